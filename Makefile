@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+UV := .tools/$(BIN)/uv
+RUN := .venv/$(BIN)
+
+.PHONY: demo test lint bench lock
+
+demo: .venv/synced
+	$(RUN)/queryworth demo
+
+test: .venv/synced
+	$(RUN)/pytest -q -n 2
+
+lint: .venv/synced
+	$(RUN)/ruff check .
+	$(RUN)/ruff format --check .
+	$(RUN)/mypy
+	$(RUN)/lint-imports
+
+bench: .venv/synced
+	$(UV) sync --frozen --inexact --group bench
+	for benchmark in benchmarks/bench_*.py; do $(RUN)/python $$benchmark || exit 1; done
+
+lock: $(UV)
+	$(UV) lock
+
+.venv/synced: uv.lock pyproject.toml | $(UV)
+	$(UV) sync --frozen --inexact --python $(PYTHON)
+	touch $@
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/$(BIN)/python -m pip install --quiet uv

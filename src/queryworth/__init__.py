@@ -1,0 +1,27 @@
+"""Which searches are worth pursuing, by SEO or by ads, and how many clicks that will bring."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from queryworth.checks import Check as Check
+    from queryworth.errors import InputError as InputError
+    from queryworth.tables import Data as Data
+
+# Imported on first use, so that `import queryworth` loads no heavy library.
+_HOMES = {
+    "Check": "checks",
+    "Data": "tables",
+    "InputError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'queryworth' has no attribute {name!r}")
+    return getattr(import_module(f"queryworth.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

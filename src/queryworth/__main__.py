@@ -1,0 +1,3 @@
+from queryworth.cli.app import main
+
+main()

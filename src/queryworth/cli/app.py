@@ -1,0 +1,35 @@
+"""The `queryworth` command. Each command's module imports the library inside its function, to keep `--help` quick."""
+
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from queryworth.errors import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+app = App(
+    name="queryworth",
+    help="Which searches are worth pursuing, by SEO or by ads, and how many clicks that will bring.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except (InputError, CycloptsError) as error:
+        print(f"queryworth: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("queryworth: stopped. Earlier output is unchanged.", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

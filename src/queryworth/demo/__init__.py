@@ -1,0 +1,1 @@
+"""Simulated sites and search logs."""

@@ -1,0 +1,1 @@
+"""Output only: HTML, workbook, terminal, charts and saved files."""

@@ -1,0 +1,1 @@
+"""Searcher segments (Jerath, Ma and Park)."""

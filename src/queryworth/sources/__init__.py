@@ -1,0 +1,1 @@
+"""Files, vendor formats and services, read into tables."""

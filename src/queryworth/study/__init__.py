@@ -1,0 +1,1 @@
+"""Nagpal and Petersen's joint model, and its measures."""

@@ -1,0 +1,156 @@
+"""`Data`: the tables that every model reads. Unknown is null, never 0."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from queryworth.errors import InputError
+
+_TEXT, _NUMBER, _WHOLE, _FLAG, _DATE = pl.String(), pl.Float64(), pl.Int64(), pl.Boolean(), pl.Date()
+_AUTHORITY = {"page_authority": _NUMBER, "domain_authority": _NUMBER}
+_SEEN = {"clicks": _NUMBER, "impressions": _NUMBER}
+
+SCHEMAS: dict[str, dict[str, pl.DataType]] = {
+    "keywords": {
+        "keyword": _TEXT,
+        **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "difficulty"], _NUMBER),
+        "intent": _TEXT,
+        "features": _TEXT,
+        "brand": _FLAG,
+        "retailer": _FLAG,
+    },
+    "results": {"keyword": _TEXT, "position": _WHOLE, "url": _TEXT, "title": _TEXT, **_AUTHORITY},
+    "rankings": {
+        "site": _TEXT,
+        "keyword": _TEXT,
+        "position": _NUMBER,
+        "depth": _WHOLE,
+        "url": _TEXT,
+        "title": _TEXT,
+        **_AUTHORITY,
+        "rival_page_authority": _NUMBER,
+        "rival_domain_authority": _NUMBER,
+    },
+    "traffic": {
+        "keyword": _TEXT,
+        "url": _TEXT,
+        "period": _TEXT,
+        "start": _DATE,
+        "end": _DATE,
+        **_SEEN,
+        "position": _NUMBER,
+    },
+    "ads": {"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER},
+    "pages": {"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
+    "domains": {"domain": _TEXT, "domain_authority": _NUMBER},
+    "totals": {"date": _DATE, **_SEEN},
+    "seasons": {"keyword": _TEXT, "month": _DATE, "volume": _NUMBER},
+}
+
+
+def normal_keyword(keyword: pl.Expr) -> pl.Expr:
+    """The one spelling by which a keyword is joined across tables."""
+    visible = keyword.str.normalize("NFC").str.replace_all("[\u200b\ufeff]", "")
+    return visible.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+
+
+def as_frame(rows: Any) -> pl.DataFrame:
+    """A Polars frame from a Polars or pandas frame, or a mapping of columns. NaN becomes null."""
+    if isinstance(rows, pl.LazyFrame):
+        rows = rows.collect()
+    elif hasattr(rows, "iloc"):
+        # Through lists, because Polars needs pyarrow to convert pandas text.
+        rows = {str(name): column.astype(object).where(column.notna(), None).tolist() for name, column in rows.items()}
+    if isinstance(rows, Mapping):
+        rows = pl.DataFrame(rows, strict=False)
+    if not isinstance(rows, pl.DataFrame):
+        raise InputError(f"Expected a Polars or pandas frame, not {type(rows).__name__}.")
+    return rows.fill_nan(None)
+
+
+def conform(table: str, rows: Any) -> pl.DataFrame:
+    """`rows`, in order, with exactly the columns and types of `table`."""
+    schema = SCHEMAS[table]
+    if rows is None:
+        return pl.DataFrame(schema=schema)
+    frame = as_frame(rows)
+    key = "keyword" if "keyword" in schema else next(iter(schema))
+    if frame.height and key not in frame.columns:
+        raise InputError(f"The {table} table needs a column named '{key}'. It has: {', '.join(frame.columns)}.")
+    columns = []
+    for name, kind in schema.items():
+        given = frame[name] if name in frame.columns else pl.repeat(None, frame.height, eager=True).alias(name)
+        column = given.cast(kind, strict=False)
+        if column.null_count() > given.null_count():
+            row = (column.is_null() & given.is_not_null()).arg_true()[0]
+            raise InputError(
+                f"The {table} table's column '{name}' holds {given[row]!r} in row {row + 1}, not a {kind}."
+            )
+        columns.append(column)
+    frame = pl.DataFrame(columns)
+    return frame.with_columns(normal_keyword(pl.col("keyword"))) if "keyword" in schema else frame
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file as it was read. `dropped` counts the rows left out, by reason."""
+
+    file: str
+    format: str
+    tables: tuple[str, ...] = ()
+    rows: int = 0
+    dropped: dict[str, int] = field(default_factory=dict)
+    market: str | None = None
+    currency: str | None = None
+    authority_vendor: str | None = None
+    top_rows_only: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Data:
+    """A frozen set of tables. Each is always there, with all its columns."""
+
+    keywords: pl.DataFrame
+    results: pl.DataFrame
+    rankings: pl.DataFrame
+    traffic: pl.DataFrame
+    ads: pl.DataFrame
+    pages: pl.DataFrame
+    domains: pl.DataFrame
+    totals: pl.DataFrame
+    seasons: pl.DataFrame
+    sources: tuple[Source, ...]
+
+    def __init__(self, *, sources: tuple[Source, ...] = (), **tables: Any) -> None:
+        object.__setattr__(self, "sources", tuple(sources))
+        self._hold(dict.fromkeys(SCHEMAS) | tables)
+
+    def replace(self, **tables: Any) -> "Data":
+        """A copy with some tables changed."""
+        copy = object.__new__(Data)
+        vars(copy).update(vars(self))
+        copy._hold(tables)
+        return copy
+
+    def table(self, name: str) -> pl.DataFrame:
+        """The table of that name."""
+        _require_table(name)
+        frame: pl.DataFrame = getattr(self, name)
+        return frame
+
+    def _hold(self, tables: Mapping[str, Any]) -> None:
+        for name, rows in tables.items():
+            _require_table(name)
+            object.__setattr__(self, name, conform(name, rows))
+
+    def __repr__(self) -> str:
+        sizes = [f"{name}: {rows:,} rows" for name in SCHEMAS if (rows := self.table(name).height)]
+        return f"Data({', '.join(sizes)})"
+
+
+def _require_table(name: str) -> None:
+    if name not in SCHEMAS:
+        raise InputError(f"There is no table named '{name}'. The tables are: {', '.join(SCHEMAS)}.")

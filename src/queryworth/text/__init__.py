@@ -1,0 +1,1 @@
+"""Tokens, relevance and addresses."""

@@ -1,0 +1,34 @@
+"""Web addresses: which site a URL is on, and when two URLs are one page."""
+
+import polars as pl
+
+_SCHEME = r"^(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//"
+_TRACKING = r"(?i)([?&])(?:srsltid|gclid|gad_source|fbclid|msclkid|utm_[a-z]+)=[^&]*"
+
+
+def host(url: pl.Expr) -> pl.Expr:
+    """The lower-case host without `www.`, from a URL or a bare domain. Null for a bare path."""
+    bare = url.str.strip_chars().str.strip_prefix("sc-domain:").str.replace(_SCHEME, "")
+    return bare.str.extract(r"^([^/:?#]+)").str.to_lowercase().str.strip_prefix("www.")
+
+
+def path(url: pl.Expr) -> pl.Expr:
+    """What follows the host, without fragment, tracking parameters or a closing slash. Empty for the home page."""
+    rest = url.str.strip_chars().str.replace(_SCHEME, "").str.extract(r"^[^/?#]*([^#]*)")
+    untracked = rest.str.replace_all(_TRACKING, "$1").str.replace_all(r"([?&])&+", "$1").str.strip_chars_end("?&")
+    return untracked.str.replace(r"/+(\?|$)", "$1")
+
+
+def page_key(url: pl.Expr) -> pl.Expr:
+    """Equal for every spelling of one page."""
+    return host(url).fill_null("") + path(url)
+
+
+def on_site(url: pl.Expr, site: str) -> pl.Expr:
+    """Whether a URL or domain is `site` or one of its subdomains."""
+    return (host(url) == site) | host(url).str.ends_with(f".{site}")
+
+
+def site_name(typed: str) -> str:
+    """`example.com`, however it was typed."""
+    return str(pl.select(host(pl.lit(typed))).item() or "")
