@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from queryworth.checks import Check as Check
     from queryworth.errors import InputError as InputError
+    from queryworth.report.outputs import load as load
+    from queryworth.report.outputs import write as write
     from queryworth.tables import Data as Data
 
 # Imported on first use, so that `import queryworth` loads no heavy library.
@@ -13,6 +15,8 @@ _HOMES = {
     "Check": "checks",
     "Data": "tables",
     "InputError": "errors",
+    "load": "report.outputs",
+    "write": "report.outputs",
 }
 __all__ = list(_HOMES)
 

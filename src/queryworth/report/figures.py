@@ -1,0 +1,56 @@
+"""How a value is spelled for a reader, in pages and in the terminal alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+UNKNOWN = "–"
+
+
+def number(value: float | None, decimals: int | None = None) -> str:
+    """With thousands marks. By default, only as many decimals as its size makes useful."""
+    if value is None or value != value:
+        return UNKNOWN
+    if decimals is None:
+        decimals = 0 if abs(value) >= 10 or float(value).is_integer() else 1 if abs(value) >= 0.95 else 2
+    return f"{round(value, decimals) + 0.0:,.{decimals}f}"
+
+
+def percent(share: float | None, decimals: int | None = None) -> str:
+    if share is None or share != share:
+        return UNKNOWN
+    return number(100 * share, decimals if decimals is not None else 0 if abs(share) >= 0.095 or not share else 1) + "%"
+
+
+def text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return number(value) if isinstance(value, int | float) else UNKNOWN if value is None else str(value)
+
+
+def fixed(decimals: int) -> Callable[[Any], str]:
+    return lambda value: number(value, decimals)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A frame as text, ready for any display."""
+
+    headers: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+
+
+Spelling = str | tuple[str, Callable[[Any], str]]
+
+
+def spelled(frame: pl.DataFrame, columns: Mapping[str, Spelling] | Sequence[str] | None = None) -> Table:
+    """`columns` maps each column to show to its header, or to (header, formatter)."""
+    if not isinstance(columns, Mapping):
+        columns = {name: name.replace("_", " ").capitalize() for name in columns or frame.columns}
+    spellings = [(spelling, text) if isinstance(spelling, str) else spelling for spelling in columns.values()]
+    shown = frame.select(pl.selectors.by_name(list(columns)))
+    rows = [[spell(value) for value, (_, spell) in zip(row, spellings, strict=True)] for row in shown.iter_rows()]
+    return Table([header for header, _ in spellings], [kind.is_numeric() for kind in shown.dtypes], rows)

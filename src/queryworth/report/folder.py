@@ -1,0 +1,91 @@
+"""Writes an output folder: all of it or none, and never over a file that is not ours."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from queryworth.errors import InputError
+
+# Lists what we wrote, as {"version", "kind", "files": {name: [digests]}}.
+MANIFEST = ".queryworth.json"
+_ELSEWHERE = "or choose another folder with --out."
+
+
+def require_replaceable(folder: Path, kind: str, names: Iterable[str] = ("report.html",)) -> dict[str, list[str]]:
+    """Refuse a folder where writing would lose something; call it before long work too. Returns our files there."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder. Move it, {_ELSEWHERE}")
+    ours = _our_files(folder, kind)
+    for name in {*names, *ours}:
+        file = folder / name
+        if file.exists() and name not in ours:
+            raise InputError(f"{file} was not written by queryworth, so it is left alone. Move it, {_ELSEWHERE}")
+        if file.exists() and not (file.is_file() and _digest(file.read_bytes()) in ours[name]):
+            raise InputError(
+                f"{file} has been edited since it was written, so it is left alone. Rename it, {_ELSEWHERE}"
+            )
+    return ours
+
+
+def replace_files(folder: Path, kind: str, files: Mapping[str, bytes]) -> None:
+    """Make `files` this kind's output in `folder`. On any failure the earlier output stays whole."""
+    try:
+        earlier = require_replaceable(folder, kind, files)
+        folder.mkdir(parents=True, exist_ok=True)
+        digests = {name: [_digest(content)] for name, content in files.items()}
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".queryworth-") as scratch:
+            staged = Path(scratch)
+            for name, content in files.items():
+                (staged / name).write_bytes(content)
+            # Claim both generations first, so that a kill in mid-swap leaves a folder that we may still write to.
+            both = {name: earlier.get(name, []) + digests.get(name, []) for name in {*earlier, *files}}
+            _write_manifest(folder, staged, kind, both)
+            _swap(folder, staged, sorted(both))
+            _write_manifest(folder, staged, kind, digests)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder}: {error.strerror}. Close any program that has its files open, {_ELSEWHERE}"
+        ) from error
+
+
+def _swap(folder: Path, staged: Path, names: list[str]) -> None:
+    retired = staged / ".earlier"
+    retired.mkdir()
+    outgoing = [(folder / name, retired / name) for name in names if (folder / name).exists()]
+    incoming = [(staged / name, folder / name) for name in names if (staged / name).exists()]
+    moves = outgoing + incoming
+    begun = 0
+    try:
+        for source, target in moves:
+            begun += 1
+            source.replace(target)
+    except BaseException:
+        for source, target in reversed(moves[:begun]):
+            if target.exists():
+                target.replace(source)
+        raise
+
+
+def _our_files(folder: Path, kind: str) -> dict[str, list[str]]:
+    if not (folder / MANIFEST).exists():
+        return {}
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        held, files = manifest["kind"], dict(manifest["files"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / MANIFEST} is damaged. Empty the folder, {_ELSEWHERE}") from error
+    present = {name: digests for name, digests in files.items() if Path(name).name == name and (folder / name).exists()}
+    if present and held != kind:
+        raise InputError(f"{folder} holds the output of '{held}', which '{kind}' would replace. Move it, {_ELSEWHERE}")
+    return present
+
+
+def _write_manifest(folder: Path, staged: Path, kind: str, files: dict[str, list[str]]) -> None:
+    (staged / MANIFEST).write_text(json.dumps({"version": 1, "kind": kind, "files": files}, sort_keys=True))
+    (staged / MANIFEST).replace(folder / MANIFEST)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,27 @@
+"""Renders the templates. Everything is escaped, and a page loads nothing from outside itself."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from queryworth.report import figures
+
+
+@cache
+def environment() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("queryworth.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    spellers = {"number": figures.number, "percent": figures.percent, "text": figures.text}
+    templates.filters.update(spellers)
+    templates.globals.update(spellers, fixed=figures.fixed, spelled=figures.spelled)
+    return templates
+
+
+def render(template: str, **context: Any) -> bytes:
+    return environment().get_template(template).render(context).encode()

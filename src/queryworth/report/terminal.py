@@ -1,0 +1,42 @@
+"""Terminal output. Users' text is never read as markup or as control codes."""
+
+import re
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from queryworth.checks import Check
+from queryworth.report.figures import Table
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_STYLES = {"pass": "green", "review": "yellow", "fail": "bold red"}
+
+
+def plain(words: str, style: str = "") -> Text:
+    return Text(_CONTROL.sub(" ", words), style)
+
+
+def say(words: str = "", style: str = "") -> None:
+    Console().print(plain(words, style))
+
+
+def show_table(table: Table, title: str = "") -> None:
+    if title:
+        say(f"\n{title}", "bold")
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header, numeric in zip(table.headers, table.numeric, strict=True):
+        grid.add_column(plain(header), justify="right" if numeric else "left", overflow="fold")
+    for row in table.rows:
+        grid.add_row(*map(plain, row))
+    Console().print(grid)
+
+
+def show_checks(checks: Iterable[Check]) -> None:
+    """The checks that need attention."""
+    for check in checks:
+        if check.status != "pass":
+            status = plain(f"{check.status}: ", _STYLES[check.status])
+            Console().print(Text.assemble(status, plain(f"{check.finding} {check.advice}".strip())))
