@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from queryworth.report.outputs import load as load
     from queryworth.report.outputs import write as write
     from queryworth.tables import Data as Data
+    from queryworth.text.relevance import relevance as relevance
+    from queryworth.text.relevance import summarise_relevance as summarise_relevance
 
 # Imported on first use, so that `import queryworth` loads no heavy library.
 _HOMES = {
@@ -16,6 +18,8 @@ _HOMES = {
     "Data": "tables",
     "InputError": "errors",
     "load": "report.outputs",
+    "relevance": "text.relevance",
+    "summarise_relevance": "text.relevance",
     "write": "report.outputs",
 }
 __all__ = list(_HOMES)

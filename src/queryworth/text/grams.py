@@ -1,0 +1,90 @@
+"""Likeness of texts by their character n-grams, which survives typos, compounds and scripts without spaces.
+
+Grams are hashed to columns, so matrices from separate calls line up and nothing has to be fitted.
+"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+
+from queryworth.text.stems import unaccented
+from queryworth.text.tokens import Indices, distinct, word_tokens
+
+COLUMNS = 1 << 20
+_SIZES = (3, 4)
+# One character of Chinese, Japanese or Korean says as much as two or three letters.
+_SYLLABIC_SIZES = (1, 2)
+_FIRST_SYLLABIC = 0x3040
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_ROWS_AT_ONCE = 20_000
+
+
+def word_grams(words: pl.Series) -> sparse.csr_array:
+    """Counts of each word's grams, its two ends included: (words, COLUMNS)."""
+    padded = " " + unaccented(words) + " "
+    lengths = padded.str.len_chars().to_numpy().astype(np.int64)
+    letters = np.frombuffer(padded.str.join("").item().encode("utf-32-le"), np.uint32).astype(np.uint64)
+    owners = np.repeat(np.arange(len(words)), lengths)
+    syllabic = (letters[np.cumsum(lengths) - lengths + 1] >= _FIRST_SYLLABIC)[owners]
+    rows, columns = [], []
+    hashes, blanks = np.zeros(len(letters), np.uint64), np.zeros(len(letters), np.bool_)
+    for size in range(1, max(_SIZES) + 1):
+        count = max(len(letters) - size + 1, 0)
+        last = letters[size - 1 :]
+        hashes = ((hashes[:count] ^ (hashes[:count] >> np.uint64(29))) + last) * _MIXER
+        blanks = blanks[:count] | (last == ord(" "))
+        wanted = np.where(syllabic[:count], ~blanks & (size in _SYLLABIC_SIZES), size in _SIZES)
+        wanted &= owners[:count] == owners[size - 1 :]
+        rows.append(owners[:count][wanted].astype(np.int32))
+        columns.append((hashes[wanted] >> np.uint64(65 - COLUMNS.bit_length())).astype(np.int32))
+    cells = np.concatenate(rows), np.concatenate(columns)
+    return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape=(len(words), COLUMNS))
+
+
+def gram_counts(texts: pl.Series) -> sparse.csr_array:
+    """Counts of the grams of each text's words: (texts, COLUMNS)."""
+    worded = word_tokens(texts)
+    cells = np.ones(len(worded.codes), np.float32), worded.codes.astype(np.int32), worded.starts.astype(np.int32)
+    return sparse.csr_array(cells, shape=(len(texts), len(worded.vocabulary))) @ word_grams(worded.vocabulary)
+
+
+def gram_weights(texts: pl.Series) -> NDArray[np.float32]:
+    """Each column's inverse document frequency among the different texts. Keep it to weigh later texts alike."""
+    different = texts.drop_nulls().unique()
+    holders = np.bincount(gram_counts(different).indices, minlength=COLUMNS)
+    return (1 + np.log((1 + len(different)) / (1 + holders))).astype(np.float32)
+
+
+def gram_matrix(texts: pl.Series, weights: NDArray[np.float32] | None = None) -> sparse.csr_array:
+    """One row of length 1 per text (0 for an empty text), so that `a @ b.T` holds cosines: (texts, COLUMNS)."""
+    matrix = gram_counts(texts)
+    matrix.data = np.sqrt(matrix.data) if weights is None else np.sqrt(matrix.data) * weights[matrix.indices]
+    return unit_rows(matrix)
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    """The matrix with each row that is not empty scaled to length 1."""
+    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
+    scaled = matrix.data / np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(matrix.indptr))
+    return sparse.csr_array((scaled, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_products(
+    left: sparse.csr_array, left_rows: Indices, right: sparse.csr_array, right_rows: Indices
+) -> NDArray[np.float64]:
+    """The dot product of each chosen row of `left` with its partner in `right`."""
+    left.sort_indices()
+    right.sort_indices()
+    products = np.zeros(len(left_rows))
+    for start in range(0, len(products), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        products[part] = left[left_rows[part]].multiply(right[right_rows[part]]).sum(axis=1)
+    return products
+
+
+def gram_similarity(left: pl.Series, right: pl.Series, weights: NDArray[np.float32] | None = None) -> pl.Series:
+    """Row by row, the cosine of two texts' grams, from 0 to 1. Null where either text is null."""
+    (lefts, left_rows), (rights, right_rows) = distinct(left), distinct(right)
+    cosines = row_products(gram_matrix(lefts, weights), left_rows, gram_matrix(rights, weights), right_rows)
+    return pl.Series("similarity", np.minimum(cosines, 1)).set(left.is_null() | right.is_null(), None)

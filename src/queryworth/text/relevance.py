@@ -1,0 +1,63 @@
+"""How well each title answers its keyword."""
+
+from typing import Any, Literal
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.tables import as_frame
+from queryworth.text.blend import fit_scorer
+from queryworth.text.paper import Weighting, paper_scores
+from queryworth.text.tokens import language_of
+
+PAPER_SCORES = ("query_score", "non_query_score", "relevance")
+
+
+def relevance(
+    pairs: Any,
+    method: Literal["auto", "paper"] = "auto",
+    language: str | None = None,
+    *,
+    components: bool = False,
+    rank: int | None = None,
+    weighting: Weighting = "counts",
+) -> pl.DataFrame:
+    """The rows of `pairs` (keyword, title), in order, with `relevance`. It is null where either text is.
+
+    The default score runs from 0 to 1; `components=True` adds its parts as columns. `method="paper"` is Nagpal and
+    Petersen's score, with prominence, proximity, query_score and non_query_score. Its LSA keeps `rank` concepts (all
+    by default) of a matrix of "counts" or "tf-idf" weights. The language is detected unless it is given.
+    """
+    frame = as_frame(pairs)
+    keywords, titles = _text_column(frame, "keyword"), _text_column(frame, "title")
+    if method == "auto":
+        if rank is not None or weighting != "counts":
+            raise InputError('`rank` and `weighting` belong to the paper\'s score. Add method="paper", or drop them.')
+        scores = fit_scorer(keywords, titles, language).score(keywords, titles)
+        return frame.with_columns(scores if components else scores.select("relevance"))
+    if method != "paper":
+        raise InputError(f'There is no relevance method {method!r}. Use "auto" or "paper".')
+    if weighting not in ("counts", "tf-idf"):
+        raise InputError(f'There is no weighting {weighting!r}. Use "counts" or "tf-idf".')
+    if rank is not None and not (isinstance(rank, int) and rank >= 1):
+        raise InputError(f"The LSA's rank must be a whole number from 1, or None for all concepts, not {rank!r}.")
+    scores = paper_scores(keywords, titles, language_of(pl.concat([keywords, titles]), language), rank, weighting)
+    known = keywords.is_not_null() & titles.is_not_null()
+    return frame.with_columns(scores.select(pl.when(known).then(pl.all()).name.keep()))
+
+
+def summarise_relevance(scored: pl.DataFrame) -> pl.DataFrame:
+    """The paper's Table A4 for the output of `relevance`: score, mean, std_dev, min, max."""
+    scores = scored.select(name for name in PAPER_SCORES if name in scored.columns).unpivot(variable_name="score")
+    value = pl.col("value")
+    return scores.group_by("score", maintain_order=True).agg(
+        mean=value.mean(), std_dev=value.std(), min=value.min(), max=value.max()
+    )
+
+
+def _text_column(frame: pl.DataFrame, name: str) -> pl.Series:
+    if name not in frame.columns:
+        raise InputError(f"The pairs need a column named '{name}'. They have: {', '.join(frame.columns) or 'none'}.")
+    if frame[name].dtype.is_nested() or frame[name].dtype in (pl.Object, pl.Binary):
+        raise InputError(f"The column '{name}' holds {frame[name].dtype}. Give one text in each row.")
+    return frame[name].cast(pl.String)
