@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from queryworth.errors import InputError as InputError
     from queryworth.report.outputs import load as load
     from queryworth.report.outputs import write as write
+    from queryworth.study.censored import CensoredFit as CensoredFit
+    from queryworth.study.censored import fit_censored as fit_censored
+    from queryworth.study.equations import Equation as Equation
     from queryworth.tables import Data as Data
     from queryworth.text.relevance import relevance as relevance
     from queryworth.text.relevance import summarise_relevance as summarise_relevance
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "Check": "checks",
     "Data": "tables",
+    "CensoredFit": "study.censored",
+    "Equation": "study.equations",
+    "fit_censored": "study.censored",
     "InputError": "errors",
     "load": "report.outputs",
     "relevance": "text.relevance",

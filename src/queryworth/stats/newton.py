@@ -1,0 +1,58 @@
+"""Newton's method for a smooth function that may not be concave far from its maximum."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from queryworth.stats.normal import Floats
+
+# The remaining step, squared, in standard errors: estimates end within 1e-5 of one from the maximum.
+_TOLERANCE = 1e-10
+_HALVINGS = 40
+
+
+class Curved(NamedTuple):
+    """A function's value, gradient (k) and Hessian (k, k) at a point."""
+
+    value: float
+    gradient: Floats
+    hessian: Floats
+
+
+class Summit(NamedTuple):
+    """Where the search ended, and whether the gradient vanishes there."""
+
+    point: Floats
+    at: Curved
+    steps: int
+    converged: bool
+
+
+def maximise(
+    function: Callable[[Floats], Curved | None], start: Floats, basis: Floats, most_steps: int
+) -> Summit | None:
+    """Climb from `start`. The function is None outside its domain, and so is the result if it starts there.
+
+    The columns of `basis` (k, free) span the directions to search, scaled so that the curvature in each is near 1.
+    """
+    point, here = start, function(start)
+    if here is None:
+        return None
+    for steps in range(most_steps):
+        curvature, axes = np.linalg.eigh(-basis.T @ here.hessian @ basis)
+        slope = here.gradient @ basis @ axes
+        # Taking the curvature's size turns a saddle into a direction of ascent.
+        stride = slope / np.maximum(np.abs(curvature), 1e-12)
+        promise = float(slope @ stride)
+        if promise < _TOLERANCE:
+            return Summit(point, here, steps, True)
+        step, rounding = basis @ axes @ stride, 1e-11 * abs(here.value) + 1e-9
+        for length in 0.5 ** np.arange(_HALVINGS):
+            there = function(point + length * step)
+            if there is not None and there.value >= here.value + 1e-4 * length * promise - rounding:
+                point, here = point + length * step, there
+                break
+        else:
+            return Summit(point, here, steps, promise < 1e-6)
+    return Summit(point, here, most_steps, False)

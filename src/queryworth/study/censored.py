@@ -1,0 +1,247 @@
+"""`fit_censored`: recursive linear and censored equations with correlated errors, by maximum likelihood."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
+
+from queryworth.checks import Check
+from queryworth.errors import InputError
+from queryworth.stats.censored_likelihood import Indices
+from queryworth.stats.censored_system import AT_LOWER, AT_UPPER, Solution, System, solve, uncentre, variance
+from queryworth.stats.normal import Floats
+from queryworth.study.equations import INTERCEPT, Equation, build_system, check_recursive
+from queryworth.tables import as_frame
+
+Z_95 = float(ndtri(0.975))
+# Curvature, against about 1 in a sound fit, below which the data do not settle a direction.
+_FLAT = 1e-8
+_FEW_CLUSTERS, _ROWS_PER_TERM, _STRONG_CORRELATION = 30, 10, 0.95
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CensoredFit:
+    """A fitted system. Intervals are 95%.
+
+    `coefficients`: equation, term, estimate, std_error, z, p_value, low, high.
+    `errors`: each error's standard deviation (term "sigma") and each pair's correlation ("rho", with `other`), with
+    estimate, std_error, low and high. A pair that shares no row has nulls.
+    `samples`: each equation's rows, at_lower and at_upper.
+    `covariance`: of the coefficients in order, then of ln(sigma) and atanh(rho) in the order of `errors`.
+    """
+
+    equations: tuple[Equation, ...]
+    coefficients: pl.DataFrame
+    errors: pl.DataFrame
+    samples: pl.DataFrame
+    covariance: Floats
+    log_likelihood: float
+    rows: int
+    iterations: int
+    standard_errors: str
+    checks: tuple[Check, ...]
+
+    def estimates(self, outcome: str) -> dict[str, float]:
+        """One equation's coefficients, by term."""
+        return dict(self.coefficients.filter(equation=outcome).select("term", "estimate").iter_rows())
+
+    def sigma(self, outcome: str) -> float:
+        """The standard deviation of an equation's error."""
+        return float(self.errors.filter(term="sigma", equation=outcome)["estimate"].item())
+
+    def rho(self, outcome: str, other: str) -> float:
+        """The correlation of two equations' errors; 0 if they share no row."""
+        pair = pl.col("equation", "other").is_in([outcome, other])
+        return float(self.errors.filter(pl.all_horizontal(pair))["estimate"].item() or 0)
+
+    def linear(self, outcome: str) -> pl.Expr:
+        """An equation's latent mean, as an expression over its regressors."""
+        estimates = self.estimates(outcome)
+        intercept = pl.lit(estimates.pop(INTERCEPT))
+        return sum((pl.col(term).cast(pl.Float64) * value for term, value in estimates.items()), intercept)
+
+    def combine(self, outcome: str, weights: dict[str, float]) -> tuple[float, float]:
+        """A weighted sum of one equation's coefficients and its standard error. Absent terms count as 0."""
+        terms = self.coefficients.select("equation", "term").iter_rows()
+        vector = np.array([weights.get(term, 0.0) if equation == outcome else 0.0 for equation, term in terms])
+        spread = vector @ self.covariance[: len(vector), : len(vector)] @ vector
+        return float(vector @ self.coefficients["estimate"].to_numpy()), float(np.sqrt(spread))
+
+    def _headline(self) -> str:
+        return f"{self.rows:,} rows, log-likelihood {self.log_likelihood:,.3f}, {self.standard_errors} standard errors"
+
+    def __repr__(self) -> str:
+        with pl.Config(tbl_rows=-1, tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True, float_precision=4):
+            return f"CensoredFit: {self._headline()}\n{self.coefficients}\n{self.errors}"
+
+    def _repr_html_(self) -> str:
+        with pl.Config(tbl_rows=-1, tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True, float_precision=4):
+            return f"<p>{self._headline()}</p>{self.coefficients._repr_html_()}{self.errors._repr_html_()}"
+
+
+def fit_censored(
+    frame: Any, equations: Sequence[Equation], *, robust: bool = False, cluster: str | None = None
+) -> CensoredFit:
+    """Fit the equations jointly, as Stata's `cmp` does. An outcome may be a regressor of another equation.
+
+    A row takes part in each equation whose outcome and regressors it has. `robust` gives sandwich standard errors,
+    and `cluster` names a column within whose groups the errors may be dependent.
+    """
+    equations = (equations,) if isinstance(equations, Equation) else tuple(equations)
+    check_recursive(equations)
+    names = [name for equation in equations for name in equation.columns] + ([cluster] if cluster else [])
+    rows = _select(frame, list(dict.fromkeys(names)))
+    system, states = build_system(rows, equations)
+    clusters = _clusters(rows[cluster], states) if cluster else None
+    terms = [(equation.outcome, term) for equation in equations for term in (INTERCEPT, *equation.regressors)]
+    solution = _settled(solve(system), system, equations, terms)
+    estimates, covariance = uncentre(system, solution.summit.point, variance(system, solution, robust, clusters))
+    std_errors, split = np.sqrt(covariance.diagonal().clip(0)), len(terms)
+    errors = _error_table(system, equations, estimates[split:], std_errors[split:])
+    samples = pl.DataFrame(
+        {
+            "equation": [equation.outcome for equation in equations],
+            "rows": [np.count_nonzero(state) for state in states],
+            "at_lower": [np.count_nonzero(state == AT_LOWER) for state in states],
+            "at_upper": [np.count_nonzero(state == AT_UPPER) for state in states],
+        }
+    )
+    return CensoredFit(
+        equations=equations,
+        coefficients=_coefficient_table(terms, estimates[:split], std_errors[:split]),
+        errors=errors,
+        samples=samples,
+        covariance=covariance,
+        log_likelihood=solution.summit.at.value,
+        rows=system.rows,
+        iterations=solution.summit.steps,
+        standard_errors="clustered" if cluster else "robust" if robust else "ordinary",
+        checks=_checks(equations, samples, errors, rows.height - system.rows, clusters),
+    )
+
+
+def _select(frame: Any, names: list[str]) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame) or hasattr(frame, "iloc"):
+        # Only the columns in use are converted.
+        frame = frame[names] if set(names) <= set(frame.columns) else frame.head(0)
+    rows = as_frame(frame)
+    if missing := [name for name in names if name not in rows.columns]:
+        raise InputError(f"There is no column named '{missing[0]}'. The columns are: {', '.join(rows.columns)}.")
+    return rows
+
+
+def _clusters(column: pl.Series, states: NDArray[np.uint8]) -> Indices:
+    """Each row's cluster, numbered from 0 among the rows in use."""
+    used = pl.Series(states.any(axis=0))
+    if (unknown := column.is_null() & used).any():
+        raise InputError(f"The cluster column '{column.name}' is empty in row {unknown.arg_true()[0] + 1}. Fill it in.")
+    clusters = np.zeros(len(column), np.intp)
+    clusters[used.to_numpy()] = column.filter(used).rank("dense").to_numpy() - 1
+    if not clusters.any():
+        raise InputError(f"The cluster column '{column.name}' has one value. Clustered errors need many groups.")
+    return clusters
+
+
+def _settled(
+    solution: Solution | None, system: System, equations: Sequence[Equation], terms: list[tuple[str, str]]
+) -> Solution:
+    """The solution, if it is a proper maximum; otherwise an error that names the cause."""
+    failed = "The fit did not converge"
+    if solution is None:
+        raise InputError(f"{failed}: the likelihood cannot be computed. Look for extreme values in the outcomes.")
+    if solution.summit.converged and solution.least_curvature > _FLAT and _strongest(solution, terms, equations) < 7:
+        return solution
+    split, count = len(terms), len(equations)
+    if _strongest(solution, terms, equations) > 3:
+        pair = count + int(np.abs(solution.summit.point[split + count :]).argmax())
+        first, second = (equations[side[pair]].outcome for side in system.layout.pairs)
+        raise InputError(
+            f"{failed}: the errors of '{first}' and '{second}' tend to a perfect correlation. The two may measure "
+            "one thing, or share too few rows, or an instrument may be too weak. Fit them separately, or add rows."
+        )
+    sizes = np.abs(solution.flattest) * np.r_[system.layout.column > 0, np.ones(len(solution.flattest) - split)]
+    outcome, term = terms[int(sizes[:split].argmax())]
+    if solution.least_curvature <= _FLAT and sizes[split:].max() < 1e-3 * sizes.max():
+        raise InputError(
+            f"{failed}: '{term}' picks out rows where '{outcome}' is always at a limit, so its coefficient has no "
+            "finite estimate. Remove that regressor, or those rows."
+        )
+    if count > 1 and sizes[split + count :].max() > 0.05 * sizes.max():
+        raise InputError(
+            f"{failed}: the effect of '{term}' on '{outcome}' cannot be told from the correlation of the errors. An "
+            "outcome used as a regressor needs an instrument: a regressor of its own that the later equation lacks."
+        )
+    raise InputError(
+        f"{failed} in {solution.summit.steps} steps: the data say least about '{term}' in the '{outcome}' equation. "
+        "There may be too few uncensored rows for so many regressors. Remove some, or add rows."
+    )
+
+
+def _strongest(solution: Solution, terms: list[tuple[str, str]], equations: Sequence[Equation]) -> float:
+    """The largest |atanh(rho)|."""
+    return float(np.abs(solution.summit.point[len(terms) + len(equations) :]).max(initial=0))
+
+
+def _coefficient_table(terms: list[tuple[str, str]], estimates: Floats, std_errors: Floats) -> pl.DataFrame:
+    z = estimates / std_errors.clip(1e-300)
+    return pl.DataFrame(
+        {
+            "equation": [outcome for outcome, _ in terms],
+            "term": [term for _, term in terms],
+            "estimate": estimates,
+            "std_error": std_errors,
+            "z": z,
+            "p_value": 2 * ndtr(-np.abs(z)),
+            "low": estimates - Z_95 * std_errors,
+            "high": estimates + Z_95 * std_errors,
+        }
+    )
+
+
+def _error_table(system: System, equations: Sequence[Equation], estimates: Floats, std_errors: Floats) -> pl.DataFrame:
+    """Standard errors by the delta method; intervals from the scale on which the parameters are fitted."""
+    rows: list[tuple[str | float | None, ...]] = []
+    for first, second, shared, value, error in zip(
+        *system.layout.pairs, system.shared_rows, estimates, std_errors, strict=True
+    ):
+        ends = np.array([value, value - Z_95 * error, value + Z_95 * error])
+        if first == second:
+            sigma, low, high = np.exp(ends.clip(max=700))
+            rows.append(("sigma", equations[first].outcome, None, sigma, sigma * error, low, high))
+        else:
+            rho, low, high = np.tanh(ends)
+            figures = (rho, (1 - rho**2) * error, low, high) if shared else (None,) * 4
+            rows.append(("rho", equations[first].outcome, equations[second].outcome, *figures))
+    schema = dict.fromkeys(["term", "equation", "other"], pl.String)
+    return pl.DataFrame(
+        rows, {**schema, **dict.fromkeys(["estimate", "std_error", "low", "high"], pl.Float64)}, orient="row"
+    )
+
+
+def _checks(
+    equations: Sequence[Equation], samples: pl.DataFrame, errors: pl.DataFrame, unused: int, clusters: Indices | None
+) -> tuple[Check, ...]:
+    checks = [Check("Convergence", "pass", "The gradient vanishes and the likelihood curves down in every direction.")]
+    if unused:
+        finding = f"{unused:,} rows are complete for no equation, and are left out."
+        checks.append(Check("Rows left out", "review", finding, "Make sure that they do not differ from the rest."))
+    for equation, (_, rows, at_lower, at_upper) in zip(equations, samples.iter_rows(), strict=True):
+        seen, terms = rows - at_lower - at_upper, len(equation.regressors) + 1
+        if seen < _ROWS_PER_TERM * terms:
+            finding = f"The {equation.outcome} equation has {seen:,} uncensored rows for {terms} coefficients."
+            checks.append(Check("Sample size", "review", finding, "Its standard errors are rough. Add rows."))
+    for term, first, second, rho, *_ in errors.iter_rows():
+        if term == "rho" and rho is None:
+            finding = f"The {first} and {second} equations share no row, so their errors' correlation is unknown."
+            checks.append(Check("Correlation", "review", finding, "Add rows that have both outcomes."))
+        elif term == "rho" and abs(rho) > _STRONG_CORRELATION:
+            finding = f"The errors of {first} and {second} have a correlation of {rho:.3f}."
+            checks.append(Check("Correlation", "review", finding, "Look for a weak instrument or an omitted term."))
+    if clusters is not None and (groups := int(clusters.max()) + 1) < _FEW_CLUSTERS:
+        advice = "So few make clustered standard errors too small. Compare the robust ones."
+        checks.append(Check("Clusters", "review", f"There are {groups} clusters.", advice))
+    return tuple(checks)
