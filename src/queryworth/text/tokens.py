@@ -108,11 +108,16 @@ def word_tokens(texts: pl.Series) -> Tokens:
 
 
 def term_tokens(worded: Tokens, language: str) -> Tokens:
-    """Words as terms. A text of nothing but function words ("the who") keeps them."""
-    stems, functional = word_terms(worded.vocabulary, language)
+    """Words as terms."""
+    stems, functional, _ = word_terms(worded.vocabulary, language)
+    return _content_words(worded, functional).spell(encode(stems))
+
+
+def _content_words(worded: Tokens, functional: NDArray[np.bool_]) -> Tokens:
+    """Without function words, except in a text of nothing else ("the who")."""
     content = ~functional[worded.codes]
     bare = np.diff(_starts(content)[worded.starts]) == 0
-    return worded.keep(content | np.repeat(bare, worded.lengths)).spell(encode(stems))
+    return worded.keep(content | np.repeat(bare, worded.lengths))
 
 
 def detect_language(texts: pl.Series) -> str:
@@ -138,5 +143,7 @@ def terms(texts: pl.Series, language: str | None = None) -> pl.Series:
 def specificity(keywords: pl.Series, language: str | None = None) -> pl.Series:
     """Each keyword's number of words, function words aside. In a script without spaces it is estimated from length."""
     different, rows = distinct(keywords)
-    stemmed = term_tokens(word_tokens(different), language_of(different, language))
-    return pl.Series("specificity", stemmed.lengths[rows])
+    worded = word_tokens(different)
+    _, functional, sizes = word_terms(worded.vocabulary, language_of(different, language))
+    content = _content_words(worded, functional)
+    return pl.Series("specificity", np.diff(_starts(sizes[content.codes])[content.starts])[rows])
