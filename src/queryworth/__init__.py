@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from queryworth.checks import Check as Check
+    from queryworth.clicks.fitting import fit_click_curve as fit_click_curve
     from queryworth.errors import InputError as InputError
     from queryworth.report.outputs import load as load
     from queryworth.report.outputs import write as write
     from queryworth.study.censored import CensoredFit as CensoredFit
     from queryworth.study.censored import fit_censored as fit_censored
     from queryworth.study.equations import Equation as Equation
+    from queryworth.sources.read import read as read
     from queryworth.tables import Data as Data
     from queryworth.text.relevance import relevance as relevance
     from queryworth.text.relevance import summarise_relevance as summarise_relevance
@@ -23,6 +25,8 @@ _HOMES = {
     "Equation": "study.equations",
     "fit_censored": "study.censored",
     "InputError": "errors",
+    "read": "sources.read",
+    "fit_click_curve": "clicks.fitting",
     "load": "report.outputs",
     "relevance": "text.relevance",
     "summarise_relevance": "text.relevance",
