@@ -49,21 +49,6 @@ class CensoredFit:
         """One equation's coefficients, by term."""
         return dict(self.coefficients.filter(equation=outcome).select("term", "estimate").iter_rows())
 
-    def sigma(self, outcome: str) -> float:
-        """The standard deviation of an equation's error."""
-        return float(self.errors.filter(term="sigma", equation=outcome)["estimate"].item())
-
-    def rho(self, outcome: str, other: str) -> float:
-        """The correlation of two equations' errors; 0 if they share no row."""
-        pair = pl.col("equation", "other").is_in([outcome, other])
-        return float(self.errors.filter(pl.all_horizontal(pair))["estimate"].item() or 0)
-
-    def linear(self, outcome: str) -> pl.Expr:
-        """An equation's latent mean, as an expression over its regressors."""
-        estimates = self.estimates(outcome)
-        intercept = pl.lit(estimates.pop(INTERCEPT))
-        return sum((pl.col(term).cast(pl.Float64) * value for term, value in estimates.items()), intercept)
-
     def combine(self, outcome: str, weights: dict[str, float]) -> tuple[float, float]:
         """A weighted sum of one equation's coefficients and its standard error. Absent terms count as 0."""
         terms = self.coefficients.select("equation", "term").iter_rows()

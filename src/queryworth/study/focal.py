@@ -1,0 +1,122 @@
+"""The study's observations: one row per site and keyword, with the page that ranks or would."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import polars as pl
+
+from queryworth.tables import SCHEMAS, Data
+from queryworth.text.grams import gram_matrix, gram_weights
+from queryworth.text.urls import host, page_key
+
+AUTHORITIES = ("page_authority", "domain_authority")
+_KEY = ["site", "keyword"]
+# Keyword and page pairs compared at a time.
+_COMPARISONS = 4_000_000
+
+
+def ranking_rows(data: Data) -> pl.DataFrame:
+    """`data.rankings`, in order, with each site in its one spelling."""
+    return data.rankings.with_columns(site=host(pl.coalesce("site", "url")))
+
+
+def listing(data: Data, sites: Collection[str]) -> pl.DataFrame:
+    """`data.results` with each result's `site` (one of `sites`, if it is on one) and its page's `depth`."""
+    results = data.results.drop_nulls(["keyword", "position"])
+    listed = results.with_columns(site=site_of(results["url"], sites), depth=pl.col("position").max().over("keyword"))
+    return _with_domains(listed, data)
+
+
+def site_of(urls: pl.Series, sites: Collection[str]) -> pl.Series:
+    """The closest of `sites` that each address is on; else its host."""
+    different, wanted = urls.drop_nulls().unique().to_frame("url").with_columns(host=host(pl.col("url"))), set(sites)
+
+    def owner(name: str) -> str:
+        labels = name.split(".")
+        return next((site for at in range(len(labels)) if (site := ".".join(labels[at:])) in wanted), name)
+
+    owners = {name: owner(name) for name in different["host"].drop_nulls().unique()}
+    found = different["host"].replace_strict(owners, default=None, return_dtype=pl.String)
+    return urls.replace_strict(different["url"], found, default=None, return_dtype=pl.String)
+
+
+def focal_rows(data: Data, listed: pl.DataFrame, sites: Sequence[str] | None) -> pl.DataFrame:
+    """Each site's best place for each keyword, with the columns of `Data.rankings` and `matched`.
+
+    A named site that a results page lacks was looked for and not found. With no sites named, every site of the
+    rankings and the results pages takes part, where it is listed.
+    """
+    ranked, columns = ranking_rows(data), SCHEMAS["rankings"]
+    if sites is None:
+        sought = [ranked, listed]
+    else:
+        pages = listed.select("keyword", "depth").unique(maintain_order=True)
+        missed = pl.DataFrame({"site": sites}).join(pages, how="cross", maintain_order="left_right")
+        sought = [rows.filter(pl.col("site").is_in(sites)) for rows in (ranked, listed, missed)]
+    # A position outranks none, and the rankings outrank the results pages.
+    rows = pl.concat([rows.with_columns(source=index) for index, rows in enumerate(sought)], how="diagonal_relaxed")
+    order = [
+        pl.col("position").is_null(),
+        pl.col("depth").is_null() & pl.col("position").is_null(),
+        "source",
+        "position",
+    ]
+    best = rows.drop_nulls(_KEY).sort(order, maintain_order=True).unique(_KEY, keep="first", maintain_order=True)
+    best = best.select(list(columns)).cast(pl.Schema(columns)).sort(_KEY)
+    return with_pages(best, data, listed, match=best["position"].is_null() & best["depth"].is_not_null())
+
+
+def with_pages(rows: pl.DataFrame, data: Data, listed: pl.DataFrame, match: pl.Series) -> pl.DataFrame:
+    """Fill in titles and authority from other tables. Where `match` holds and no page is named, take the site's best."""
+    rows = _with_domains(rows, data).with_columns(matched=match & pl.col("url").is_null() & pl.col("title").is_null())
+    lacking = rows.filter(pl.any_horizontal(pl.col("title", *AUTHORITIES).is_null()))["site"].unique().to_list()
+    known = _known_pages(rows, data, listed, lacking)
+    rows = rows.with_columns(page=page_key(pl.col("url")))
+    if rows["matched"].any():
+        rows = rows.with_columns(page=pl.coalesce("page", _best_pages(rows, known)))
+    facts = known.select("site", "page", "url", "title", "page_authority")
+    domains = known.group_by("site").agg(pl.col("domain_authority").median())
+    filled = rows.join(facts, on=["site", "page"], how="left", suffix="_known", maintain_order="left").join(
+        domains, on="site", how="left", suffix="_known", maintain_order="left"
+    )
+    return filled.with_columns(
+        *(pl.coalesce(name, f"{name}_known") for name in ("url", "title", *AUTHORITIES)),
+        matched=pl.col("matched") & pl.col("page").is_not_null(),
+    ).select(*SCHEMAS["rankings"], "matched")
+
+
+def _with_domains(rows: pl.DataFrame, data: Data) -> pl.DataFrame:
+    domains = data.domains.group_by(site=host(pl.col("domain"))).agg(known=pl.col("domain_authority").median())
+    joined = rows.join(domains, on="site", how="left", maintain_order="left")
+    return joined.with_columns(pl.coalesce("domain_authority", "known")).drop("known")
+
+
+def _known_pages(rows: pl.DataFrame, data: Data, listed: pl.DataFrame, sites: list[str]) -> pl.DataFrame:
+    """One row per page of these sites, shortest address first. A crawl's title outranks the one that Google shows."""
+    crawled = data.pages.with_columns(site=site_of(data.pages["url"], sites), domain_authority=pl.lit(None, pl.Float64))
+    facts = ["url", "title", *AUTHORITIES]
+    seen = pl.concat(
+        table.filter(pl.col("site").is_in(sites)).select("site", *facts) for table in (crawled, rows, listed)
+    )
+    keyed = seen.unique(maintain_order=True).with_columns(page=pl.coalesce(page_key(pl.col("url")), "title"))
+    pages = keyed.group_by("site", "page").agg(pl.col(facts).drop_nulls().first())
+    return pages.sort("site", pl.col("page").str.len_chars(), "page")
+
+
+def _best_pages(rows: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
+    """For each row to be matched, the page of its site whose title (or else address) is most like the keyword."""
+    best = pl.repeat(None, rows.height, dtype=pl.String, eager=True)
+    for (site,), wanting in rows.with_row_index().filter("matched").group_by("site"):
+        pages = known.filter(pl.col("site") == site, pl.col("page").is_not_null())
+        pages = pages.drop_nulls("title") if pages["title"].count() else pages
+        if pages.is_empty():
+            continue
+        texts = pages["title"].fill_null(pages["page"])
+        weights = gram_weights(texts)
+        targets, keywords = gram_matrix(texts, weights).T.tocsr(), gram_matrix(wanting["keyword"], weights)
+        step = max(1, _COMPARISONS // pages.height)
+        chosen = [
+            (keywords[at : at + step] @ targets).toarray().argmax(axis=1) for at in range(0, wanting.height, step)
+        ]
+        best.scatter(wanting["index"], pages["page"].gather(np.concatenate(chosen)))
+    return best
