@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from queryworth.text.stems import unaccented
-from queryworth.text.tokens import Indices, distinct, word_tokens
+from queryworth.text.tokens import Indices, Tokens, distinct, word_tokens
 
 COLUMNS = 1 << 20
 _SIZES = (3, 4)
@@ -42,11 +42,16 @@ def word_grams(words: pl.Series) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape=(len(words), COLUMNS))
 
 
+def token_counts(tokens: Tokens) -> sparse.csr_array:
+    """Counts of each text's tokens: (texts, vocabulary)."""
+    cells = np.ones(len(tokens.codes), np.float32), tokens.codes.astype(np.int32), tokens.starts.astype(np.int32)
+    return sparse.csr_array(cells, shape=(len(tokens.lengths), len(tokens.vocabulary)))
+
+
 def gram_counts(texts: pl.Series) -> sparse.csr_array:
     """Counts of the grams of each text's words: (texts, COLUMNS)."""
     worded = word_tokens(texts)
-    cells = np.ones(len(worded.codes), np.float32), worded.codes.astype(np.int32), worded.starts.astype(np.int32)
-    return sparse.csr_array(cells, shape=(len(texts), len(worded.vocabulary))) @ word_grams(worded.vocabulary)
+    return token_counts(worded) @ word_grams(worded.vocabulary)
 
 
 def gram_weights(texts: pl.Series) -> NDArray[np.float32]:

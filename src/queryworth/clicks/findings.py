@@ -1,0 +1,91 @@
+"""The click curve's checks, in plain words."""
+
+import numpy as np
+import polars as pl
+
+from queryworth.checks import Basis, Check
+from queryworth.clicks.generic import generic_rate
+from queryworth.clicks.likelihood import mean_rate
+from queryworth.clicks.population import Population
+
+# Keywords near the top, clicked this much better in log odds, and bringing this share of clicks, look like a brand.
+_BRAND_POSITION, _BRAND_EFFECT, _BRAND_SHARE = 3.5, 1.0, 0.25
+
+
+def basis(rests_on: Basis, population: Population, keywords: pl.DataFrame) -> Check:
+    """What the curve was learned from."""
+    name, evidence = (
+        "Click curve",
+        f"{_count(keywords.height, 'keyword')} with {_count(keywords['clicks'].sum(), 'click')}",
+    )
+    if keywords.is_empty():
+        finding = "There is no traffic outside the site's brand to learn from, so click rates are a generic curve's."
+        return Check(name, "review", finding, "Add a Search Console queries export.")
+    if rests_on == "assumed":
+        finding = f"The traffic is thin ({evidence}), so click rates lean on a generic curve."
+        return Check(name, "review", finding, "Export a longer period from Search Console.")
+    rate = mean_rate(population.at(3), population.spread)
+    finding = f"Fitted to {evidence}. Position 3 gets {rate:.1%} of impressions, against {generic_rate(3):.1%} on a generic curve."
+    return Check(name, "pass", finding)
+
+
+def cut_export(lessons: pl.DataFrame | None) -> list[Check]:
+    """That the curve was corrected for an export's cut, if it was."""
+    if lessons is None:
+        return []
+    finding = "The export lists only the keywords with the most clicks. The curve allows for those it left out."
+    return [Check("Cut export", "review", finding, "`queryworth pull` downloads every row, which needs no correction.")]
+
+
+def brand(records: pl.DataFrame) -> list[Check]:
+    """How brand searches were kept apart, or that some keywords look like an unmarked brand."""
+    total, marked = records.select(pl.sum("clicks")).item(), records.filter("brand")
+    if not total:
+        return []
+    if marked.height:
+        share = marked["clicks"].sum() / total
+        finding = f"Kept out of the curve: {_count(marked.height, 'brand keyword')}, with {share:.0%} of the clicks."
+        return [Check("Brand clicks", "pass", finding)]
+    suspects = records.filter(pl.col("position") <= _BRAND_POSITION, pl.col("effect") > _BRAND_EFFECT)
+    if suspects["clicks"].sum() < _BRAND_SHARE * total:
+        return []
+    finding = (
+        f"No keyword is marked as the site's brand, yet some are clicked like one: {_largest(suspects, 'clicks')}."
+    )
+    return [Check("Brand clicks", "review", finding, "If they name the site, give its name with --brand.")]
+
+
+def unclicked(records: pl.DataFrame) -> list[Check]:
+    """Keywords whose impressions bring next to no clicks."""
+    rows = records.filter("unclicked")
+    if rows.is_empty():
+        return []
+    finding = (
+        f"Far fewer clicks than their position explains come from {_count(rows.height, 'keyword')}, such as "
+        f"{_largest(rows, 'impressions')}. They keep their own rates."
+    )
+    return [Check("Impressions without clicks", "pass", finding)]
+
+
+def unusable(rows: int) -> list[Check]:
+    """Traffic rows that could not be learned from."""
+    finding = f"The click curve left out {_count(rows, 'traffic row')} without clicks, impressions or position."
+    return [Check("Incomplete traffic", "review", finding, "Export all three columns.")] if rows else []
+
+
+def line(population: Population, correction_asked: bool) -> tuple[Check, ...]:
+    """The paper's equation as a forecast."""
+    finding = "Click rates follow the paper's straight line, which ignores brands and each keyword's own record."
+    if correction_asked:
+        finding += " It is not corrected for the export's cut."
+    if np.any(np.diff(population.curve) > 1e-6):
+        finding += " It gives some worse positions more clicks."
+    return (Check("Click curve", "review", finding, 'Use method="auto" for forecasts.'),)
+
+
+def _count(number: float | object, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def _largest(rows: pl.DataFrame, by: str) -> str:
+    return ", ".join(f'"{keyword}"' for keyword in rows.sort(by, "keyword", descending=True)["keyword"].head(3))

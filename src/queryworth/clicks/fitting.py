@@ -1,0 +1,97 @@
+"""`fit_click_curve`: a site's own click rates, from its traffic."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from queryworth.checks import Basis
+from queryworth.clicks import findings
+from queryworth.clicks.curve import ClickCurve
+from queryworth.clicks.linear import fit_line
+from queryworth.clicks.population import Population, fit_population, generic_population, own_log_odds
+from queryworth.clicks.traffic import as_cut, by_keyword, usable
+from queryworth.errors import InputError
+from queryworth.tables import Data
+
+# Stated, in log odds: how much better brand searches click until the data says, and a rate's drift between periods.
+_BRAND_LIFT, _DRIFT = 1.0, 0.25
+_LEAST_KEYWORDS, _LEAST_CLICKS = 20, 30
+_BANDS = [1.5, 2.5, 3.5, 5.5, 7.5, 10.5, 15.5, 20.5, 30.5, 50.5]
+_SEEN = {"keyword": pl.String, "effect": pl.Float64, "spread": pl.Float64}
+
+
+def fit_click_curve(
+    data: Data, method: Literal["auto", "paper"] = "auto", top_rows_only: bool | None = None
+) -> ClickCurve:
+    """Learn click rates from `data.traffic`. Keywords marked `brand` in `data.keywords` are fitted apart.
+
+    `top_rows_only` corrects for an export cut to the keywords with the most clicks; by default `data.sources` says
+    whether it was. With little traffic the curve stays near a generic one, and its `basis` is "assumed".
+    `method="paper"` is Nagpal and Petersen's linear share equation, with no corrections.
+    """
+    if not isinstance(data, Data):
+        raise InputError(f"fit_click_curve needs a Data, not {type(data).__name__}. Pass qw.Data(traffic=rows).")
+    if method not in ("auto", "paper"):
+        raise InputError(f'There is no click curve method {method!r}. Use "auto" or "paper".')
+    traffic = usable(data.traffic)
+    keywords = by_keyword(traffic)
+    if method == "paper":
+        line = fit_line(keywords)
+        checks = findings.line(line, bool(top_rows_only))
+        return ClickCurve(method, "fitted", checks, _bands(keywords), pl.DataFrame(schema=_SEEN), line, line)
+    if top_rows_only is None:
+        top_rows_only = any(source.top_rows_only and "traffic" in source.tables for source in data.sources)
+    cut = top_rows_only and not traffic.is_empty()
+    lessons = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
+    brand_keywords = data.keywords.filter("brand")["keyword"].drop_nulls().unique().sort()
+    is_brand = pl.col("keyword").is_in(brand_keywords.implode())
+
+    others, other_records = _fit_group(lessons.filter(~is_brand), keywords.filter(~is_brand), generic_population())
+    believed = replace(generic_population(), curve=others.curve + _BRAND_LIFT)
+    brand, brand_records = _fit_group(lessons.filter(is_brand), keywords.filter(is_brand), believed)
+    records = pl.concat([other_records.with_columns(brand=False), brand_records.with_columns(brand=True)])
+    records = records.with_columns(effect=pl.col("log_odds") - others.at(records["position"].to_numpy()))
+
+    taught = lessons.filter(~is_brand)
+    basis: Basis = (
+        "fitted" if taught.height >= _LEAST_KEYWORDS and taught["clicks"].sum() >= _LEAST_CLICKS else "assumed"
+    )
+    checks = (
+        findings.basis(basis, others, other_records),
+        *findings.cut_export(lessons if cut else None),
+        *findings.brand(records),
+        *findings.unclicked(records),
+        *findings.unusable(data.traffic.filter(pl.col("impressions").ne_missing(0)).height - traffic.height),
+    )
+    observed = _bands(other_records.filter(~pl.col("unclicked")))
+    return ClickCurve(method, basis, checks, observed, records.select(*_SEEN), others, brand, tuple(brand_keywords))
+
+
+def _fit_group(lessons: pl.DataFrame, keywords: pl.DataFrame, believed: Population) -> tuple[Population, pl.DataFrame]:
+    """The population that `lessons` teach, and `keywords` with each one's own log_odds and spread."""
+    population, held_out = fit_population(lessons, believed)
+    scored = keywords.join(lessons.select("keyword", wording=held_out), on="keyword", how="left", maintain_order="left")
+    wording = scored["wording"].to_numpy(writable=True)
+    if (unscored := np.isnan(wording)).any():
+        wording[unscored] = population.wording.score(scored["keyword"].filter(unscored))
+    clicks, shown, position, size = (
+        keywords[name].to_numpy() for name in ("clicks", "impressions", "position", "size")
+    )
+    centre = population.centre(position, size, wording)
+    own, error, odd = own_log_odds(clicks, shown, centre, population.spread)
+    # Drift widens the range, and must leave the expected rate where it is.
+    log_odds = own - _DRIFT**2 * (0.5 - expit(own))
+    return population, keywords.with_columns(
+        log_odds=log_odds, spread=np.hypot(error, _DRIFT), unclicked=odd & (own < centre)
+    )
+
+
+def _bands(keywords: pl.DataFrame) -> pl.DataFrame:
+    banded = keywords.with_columns(band=np.searchsorted(_BANDS, keywords["position"].to_numpy()))
+    sums = banded.group_by("band").agg(
+        pl.col("position").mean(), pl.len().cast(pl.Int64).alias("keywords"), pl.col("clicks", "impressions").sum()
+    )
+    return sums.sort("band").drop("band")

@@ -1,0 +1,107 @@
+"""The posterior mode of a logistic regression in which each keyword has a normal effect of its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queryworth.clicks.generic import Floats
+from queryworth.clicks.likelihood import clearing, evidence, hurdles
+
+_MOST_STEPS = 60
+_TOLERANCE = 0.05
+_PINNED = 1e12
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Each keyword's clicks and impressions. Those in `cut` are known only because they passed their `hurdles`."""
+
+    clicks: Floats
+    shown: Floats
+    cut: NDArray[np.intp]
+    hurdles: Floats
+
+    @classmethod
+    def of(cls, clicks: Floats, shown: Floats, least: Floats) -> "Counts":
+        """`least` is the fewest clicks with which each keyword would have been listed."""
+        cut = np.flatnonzero(least > 0)
+        return cls(clicks, shown, cut, hurdles(least[cut], shown[cut]))
+
+    def log_likelihood(self, centre: Floats, spread: float) -> tuple[float, Floats]:
+        """The total, and each keyword's derivatives as in `Integral.derivatives`."""
+        seen = evidence(self.clicks, self.shown, centre, spread)
+        listed = clearing(self.hurdles, centre[self.cut], spread)
+        derivatives = seen.derivatives(spread)
+        derivatives[:, self.cut] -= listed.derivatives(spread)
+        return float(seen.log.sum() - listed.log.sum()), derivatives
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Normal, on the coefficients and then the log spread. None may fall below its `floor`."""
+
+    mean: Floats
+    deviation: Floats
+    floor: Floats
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`score` and `weight` are each keyword's slope and curvature of the log likelihood in its centre."""
+
+    coefficients: Floats
+    covariance: Floats
+    centre: Floats
+    spread: float
+    score: Floats
+    weight: Floats
+
+
+def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats, offset: Floats | float = 0.0) -> Fit:
+    """Newton's method from `start`. `design` is (keywords, coefficients)."""
+    precision = prior.deviation**-2
+
+    def evaluate(coefficients: Floats) -> tuple[float, Floats]:
+        total, derivatives = counts.log_likelihood(offset + design @ coefficients[:-1], np.exp(coefficients[-1]))
+        return total - precision @ (coefficients - prior.mean) ** 2 / 2, derivatives
+
+    coefficients = start
+    height, derivatives = evaluate(coefficients)
+    for _ in range(_MOST_STEPS):
+        gradient = np.append(derivatives[0] @ design, derivatives[1].sum()) - precision * (coefficients - prior.mean)
+        information = _information(design, derivatives) + np.diag(precision)
+        step = _bounded_step(information, gradient, prior.floor - coefficients)
+        if step @ gradient < _TOLERANCE:
+            break
+        step /= max(1, 2 * abs(step[-1]), np.abs(design @ step[:-1]).max() / 4)
+        for _ in range(8):
+            if (tried := evaluate(coefficients + step))[0] > height:
+                break
+            step /= 2
+        else:
+            break  # What is left to gain is less than the quadrature's error.
+        coefficients = coefficients + step
+        height, derivatives = tried
+    centre, spread = offset + design @ coefficients[:-1], float(np.exp(coefficients[-1]))
+    weight = np.maximum(-derivatives[2], 1e-6)
+    return Fit(coefficients, np.linalg.inv(information), centre, spread, derivatives[0], weight)
+
+
+def _information(design: Floats, derivatives: Floats) -> Floats:
+    """Minus the Hessian, with any direction of the wrong curvature turned over."""
+    cross = (derivatives[3] @ design)[None, :]
+    hessian = np.block([[(design.T * derivatives[2]) @ design, cross.T], [cross, derivatives[4].sum()]])
+    values, vectors = np.linalg.eigh(hessian)
+    return np.asarray((vectors * np.abs(values)) @ vectors.T)
+
+
+def _bounded_step(information: Floats, gradient: Floats, least: Floats) -> Floats:
+    """The Newton step with no entry under `least`, by an active set."""
+    pinned = np.zeros(len(gradient), np.bool_)
+    for _ in range(len(gradient)):
+        step = np.linalg.solve(information + np.diag(_PINNED * pinned), gradient + _PINNED * np.where(pinned, least, 0))
+        if np.array_equal(step < least, pinned):
+            break
+        pinned = step < least
+    return np.asarray(np.maximum(step, least))

@@ -1,0 +1,51 @@
+"""Traffic as one row per keyword, and the rule by which a cut export chose its rows."""
+
+import polars as pl
+
+from queryworth.clicks.generic import generic_position, generic_rate
+from queryworth.errors import InputError
+
+
+def require_counts(rows: pl.DataFrame, where: str) -> None:
+    """Refuse clicks, impressions or positions that are negative or infinite."""
+    for name in ("clicks", "impressions", "position"):
+        if name in rows.columns and (wrong := ((rows[name] < 0) | (rows[name] > 1e15)).arg_true()).len():
+            raise InputError(
+                f"{where} has {rows[name][wrong[0]]} for '{name}' in row {wrong[0] + 1}. "
+                "Give a number from 0 up, or leave it empty."
+            )
+
+
+def usable(traffic: pl.DataFrame) -> pl.DataFrame:
+    """The rows that say something of a click rate. Search Console writes position 0 for none."""
+    require_counts(traffic, "The traffic table")
+    known = traffic.drop_nulls(["keyword", "clicks"]).filter(pl.col("impressions") > 0, pl.col("position") > 0)
+    return known.with_columns(clicks=pl.min_horizontal("clicks", "impressions"))
+
+
+def by_keyword(traffic: pl.DataFrame) -> pl.DataFrame:
+    """Sorted by keyword: clicks, impressions, position, and size (impressions in a period).
+
+    Rows at positions 2 and 40 do not click like one at 21, so positions are averaged by their click rates.
+    """
+    weighed = traffic.with_columns(expected=pl.col("impressions") * generic_rate(traffic["position"].to_numpy()))
+    sums = weighed.group_by("keyword").agg(
+        pl.col("clicks", "impressions", "expected").sum(), periods=pl.col("period").n_unique()
+    )
+    position = generic_position((sums["expected"] / sums["impressions"]).to_numpy())
+    size = pl.col("impressions") / pl.col("periods")
+    return sums.select("keyword", "clicks", "impressions", position=position, size=size).sort("keyword")
+
+
+def as_cut(traffic: pl.DataFrame) -> pl.DataFrame:
+    """`by_keyword` for the period that an export was cut on, with the `least_clicks` that each needed to be listed."""
+    periods = traffic.sort("end", descending=True, nulls_last=True, maintain_order=True).partition_by("period")
+    rows = max((by_keyword(period) for period in periods), key=lambda rows: rows.select(pl.min("clicks")).item())
+    floor = rows.select(pl.min("clicks")).item()
+    tied, above = rows.filter(clicks=floor), rows.filter(pl.col("clicks") > floor)
+    smaller = pl.col("impressions") < tied.select(pl.min("impressions")).item()
+    # Search Console breaks ties by impressions, which leaves many keywords with more clicks and fewer impressions than
+    # any of the tied. Where there are no more than chance would leave, the rule is unknown and the tied say nothing.
+    if floor == 0 or above.filter(smaller).height > 3 * above.height / tied.height:
+        return rows.with_columns(least_clicks=floor + smaller)
+    return above.with_columns(least_clicks=pl.lit(floor + 1.0))

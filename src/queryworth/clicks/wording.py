@@ -1,0 +1,95 @@
+"""What a keyword's wording says about its click rate: a ridge regression on its character n-grams."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+
+from queryworth.clicks.generic import Floats
+from queryworth.text.grams import COLUMNS, token_counts, word_grams
+from queryworth.text.tokens import word_tokens
+
+Singles = NDArray[np.float32]
+
+# The prior standard deviation of one gram's effect is a quarter, in log odds.
+_PENALTY = 16.0
+_FOLDS = 5
+_MOST_STEPS = 50
+_TOLERANCE = 1e-4
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The effects of the grams seen, by their columns in `text.grams`."""
+
+    columns: NDArray[np.int32]
+    effects: Singles
+
+    def score(self, keywords: pl.Series) -> Floats:
+        """The sum of each keyword's grams' effects."""
+        effects = np.zeros(COLUMNS)
+        effects[self.columns] = self.effects
+        worded = word_tokens(keywords)
+        return np.asarray(token_counts(worded) @ (word_grams(worded.vocabulary) @ effects))
+
+
+NO_WORDING = Wording(np.zeros(0, np.int32), np.zeros(0, np.float32))
+
+
+class WordingRidge:
+    """The grams of some keywords, kept as keywords x words x grams, which is several times smaller than the product."""
+
+    def __init__(self, keywords: pl.Series) -> None:
+        worded = word_tokens(keywords)
+        grams = word_grams(worded.vocabulary)
+        self._columns, places = np.unique(grams.indices, return_inverse=True)
+        shape = grams.shape[0], len(self._columns)
+        self._grams = sparse.csr_array((grams.data, places.astype(np.int32), grams.indptr), shape=shape)
+        self._words = token_counts(worded)
+
+    def fit(self, target: Floats, weight: Floats, controls: Floats) -> tuple[Wording, Floats]:
+        """The effects, and each keyword's score from a fit without its own fold.
+
+        `controls` (keywords, columns) are fitted alongside with a standard normal prior, so that the words are not
+        credited with what position explains, nor position with what the words do.
+        """
+        rows = np.arange(len(target))
+        fold = rows % _FOLDS
+        weights = (weight[:, None] * (fold[:, None] != np.arange(_FOLDS + 1))).astype(np.float32)
+        effects = self._solve(target.astype(np.float32), weights, controls)
+        held_out = (self._words @ (self._grams @ effects))[rows, fold]
+        return Wording(self._columns.astype(np.int32), effects[:, -1].copy()), held_out.astype(np.float64)
+
+    def _solve(self, target: Singles, weights: Singles, controls: Floats) -> Singles:
+        """Conjugate gradients for every column of `weights` at once, on the controls' principal axes."""
+        curvatures, axes = np.linalg.eigh((controls.T * weights[:, -1]) @ controls)
+        dense, count = (controls @ axes).astype(np.float32), len(self._columns)
+        words, grams = self._words.T, self._grams.T
+
+        def gather(values: Singles) -> Singles:
+            return np.vstack([grams @ (words @ values), dense.T @ values])
+
+        penalty = np.append(np.full(count, _PENALTY), np.ones(len(axes)))[:, None].astype(np.float32)
+        diagonal = penalty + np.append(grams @ (words @ weights[:, -1]), curvatures)[:, None].astype(np.float32)
+        residual = gather(weights * target[:, None])
+        solution, direction = np.zeros_like(residual), residual / diagonal
+        size = first_size = _dots(residual, direction)
+        for _ in range(_MOST_STEPS):
+            fitted = self._words @ (self._grams @ direction[:count]) + dense @ direction[count:]
+            pushed = gather(weights * fitted) + penalty * direction
+            stride = size / _dots(direction, pushed)
+            solution += stride * direction
+            residual -= stride * pushed
+            scaled = residual / diagonal
+            size, previous = _dots(residual, scaled), size
+            if np.all(size <= _TOLERANCE * first_size):
+                break
+            direction = scaled + size / previous * direction
+        return solution[:count]
+
+
+def _dots(left: Singles, right: Singles) -> Singles:
+    """By column, and never quite 0, so that a column with nothing to fit divides safely."""
+    return np.asarray(np.einsum("ij,ij->j", left, right) + np.float32(1e-20))
