@@ -20,6 +20,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "features": _TEXT,
         "brand": _FLAG,
         "retailer": _FLAG,
+        "topic": _TEXT,
     },
     "results": {"keyword": _TEXT, "position": _WHOLE, "url": _TEXT, "title": _TEXT, **_AUTHORITY},
     "rankings": {
@@ -32,7 +33,10 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         **_AUTHORITY,
         "rival_page_authority": _NUMBER,
         "rival_domain_authority": _NUMBER,
+        "previous_position": _NUMBER,
+        "held_features": _TEXT,
     },
+    "other_rankings": {"site": _TEXT, "keyword": _TEXT, "position": _NUMBER, "url": _TEXT},
     "traffic": {
         "keyword": _TEXT,
         "url": _TEXT,
@@ -42,11 +46,19 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         **_SEEN,
         "position": _NUMBER,
     },
-    "ads": {"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER},
+    "ads": {"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER, "start": _DATE, "end": _DATE},
     "pages": {"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
     "domains": {"domain": _TEXT, "domain_authority": _NUMBER},
     "totals": {"date": _DATE, **_SEEN},
     "seasons": {"keyword": _TEXT, "month": _DATE, "volume": _NUMBER},
+}
+
+_HUGE = 1e15
+_RANGES: dict[str, tuple[int, float]] = {
+    **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
+    **dict.fromkeys(["position", "previous_position"], (1, 100_000)),
+    "depth": (0, 100_000),
+    "difficulty": (0, 100),
 }
 
 
@@ -54,6 +66,25 @@ def normal_keyword(keyword: pl.Expr) -> pl.Expr:
     """The one spelling by which a keyword is joined across tables."""
     visible = keyword.str.normalize("NFC").str.replace_all("[\u200b\ufeff]", "")
     return visible.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+
+
+def normal_keywords(keywords: pl.Series) -> pl.Series:
+    """`normal_keyword` for a column, quicker where most keywords are already plain."""
+    odd = (~keywords.str.contains(r"^[!-@\[-~]+(?: [!-@\[-~]+)*$")).arg_true()
+    if odd.is_empty():
+        return keywords
+    normal = keywords.gather(odd).to_frame("keyword").select(normal_keyword(pl.col("keyword"))).to_series()
+    return keywords.clone().scatter(odd, normal)
+
+
+def out_of_range(column: pl.Series) -> tuple[pl.Series, str] | None:
+    """If a column of that name holds impossible numbers: which rows do, and the rule that they break."""
+    if column.name not in _RANGES or not column.dtype.is_numeric():
+        return None
+    low, high = _RANGES[column.name]
+    wrong = (column < low) | (column > high)
+    rule = f"from {low} to {high:,.0f}" if high < _HUGE else f"{low} or more, within reason"
+    return (wrong, f"{column.name} must be {rule}") if wrong.any() else None
 
 
 def as_frame(rows: Any) -> pl.DataFrame:
@@ -90,12 +121,15 @@ def conform(table: str, rows: Any) -> pl.DataFrame:
             )
         columns.append(column)
     frame = pl.DataFrame(columns)
-    return frame.with_columns(normal_keyword(pl.col("keyword"))) if "keyword" in schema else frame
+    return frame.with_columns(normal_keywords(frame["keyword"])) if "keyword" in schema else frame
 
 
 @dataclass(frozen=True)
 class Source:
-    """One file as it was read. `dropped` counts the rows left out, by reason."""
+    """One file as it was read. `dropped` counts the rows left out, by reason.
+
+    `merged` counts the rows joined to another row for the same thing. `days` is the length of the file's period.
+    """
 
     file: str
     format: str
@@ -107,6 +141,9 @@ class Source:
     authority_vendor: str | None = None
     top_rows_only: bool = False
     notes: tuple[str, ...] = ()
+    merged: int = 0
+    site: str | None = None
+    days: int | None = None
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -116,6 +153,7 @@ class Data:
     keywords: pl.DataFrame
     results: pl.DataFrame
     rankings: pl.DataFrame
+    other_rankings: pl.DataFrame
     traffic: pl.DataFrame
     ads: pl.DataFrame
     pages: pl.DataFrame
@@ -134,6 +172,13 @@ class Data:
         vars(copy).update(vars(self))
         copy._hold(tables)
         return copy
+
+    @classmethod
+    def _from_conforming(cls, tables: Mapping[str, pl.DataFrame], sources: tuple[Source, ...]) -> "Data":
+        """For the reader, whose tables need no second pass."""
+        data = object.__new__(cls)
+        vars(data).update(tables, sources=sources)
+        return data
 
     def table(self, name: str) -> pl.DataFrame:
         """The table of that name."""

@@ -3,7 +3,7 @@
 import polars as pl
 
 _SCHEME = r"^(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//"
-_TRACKING = r"(?i)([?&])(?:srsltid|gclid|gad_source|fbclid|msclkid|utm_[a-z]+)=[^&]*"
+_TRACKING = r"(?i)([?&])(?:srsltid|gclid|[gw]braid|gad_[a-z]+|fbclid|msclkid|utm_[a-z_]+)=[^&]*"
 
 
 def host(url: pl.Expr) -> pl.Expr:
@@ -12,11 +12,16 @@ def host(url: pl.Expr) -> pl.Expr:
     return bare.str.extract(r"^([^/:?#]+)").str.to_lowercase().str.strip_prefix("www.")
 
 
+def untracked(url: pl.Expr) -> pl.Expr:
+    """The URL without its fragment and tracking parameters."""
+    rest = url.str.strip_chars().str.extract(r"^([^#]*)").str.replace_all(_TRACKING, "$1")
+    return rest.str.replace_all(r"([?&])&+", "$1").str.strip_chars_end("?&")
+
+
 def path(url: pl.Expr) -> pl.Expr:
     """What follows the host, without fragment, tracking parameters or a closing slash. Empty for the home page."""
-    rest = url.str.strip_chars().str.replace(_SCHEME, "").str.extract(r"^[^/?#]*([^#]*)")
-    untracked = rest.str.replace_all(_TRACKING, "$1").str.replace_all(r"([?&])&+", "$1").str.strip_chars_end("?&")
-    return untracked.str.replace(r"/+(\?|$)", "$1")
+    rest = untracked(url).str.replace(_SCHEME, "").str.extract(r"^[^/?]*(.*)")
+    return rest.str.replace(r"/+(\?|$)", "$1")
 
 
 def page_key(url: pl.Expr) -> pl.Expr:

@@ -1,0 +1,49 @@
+"""The arguments of every command that reads exports."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from queryworth.errors import InputError
+from queryworth.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from queryworth.tables import Data
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Reading:
+    """Files, and how to read them.
+
+    Parameters
+    ----------
+    files
+        Exports or plain tables: files, folders or zips.
+    column
+        What a header of yours means, as "Their header=keyword". Repeat it for each column.
+    encoding
+        The text encoding, such as shift_jis, of files that are not UTF-8, UTF-16 or Windows-1252.
+    market
+        The country to keep, such as gb, where the files cover several.
+    """
+
+    files: Annotated[list[Path], Parameter(name="FILE")]
+    _: KW_ONLY
+    column: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    market: str | None = None
+
+    def read(self, progress: Progress = silent) -> "Data":
+        """The tables that the files hold."""
+        from queryworth.sources.read import read
+
+        columns = {}
+        for typed in self.column:
+            header, _, meaning = typed.rpartition("=")
+            if not header.strip():
+                raise InputError(f'--column takes a header and its meaning, as "Their header=keyword", not "{typed}".')
+            columns[header] = meaning
+        return read(*self.files, columns=columns, encoding=self.encoding, market=self.market, progress=progress)

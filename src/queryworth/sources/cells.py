@@ -1,0 +1,182 @@
+"""From a file's cells to typed, checked fields."""
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.sources import limits
+from queryworth.sources.dates import parse_date, parse_dates, parse_span
+from queryworth.sources.fields import COUNTS, DATES, DECIMALS, FLAGS, LABEL_MARK, field_of, header_key, shown
+from queryworth.sources.numbers import UNKNOWN, parse_numbers
+from queryworth.sources.part import Part
+from queryworth.sources.vocabulary import feature_names, intent_names, market_code, renamed
+from queryworth.tables import normal_keywords, out_of_range
+from queryworth.text.urls import host
+
+_YES, _NO = ["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai"], ["false", "no", "n", "0", "0.0"]
+_NO += ["falsch", "nein", "faux"]
+_KEYS = {"keyword": "no keyword", "url": "no URL", "domain": "no domain", "date": "no date"}
+_TOTAL = r"(?i)^\s*(?:(?:grand )?totals?|sum|summe|gesamt)\s*:?\s*$"
+
+
+def parse_cells(part: Part) -> None:
+    """Leave in `part.rows` one row per thing that the file describes, with each field in its type."""
+    part.read += part.rows.height
+    part.top_rows_only |= part.rows.height in part.format.caps
+    part.currency, part.authority_vendor = part.format.currency, part.format.authority_vendor
+    part.rows = part.rows.select(_as_text_or_number(part, column) for column in part.rows)
+    _drop_non_rows(part)
+    parse_numbers(part)
+    _drop_sum_row(part)
+    if part.format.repeats_by in part.format.needs:
+        part.rows = one_row_per_label(part.rows, str(part.format.repeats_by))
+    _parse_texts(part)
+    for name in DATES.intersection(part.rows.columns):
+        parse_dates(part, name)
+    part.span = next(filter(None, map(parse_span, part.titles)), None)
+    _check_ranges(part)
+    for quirk in part.format.quirks:
+        quirk(part)
+    if key := key_field(part):
+        part.drop(_KEYS[key], pl.col(key).is_null())
+
+
+def key_field(part: Part) -> str | None:
+    """What a row is about."""
+    return next((name for name in _KEYS if part.has(name)), None)
+
+
+def one_row_per_label(rows: pl.DataFrame, by: str) -> pl.DataFrame:
+    """Columns that repeat for each site, period or month, stacked under one another."""
+    shared = [name for name in rows.columns if LABEL_MARK not in name]
+    labels: dict[str, dict[str, str]] = {}
+    for name in rows.columns:
+        if LABEL_MARK in name:
+            labels.setdefault(name.partition(LABEL_MARK)[2], {})[field_of(name)] = name
+    stacked = [rows.select(*shared, pl.lit(label).alias(by), **columns) for label, columns in labels.items()]
+    return pl.concat(stacked, how="diagonal")
+
+
+def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:
+    if column.name == "row" or (column.dtype.is_numeric() and field_of(column.name) in COUNTS | DECIMALS):
+        return column
+    try:
+        if column.dtype == pl.List:
+            column = column.cast(pl.List(pl.String)).list.join(",")
+        elif column.dtype.is_float():
+            column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        column = column.cast(pl.String)
+    except pl.exceptions.PolarsError:
+        header = shown(part.headers.get(column.name, column.name))
+        raise InputError(f"{part.name}, column '{header}' holds neither text nor numbers. Flatten it first.") from None
+    if (too_long := column.str.len_bytes() > limits.CELL_BYTES).any():
+        row = part.rows["row"].filter(too_long)[0]
+        raise InputError(
+            f"{part.name}, row {row} has a cell past the limit of {limits.CELL_BYTES:,} bytes. "
+            "Shorten it, or look for a quote that is never closed."
+        )
+    return column
+
+
+def _drop_non_rows(part: Part) -> None:
+    """Empty rows, and the header said again where files were joined. Both are rare, so they are looked for cheaply."""
+    texts = [name for name, kind in part.rows.schema.items() if kind == pl.String]
+    fields = [name for name in part.rows.columns if name != "row"]
+    if not texts:
+        return
+    first = pl.col(texts[0])
+    if part.rows.select((first.is_null() | (first < "!")).any()).item():
+        blank = [pl.col(name).cast(pl.String).str.strip_chars().fill_null("") == "" for name in fields]
+        part.drop("empty", pl.all_horizontal(blank))
+    headed = [name for name in texts if name in part.headers]
+    if len(headed) > 1:
+        part.drop("the header again", pl.all_horizontal(pl.col(name) == part.headers[name] for name in headed[1:]))
+    key = key_field(part)
+    if key in ("date", "url", "domain"):
+        part.drop("a total", pl.col(key).str.contains(_TOTAL))
+
+
+def _drop_sum_row(part: Part) -> None:
+    """A first or last row called "Total" is a keyword unless it holds the sum of the others."""
+    counts = [name for name in part.rows.columns if field_of(name) in COUNTS]
+    if not part.has("keyword") or part.rows.height < 3:
+        return
+    ends = part.rows[[0, -1]].filter(pl.col("keyword").str.contains(_TOTAL))
+    for end in ends.iter_rows(named=True):
+        if any(end[name] and 2 * end[name] == part.rows[name].sum() for name in counts):
+            part.drop("a total", pl.col("row") == end["row"])
+
+
+def _parse_texts(part: Part) -> None:
+    for name in part.rows.columns:
+        if name in _READERS:
+            part.rows = part.rows.with_columns(_READERS[name](part.rows[name]))
+        elif name in FLAGS or name.startswith("is_"):
+            said = part.rows[name].str.strip_chars().str.to_lowercase()
+            if (wrong := ~said.is_in(_YES + _NO + UNKNOWN)).any():
+                if name == "brand":
+                    # A column of brands' names, which says nothing of whether the brand is the site's own.
+                    part.note(f"The column '{shown(part.headers.get(name))}' is not true or false, and was not used.")
+                    part.rows = part.rows.drop(name)
+                    continue
+                part.refuse(name, wrong, "is neither true nor false. Correct it, or leave the cell empty.")
+            part.set(**{name: pl.when(~said.is_in(UNKNOWN)).then(said.is_in(_YES))})
+    if part.has("updated"):
+        days = part.rows["updated"].str.head(10).drop_nulls().unique()
+        part.updated = max(filter(None, (parse_date(day, True) for day in days if day[:4].isdigit())), default=None)
+
+
+def _tidy(column: pl.Series) -> pl.Series:
+    """Single spaces between words, and null for nothing."""
+    if column.str.contains(r"^ | $|  |[\s&&[^ ]]").any():
+        column = column.str.replace_all(r"\s+", " ").str.strip_chars()
+    return _null_if_empty(column)
+
+
+def _null_if_empty(column: pl.Series) -> pl.Series:
+    return column.replace("", None) if (column == "").any() else column
+
+
+def _keyword(column: pl.Series) -> pl.Series:
+    # A spreadsheet keeps a keyword such as 007 as text by writing ="007".
+    if column.str.starts_with('="').any():
+        column = column.str.replace(r'^="(.*)"$', "$1")
+    return _null_if_empty(normal_keywords(column))
+
+
+def _url(column: pl.Series) -> pl.Series:
+    # Search Console breaks long addresses across lines.
+    if column.str.contains(r"\s").any():
+        column = column.str.replace_all(r"\s*\n\s*", "").str.strip_chars()
+    return column.replace(UNKNOWN, None) if (column.str.len_bytes() < 8).any() else column
+
+
+def _host(column: pl.Series) -> pl.Series:
+    cells = column.drop_nulls().unique()
+    hosts = cells.to_frame("cell").select(host(pl.col("cell").str.strip_chars_start("*. ")))["cell"]
+    return column.replace_strict(cells, hosts, default=None, return_dtype=pl.String)
+
+
+_READERS = {
+    "keyword": _keyword,
+    "topic": _keyword,
+    "url": _url,
+    "site": _host,
+    "domain": _host,
+    "title": _tidy,
+    "period": _tidy,
+    "features": lambda column: renamed(column, feature_names),
+    "held_features": lambda column: renamed(column, feature_names),
+    "intent": lambda column: renamed(column, intent_names),
+    "market": lambda column: renamed(column, market_code),
+    "currency": lambda column: renamed(column, lambda said: header_key(said).upper() or None),
+}
+
+
+def _check_ranges(part: Part) -> None:
+    for name in ("position", "previous_position"):
+        # Vendors write 0 for a page that was not shown.
+        if part.has(name) and (part.rows[name] == 0).any():
+            part.set(**{name: pl.when(pl.col(name) != 0).then(name)})
+    for column in part.rows:
+        if found := out_of_range(column):
+            part.refuse(column.name, found[0], f"is impossible: {found[1]}. Correct it, or leave the cell empty.")

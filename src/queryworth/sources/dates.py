@@ -1,0 +1,92 @@
+"""Dates, ranges of dates and periods' names, as vendors and spreadsheets write them."""
+
+import re
+import unicodedata
+from datetime import date, timedelta
+
+import polars as pl
+
+from queryworth.sources.numbers import UNKNOWN
+from queryworth.sources.part import Part
+
+DAYS_IN_MONTH = 365.25 / 12
+
+# How each month's name begins in English, German, French, Spanish and Dutch, without accents.
+_MONTHS = ["jan|ene", "feb|fev", "mar|maa|mrt|mrz", "apr|avr|abr", "may|mai|mei", "jun|juin"]
+_MONTHS += ["jul|juil", "aug|aou|ago", "sep", "oct|okt", "nov", "dec|dez|dic"]
+_UNITS = {"day|tag|jour|dia|dag|天|日": 1, "week|woche|semaine|semana|weken": 7}
+_UNITS_OF_MONTHS = "month|monat|mois|mes|maand|个月|か月|ヶ月"
+_TIME = r"(?i)[T\s,]+\d{1,2}:\d{2}.*$"
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+
+
+def parse_date(text: str, day_first: bool) -> date | None:
+    """A day, or the first day of a month. `day_first` matters only to a date like 01/02/2024."""
+    plain = _plain(text[:60])
+    if serial := re.fullmatch(r"([3-6]\d{4})(?:\.\d+)?", plain):
+        return _SPREADSHEET_EPOCH + timedelta(int(serial[1]))
+    if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?", plain):
+        plain = "-".join(filter(None, packed.groups()))
+    digits = re.findall(r"[0-9]+", plain)
+    numbers = [int(number) for number in digits]
+    named = [month for month, names in enumerate(_MONTHS, 1) if re.search(rf"(?<![a-z])(?:{names})", plain)]
+    if not numbers or len(numbers) + bool(named) not in (2, 3):
+        return None
+    year_first = len(digits[0]) == 4
+    year, rest = (numbers[0], numbers[1:]) if year_first else (numbers[-1], numbers[:-1])
+    if named:
+        # "mar" is also Tuesday in French and Spanish, so any other month's name wins.
+        rest = [next((month for month in named if month != 3), 3), *rest]
+    elif len(rest) == 1 and year < 100:
+        return None
+    elif day_first and not year_first:
+        rest.reverse()
+    try:
+        return date(year + 2000 if year < 100 else year, rest[0], rest[1] if len(rest) > 1 else 1)
+    except (ValueError, OverflowError):
+        return None
+
+
+def parse_span(text: str) -> tuple[date, date] | None:
+    """The first and last day of a range such as "8. Januar 2026 - 6. Februar 2026", if it can be read only one way."""
+    spans = set()
+    for dash in re.finditer(r"[-–—~～]| to | bis ", text[:80]):
+        for day_first in (True, False):
+            start, end = (parse_date(side, day_first) for side in (text[: dash.start()], text[dash.end() :]))
+            whole_days = len(re.findall(r"[0-9]+", text)) >= 4
+            if start and end and whole_days and date(1995, 1, 1) < start <= end:
+                spans.add((start, end))
+    return spans.pop() if len(spans) == 1 else None
+
+
+def days_named(label: str) -> int | None:
+    """The length of a period such as "Last 28 days" or "Letzte 3 Monate"."""
+    for units, days in {_UNITS_OF_MONTHS: DAYS_IN_MONTH, **_UNITS}.items():
+        if found := re.search(rf"(?<!\d)([1-9]\d{{0,2}}) ?(?:derniers? |dernieres? )?(?:{units})", _plain(label)):
+            return None if re.search(r"\d{4}", label) else round(int(found[1]) * days)
+    return None
+
+
+def parse_dates(part: Part, name: str) -> None:
+    """Turn a column into dates. The order of day and month must suit the whole column."""
+    cells = part.rows[name].drop_nulls().unique()
+    days = cells.str.strip_chars().str.replace(_TIME, "")
+    written = [day for day in days.unique().sort() if day.lower() not in UNKNOWN]
+    readings = [{day: parse_date(day, day_first) for day in written} for day_first in (True, False)]
+    readings.sort(key=lambda reading: sum(day is None for day in reading.values()))
+    best, other = readings
+    if wrong := [day for day in written if best[day] is None]:
+        is_wrong = part.rows[name].is_in(cells.filter(days.is_in(wrong)).to_list())
+        part.refuse(name, is_wrong, "is not a date. Write dates as 2026-01-31.")
+    if best != other and None not in other.values() and not all("." in day for day in written):
+        if name != "month" or not (firsts := [r for r in readings if all(d and d.day == 1 for d in r.values())]):
+            doubtful = cells.filter(days.is_in([day for day in written if best[day] != other[day]]))
+            advice = "could have the day or the month first. Write dates as 2026-01-31."
+            part.refuse(name, part.rows[name].is_in(doubtful.to_list()), advice)
+        best = firsts[0]
+    parsed = pl.Series([best.get(day) for day in days], dtype=pl.Date)
+    part.set(**{name: pl.col(name).replace_strict(cells, parsed, default=None, return_dtype=pl.Date)})
+
+
+def _plain(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).lower().strip()

@@ -1,0 +1,38 @@
+"""What a column can mean, and how headers are compared."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from queryworth.tables import SCHEMAS
+
+COUNTS = {"volume", "volume_low", "volume_high", "clicks", "impressions", "depth", "searches", "status_code"}
+COUNTS |= {"organic_clicks", "organic_impressions", "position_sum"}
+AUTHORITIES = ("page_authority", "domain_authority", "rival_page_authority", "rival_domain_authority")
+DECIMALS = {"cpc", "cost", "conversions", "difficulty", "position", "previous_position", "bid_low", "bid_high"}
+DECIMALS |= set(AUTHORITIES)
+DATES = {"date", "start", "end", "month"}
+FLAGS = {"brand", "retailer"}
+
+# What `columns=` may map a header to.
+MEANINGS = (*dict.fromkeys(name for schema in SCHEMAS.values() for name in schema), "market", "currency")
+
+# Between a field and its label, in the name of a column that is one of several: "position\texample.com".
+LABEL_MARK = "\t"
+
+
+def field_of(column: str) -> str:
+    return column.partition(LABEL_MARK)[0]
+
+
+@lru_cache(maxsize=4096)
+def header_key(header: str) -> str:
+    """Equal for headers that differ only in case, accents, spacing, punctuation or a sort order."""
+    letters = unicodedata.normalize("NFKD", header).casefold()
+    return re.sub(r"\((?:desc|asc)\)|[\W_]", "", letters)
+
+
+def shown(text: object, length: int = 40) -> str:
+    """A user's cell or header, short and safe enough for a message."""
+    printable = "".join(letter if letter.isprintable() else " " for letter in str(text)[: length + 1])
+    return printable if len(printable) <= length else printable[:length] + "…"

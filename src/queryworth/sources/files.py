@@ -1,0 +1,153 @@
+"""From paths to the bytes of each file, through folders, zips and gzip."""
+
+import gzip
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from queryworth.errors import InputError
+from queryworth.sources import limits
+
+_DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
+_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+
+
+class UnusableError(InputError):
+    """A file of another kind, or an empty one: refused when named, passed over in a folder, zip or workbook."""
+
+
+@dataclass(frozen=True)
+class File:
+    """`folder` tells which files came together; `named` is whether the user named this very file.
+
+    `content` is None for a file in a folder or zip whose suffix says that it is no table.
+    """
+
+    name: str
+    folder: str
+    content: bytes | None
+    named: bool = False
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.content is not None and self.content.startswith(_ZIP)
+
+
+def find_files(paths: Sequence[str | os.PathLike[str]]) -> list[tuple[Path, bool]]:
+    """Every file under `paths`, and whether it was itself named."""
+    if not paths:
+        raise InputError("Give at least one file or folder to read.")
+    found: list[tuple[Path, bool]] = []
+    for given in paths:
+        if not isinstance(given, str | os.PathLike):
+            raise InputError(f"Expected a path, not {type(given).__name__}. For a frame, use Data(keywords=frame).")
+        path = Path(given).expanduser()
+        if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+            # The Windows shell leaves patterns to the program.
+            matches = sorted(path.parent.glob(path.name)) if path.name.count("*") == 1 else []
+            found += [(match, True) for match in matches or [path]]
+            continue
+        before = len(found)
+        for folder, folders, names in os.walk(path):
+            folders[:] = sorted(name for name in folders if not _is_hidden(name) and not _is_output(Path(folder, name)))
+            inside = (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
+            found += [(file, False) for file in inside if file.is_file()]
+            limits.require_within(str(path), len(found), limits.FILES, "files")
+        if len(found) == before:
+            raise InputError(f"The folder {path} holds no files.")
+    return found
+
+
+def open_file(path: Path, named: bool) -> Iterator[File]:
+    """The file itself, or the files packed in it."""
+    name, folder = str(path), str(path.absolute().parent)
+    if not named and path.suffix.lower() not in _DATA_SUFFIXES:
+        yield File(name, folder, None)
+        return
+    try:
+        limits.require_within(name, path.stat().st_size, limits.FILE_BYTES, "bytes")
+        with path.open("rb") as stream:
+            content = stream.read() if path.is_file() else _read_at_most(stream, limits.FILE_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot open {name}: {error.strerror}. Check the path.") from None
+    limits.require_within(name, len(content), limits.FILE_BYTES, "bytes")
+    yield from _Unpacker(name).unpack(File(name, folder, content, named), depth=0)
+
+
+@dataclass
+class _Unpacker:
+    """Counts what one file has unpacked to, however its archives are nested."""
+
+    name: str
+    size: int = 0
+    files: int = 0
+
+    def unpack(self, file: File, depth: int) -> Iterator[File]:
+        if file.content is None or not file.content.startswith((_ZIP, _GZIP)):
+            yield file
+            return
+        try:
+            packed = self._members(file, file.content) if file.content.startswith(_ZIP) else self._gunzip(file)
+            for inner in packed:
+                if inner is file:
+                    yield file
+                else:
+                    limits.require_within(self.name, depth + 1, limits.ARCHIVE_DEPTH, "archives inside one another")
+                    yield from self.unpack(inner, depth + 1)
+        except _DAMAGED:
+            raise InputError(f"{file.name} is damaged or cut short. Download or save it again.") from None
+
+    def _gunzip(self, file: File) -> Iterator[File]:
+        # Measured first, so that a file past the limit is refused without filling memory.
+        with gzip.open(io.BytesIO(file.content or b"")) as stream:
+            while chunk := stream.read(16 * limits.MEGABYTE):
+                self._count(len(chunk))
+            stream.seek(0)
+            yield File(file.name, file.folder, stream.read(), file.named)
+
+    def _members(self, file: File, content: bytes) -> Iterator[File]:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = sorted(archive.infolist(), key=lambda member: member.filename)
+            self.files += len(members)
+            limits.require_within(self.name, self.files, limits.FILES, "files")
+            self._count(sum(member.file_size for member in members))
+            if any(member.flag_bits & 1 for member in members):
+                raise InputError(f"{file.name} needs a password. Unpack it first.")
+            if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+                raise InputError(f"{file.name} is packed by an unusual method. Unpack it first.")
+            if "xl/workbook.xml" in archive.namelist():
+                yield file
+                return
+            for member in members:
+                inner = PurePosixPath(member.filename)
+                if member.is_dir() or any(_is_hidden(part) for part in inner.parts if part != ".."):
+                    continue
+                with archive.open(member) as stream:
+                    held = stream.read(member.file_size) if inner.suffix.lower() in _DATA_SUFFIXES else None
+                yield File(f"{file.name}/{inner}", f"{file.name}/{inner.parent}", held)
+
+    def _count(self, size: int) -> None:
+        self.size += size
+        limits.require_within(self.name, self.size, limits.UNPACKED_BYTES, "bytes unpacked")
+
+
+def _read_at_most(stream: IO[bytes], limit: int) -> bytes:
+    """From a pipe, whose size is not known beforehand. Stops just past the limit."""
+    held = io.BytesIO()
+    while held.tell() <= limit and (chunk := stream.read(limits.MEGABYTE)):
+        held.write(chunk)
+    return held.getvalue()
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX"))
+
+
+def _is_output(folder: Path) -> bool:
+    return (folder / "report.html").is_file() and any(folder.glob("*.json"))

@@ -1,0 +1,93 @@
+"""What a format declares, and how a header row is matched to one."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+from queryworth.sources.fields import LABEL_MARK, header_key
+
+if TYPE_CHECKING:
+    from queryworth.sources.part import Part
+
+
+@dataclass(frozen=True, eq=False)
+class Format:
+    """One kind of export. Wherever a header is given, "A|B" means either, and A is preferred."""
+
+    name: str
+    # The tables that it fills. Rows are counted against the first. None: whichever its columns allow.
+    tables: tuple[str, ...] | None = ()
+    # Headers that are all present in this format and in no format listed after it.
+    signature: tuple[str, ...] = ()
+    # Where the signature alone is too common: the only headers that the format has.
+    only_with: tuple[str, ...] = ()
+    # Field -> header.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # Fields without which the file is refused.
+    needs: tuple[str, ...] = ()
+    # For columns repeated per site, period or month: that field, and field -> a pattern whose group is the label.
+    repeats_by: str | None = None
+    repeated: Mapping[str, str] = field(default_factory=dict)
+    # Run in order on the parsed rows.
+    quirks: tuple[Callable[["Part"], None], ...] = ()
+    # Row counts at which the vendor cuts an export.
+    caps: tuple[int, ...] = ()
+    # How far down the results page the vendor looks.
+    depth: int | None = None
+    currency: str | None = None
+    authority_vendor: str | None = None
+    # Tables taken from it only when no other file fills them.
+    stands_in: tuple[str, ...] = ()
+    unescaped_quotes: bool = False
+    # Only this many leading columns are looked at.
+    width: int | None = None
+    # For a kind that is known but not read: why, and what to do.
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class Match:
+    """A header row understood. `columns` maps each field, with its label if repeated, to its column's number."""
+
+    format: Format
+    header: tuple[str, ...]
+    columns: dict[str, int]
+
+
+def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Mapping[str, str]) -> Match | None:
+    """The first format that the header fits. `meanings` are the user's, by header key, and overrule the format's."""
+    keys = [header_key(cell) for cell in header]
+    present = set(keys)
+    for format in formats:
+        if not all(present.intersection(_keys(headers)) for headers in format.signature):
+            continue
+        if format.only_with and present.difference([""], *map(_keys, format.only_with)):
+            continue
+        repeated = _repeated_columns(format, header)
+        if format.repeated and not repeated and format.repeats_by in format.needs:
+            continue
+        own = [None if key in meanings else key for key in keys[: format.width]]
+        columns = {}
+        for name, headers in format.columns.items():
+            if found := next((key for key in _keys(headers) if key in own), None):
+                columns[name] = own.index(found)
+        columns |= {meanings[key]: number for number, key in enumerate(keys) if key in meanings}
+        if columns or format.signature:
+            return Match(format, tuple(header), columns | repeated)
+    return None
+
+
+def _repeated_columns(format: Format, header: Sequence[str]) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for name, pattern in format.repeated.items():
+        for number, cell in enumerate(header):
+            if len(cell) < 300 and (found := re.fullmatch(pattern, " ".join(cell.split()), re.IGNORECASE)):
+                columns.setdefault(name + LABEL_MARK + found[1].capitalize(), number)
+    return columns
+
+
+@cache
+def _keys(headers: str) -> tuple[str, ...]:
+    return tuple(header_key(header) for header in headers.split("|"))

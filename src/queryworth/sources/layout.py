@@ -1,0 +1,165 @@
+"""Which tables a file's fields belong to."""
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.sources.fields import shown
+from queryworth.sources.numbers import middle
+from queryworth.sources.part import Part
+from queryworth.sources.sites import sites_of
+from queryworth.tables import SCHEMAS
+from queryworth.text.urls import host
+
+_KEYWORD_FACTS = set(SCHEMAS["keywords"]) - {"keyword"}
+
+
+def lay_out(part: Part) -> None:
+    """Fill `part.tables`, whose first table is the one that rows are counted against."""
+    _complete_volumes(part)
+    names = _tables_allowed(part) if part.format.tables is None else part.format.tables
+    laid_out = {name: _BUILDERS.get(name, _as_they_are)(part) for name in names}
+    part.tables = {name: laid_out.get(name, rows) for name, rows in (laid_out | part.tables).items()}
+    if "rankings" in part.tables and "rankings" not in names:
+        part.tables["rankings"] = _with_site(part.tables["rankings"])
+
+
+def _tables_allowed(part: Part) -> tuple[str, ...]:
+    fields = set(part.rows.columns)
+    figures = fields & {"clicks", "impressions"}
+    if "keyword" not in fields:
+        if not fields & {"url", "domain"}:
+            return ("totals",)
+        scores = ["page_scores"] if part.has("url", "page_authority") else []
+        # Addresses on several sites are rivals', so they give scores but are not the site's pages.
+        own = "url" in fields and bool(figures or _site_count(part) == 1 or (not scores and "title" in fields))
+        return (*["pages"] * own, *["domains"] * ("domain_authority" in fields), *scores)
+    facts = ["keywords"] * bool(fields & _KEYWORD_FACTS)
+    if fields & {"cost", "conversions"} and figures and not ("position" in fields and "cost" not in fields):
+        return ("ads", *facts)
+    if figures:
+        return ("traffic", *facts, *["pages"] * (part.has("url") and bool(fields & {"title", "page_authority"})))
+    if part.has("month", "volume"):
+        return ("seasons", "keywords")
+    if part.has("position", "url") and not fields & {"site", "depth"} and _site_count(part) > 1:
+        return ("results", *facts)
+    if fields & {"position", "url", "site"}:
+        return ("rankings", *facts)
+    return ("keywords",)
+
+
+def _site_count(part: Part) -> int:
+    return sites_of(part.rows["url"].drop_nulls().unique()).drop_nulls().n_unique()
+
+
+def _complete_volumes(part: Part) -> None:
+    if part.has("volume_low", "volume_high"):
+        low, high = pl.col("volume_low"), pl.col("volume_high")
+        if (reversed_range := part.rows["volume_low"] > part.rows["volume_high"]).any():
+            part.refuse("volume_low", reversed_range, "is above the top of its range. Correct it.")
+        part.set(volume=pl.coalesce("volume", middle(low, high)) if part.has("volume") else middle(low, high))
+        part.set(volume_low=pl.when(low < high).then(low), volume_high=pl.when(low < high).then(high))
+
+
+def _as_they_are(part: Part) -> pl.DataFrame:
+    return part.rows
+
+
+def _keywords(part: Part) -> pl.DataFrame:
+    rows = part.rows
+    if part.has("month", "volume"):
+        last_year = pl.col("month") > pl.col("month").max().dt.offset_by("-1y")
+        return rows.with_columns(pl.col("volume").filter(last_year).mean().over("keyword"))
+    if part.format.repeats_by == "site":
+        return rows.filter(pl.col("site") == pl.col("site").first()).unique("row", maintain_order=True)
+    return rows
+
+
+def _rankings(part: Part) -> pl.DataFrame:
+    _keep_latest_date(part, "keyword", *(["site"] if part.has("site") else []))
+    rows = _with_site(part.rows)
+    if part.format.depth:
+        # A place in a feature says nothing of how far down the organic results were searched.
+        looked = pl.col("held_features").is_null() if part.has("held_features") else pl.lit(True)
+        rows = rows.with_columns(depth=pl.when(looked).then(pl.max_horizontal(part.format.depth, "position")))
+    if rows.height and not rows["site"].count():
+        part.note("The file names no site: its rankings are taken to be those of the site that is planned for.")
+    return rows
+
+
+def _with_site(rows: pl.DataFrame) -> pl.DataFrame:
+    """Where a row names no site, it is that of its address, or the file's only site."""
+    if "site" in rows.columns and not rows["site"].has_nulls():
+        return rows
+    unknown = pl.repeat(None, rows.height, dtype=pl.String, eager=True)
+    site = rows.get_column("site", default=unknown).fill_null(sites_of(rows.get_column("url", default=unknown)))
+    if site.has_nulls() and (named := site.drop_nulls().unique()).len() == 1:
+        site = site.fill_null(named[0])
+    return rows.with_columns(site=site)
+
+
+def _results(part: Part) -> pl.DataFrame:
+    _keep_latest_date(part, "keyword")
+    if (fractional := part.rows["position"] % 1 > 0).any():
+        part.refuse("position", fractional, "is no place on a results page. For a site's averages, add a site column.")
+    is_organic = pl.col("position").is_not_null() & pl.col("url").is_not_null()
+    organic = part.rows.filter(is_organic)
+    part.count("not an organic result (its keyword is kept)", part.rows.height - organic.height)
+    part.tables.setdefault("keywords", part.rows.filter(~is_organic))
+    if part.has("held_features"):
+        # Some vendors number features and results together, so the features' places are taken out again.
+        ahead = pl.col("feature_place").drop_nulls().unique().sort().search_sorted(pl.col("position"))
+        shared = pl.col("feature_place").is_in(pl.col("position").implode())
+        renumbered = part.rows.with_columns(feature_place=pl.when(~shared.over("keyword")).then("feature_place"))
+        organic = renumbered.with_columns(position=pl.col("position") - ahead.over("keyword")).filter(is_organic)
+    return organic
+
+
+def _keep_latest_date(part: Part, *key: str) -> None:
+    if part.has("date"):
+        part.drop("a later date has the keyword", pl.col("date") < pl.col("date").max().over(key))
+        part.updated = part.rows.select(pl.col("date").max()).item()
+
+
+def _traffic(part: Part) -> pl.DataFrame:
+    figures = [name for name in ("clicks", "impressions", "position") if part.has(name)]
+    part.drop("no figures", pl.all_horizontal(pl.col(figures).is_null()))
+    if part.has("site"):
+        sites = part.rows["site"].drop_nulls().unique().sort()
+        if sites.len() > 1:
+            listed = ", ".join(map(shown, sites.head(8)))
+            raise InputError(f"{part.name} holds the traffic of several sites ({listed}). Keep one site's rows.")
+        part.site = next(iter(sites), None)
+    if part.has("date") and not part.has("start"):
+        part.set(start=pl.col("date"), end=pl.col("date"))
+    elif part.has("month") and not part.has("start"):
+        part.set(start=pl.col("month").dt.month_start(), end=pl.col("month").dt.month_end())
+    if part.has("start", "end") and (backwards := part.rows["start"] > part.rows["end"]).any():
+        part.refuse("start", backwards, "is after the period's end. Correct it.")
+    return part.rows
+
+
+def _ads(part: Part) -> pl.DataFrame:
+    first, last = ("date", "date") if part.has("date") else ("start", "end")
+    if part.has(first, last) and part.rows[first].count() and part.rows[last].count():
+        part.span = part.rows.select(start=pl.col(first).min(), end=pl.col(last).max()).row(0)
+    return part.rows
+
+
+def _domains(part: Part) -> pl.DataFrame:
+    return part.rows if part.has("domain") else part.rows.with_columns(domain=host(pl.col("url")))
+
+
+def _seasons(part: Part) -> pl.DataFrame:
+    part.drop("no month", pl.col("month").is_null())
+    return part.rows.with_columns(pl.col("month").dt.month_start())
+
+
+_BUILDERS = {
+    "keywords": _keywords,
+    "rankings": _rankings,
+    "results": _results,
+    "traffic": _traffic,
+    "ads": _ads,
+    "domains": _domains,
+    "seasons": _seasons,
+}

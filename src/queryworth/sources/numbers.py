@@ -1,0 +1,135 @@
+"""Numbers as people and vendors write them: 2.206, "3,505", 1 234,5, $0.40, 1K – 10K, <10, --.
+
+Whether a lone mark before three digits separates thousands or decimals is settled by the column's other cells,
+then by what the column holds, then by the file's other columns. Where none of them tells, the file is refused.
+"""
+
+import polars as pl
+
+from queryworth.sources.fields import COUNTS, DECIMALS, LABEL_MARK, field_of
+from queryworth.sources.part import Part
+
+UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
+
+_NOISE = r"(?:us|ca?|au?|nz|r)\$|[\s\u200b\u200e\u200f'’\p{Sc}%]|\b(?:usd|eur|gbp|chf|cad|aud|pln|sek)\b|zł|kr\b"
+_EITHER_WAY = r"^[1-9]\d{0,2}[.,]\d{3}$"
+_WRITTEN_WITH = {
+    ".": r"^-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?(?:e[+-]?\d+)?$",
+    ",": r"^-?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?(?:e[+-]?\d+)?$",
+}
+_OTHER = {".": ",", ",": "."}
+_SCALES = {"k": 1e3, "m": 1e6}
+_RANGE = r"^(?:<|([\d.,]+[km]?)(?:[-–—]|to))([\d.,]+[km]?)$"
+_NOT_FOUND = r"^(?:>(\d+)|(\d+)\+|notintop(\d+)|notranked|notranking|notfound|lost)$"
+_CELL = pl.col("cell")
+
+
+def parse_numbers(part: Part) -> None:
+    """Turn every numeric field of `part.rows` into floats."""
+    names = [name for name in part.rows.columns if field_of(name) in COUNTS | DECIMALS]
+    quick = part.rows.select(_cast(name, part.rows.schema[name]) for name in names)
+    written = [name for name in names if quick[name].null_count() > part.rows[name].null_count()]
+    if written:
+        # A percentage is never used, but shows how the file writes decimals.
+        texts = [name for name in [*names, "rate"] if part.rows.schema.get(name) == pl.String]
+        spellings = {name: _spellings(part.rows[name]) for name in texts}
+        marks = {name: _decimal_marks(cells["bare"]) for name, cells in spellings.items()}
+        in_file = set().union(*marks.values()) or _marks_from_counts(spellings)
+        for name in texts:
+            if name in written or ("," in in_file and name in names):
+                quick = quick.with_columns(_parse(part, name, spellings[name], marks[name], in_file))
+    for column in quick:
+        if column.name in names and not column.is_finite().all():
+            if (endless := column.is_infinite()).any():
+                part.refuse(column.name, endless, "is not a number. Correct it, or leave the cell empty.")
+            quick = quick.with_columns(column.fill_nan(None))
+    for name in set(quick.columns).intersection(part.rows.columns).difference(names):
+        quick = quick.with_columns(quick[name].fill_null(part.rows[name].cast(pl.Float64, strict=False)))
+    part.rows = part.rows.with_columns(quick).drop("rate", strict=False)
+
+
+def _cast(name: str, kind: pl.DataType) -> pl.Expr:
+    """The usual case. A count must be bare digits here, since 2.206 may be thousands."""
+    column = pl.col(name)
+    whole = kind == pl.String and field_of(name) in COUNTS
+    return (column.cast(pl.Int64, strict=False) if whole else column).cast(pl.Float64, strict=False)
+
+
+def _spellings(column: pl.Series) -> pl.DataFrame:
+    bare = _CELL.str.to_lowercase().str.replace_all(_NOISE, "").str.replace("−", "-").str.replace(r"^[+#=]+(\d)", "$1")
+    return column.drop_nulls().unique().to_frame("cell").with_columns(bare=bare)
+
+
+def _decimal_marks(bare: pl.Series) -> set[str]:
+    """The marks that some cell can only be using for decimals."""
+    fits = {mark: bare.str.contains(pattern) for mark, pattern in _WRITTEN_WITH.items()}
+    return {mark for mark in fits if (fits[mark] & ~fits[_OTHER[mark]]).any()}
+
+
+def _marks_from_counts(spellings: dict[str, pl.DataFrame]) -> set[str]:
+    """A count has no decimals, so the mark that it does not use is the decimal one."""
+    counts = [cells["bare"] for name, cells in spellings.items() if field_of(name) in COUNTS]
+    return {_OTHER[mark] for mark in _OTHER for bare in counts if bare.str.contains(rf"^\d+[{mark}]\d{{3}}$").any()}
+
+
+def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_file: set[str]) -> list[pl.Series]:
+    """The column as floats, with the bounds of ranges and the depth of "not found" where it has them."""
+    field, bare = field_of(name), pl.col("bare")
+    doubtful = cells.filter(bare.str.contains(_EITHER_WAY))
+    mark = _settle(field, doubtful["bare"], in_column, in_file) if doubtful.height else "."
+    if mark is None:
+        advice = "could have thousands or decimals. Write the column without thousands marks, with a decimal point."
+        part.refuse(name, part.rows[name].is_in(doubtful["cell"].to_list()), advice)
+    values, understood = {name: _value(bare, mark)}, bare.is_in(UNKNOWN)
+    if name == "volume" and cells["bare"].str.contains(_RANGE).any():
+        high = _value(bare.str.extract(_RANGE, 2), mark)
+        low = pl.when(high.is_not_null()).then(_value(bare.str.extract(_RANGE, 1), mark).fill_null(0))
+        values = {name: values[name].fill_null(middle(low, high)), "volume_low": low, "volume_high": high}
+    if field in ("position", "previous_position"):
+        understood |= bare.str.contains(_NOT_FOUND)
+        if field == "position" and LABEL_MARK not in name:
+            values["depth"] = pl.when(bare.str.contains(_NOT_FOUND)).then(bare.str.extract(r"(\d+)").cast(pl.Float64))
+    cells = cells.with_columns(**values)
+    wrong = cells.filter(pl.col(name).is_null() & ~understood)["cell"]
+    if wrong.len():
+        advice = "is not a number. Correct it, or leave the cell empty."
+        part.refuse(name, part.rows[name].is_in(wrong.to_list()), advice)
+    rows = part.rows[name].to_frame("cell").join(cells, on="cell", how="left", maintain_order="left")
+    return [rows[column] for column in values]
+
+
+def middle(low: pl.Expr, high: pl.Expr) -> pl.Expr:
+    """One figure for a range: half its top for a tenfold range, as Keyword Planner writes it, else its midpoint."""
+    return pl.when(high == 10 * low).then(high / 2).otherwise((low + high) / 2)
+
+
+def _settle(field: str, doubtful: pl.Series, in_column: set[str], in_file: set[str]) -> str | None:
+    """The decimal mark by which to read cells like 2.206, if anything tells."""
+    used = set(doubtful.str.extract(r"([.,])"))
+    if in_column:
+        return next(iter(in_column)) if len(in_column) == 1 else None
+    if len(used) > 1:
+        return next(iter(in_file)) if len(in_file) == 1 else None
+    (mark,) = used
+    if field in COUNTS:
+        if in_file != {mark}:
+            return _OTHER[mark]
+        return mark if doubtful.str.ends_with("000").all() else None
+    if field not in ("cost", "cpc", "conversions", "bid_low", "bid_high"):
+        return mark  # Positions and scores never reach a thousand.
+    if len(in_file) == 1:
+        return next(iter(in_file))
+    return "." if mark == "." and not in_file else None
+
+
+def _value(bare: pl.Expr, mark: str) -> pl.Expr:
+    """By `mark` where the cell fits it, else by the other mark. Null where it fits neither."""
+    scale = bare.str.extract(r"\d([km])$").replace_strict(_SCALES, default=1.0, return_dtype=pl.Float64)
+    digits = bare.str.replace(r"(\d)[km]$", "$1")
+    readings = [
+        pl.when(digits.str.contains(_WRITTEN_WITH[decimal])).then(
+            digits.str.replace_all(_OTHER[decimal], "", literal=True).str.replace(",", ".", literal=True)
+        )
+        for decimal in (mark, _OTHER[mark])
+    ]
+    return pl.coalesce(readings).cast(pl.Float64, strict=False) * scale

@@ -1,0 +1,108 @@
+"""Find the header row in a grid, and the format that it belongs to."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.sources import limits
+from queryworth.sources.fields import field_of, header_key, shown
+from queryworth.sources.files import UnusableError
+from queryworth.sources.formats import Match, match_header
+from queryworth.sources.grids import Grid
+from queryworth.sources.part import Part
+from queryworth.sources.vendors import ads, plain, search_console, seo_tools, unread
+
+FORMATS = (*unread.FORMATS, *ads.FORMATS, *search_console.FORMATS, *seo_tools.FORMATS, unread.BARE_LOG, plain.PLAIN)
+
+
+@dataclass(frozen=True)
+class _Header:
+    grid: Grid
+    row: int
+    match: Match
+
+    @property
+    def merit(self) -> tuple[bool, int, int, int]:
+        return bool(self.match.format.signature), len(self.match.columns), len(self.match.header), -self.row
+
+
+def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> Part:
+    """The unparsed rows of the grid whose header is best understood. The grids are ways to split one file."""
+    grids = list(grids)
+    headers = [header for grid in grids for header in _headers(name, grid, meanings)]
+    if not headers:
+        raise _unknown(name, max((row for grid in grids for row in grid.top[:10]), key=_filled, default=[]))
+    header = max(headers, key=lambda header: header.merit)
+    match = header.match
+    if match.format.refusal:
+        raise UnusableError(f"{name} is {match.format.name}. {match.format.refusal}")
+    fields = {field_of(column) for column in match.columns}
+    for needed in match.format.needs:
+        if needed not in fields and needed != match.format.repeats_by:
+            raise InputError(
+                f"{name} looks like {match.format.name}, but has no column for {needed}. "
+                f'Export it with that column, or name yours: --column "Their header={needed}".'
+            )
+    if match.format is plain.PLAIN and not plain.is_table(fields):
+        raise _unknown(name, list(match.header))
+    part = Part(name, match.format, _body(name, header))
+    part.headers = {column: match.header[number] for column, number in match.columns.items()}
+    part.titles = tuple(",".join(filter(None, row)) for row in header.grid.top[: header.row])
+    part.read = header.row
+    part.count("above the header", header.row)
+    if match.format is plain.PLAIN:
+        used = match.columns.values()
+        if unused := [cell for number, cell in enumerate(match.header) if number not in used and cell.strip()]:
+            part.note(f'Columns not used: {_listed(unused)}. To use one: --column "{shown(unused[0])}=MEANING".')
+    return part
+
+
+def _headers(name: str, grid: Grid, meanings: Mapping[str, str]) -> Iterable[_Header]:
+    """Rows that could be the header, down to the first that surely is."""
+    widest_above = 0
+    for number, row in enumerate(grid.top):
+        match = match_header(row[: limits.COLUMNS], FORMATS, meanings)
+        is_sure = match is not None and (len(match.columns) > 2 or bool(match.format.signature))
+        # One or two known words make a header only if nothing above them looks like a table.
+        if match and (is_sure or widest_above < max(_filled(row), 2) + len(match.columns) - 1):
+            limits.require_within(name, len(row), limits.COLUMNS, "columns")
+            yield _Header(grid, number, match)
+        if is_sure:
+            return
+        widest_above = max(widest_above, _filled(row))
+
+
+def _body(name: str, header: _Header) -> pl.DataFrame:
+    match = header.match
+    keys = [header_key(cell) for cell in match.header[: match.format.width]]
+    used = {header_key(match.header[number]): number for number in match.columns.values()}
+    twins = {number: used[key] for number, key in enumerate(keys) if key in used and number not in used.values()}
+    twins = {number: twin for number, twin in twins.items() if number not in match.columns.values()}
+    cells = header.grid.body(header.row, match, sorted({*match.columns.values(), *twins} or {0}))
+    for number, twin in twins.items():
+        if not cells[str(number)].equals(cells[str(twin)]):
+            raise InputError(f"{name} has two columns named '{shown(match.header[twin])}'. Remove or rename one.")
+    named = {column: pl.col(str(number)) for column, number in match.columns.items()}
+    return cells.with_row_index("row", header.row + 2).select("row", **named)
+
+
+def _unknown(name: str, header: list[str]) -> UnusableError:
+    cells = [cell.strip() for cell in header if cell.strip()]
+    if not cells:
+        return UnusableError(f"{name} is empty. Export it again.")
+    unknown = next((cell for cell in cells if not match_header([cell], [plain.PLAIN], {})), "Their header")
+    return UnusableError(
+        f"{name} is not a known export, and has no keyword column. Its headers seem to be: {_listed(cells)}. "
+        f'If one holds keywords, say which, as in --column "{shown(unknown)}=keyword". '
+        "A bare list of keywords needs a first line that says: keyword"
+    )
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _listed(cells: list[str]) -> str:
+    return ", ".join(shown(cell, 30) for cell in cells[:12]) + (", …" if len(cells) > 12 else "")

@@ -1,0 +1,59 @@
+"""One spelling of each page's address, across all files."""
+
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+import polars as pl
+
+from queryworth.sources.part import Part
+from queryworth.sources.sites import sites_of
+from queryworth.text.urls import page_key, untracked
+
+# The site's own tables know best how its pages are spelt.
+_TRUSTED = ("pages", "traffic")
+
+
+def unify_urls(parts: Sequence[Part]) -> None:
+    """Respell addresses in every table, so that equal pages have equal text."""
+    tables = [(part, name) for part in parts for name, rows in part.tables.items() if "url" in rows.columns]
+    tables = [(part, name) for part, name in tables if name not in ("keywords", "domains", "totals", "ads", "seasons")]
+    if not tables:
+        return
+    seen = pl.concat(
+        part.tables[name].select(pl.col("url").drop_nulls().unique(), trusted=name in _TRUSTED) for part, name in tables
+    )
+    if len(tables) > 1:
+        seen = seen.group_by("url").agg(pl.col("trusted").any())
+    if tagged := [url for part in parts for url in part.tagged_pages]:
+        seen = seen.filter(~pl.col("url").is_in(tagged))
+    changes = _changes(seen)
+    if changes.height:
+        respelt = pl.col("url").replace(changes["url"], changes["best"])
+        for part, name in tables:
+            part.tables[name] = part.tables[name].with_columns(respelt)
+
+
+def _changes(seen: pl.DataFrame) -> pl.DataFrame:
+    """url, best: the addresses that have a better spelling."""
+    url, clean = pl.col("url"), pl.col("clean")
+    is_odd = url.str.contains(r"^(?:https?://[a-z0-9.-]+(?:/[^?#%\s]*[^?#%\s/])?/?)$").not_()
+    odd = seen.filter(is_odd).with_columns(clean=untracked(url), key=page_key(url))
+    quick = url.str.strip_prefix("https://").str.strip_prefix("http://").str.strip_prefix("www.").str.strip_suffix("/")
+    keyed = pl.concat([seen.filter(~is_odd).with_columns(clean=url, key=quick), _resolve(odd, seen)])
+    shared = pl.col("key").is_duplicated()
+    contested = keyed.filter(shared | (url != clean))
+    merit = [clean.str.contains("^https?://"), "trusted", clean.str.starts_with("https"), url == clean, "clean"]
+    ordered = contested.sort(merit, descending=[True, True, True, True, False])
+    return ordered.select("url", best=clean.first().over("key")).filter(url != pl.col("best"))
+
+
+def _resolve(odd: pl.DataFrame, seen: pl.DataFrame) -> pl.DataFrame:
+    """Keys that ignore percent-encoding, and give a bare path the host of the site's own pages."""
+    key = pl.col("key")
+    encoded = odd.filter(key.str.contains("%", literal=True))["key"].unique()
+    odd = odd.with_columns(key.replace(encoded, pl.Series(map(unquote, encoded), dtype=pl.String)))
+    if (is_path := odd["url"].str.contains("^/(?:[^/]|$)")).any():
+        own = seen.filter("trusted") if seen.filter("trusted", ~pl.col("url").str.starts_with("/")).height else seen
+        if (sites := sites_of(own["url"]).drop_nulls().unique()).len() == 1:
+            odd = odd.with_columns(key=pl.when(is_path).then(sites[0] + key).otherwise(key))
+    return odd

@@ -1,0 +1,110 @@
+"""Markets, currencies and vendors' authority scores, none of which may be pooled."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.sources.fields import AUTHORITIES, shown
+from queryworth.sources.part import Part
+from queryworth.sources.vocabulary import market_code, renamed
+
+
+def keep_one_market(parts: Sequence[Part], wanted: str | None) -> None:
+    """Drop the rows of other markets. Files that are mainly about different markets need `wanted`."""
+    for part in parts:
+        if part.has("market") and part.rows["market"].count():
+            part.market = _commonest(part.rows["market"])
+    found = {part.market: part.name for part in parts if part.market}
+    if wanted is None and len(found) > 1:
+        listed = ", ".join(f"{shown(market)} ({name})" for market, name in list(found.items())[:8])
+        raise InputError(
+            f"The files are about different markets: {listed}. One plan is for one market: "
+            f"choose it, as in --market {shown(next(iter(found)))}."
+        )
+    market = market_code(wanted) if wanted else next(iter(found), None)
+    for part in parts:
+        if part.has("country"):
+            _countries(part, market if wanted else None)
+        if part.market and market:
+            _narrow(part, pl.col("market") if part.has("market") else pl.lit(part.market), market)
+    if wanted and found and not any(part.market == market for part in parts):
+        listed = ", ".join(map(shown, found))
+        raise InputError(f"No file is about the market '{shown(wanted)}'. They are about: {listed}.")
+
+
+def _countries(part: Part, market: str | None) -> None:
+    """A site's traffic is all countries' together, as Search Console shows it, unless one is asked for."""
+    part.rows = part.rows.with_columns(renamed(part.rows["country"], market_code))
+    if market:
+        for name, rows in part.tables.items():
+            part.tables[name] = rows.with_columns(renamed(rows["country"], market_code))
+        _narrow(part, pl.col("country"), market)
+    elif (countries := part.rows["country"].n_unique()) > 1:
+        part.note(f"Traffic is from {countries} countries together, as in Search Console. For one, give --market.")
+
+
+def _narrow(part: Part, of_row: pl.Expr, market: str) -> None:
+    before = part.rows.height
+    part.drop("another market", of_row != market)
+    part.tables = {name: rows.filter((of_row == market).fill_null(True)) for name, rows in part.tables.items()}
+    if part.rows.height:
+        part.market = market
+    if part.rows.height < before:
+        part.note(f"Only the market '{shown(market)}' was kept. For another, give --market.")
+
+
+def keep_one_currency(parts: Sequence[Part]) -> None:
+    """Each of CPC and cost stays in the currency that most of its rows are in. Other amounts become unknown."""
+    for table, column in (("keywords", "cpc"), ("ads", "cost")):
+        priced = [part for part in parts if table in part.tables and column in part.tables[table].columns]
+        priced = [part for part in priced if part.tables[table][column].count()]
+        counts: Counter[str] = Counter()
+        for part in priced:
+            currencies = part.tables[table].drop_nulls(column).with_columns(currency=_currency(part))["currency"]
+            counts.update(dict(currencies.drop_nulls().value_counts().sort("currency").iter_rows()))
+        for main, _ in counts.most_common(1):
+            for part in priced:
+                rows = part.tables[table].with_columns(currency=_currency(part))
+                foreign = rows["currency"] != main
+                if foreign.any():
+                    part.tables[table] = rows.with_columns(
+                        pl.when(~foreign.fill_null(False)).then(column).alias(column)
+                    )
+                    part.note(f"Its {column} is left unknown in {foreign.sum():,} rows that are not in {shown(main)}.")
+                part.currency = main if (~foreign).any() else None
+
+
+def _currency(part: Part) -> pl.Expr:
+    return pl.col("currency") if part.has("currency") else pl.lit(part.currency, pl.String)
+
+
+def keep_one_authority_vendor(parts: Sequence[Part]) -> None:
+    """The vendor with the most scores stays. Scores of no named vendor are taken to be on its scale."""
+    scores = {
+        part: sum(rows[name].count() for rows in part.tables.values() for name in AUTHORITIES if name in rows.columns)
+        for part in parts
+    }
+    counts: Counter[str] = Counter()
+    for part, count in scores.items():
+        if not count:
+            part.authority_vendor = None
+        elif part.authority_vendor:
+            counts[part.authority_vendor] += count
+    for main, _ in counts.most_common(1):
+        for part in (part for part, count in scores.items() if count and part.authority_vendor != main):
+            if part.authority_vendor is None:
+                part.note(f"Its authority scores name no vendor, and are taken to be {main}'s, as in the other files.")
+                continue
+            part.note(f"Its authority scores are {part.authority_vendor}'s, and were not used beside {main}'s.")
+            for name in {"domains", "page_scores"}.intersection(part.tables):
+                if name == next(iter(part.tables)):
+                    part.count("another vendor's scores", part.tables[name].height)
+                part.tables[name] = part.tables[name].clear()
+            part.tables = {name: rows.drop(AUTHORITIES, strict=False) for name, rows in part.tables.items()}
+            part.authority_vendor = None
+
+
+def _commonest(column: pl.Series) -> str:
+    return str(column.drop_nulls().value_counts().sort("count", column.name, descending=[True, False]).item(0, 0))

@@ -1,0 +1,148 @@
+"""Google Ads reports and Keyword Planner."""
+
+import polars as pl
+
+from queryworth.sources.cells import one_row_per_label
+from queryworth.sources.dates import parse_date
+from queryworth.sources.fields import LABEL_MARK
+from queryworth.sources.formats import Format
+from queryworth.sources.part import Part
+from queryworth.sources.vocabulary import renamed
+
+_TOTAL = r"(?i)^\s*(?:total|gesamt|totaal|totale|合計|总计)\s*[:：]"
+_TERM = "Search term|Suchbegriff|Terme de recherche|Término de búsqueda|Zoekterm"
+_ONLY_IN_ADS = (
+    "Match type|Keyword-Option|Added/Excluded|Campaign|Kampagne|Ad group|Impr.|Avg. CPC|Cost|Kosten|Coût|Coste"
+)
+_FIGURES = {
+    "clicks": "Clicks|Klicks|Clics|Klikken|Interactions",
+    "impressions": "Impr.|Impressions|Impressionen|Vertoningen",
+    "cost": "Cost|Kosten|Coût|Coste",
+    "conversions": "Conversions|Conversiones|Conversies",
+    "cpc": "Avg. CPC|Durchschn. CPC",
+    "rate": "CTR|Conv. rate",
+    "currency": "Currency code|Währungscode|Code de la devise|Código de moneda|Valutacode|Currency",
+    "match_type": "Match type|Keyword-Option",
+}
+# Without ad spending, Keyword Planner writes 5000 for "1K to 10K".
+_BANDS = [0, *(5 * 10**power for power in range(1, 9))]
+
+
+def _total_rows(part: Part) -> None:
+    """Several overlapping totals close a report. The first is the sum of the rows, and the second is hidden terms."""
+    labels = [pl.col(name).str.contains(_TOTAL) for name in ("keyword", "match_type", "status") if part.has(name)]
+    is_total = pl.any_horizontal(labels).fill_null(False)
+    totals = part.rows.filter(is_total)["clicks"].drop_nulls()
+    part.drop("a total", is_total)
+    listed = part.rows["clicks"].sum()
+    if listed in totals:
+        part.note(f"The rows add up to the report's own total of {listed:,.0f} clicks.")
+    elif totals.len():
+        part.top_rows_only = True
+        part.note(
+            f"The rows add up to {listed:,.0f} clicks, but the report's total is {totals[0]:,.0f}. "
+            "Rows are missing or were changed: export it again."
+        )
+
+
+def _cost_from_cpc(part: Part) -> None:
+    if part.has("cpc") and not part.has("cost"):
+        part.set(cost=pl.col("cpc") * pl.col("clicks"))
+    part.rows = part.rows.drop("cpc", strict=False)
+
+
+def _bare_keywords(part: Part) -> None:
+    part.set(keyword=pl.col("keyword").str.strip_chars('[]"').str.replace_all(r"(^| )\+", "$1"))
+    part.note("These are the keywords bid on, not what people typed. The search terms report is better.")
+
+
+def _organic_side(part: Part) -> None:
+    """A query's organic figures are repeated beside each keyword that it matched, and count once."""
+    organic = part.rows.filter(pl.col("organic_impressions") > 0)
+    if organic.height:
+        figures = [name for name in ("organic_clicks", "organic_impressions", "position") if part.has(name)]
+        once = organic.unique(["keyword", *figures, *(["kind"] if part.has("kind") else [])], maintain_order=True)
+        part.tables["traffic"] = once.with_columns(clicks="organic_clicks", impressions="organic_impressions")
+
+
+def _volume_bands(part: Part) -> None:
+    """Decided for the whole file, since 50 is also an exact volume."""
+    if not part.has("volume"):
+        return
+    volume, known = pl.col("volume"), part.rows["volume"].drop_nulls()
+    by_month = any(column.count() for column in part.rows if LABEL_MARK in column.name)
+    if known.sum() and known.is_in([float(band) for band in _BANDS]).all() and not by_month:
+        part.set(volume_low=volume / 5, volume_high=pl.max_horizontal(volume * 2, volume + 10))
+        part.note("Volumes are ranges: 5,000 stands for 1,000 to 10,000.")
+
+
+def _cpc_from_bids(part: Part) -> None:
+    if bids := [name for name in ("bid_low", "bid_high") if part.has(name)]:
+        part.set(cpc=pl.mean_horizontal(bids))
+        part.note("CPC is the midpoint of the low and high top-of-page bids.")
+
+
+def _monthly_searches(part: Part) -> None:
+    part.span = None  # The dates above the header are those of the averages.
+    if months := [name for name in part.rows.columns if LABEL_MARK in name]:
+        shared = [name for name in ("row", "keyword", "market") if part.has(name)]
+        rows = one_row_per_label(part.rows.select(*shared, *months), "month").rename({"searches": "volume"})
+        month = renamed(rows["month"], lambda label: (day := parse_date(label, True)) and day.isoformat())
+        part.tables["seasons"] = rows.with_columns(month.str.to_date("%F")).drop_nulls(["keyword", "month", "volume"])
+
+
+FORMATS = (
+    Format(
+        "Keyword Planner",
+        tables=("keywords",),
+        signature=("Keyword", "Avg. monthly searches|Min search volume"),
+        columns={
+            "keyword": "Keyword",
+            "currency": "Currency",
+            "volume": "Avg. monthly searches",
+            "volume_low": "Min search volume",
+            "volume_high": "Max search volume",
+            "bid_low": "Top of page bid (low range)",
+            "bid_high": "Top of page bid (high range)",
+        },
+        repeats_by="month",
+        repeated={"searches": r"Searches:? ?(.+)"},
+        quirks=(_volume_bands, _cpc_from_bids, _monthly_searches),
+    ),
+    Format(
+        "Google Ads paid and organic",
+        tables=("ads",),
+        signature=("Query|Search term", "Ad Clicks", "Organic Clicks"),
+        columns={
+            "keyword": "Query|Search term",
+            "kind": "Search Result Type",
+            "clicks": "Ad Clicks",
+            "impressions": "Ad Impressions|Ad Impr.",
+            "cpc": "Ad Avg. CPC",
+            "rate": "Ad CTR",
+            "currency": _FIGURES["currency"],
+            "organic_clicks": "Organic Clicks",
+            "organic_impressions": "Organic Queries|Organic Listings",
+            "position": "Organic Average Position|Organic Avg. Pos.",
+        },
+        needs=("organic_impressions",),
+        quirks=(_total_rows, _cost_from_cpc, _organic_side),
+        stands_in=("traffic", "ads"),
+    ),
+    Format(
+        "Google Ads search terms",
+        tables=("ads",),
+        signature=(_TERM, _ONLY_IN_ADS),
+        columns={"keyword": _TERM, **_FIGURES},
+        needs=("clicks",),
+        quirks=(_total_rows, _cost_from_cpc),
+    ),
+    Format(
+        "Google Ads keywords",
+        tables=("ads",),
+        signature=("Keyword|Search keyword", "Match type|Keyword-Option|Keyword status", _FIGURES["clicks"]),
+        columns={"keyword": "Keyword|Search keyword", "status": "Keyword status", **_FIGURES},
+        quirks=(_total_rows, _cost_from_cpc, _bare_keywords),
+        stands_in=("ads",),
+    ),
+)

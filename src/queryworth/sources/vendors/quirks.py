@@ -1,0 +1,31 @@
+"""Quirks that several vendors share."""
+
+import polars as pl
+
+from queryworth.sources.fields import header_key
+from queryworth.sources.part import Part
+from queryworth.sources.vocabulary import feature_names, renamed
+
+
+def features_are_not_ranks(part: Part) -> None:
+    """Where `kind` names a feature, the position is that feature's. The row keeps its keyword, and the feature."""
+    if not part.has("kind"):
+        return
+    features = renamed(part.rows["kind"], _feature)
+    part.rows = part.rows.with_columns(held_features=features)
+    is_feature = pl.col("held_features").is_not_null()
+    if part.has("position"):
+        part.set(feature_place=pl.when(is_feature).then("position"))
+    ranks = [name for name in ("position", "previous_position") if part.has(name)]
+    part.set(**{name: pl.when(~is_feature).then(name) for name in ranks})
+    if count := features.count():
+        part.note(f"{count:,} rows are places in a feature such as an AI overview: kept as features, not as ranks.")
+
+
+def _feature(kind: str) -> str | None:
+    return None if "organic" in map(header_key, kind.split(",")) else feature_names(kind)
+
+
+def zero_cpc_is_unknown(part: Part) -> None:
+    if part.has("cpc"):
+        part.set(cpc=pl.when(pl.col("cpc") > 0).then("cpc"))

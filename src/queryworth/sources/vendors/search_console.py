@@ -1,0 +1,155 @@
+"""Google Search Console and Bing Webmaster Tools."""
+
+import polars as pl
+
+from queryworth.sources.formats import Format
+from queryworth.sources.part import Part
+
+_TOP_QUERIES = (
+    "Top queries|Requêtes les plus fréquentes|Consultas principales|Meest uitgevoerde zoekopdrachten|热门查询"
+    "|上位のクエリ|Häufigste Suchanfragen"
+)
+_TOP_PAGES = (
+    "Top pages|Pages les plus populaires|Páginas principales|Toppagina's|Populairste pagina's|排名靠前的网页"
+    "|上位のページ|Die häufigsten Seiten|Häufigste Seiten"
+)
+_QUERIES = f"{_TOP_QUERIES}|Query|Requête|Consulta|Zoekopdracht|Suchanfrage|クエリ|查询"
+_PAGES = f"{_TOP_PAGES}|Page|Página|Pagina|Seite|ページ|网页"
+_DATES = "Date|Fecha|Datum|日期|日付"
+_BREAKDOWNS = (
+    "Country|Pays|País|Land|国家/地区|国|Device|Appareil|Dispositivo|Apparaat|Gerät|设备|デバイス|Search Appearance"
+    "|Apparence dans les résultats de recherche|Aparición en búsquedas|Zoekopmaak|Darstellung in der Suche"
+    "|搜索结果呈现|検索での見え方"
+)
+_FIGURES = {
+    "clicks": "Clicks|Clics|Aantal klikken|Klikken|点击次数|クリック数|Klicks",
+    "impressions": "Impressions|Impresiones|Vertoningen|展示|表示回数|Impressionen",
+    "position": "Position|Posición|Positie|排名|掲載順位",
+}
+_RATE = "CTR|点击率"
+_COLUMNS = {**_FIGURES, "rate": _RATE}
+# The period's name comes first and varies, so a comparison's headers are known by their ends.
+_COMPARED = {name: rf"(.*\d.*?)[ _](?:{headers})" for name, headers in _FIGURES.items()}
+_NEEDS = ("clicks", "impressions")
+
+
+def _latest_period_only(part: Part) -> None:
+    """A comparison lists its latest period first."""
+    if part.rows.height:
+        part.rows = part.rows.filter(pl.col("period") == pl.col("period").first())
+
+
+def web_searches_only(part: Part) -> None:
+    if part.has("search_type"):
+        part.drop("not a web search", pl.col("search_type").str.strip_chars().str.to_lowercase() != "web")
+
+
+def _bulk_export(part: Part) -> None:
+    """Positions are summed from 0. Hidden queries have no text, but belong in the site's totals."""
+    impressions = pl.col("impressions")
+    part.set(position=pl.when(impressions > 0).then(pl.col("position_sum") / impressions + 1))
+    # Shards repeat a key with other figures, which add up; overlapping exports repeat the figures too.
+    part.set(shard=pl.struct("clicks", "impressions", "position_sum").hash())
+    if part.has("date"):
+        part.tables["totals"] = part.rows
+    part.drop("a query that Google hides", pl.col("keyword").is_null())
+
+
+def _not_needed(part: Part) -> None:
+    part.drop("not needed", pl.lit(True))
+
+
+FILTERS = Format(
+    "Search Console filters",
+    signature=("Filter|Filtre|Filtro|过滤器|过滤条件|フィルタ", "Value|Valeur|Valor|Waarde|Wert|值|値"),
+    columns={
+        "filter": "Filter|Filtre|Filtro|过滤器|过滤条件|フィルタ",
+        "value": "Value|Valeur|Valor|Waarde|Wert|值|値",
+    },
+)
+DATES = Format(
+    "Search Console dates",
+    tables=("totals",),
+    signature=(_DATES, _FIGURES["clicks"], _FIGURES["impressions"], _RATE),
+    columns={"date": _DATES, **_COLUMNS},
+    only_with=(_DATES, *_COLUMNS.values(), "Avg. Position"),
+)
+QUERIES = Format(
+    "Search Console queries",
+    tables=("traffic",),
+    signature=(_TOP_QUERIES,),
+    columns={"keyword": _QUERIES, "url": _PAGES, "date": _DATES, **_COLUMNS},
+    needs=_NEEDS,
+    caps=(1000,),
+)
+COMPARISON = Format(
+    "Search Console comparison",
+    tables=("traffic",),
+    signature=(_QUERIES,),
+    columns={"keyword": _QUERIES},
+    needs=("period", *_NEEDS),
+    repeats_by="period",
+    repeated=_COMPARED,
+    caps=(1000,),
+)
+
+FORMATS = (
+    Format(
+        "Search Console bulk export",
+        tables=("traffic",),
+        signature=("sum_top_position|sum_position", "query"),
+        columns={
+            "keyword": "query",
+            "url": "url",
+            "date": "data_date",
+            "site": "site_url",
+            "position_sum": "sum_top_position|sum_position",
+            **{name: name for name in ("clicks", "impressions", "country", "device", "search_type")},
+        },
+        needs=_NEEDS,
+        quirks=(web_searches_only, _bulk_export),
+    ),
+    COMPARISON,
+    QUERIES,
+    Format(
+        "Search Console pages, compared",
+        tables=("pages",),
+        signature=(_PAGES,),
+        columns={"url": _PAGES},
+        needs=("period", *_NEEDS),
+        repeats_by="period",
+        repeated=_COMPARED,
+        quirks=(_latest_period_only,),
+        caps=(1000,),
+    ),
+    Format(
+        "Search Console pages",
+        tables=("pages",),
+        signature=(_TOP_PAGES, _FIGURES["clicks"]),
+        columns={"url": _TOP_PAGES, **_COLUMNS},
+        caps=(1000,),
+    ),
+    DATES,
+    FILTERS,
+    Format(
+        "Search Console countries, devices or appearance",
+        signature=(_BREAKDOWNS, _FIGURES["clicks"], _RATE),
+        only_with=(_BREAKDOWNS, *_COLUMNS.values()),
+        quirks=(_not_needed,),
+    ),
+    Format(
+        "Bing Webmaster keywords",
+        tables=("traffic",),
+        signature=("Keyword|关键字", "Impressions|印象数", _RATE, "Avg. Position|平均排名|平均位置|印象数"),
+        columns={
+            "keyword": "Keyword|关键字",
+            "impressions": "Impressions|印象数",
+            "clicks": "Clicks|点击次数",
+            "rate": _RATE,
+            "position": "Avg. Position|平均排名|平均位置",
+        },
+        needs=_NEEDS,
+        stands_in=("traffic",),
+        unescaped_quotes=True,
+    ),
+)

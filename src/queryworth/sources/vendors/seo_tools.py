@@ -1,0 +1,293 @@
+"""Semrush, Ahrefs, Screaming Frog and advertools."""
+
+import re
+from pathlib import PurePath
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.sources.dates import parse_date
+from queryworth.sources.formats import Format
+from queryworth.sources.part import Part
+from queryworth.sources.vendors.quirks import features_are_not_ranks, zero_cpc_is_unknown
+from queryworth.sources.vocabulary import market_code
+from queryworth.tables import normal_keywords
+
+_INTENTS = ("commercial", "informational", "navigational", "transactional")
+_CAPS = (1000, 10_000, 30_000, 50_000, 75_000, 150_000)
+_TARGET = r"((?:https?://)?[\w*-]+(?:\.[\w-]+)+(?:/\S*)?)"
+_CURRENCIES = "USD EUR GBP AUD CAD CHF INR JPY BRL PLN SEK DKK NOK NZD MXN SGD ZAR TRY".split()  # noqa: SIM905
+
+_SEMRUSH = {
+    "keyword": "Keyword",
+    "volume": "Search Volume|Volume",
+    "difficulty": "Keyword Difficulty|Keyword Difficulty Index",
+    "cpc": "|".join(["CPC", *(f"CPC ({currency})" for currency in _CURRENCIES)]),
+    "intent": "Keyword Intents|Intents|Intent",
+    "features": "SERP Features by Keyword|SERP Features",
+    "market": "Database",
+}
+_AHREFS = {
+    "keyword": "Keyword",
+    "volume": "Volume",
+    "difficulty": "KD|Difficulty|Keyword Difficulty",
+    "cpc": "CPC",
+    "features": "SERP features",
+    "intent": "Intents",
+    "topic": "Parent Topic|Parent Keyword",
+    "market": "Country code|Country",
+    "updated": "Updated|Last Update",
+}
+_SV_TREND = {"trend": r"SV trend \((.+)\)"}
+
+
+def _semrush_units(part: Part) -> None:
+    """The currency is in the CPC's header, if anywhere. The market is often only in the file's name."""
+    zero_cpc_is_unknown(part)
+    if part.has("cpc"):
+        stated = re.search(r"[A-Z]{3}", part.headers["cpc"].upper().replace("CPC", ""))
+        part.currency = stated[0] if stated else "USD"
+        if not stated:
+            part.note("The file does not state its currency: Semrush's default, USD, is assumed.")
+    if found := re.search(r"Positions-([a-z]{2})-\d{8}|_([a-z]{2})_\d{4}-\d\d-\d\d", PurePath(part.name).name):
+        part.market = market_code(found[1] or found[2])
+
+
+def _keyword_from_name(part: Part) -> None:
+    """This export names its keyword nowhere else."""
+    if part.has("keyword"):
+        return
+    found = re.match(r"(.+)_serp_urls_", PurePath(part.name).name)
+    if not found:
+        raise InputError(
+            f"{part.name} is a results page that does not say its keyword. "
+            "Add a Keyword column, or keep Semrush's name for the file: KEYWORD_serp_urls_us_DATE."
+        )
+    part.set(keyword=pl.lit(normal_keywords(pl.Series([re.sub("[-_]", " ", found[1])]))[0]))
+
+
+def _intent_columns(part: Part) -> None:
+    if flags := [intent for intent in _INTENTS if part.has(f"is_{intent}")]:
+        named = [pl.when(pl.col(f"is_{intent}")).then(pl.lit(intent)) for intent in flags]
+        part.set(intent=pl.concat_str(named, separator=", ", ignore_nulls=True).replace("", None))
+
+
+def _lost_keywords(part: Part) -> None:
+    if part.has("previous_url", "url"):
+        part.set(url=pl.coalesce("url", pl.col("previous_url").replace("", None)))
+
+
+def _volume_trend(part: Part) -> None:
+    """A list of monthly volumes, under a header such as "SV trend (01-2024 - 12-2025)"."""
+    for name in [name for name in part.rows.columns if name.startswith("trend")][:1]:
+        ends = [parse_date(end, True) for end in name.split(" - ")]
+        if len(ends) == 2 and ends[0] and ends[1]:
+            months = pl.date_range(ends[0], ends[1], "1mo", eager=True)
+            rows = part.rows.with_columns(volume=pl.col(name).str.extract_all(r"\d{1,12}")).drop_nulls("keyword")
+            whole = rows.filter(pl.col("volume").list.len() == months.len()).with_columns(
+                month=months.implode().first()
+            )
+            part.tables["seasons"] = whole.explode("volume", "month").cast({"volume": pl.Float64})
+
+
+def _lost_pages(part: Part) -> None:
+    if part.has("status"):
+        part.drop("a page that no longer ranks", pl.col("status").str.to_lowercase().str.strip_chars() == "lost")
+
+
+def _top_keywords(part: Part) -> None:
+    """Each page names its best keyword, which is a ranking too. The page stays if it has none."""
+    page = [name for name in ("row", "url", "page_authority") if part.has(name)]
+    part.tables["pages"] = part.rows.select(page).drop_nulls("url")
+    if part.has("keyword"):
+        part.tables["keywords"] = part.tables["rankings"] = part.rows.drop_nulls(["keyword", "url"])
+    part.rows = part.tables["pages"]
+
+
+def _indexable_only(part: Part) -> None:
+    if part.has("status_code"):
+        part.drop("a redirect or an error", pl.col("status_code").fill_null(0) != 200)
+    if part.has("indexability"):
+        part.drop("not indexable", pl.col("indexability").str.contains(r"(?i)^\s*(?:no|nicht)"))
+    if part.has("content"):
+        part.drop("not a web page", pl.col("content").str.contains(r"(?i)image/|css|script|font|json|video/|audio/"))
+
+
+def _tagged_pages(part: Part) -> None:
+    """With no canonical link, an address with campaign tags is indexed as a page of its own. Such rows go last."""
+    is_tagged = pl.col("url").str.contains("[?&]utm_")
+    if part.has("indexability") and (tagged := part.rows.filter(is_tagged)["url"].unique().to_list()):
+        part.tagged_pages = tagged
+        part.rows = part.rows.sort(is_tagged, maintain_order=True)
+        part.note(
+            f"{len(tagged):,} addresses with utm_ tags are indexable as separate pages. Give them canonical links."
+        )
+
+
+FORMATS = (
+    Format(
+        "Semrush keyword gap",
+        tables=("keywords", "rankings"),
+        signature=("Keyword", "Competition Density|Keyword Difficulty|Results"),
+        columns=_SEMRUSH,
+        needs=("site", "position"),
+        repeats_by="site",
+        repeated={"position": _TARGET, "url": _TARGET + r" ?\(pages\)"},
+        quirks=(_semrush_units,),
+        caps=_CAPS,
+        depth=100,
+    ),
+    Format(
+        "Semrush organic positions",
+        tables=("rankings", "keywords"),
+        signature=("Keyword", "Search Volume", "Position Type|Traffic Cost|SERP Features by Keyword"),
+        columns=_SEMRUSH
+        | {
+            "position": "Position",
+            "previous_position": "Previous position",
+            "url": "URL",
+            "kind": "Position Type",
+            "updated": "Timestamp",
+        },
+        needs=("position", "url"),
+        quirks=(_semrush_units, features_are_not_ranks),
+        caps=_CAPS,
+        depth=100,
+    ),
+    Format(
+        "Semrush keyword list",
+        tables=("keywords",),
+        signature=("Keyword", "Competitive Density|Seed keyword|Click potential"),
+        columns=_SEMRUSH | {"topic": "Page|Topic"},
+        quirks=(_semrush_units,),
+        caps=_CAPS,
+    ),
+    Format(
+        "Semrush results page",
+        tables=("results", "keywords"),
+        signature=("Position", "URL", "Search Traffic"),
+        columns={
+            "keyword": "Keyword",
+            "position": "Position",
+            "kind": "Type",
+            "url": "URL",
+            "title": "Title",
+            "page_authority": "Page AS",
+            "domain_authority": "Domain AS|Authority Score",
+        },
+        quirks=(_keyword_from_name, _semrush_units, features_are_not_ranks),
+        authority_vendor="Semrush",
+    ),
+    Format(
+        "Ahrefs content gap",
+        tables=("keywords", "rankings"),
+        signature=("Keyword",),
+        columns=_AHREFS,
+        needs=("site", "position"),
+        repeats_by="site",
+        repeated={"position": _TARGET + ": ?Organic.?Position", "url": _TARGET + ": ?URL"},
+        caps=_CAPS,
+        depth=100,
+        currency="USD",
+    ),
+    Format(
+        "Ahrefs organic keywords",
+        tables=("rankings", "keywords"),
+        signature=("Keyword", "Current URL|Current URL inside|Current position kind"),
+        columns=_AHREFS
+        | {
+            "position": "Current position",
+            "previous_position": "Previous position",
+            "url": "Current URL",
+            "previous_url": "Previous URL",
+            "kind": "Current position kind|Current URL inside",
+            **{f"is_{intent}": intent for intent in _INTENTS},
+        },
+        needs=("position", "url"),
+        quirks=(features_are_not_ranks, _intent_columns, _lost_keywords),
+        caps=_CAPS,
+        depth=100,
+        currency="USD",
+    ),
+    Format(
+        "Ahrefs keywords with results pages",
+        tables=("results", "keywords"),
+        signature=("Keyword", "URL", "Position", "Type", "Domain rating|Ahrefs Rank|Parent Topic"),
+        columns=_AHREFS
+        | {
+            "position": "Position",
+            "kind": "Type",
+            "url": "URL",
+            "title": "Title",
+            "page_authority": "URL rating|UR",
+            "domain_authority": "Domain rating|DR",
+        },
+        repeated=_SV_TREND,
+        quirks=(features_are_not_ranks, _volume_trend),
+        currency="USD",
+        authority_vendor="Ahrefs",
+    ),
+    Format(
+        "Ahrefs Keywords Explorer",
+        tables=("keywords",),
+        signature=("Keyword", "Parent Keyword|CPS|Traffic potential|Global volume|Return Rate"),
+        columns=_AHREFS,
+        repeated=_SV_TREND,
+        quirks=(_volume_trend,),
+        caps=_CAPS,
+        currency="USD",
+    ),
+    Format(
+        "Ahrefs top pages",
+        tables=("pages",),
+        signature=("URL", "Top keyword|Current top keyword"),
+        columns={
+            "url": "URL",
+            "status": "Status",
+            "page_authority": "UR|Current UR",
+            "keyword": "Current top keyword|Top keyword",
+            "volume": "Current top keyword: Volume|Top keyword: Volume|Its Volume",
+            "position": "Current top keyword: Position|Top keyword: Position|Position",
+            "kind": "Page URL inside",
+        },
+        quirks=(_lost_pages, features_are_not_ranks, _top_keywords),
+        caps=_CAPS,
+        authority_vendor="Ahrefs",
+    ),
+    Format(
+        "Ahrefs batch analysis",
+        tables=None,
+        signature=("Target", "Domain Rating"),
+        columns={"url": "Target", "page_authority": "URL Rating", "domain_authority": "Domain Rating"},
+        authority_vendor="Ahrefs",
+    ),
+    Format(
+        "Ahrefs link intersect",
+        tables=("domains",),
+        signature=("Domain", "Domain rating", "Intersect"),
+        columns={"domain": "Domain", "domain_authority": "Domain rating"},
+        authority_vendor="Ahrefs",
+    ),
+    Format(
+        "Screaming Frog crawl",
+        tables=("pages",),
+        signature=("Address|Dirección|Adresse", "Title 1|Título 1|Titel 1|Indexability|Indexabilidad|Status Code"),
+        columns={
+            "url": "Address|Dirección|Adresse",
+            "title": "Title 1|Título 1|Titel 1",
+            "status_code": "Status Code|Código de respuesta|Code HTTP",
+            "indexability": "Indexability|Indexabilidad|Indexierbarkeit|Indexabilité",
+            "content": "Content Type|Content|Tipo de contenido",
+        },
+        quirks=(_indexable_only, _tagged_pages),
+    ),
+    Format(
+        "advertools results pages",
+        tables=("results", "keywords"),
+        signature=("searchTerms", "rank", "displayLink|queryTime"),
+        columns={"keyword": "searchTerms", "position": "rank", "title": "title", "url": "link", "updated": "queryTime"},
+        needs=("url",),
+        # Later columns are the pages' own meta tags, under any name.
+        width=12,
+    ),
+)
