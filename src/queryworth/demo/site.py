@@ -1,0 +1,64 @@
+"""A whole simulated site's files: a coffee shop, its rivals and its searchers, all made up."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from queryworth.demo import site_exports as exports
+from queryworth.demo.site_catalogue import BRAND
+from queryworth.demo.site_market import DOMAIN, Market, simulate_market
+from queryworth.demo.site_paper import paper_tables
+from queryworth.demo.site_traffic import daily_totals, organic_traffic, paid_traffic
+from queryworth.errors import InputError
+
+FEWEST_KEYWORDS, MOST_KEYWORDS = 50, 200_000
+
+
+@dataclass(frozen=True)
+class Site:
+    """What was written, and what a user would say about it on the command line."""
+
+    domain: str
+    brand_terms: tuple[str, ...]
+    rivals: tuple[str, ...]
+    files: tuple[Path, ...]
+
+
+def write_site(folder: Path, seed: int = 0, *, keywords: int | None = None, paper: bool = False) -> Site:
+    """Write the site's exports into `folder`, over any of the same names. Each keyword has 30 results.
+
+    `keywords` sets the size; by default it is the few hundred written by name. With `paper`, the files are plain
+    tables whose outcomes follow Nagpal and Petersen's equations, with the parameters in `site_paper`.
+    """
+    site, contents = site_files(seed, keywords=keywords, paper=paper)
+    for name, content in zip(site.files, contents, strict=True):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return Site(site.domain, site.brand_terms, site.rivals, tuple(folder / name for name in site.files))
+
+
+def site_files(seed: int = 0, *, keywords: int | None = None, paper: bool = False) -> tuple[Site, list[bytes]]:
+    """The site with relative file names, and each file's content. Nothing is written."""
+    if keywords is not None and not FEWEST_KEYWORDS <= keywords <= MOST_KEYWORDS:
+        raise InputError(f"A simulated site has {FEWEST_KEYWORDS} to {MOST_KEYWORDS:,} keywords, not {keywords:,}.")
+    rng = np.random.default_rng(seed)
+    market = simulate_market(rng, keywords)
+    if paper:
+        files = {f"{name}.csv": table.write_csv().encode() for name, table in paper_tables(market, rng).items()}
+    else:
+        files = _vendor_files(market, rng)
+    return Site(DOMAIN, (BRAND.lower(),), market.rivals, tuple(map(Path, files))), list(files.values())
+
+
+def _vendor_files(market: Market, rng: np.random.Generator) -> dict[str, bytes]:
+    traffic = organic_traffic(market.keywords, rng)
+    return {
+        **exports.search_console(traffic, daily_totals(traffic, rng)),
+        "semrush-positions.csv": exports.semrush_positions(market, traffic),
+        "semrush-keywords.csv": exports.semrush_keywords(market),
+        "keyword-planner.csv": exports.keyword_planner(market),
+        "results-pages.csv": exports.results_pages(market),
+        "crawl.csv": exports.crawl(market),
+        "ads-search-terms.csv": exports.ads_search_terms(paid_traffic(market.keywords, rng)),
+    }
