@@ -53,6 +53,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "seasons": {"keyword": _TEXT, "month": _DATE, "volume": _NUMBER},
 }
 
+_KINDS = {_TEXT: "text", _NUMBER: "a number", _WHOLE: "a whole number", _FLAG: "true or false", _DATE: "a date"}
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
@@ -110,18 +111,31 @@ def conform(table: str, rows: Any) -> pl.DataFrame:
     key = "keyword" if "keyword" in schema else next(iter(schema))
     if frame.height and key not in frame.columns:
         raise InputError(f"The {table} table needs a column named '{key}'. It has: {', '.join(frame.columns)}.")
-    columns = []
-    for name, kind in schema.items():
-        given = frame[name] if name in frame.columns else pl.repeat(None, frame.height, eager=True).alias(name)
-        column = given.cast(kind, strict=False)
-        if column.null_count() > given.null_count():
-            row = (column.is_null() & given.is_not_null()).arg_true()[0]
-            raise InputError(
-                f"The {table} table's column '{name}' holds {given[row]!r} in row {row + 1}, not a {kind}."
-            )
-        columns.append(column)
-    frame = pl.DataFrame(columns)
+    unknown = pl.repeat(None, frame.height, eager=True)
+    given = (frame.get_column(name, default=unknown.alias(name)) for name in schema)
+    frame = pl.DataFrame([_conform_column(table, column) for column in given])
     return frame.with_columns(normal_keywords(frame["keyword"])) if "keyword" in schema else frame
+
+
+def _conform_column(table: str, given: pl.Series) -> pl.Series:
+    kind = SCHEMAS[table][given.name]
+    where = f"The {table} table's column '{given.name}'"
+    try:
+        is_written_date = kind == _DATE and given.dtype == _TEXT
+        column = (
+            given.str.head(10).str.to_date("%F", strict=False) if is_written_date else given.cast(kind, strict=False)
+        )
+    except pl.exceptions.PolarsError:
+        raise InputError(f"{where} is of type {given.dtype}, and must hold {_KINDS[kind]} in each row.") from None
+    wrong, rule = column.is_null() & given.is_not_null(), f"it must be {_KINDS[kind]}"
+    if kind == _WHOLE and given.dtype.is_float():
+        wrong |= given != column
+    if not wrong.any() and (found := out_of_range(column)):
+        wrong, rule = found
+    if wrong.any():
+        row = wrong.arg_true()[0]
+        raise InputError(f"{where} holds {given[row]!r} in row {row + 1}, but {rule}. Unknown is null.")
+    return column
 
 
 @dataclass(frozen=True)
@@ -182,13 +196,13 @@ class Data:
 
     def table(self, name: str) -> pl.DataFrame:
         """The table of that name."""
-        _require_table(name)
+        require_table(name)
         frame: pl.DataFrame = getattr(self, name)
         return frame
 
     def _hold(self, tables: Mapping[str, Any]) -> None:
         for name, rows in tables.items():
-            _require_table(name)
+            require_table(name)
             object.__setattr__(self, name, conform(name, rows))
 
     def __repr__(self) -> str:
@@ -196,6 +210,7 @@ class Data:
         return f"Data({', '.join(sizes)})"
 
 
-def _require_table(name: str) -> None:
+def require_table(name: str) -> None:
+    """Refuse a name that is no table's."""
     if name not in SCHEMAS:
         raise InputError(f"There is no table named '{name}'. The tables are: {', '.join(SCHEMAS)}.")

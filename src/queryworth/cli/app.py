@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from queryworth.cli.inspect import inspect
 from queryworth.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -16,6 +17,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
+app.command(inspect)
 
 
 def run(arguments: Sequence[str]) -> int:

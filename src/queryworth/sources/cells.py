@@ -137,9 +137,9 @@ def _null_if_empty(column: pl.Series) -> pl.Series:
 
 
 def _keyword(column: pl.Series) -> pl.Series:
-    # A spreadsheet keeps a keyword such as 007 as text by writing ="007".
-    if column.str.starts_with('="').any():
-        column = column.str.replace(r'^="(.*)"$', "$1")
+    # To keep 007 and +1 as text, spreadsheets write ="007" and '+1.
+    if column.str.starts_with('="').any() or column.str.starts_with("'").any():
+        column = column.str.replace(r'^="(.*)"$', "$1").str.replace(r"^'([=+@-])", "$1")
     return _null_if_empty(normal_keywords(column))
 
 

@@ -65,7 +65,7 @@ def date_traffic(part: Part) -> None:
 
 
 def _pairs(queries: list[Part], companions: list[Part]) -> Iterator[tuple[Part, Part]]:
-    queries = list(queries)
+    queries, companions = _without_copies(queries), _without_copies(companions)
     for together in _TOGETHER:
         for companion in list(companions):
             key = together(companion)
@@ -76,6 +76,16 @@ def _pairs(queries: list[Part], companions: list[Part]) -> Iterator[tuple[Part, 
                 yield near[0], companion
     for companion in companions if queries else ():
         companion.note("It is unclear which queries file this came with. Keep each export in its own folder or zip.")
+
+
+def _without_copies(parts: list[Part]) -> list[Part]:
+    """The same file given twice is no reason to doubt which files came together."""
+    kept: list[Part] = []
+    for part in parts:
+        sign = _TOGETHER[0] if part.format is FILTERS else _TOGETHER[1]
+        if not any(sign(other) == sign(part) and other.rows.equals(part.rows) for other in kept):
+            kept.append(part)
+    return kept
 
 
 def _apply_filters(part: Part, filters: Part) -> None:

@@ -15,6 +15,8 @@ _KEYWORD_FACTS = set(SCHEMAS["keywords"]) - {"keyword"}
 
 def lay_out(part: Part) -> None:
     """Fill `part.tables`, whose first table is the one that rows are counted against."""
+    if not part.rows.width:
+        return
     _complete_volumes(part)
     names = _tables_allowed(part) if part.format.tables is None else part.format.tables
     laid_out = {name: _BUILDERS.get(name, _as_they_are)(part) for name in names}
@@ -105,12 +107,6 @@ def _results(part: Part) -> pl.DataFrame:
     organic = part.rows.filter(is_organic)
     part.count("not an organic result (its keyword is kept)", part.rows.height - organic.height)
     part.tables.setdefault("keywords", part.rows.filter(~is_organic))
-    if part.has("held_features"):
-        # Some vendors number features and results together, so the features' places are taken out again.
-        ahead = pl.col("feature_place").drop_nulls().unique().sort().search_sorted(pl.col("position"))
-        shared = pl.col("feature_place").is_in(pl.col("position").implode())
-        renumbered = part.rows.with_columns(feature_place=pl.when(~shared.over("keyword")).then("feature_place"))
-        organic = renumbered.with_columns(position=pl.col("position") - ahead.over("keyword")).filter(is_organic)
     return organic
 
 

@@ -15,6 +15,7 @@ from queryworth.tables import SCHEMAS
 _SLICES = {"country": pl.String(), "device": pl.String(), "shard": pl.UInt64()}
 _EXTRA: dict[str, dict[str, pl.DataType]] = {
     "keywords": {"held_features": pl.String()},
+    "results": {"look": pl.UInt32()},
     "traffic": _SLICES,
     "totals": _SLICES,
     "page_scores": {"url": pl.String(), "page_authority": pl.Float64()},
@@ -126,9 +127,11 @@ def _keywords(stack: _Stack) -> pl.DataFrame:
 
 def _results(stack: _Stack) -> pl.DataFrame:
     """Two looks at one results page are not mixed, but its first and second pages may come in two files."""
-    if len(stack.parts) > 1:
-        stack.rows = stack.rows.with_columns(page=(pl.col("position").min().over("keyword", "file") + 1) // 10)
-        stack.keep_one_file(["keyword", "page"], pl.col("position").min() * 0)
+    look = pl.col("look")
+    if len(stack.parts) > 1 or stack.rows["look"].n_unique() > 1:
+        stack.rows = stack.rows.with_columns(page=(pl.col("position").min().over("keyword", "file", look) + 1) // 10)
+        stack.keep_one_file(["keyword", "page"], pl.lit(0))
+        stack.drop("a later response has the keyword", look < look.max().over("keyword", "page"))
     if repeated(stack.rows, ["keyword", "position"]).any():
         stack.drop("its place is already taken", ~pl.struct("keyword", "position").is_first_distinct())
     return stack.rows
@@ -158,18 +161,18 @@ def _rankings(stack: _Stack) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _traffic(stack: _Stack) -> pl.DataFrame:
-    key = ["keyword", "url", "period", "start", "end"]
     if len(stack.parts) > 1:
-        undated = [part for part in stack.parts if not part.span and not part.period and not part.has("start")]
-        before = [part.dropped[_ELSEWHERE] for part in undated]
-        stack.rows = stack.rows.with_columns(undated=pl.when(pl.col("end").is_null()).then("period"))
-        _keep_one_file_by_slice(stack, ["keyword", "url", "undated", "start", "end"])
-        for part, count in zip(undated, before, strict=True):
-            if part.dropped[_ELSEWHERE] > count:
-                part.note("It shares keywords with another file and may overlap it, so the larger figures were kept.")
+        label = pl.when(pl.col("end").is_null()).then("period")
+        stack.rows = stack.rows.with_columns(label=label)
+        _keep_one_file_by_slice(stack, ["keyword", "url", "label", "start", "end"])
+        is_dated = pl.col("end").is_not_null() | pl.col("label").is_not_null()
+        stack.drop("may overlap a file that states its period", ~is_dated & is_dated.any().over("keyword", "url"))
+        for part in stack.parts:
+            if part.dropped[_ELSEWHERE] and not (part.span or part.period or part.has("start") or part.has("period")):
+                part.note("It states no period and may overlap another file, so each keyword's larger figures count.")
     if stack.rows["end"].count():
         _drop_overlaps(stack)
-    return stack.collapse(key, added_up())
+    return stack.collapse(["keyword", "url", "period", "start", "end"], added_up())
 
 
 def _keep_one_file_by_slice(stack: _Stack, key: list[str]) -> None:

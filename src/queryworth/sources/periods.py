@@ -39,10 +39,7 @@ def traffic_by_period(data: Data) -> Traffic:
     rows = number_periods(data.traffic)
     periods = describe_periods(rows)
     latest = _period(rows, periods.head(1))
-    if latest.start:
-        earlier = periods.filter(pl.col("end") < latest.start)
-    else:
-        earlier = periods.slice(1).drop_nulls("period")
+    earlier = periods.slice(1).filter(pl.col("end") < latest.start if latest.start else pl.col("period").is_not_null())
     previous = _period(rows, earlier.head(1)) if earlier.height else None
     site_clicks, clicks = _site_clicks(data, latest), latest.keywords["clicks"].sum()
     # Keywords with more clicks than the site are from another period, or the site's figure is filtered.

@@ -1,5 +1,6 @@
 """Find the header row in a grid, and the format that it belongs to."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -92,10 +93,13 @@ def _unknown(name: str, header: list[str]) -> UnusableError:
     cells = [cell.strip() for cell in header if cell.strip()]
     if not cells:
         return UnusableError(f"{name} is empty. Export it again.")
+    # Anything else may be part of a service's response, and hold a key.
+    cells = [cell for cell in cells if not re.search(r"""[{}:="]|\w{20}|\d\w*[a-zA-Z]\w*\d""", cell[:200])]
     unknown = next((cell for cell in cells if not match_header([cell], [plain.PLAIN], {})), "Their header")
     return UnusableError(
-        f"{name} is not a known export, and has no keyword column. Its headers seem to be: {_listed(cells)}. "
-        f'If one holds keywords, say which, as in --column "{shown(unknown)}=keyword". '
+        f"{name} is not a known export, and has no keyword column. "
+        + (f"Its headers seem to be: {_listed(cells)}. " if cells else "")
+        + f'If one holds keywords, say which, as in --column "{shown(unknown)}=keyword". '
         "A bare list of keywords needs a first line that says: keyword"
     )
 

@@ -1,7 +1,6 @@
 """Which site the files are about, and where it ranks."""
 
 from functools import cache
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -62,7 +61,7 @@ def sites_of(urls: pl.Series) -> pl.Series:
     hosts = distinct["host"].unique().to_list()
     families: dict[str, list[str]] = {}
     for name in hosts:
-        families.setdefault(_registered(name) if len(hosts) > 1 else name, []).append(name)
+        families.setdefault(registered_domain(name) if len(hosts) > 1 else name, []).append(name)
     sites = {name: _shared_ending(family) for family in families.values() for name in family}
     named = pl.Series([sites[name] for name in distinct["host"]], dtype=pl.String)
     return starts.replace_strict(distinct["start"], named, default=None, return_dtype=pl.String)
@@ -83,10 +82,13 @@ def _related(site: str, others: list[str]) -> bool:
 
 
 def _shared_ending(hosts: list[str]) -> str:
-    return ".".join(reversed(commonprefix([name.split(".")[::-1] for name in hosts])))
+    ending = min(hosts, key=len)
+    while not all(f".{name}".endswith(f".{ending}") for name in hosts) and "." in ending:
+        ending = ending.partition(".")[2]
+    return ending
 
 
-def _registered(name: str) -> str:
+def registered_domain(name: str) -> str:
     return _extractor()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
 
 

@@ -15,7 +15,7 @@ _VENDORS = {
     "Semrush": ("authorityscore", "domainas", "pageas", "ascore", "domainascore", "pageascore"),
 }
 _SYNONYMS = {
-    "keyword": "keywords|query|queries|search query|search term|search terms|keyphrase",
+    "keyword": "keywords|query|queries|search query|search term|search terms|keyphrase|requête|consulta|suchanfrage",
     "volume": "search volume|monthly searches|avg. monthly searches|monthly volume|monthly search volume",
     "volume_low": "min volume|min monthly volume",
     "volume_high": "max volume|max monthly volume",
@@ -27,7 +27,8 @@ _SYNONYMS = {
     "position": "rank|ranking|average position|avg. position|current position|google rank",
     "url": "link|landing page|ranking url|page url|address|page",
     "title": "page title|title tag",
-    "impressions": "impr.",
+    "clicks": "clics|klicks",
+    "impressions": "impr.|impresiones|impressionen",
     "domain": "root domain",
     "page_authority": "pa|moz pa|url rating|ur|page as|page ascore",
     "domain_authority": "da|moz da|domain rating|dr|authority score|domain as|domain ascore|ascore",

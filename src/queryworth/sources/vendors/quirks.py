@@ -14,8 +14,6 @@ def features_are_not_ranks(part: Part) -> None:
     features = renamed(part.rows["kind"], _feature)
     part.rows = part.rows.with_columns(held_features=features)
     is_feature = pl.col("held_features").is_not_null()
-    if part.has("position"):
-        part.set(feature_place=pl.when(is_feature).then("position"))
     ranks = [name for name in ("position", "previous_position") if part.has(name)]
     part.set(**{name: pl.when(~is_feature).then(name) for name in ranks})
     if count := features.count():

@@ -1,0 +1,103 @@
+"""What `read` made of the files, for the terminal."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from queryworth.report.figures import number, percent, spelled
+from queryworth.report.terminal import say, show_table
+from queryworth.sources.periods import Period, Traffic, traffic_by_period
+from queryworth.tables import SCHEMAS, Data, Source
+
+
+def show_inspection(data: Data) -> None:
+    for source in data.sources:
+        say(f"{source.file}: {source.format}", "bold")
+        for line in _account(source):
+            say(f"  {line}")
+    filled = [(name, rows) for name in SCHEMAS if (rows := data.table(name)).height]
+    if filled:
+        summary = [{"table": name, "rows": rows.height, "known": _known(rows)} for name, rows in filled]
+        show_table(spelled(pl.DataFrame(summary)), "Tables")
+    traffic = traffic_by_period(data)
+    _section("Search traffic", list(_traffic(traffic)))
+    _section("Still missing", list(_missing(data, traffic)))
+
+
+def _section(title: str, lines: list[str]) -> None:
+    if lines:
+        say(f"\n{title}", "bold")
+    for line in lines:
+        say(f"  {line}")
+
+
+def _account(source: Source) -> Iterator[str]:
+    if source.rows:
+        yield _counted(source.rows, "row") + (f", into {', '.join(source.tables)}" if source.tables else "")
+    for reason, rows in source.dropped.items():
+        yield f"{rows:,} left out: {reason}"
+    if source.merged:
+        yield f"{source.merged:,} joined to another row about the same thing"
+    facts = {
+        "site": source.site,
+        "market": source.market,
+        "currency": source.currency,
+        "authority by": source.authority_vendor,
+        "period of": source.days and _counted(source.days, "day"),
+    }
+    if known := [f"{name} {value}" for name, value in facts.items() if value]:
+        yield "; ".join(known)
+    if source.top_rows_only:
+        yield "The export was cut to its top rows."
+    yield from source.notes
+
+
+def _known(rows: pl.DataFrame) -> str:
+    """The columns that hold something, each with its share of rows if it has gaps."""
+    counts = {column.name: column.count() for column in rows if column.count()}
+    shares = {name: "" if count == rows.height else f" ({count:,})" for name, count in counts.items()}
+    return ", ".join(name + share for name, share in shares.items())
+
+
+def _traffic(traffic: Traffic) -> Iterator[str]:
+    for name, period in (("Latest", traffic.latest), ("Previous", traffic.previous)):
+        if period and period.keywords.height:
+            clicks = period.keywords["clicks"]
+            total = number(float(clicks.sum()), 0) if clicks.count() else "unknown"
+            yield f"{name} period ({_when(period)}): {total} clicks from {_counted(period.keywords.height, 'query')}"
+    if traffic.coverage is not None:
+        yield f"The queries cover {percent(traffic.coverage)} of the site's {number(traffic.site_clicks, 0)} clicks."
+
+
+def _when(period: Period) -> str:
+    dates = f"{period.start} to {period.end}" if period.start and period.end else None
+    return (
+        ", ".join(filter(None, [dates or period.label, period.days and _counted(period.days, "day")])) or "not stated"
+    )
+
+
+def _missing(data: Data, traffic: Traffic) -> Iterator[str]:
+    titled = data.pages["title"].count() or data.rankings["title"].count()
+    scored = data.domains.height or any(rows["domain_authority"].count() for rows in (data.results, data.rankings))
+    if not any(rows.height for rows in (data.keywords, data.traffic, data.rankings, data.results, data.ads)):
+        yield "Keywords, without which there is no plan: Search Console's queries, or any keyword list."
+    if not data.traffic.height:
+        yield "Search Console's queries: the site's real clicks, and its own click curve."
+    elif traffic.latest.days is None:
+        yield "The queries' period: give Search Console's whole zip or workbook, or --days to the plan."
+    if not data.keywords["volume"].count():
+        yield "Search volumes (Keyword Planner, Semrush, Ahrefs): demand for keywords that the site hardly shows for."
+    if not data.rankings["url"].count() and not data.traffic["url"].count():
+        yield "Rankings with URLs (Semrush, Ahrefs, DataForSEO): which page serves each keyword."
+    if not data.results.height:
+        yield "Results pages (SerpApi, Serper, DataForSEO, Ahrefs): the rivals, to fit rank forecasts to."
+    if not titled:
+        yield "The site's page titles (a Screaming Frog crawl): which titles to rewrite."
+    if not scored:
+        yield "Authority scores (Ahrefs batch analysis, Moz): whether links or content hold a page back."
+    if not data.ads.height:
+        yield "Google Ads search terms: what ads already cost and bring."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else 'queries' if noun == 'query' else noun + 's'}"

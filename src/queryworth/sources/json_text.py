@@ -1,0 +1,94 @@
+"""JSON and JSON Lines. No message quotes the text, which may hold an API key."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.sources import limits
+
+Record = dict[str, Any]
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_GAP = re.compile(r"\s*")
+
+
+def is_json(text: bytes) -> bool:
+    return re.match(rb'\s*(?:\{|\[\s*[\[\]{"])', text) is not None
+
+
+def documents(name: str, text: bytes) -> list[Record]:
+    """The objects of a file that holds one, a list of them, or one after another."""
+    limits.require_within(name, len(text), limits.JSON_BYTES, "bytes of JSON")
+    limits.require_within(name, sum(map(text.count, b",[{")), limits.JSON_VALUES, "JSON values")
+    limits.require_within(name, _depth(text), limits.JSON_DEPTH, "levels of nesting")
+    source, decoder, found, place = text.decode().rstrip(), json.JSONDecoder(strict=False), [], 0
+    try:
+        while gap := place < len(source) and _GAP.match(source, place):
+            value, place = decoder.raw_decode(source, gap.end())
+            found += value if isinstance(value, list) else [value]
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"{name} is not valid JSON at {where}. It may be cut short: save it again.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{name} is not valid JSON. Save it again.") from None
+    return [
+        value if isinstance(value, dict) else {"keyword": value} for value in found if isinstance(value, dict | str)
+    ]
+
+
+def at(record: Any, paths: str) -> Any:
+    """The value at a dotted path, or at the first of several ("a.b|c") that has one. None if there is none."""
+    for path in paths.split("|"):
+        value = record
+        for step in path.split("."):
+            value = value.get(step) if isinstance(value, dict) else None
+        if value is not None:
+            return value
+    return None
+
+
+def records_at(record: Any, paths: str) -> list[Record]:
+    found = at(record, paths)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def frame_of(name: str, records: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
+    """A column for every key: numbers where all its values are, else text."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    limits.require_within(name, len(keys), limits.COLUMNS, "columns")
+    limits.require_within(name, len(keys) * len(records), limits.SHEET_CELLS, "cells")
+    return pl.DataFrame({str(_text(key)): column_of([record.get(key) for record in records]) for key in keys})
+
+
+def column_of(values: list[Any]) -> pl.Series:
+    kinds = set(map(type, values)) - {type(None)}
+    try:
+        if kinds <= {str} or kinds <= {int, float}:
+            return pl.Series(values, dtype=pl.String if kinds <= {str} else pl.Float64 if float in kinds else pl.Int64)
+    except (TypeError, ValueError, OverflowError):
+        pass  # An enormous number, or half an emoji.
+    return pl.Series(map(_text, values), dtype=pl.String)
+
+
+def _text(value: Any) -> str | None:
+    if value is None or value != value:
+        return None
+    if isinstance(value, list):
+        return ",".join(filter(None, map(_text, value)))
+    return "{…}" if isinstance(value, dict) else str(value).encode(errors="replace").decode()
+
+
+def _depth(text: bytes) -> int:
+    """How deeply brackets nest outside strings, found before any parser recurses."""
+    marks = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    letters = np.frombuffer(marks, np.uint8)
+    is_quote = letters == ord('"')
+    brackets = letters[~(np.logical_xor.accumulate(is_quote) | is_quote)]
+    steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
+    return int(np.cumsum(steps[: 2 * limits.JSON_VALUES], dtype=np.int32).max(initial=0))

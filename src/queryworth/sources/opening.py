@@ -1,0 +1,106 @@
+"""From one file's bytes to its unparsed rows, whatever kind of file it is."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from queryworth.sources.decoding import to_utf8
+from queryworth.sources.delimited import text_grids
+from queryworth.sources.fields import shown
+from queryworth.sources.files import File, UnusableError
+from queryworth.sources.formats import Format
+from queryworth.sources.grids import NamedGrid, parquet_grid, sheet_grids
+from queryworth.sources.json_text import Record, at, documents, frame_of, is_json, records_at
+from queryworth.sources.part import Part
+from queryworth.sources.recognition import recognise
+from queryworth.sources.responses import Flattened, Response
+from queryworth.sources.vendors.apis import RESPONSES, search_analytics, unwrapped
+
+NOT_READ = Format("not read")
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Opener:
+    """`meanings` are the user's, by header key."""
+
+    meanings: Mapping[str, str]
+    encoding: str | None
+
+    def open(self, file: File) -> Iterator[Part | Flattened]:
+        """One for each sheet of a workbook. What is of another kind comes as a part that says why it was not read."""
+        if file.content is not None and file.is_workbook:
+            yield from self._sheets(file, file.content)
+            return
+        try:
+            for opened in self._contents(file.name, file.content):
+                opened.folder = file.folder
+                yield opened
+        except UnusableError as error:
+            yield Part(file.name, NOT_READ, notes=[str(error)])
+
+    def _sheets(self, file: File, content: bytes) -> Iterator[Part]:
+        sheets = [(title, grid) for title, grid in sheet_grids(file.name, content) if not grid.cells.is_empty()]
+        if not sheets:
+            yield Part(file.name, NOT_READ, notes=[f"{file.name} is empty. Export it again."])
+        for title, grid in sheets:
+            name = f"{file.name} [{shown(title)}]" if len(sheets) > 1 else file.name
+            try:
+                part = recognise(name, [grid], self.meanings)
+            except UnusableError as error:
+                part = Part(name, NOT_READ, notes=[str(error)])
+            part.folder = file.name if len(sheets) > 1 else file.folder
+            yield part
+
+    def _contents(self, name: str, content: bytes | None) -> Iterator[Part | Flattened]:
+        if content is None:
+            raise UnusableError(f"{name} is not a CSV, xlsx, Parquet or JSON file.")
+        if content.startswith(_OLD_OFFICE):
+            raise UnusableError(f"{name} is an old Excel file, or has a password. Save it as xlsx or CSV, without one.")
+        if content.startswith(b"PAR1"):
+            yield recognise(name, [parquet_grid(name, content)], self.meanings)
+        elif is_json(text := to_utf8(name, content, self.encoding)):
+            yield from self._json(name, documents(name, text))
+        else:
+            yield recognise(name, text_grids(name, text), self.meanings)
+
+    def _json(self, name: str, found: list[Record]) -> Iterator[Part | Flattened]:
+        if any(_kind(response) for document in found[:100] for response in unwrapped(document)):
+            yield from _responses(name, found)
+            return
+        if any("responseAggregationType" in document or "rows" in document for document in found[:100]):
+            records = [row for document in found for row in records_at(document, "rows")]
+        elif len(found) == 1 and not found[0] and not self.meanings:
+            records = []
+        else:
+            records = (len(found) == 1 and _longest_list(found[0])) or found
+        if found and (not records or "keys" in records[0]):
+            yield search_analytics(name, records)
+        elif len(found) == 1 and records is found and found[0].keys() & {"error", "status_code", "statusCode"}:
+            raise UnusableError(f"{name} is an error from a service, and holds no data. Make the request again.")
+        else:
+            yield recognise(name, [NamedGrid(name, frame_of(name, records).lazy())], self.meanings)
+
+
+def _kind(response: Record) -> Response | None:
+    return next((kind for kind in RESPONSES if at(response, kind.marker) is not None), None)
+
+
+def _responses(name: str, found: list[Record]) -> Iterator[Part | Flattened]:
+    kinds: dict[Response, Flattened] = {}
+    strangers = 0
+    for response in (response for document in found for response in unwrapped(document)):
+        if kind := _kind(response):
+            kinds.setdefault(kind, Flattened(name, kind)).add(response)
+        else:
+            strangers += 1
+    yield from kinds.values()
+    if strangers:
+        yield Part(name, NOT_READ, notes=[f"{strangers:,} responses in {name} are errors, or of another kind."])
+
+
+def _longest_list(document: Record, depth: int = 3) -> list[Record]:
+    """Rows that their owner saved under a key of their own."""
+    lists = [records_at({"rows": value}, "rows") for value in document.values()]
+    if depth:
+        lists += [_longest_list(value, depth - 1) for value in document.values() if isinstance(value, dict)]
+    return max(lists, key=len, default=[])

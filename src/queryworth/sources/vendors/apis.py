@@ -1,0 +1,205 @@
+"""Saved responses of the results-page APIs, and of Search Console's."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.sources.fields import header_key
+from queryworth.sources.files import UnusableError
+from queryworth.sources.formats import Format
+from queryworth.sources.json_text import Record, at, column_of, records_at
+from queryworth.sources.part import Part
+from queryworth.sources.responses import Response
+from queryworth.sources.vendors.quirks import features_are_not_ranks
+from queryworth.sources.vocabulary import FEATURES, market_code
+
+_RESULTS = ("results", "keywords")
+_ORGANIC = {"position": "position", "title": "title", "url": "link"}
+
+
+def _feature_keys(response: Record) -> list[str]:
+    return [key for key, value in response.items() if value and header_key(key) in FEATURES]
+
+
+def _whole_number(response: Record, path: str, default: int) -> int:
+    """Requests' numbers come back as text."""
+    said = str(at(response, path))
+    return int(said) if said.isascii() and said.isdigit() and len(said) < 6 else default
+
+
+def _looks(part: Part) -> None:
+    """Number each response, later ones higher, and carry positions on from the pages before it."""
+    number = pl.col("is_first").cum_sum()
+    part.set(look=pl.struct(pl.col("updated").fill_null(""), number).rank("dense") if part.has("updated") else number)
+    if part.has("skipped"):
+        skipped = pl.col("skipped").cast(pl.Float64)
+        restarts = pl.col("position").min().over("look") <= skipped
+        part.set(position=pl.col("position") + pl.when(restarts).then(skipped).otherwise(0))
+
+
+def _monthly_searches(part: Part) -> None:
+    if "seasons" in part.tables:
+        named = part.rows.select("row", "keyword", "market").drop_nulls("keyword")
+        part.tables["seasons"] = part.tables["seasons"].join(named, on="row", maintain_order="left")
+
+
+def _ranked_keywords(part: Part) -> None:
+    """Ranks of links run to 1,000. A response holds only the first of the site's keywords."""
+    scores = pl.col("page_authority", "domain_authority", "rival_page_authority", "rival_domain_authority")
+    part.rows = part.rows.with_columns(
+        scores / 10, position=pl.when(~pl.col("is_lost").fill_null(False)).then("position")
+    )
+    total = pl.col("total").cast(pl.Float64, strict=False)
+    part.top_rows_only = part.rows.select((total > pl.len().over("site")).any()).item()
+
+
+RESPONSES = (
+    Response(
+        Format("SerpApi results", tables=_RESULTS, quirks=(_looks,)),
+        marker="search_parameters.q",
+        items="organic_results",
+        shared={
+            "keyword": "search_parameters.q",
+            "market": "search_parameters.gl",
+            "updated": "search_metadata.created_at",
+            "features": _feature_keys,
+            "skipped": lambda response: _whole_number(response, "search_parameters.start", 0),
+        },
+        each=_ORGANIC,
+    ),
+    Response(
+        Format("Serper results", tables=_RESULTS, quirks=(_looks,)),
+        marker="searchParameters.q",
+        items="organic",
+        shared={
+            "keyword": "searchParameters.q",
+            "market": "searchParameters.gl",
+            "features": _feature_keys,
+            "skipped": lambda response: (
+                max(_whole_number(response, "searchParameters.page", 1) - 1, 0)
+                * _whole_number(response, "searchParameters.num", 10)
+            ),
+        },
+        each=_ORGANIC,
+    ),
+    Response(
+        Format(
+            "DataForSEO ranked keywords",
+            tables=("rankings", "keywords"),
+            quirks=(_ranked_keywords, features_are_not_ranks, _monthly_searches),
+            depth=100,
+            currency="USD",
+            authority_vendor="DataForSEO",
+        ),
+        marker="endpoint.ranked_keywords",
+        items="items",
+        shared={"site": "target|request.target", "market": "location_code", "total": "total_count"},
+        each={
+            "keyword": "keyword_data.keyword",
+            "volume": "keyword_data.keyword_info.search_volume",
+            "cpc": "keyword_data.keyword_info.cpc",
+            "difficulty": "keyword_data.keyword_properties.keyword_difficulty|keyword_data.serp_info.keyword_difficulty",
+            "intent": "keyword_data.search_intent_info.main_intent",
+            "topic": "keyword_data.keyword_properties.core_keyword",
+            "features": "ranked_serp_element.serp_item_types|keyword_data.serp_info.serp_item_types",
+            "updated": "ranked_serp_element.last_updated_time",
+            "is_lost": "ranked_serp_element.is_lost",
+            "kind": "ranked_serp_element.serp_item.type",
+            # `position` is the side of the page, and `rank_absolute` counts features too.
+            "position": "ranked_serp_element.serp_item.rank_group",
+            "url": "ranked_serp_element.serp_item.url",
+            "title": "ranked_serp_element.serp_item.title",
+            "page_authority": "ranked_serp_element.serp_item.rank_info.page_rank",
+            "domain_authority": "ranked_serp_element.serp_item.rank_info.main_domain_rank",
+            "rival_page_authority": "keyword_data.avg_backlinks_info.rank",
+            "rival_domain_authority": "keyword_data.avg_backlinks_info.main_domain_rank",
+        },
+        monthly="keyword_data.keyword_info.monthly_searches",
+    ),
+    Response(
+        Format("DataForSEO search volume", tables=("keywords",), quirks=(_monthly_searches,), currency="USD"),
+        marker="endpoint.search_volume",
+        items=None,
+        each={"keyword": "keyword", "market": "location_code", "volume": "search_volume", "cpc": "cpc"},
+        monthly="monthly_searches",
+    ),
+    Response(
+        Format("DataForSEO results", tables=_RESULTS, quirks=(features_are_not_ranks, _looks)),
+        marker="endpoint.serp",
+        items="items",
+        shared={
+            "keyword": "keyword|request.keyword",
+            "market": lambda response: _country(at(response, "location_code")),
+            "updated": "datetime",
+            "features": "item_types",
+        },
+        each={"kind": "type", "position": "rank_group", "title": "title", "url": "url"},
+    ),
+)
+
+
+def _country(location: object) -> str | None:
+    """A city's code does not tell its country."""
+    return str(location) if isinstance(location, int) and 2000 < location < 3000 else None
+
+
+def unwrapped(document: Record) -> Iterator[Record]:
+    """DataForSEO wraps responses in tasks. Each is given its `request`, and an `endpoint` to be known by."""
+    tasks = records_at(document, "tasks")
+    if not tasks and not records_at(document, "result"):
+        yield document
+        return
+    for task in tasks or [document]:
+        for result in records_at(task, "result") or [{}]:
+            item = next(iter(records_at(result, "items")), {})
+            asked = {at(task, "data.api") == "serp" and "serp", str(at(task, "data.function"))}
+            endpoint = {
+                "ranked_keywords": "ranked_keywords" in asked or "ranked_serp_element" in item,
+                "search_volume": "search_volume" in result,
+                "serp": "serp" in asked or "rank_group" in item,
+            }
+            yield result | {
+                "request": task.get("data"),
+                "endpoint": {name: 1 for name, fits in endpoint.items() if fits},
+            }
+
+
+SEARCH_ANALYTICS = Format("Search Console API", tables=None, caps=(1000, 5000, 25_000, 50_000))
+_DIMENSIONS = {
+    "url": r"^https?://",
+    "date": r"^\d{4}-\d\d-\d\d",
+    "device": r"^(?:DESKTOP|MOBILE|TABLET)$",
+    "appearance": r"^[A-Z][A-Z_0-9]+$",
+}
+
+
+def search_analytics(name: str, records: list[Record]) -> Part:
+    """The response does not say which dimensions were asked for, so each is known by what it holds."""
+    if not records:
+        return Part(name, SEARCH_ANALYTICS, notes=["The response holds no rows. Its traffic is unknown, not zero."])
+    keys = [record.get("keys") for record in records]
+    lists = [key for key in keys if isinstance(key, list)]
+    if len(lists) < len(keys) or len(set(map(len, lists))) > 1 or len(lists[0]) > 7:
+        raise InputError(f"{name} has rows with different dimensions. Save each request's rows in a file of its own.")
+    dimensions: dict[str, pl.Series] = {}
+    for values in zip(*lists, strict=True):
+        column = column_of(list(values)).cast(pl.String)
+        dimension = _dimension(column)
+        if dimension in dimensions:
+            raise InputError(f"{name} has two dimensions that could be the {dimension}. Save it as a table instead.")
+        dimensions[dimension] = column
+    if not dimensions.keys() & {"keyword", "url", "date"}:
+        raise UnusableError(f"{name} is from Search Console, but not by query, page or date. Ask for one of those.")
+    figures = {field: column_of([row.get(field) for row in records]) for field in ("clicks", "impressions", "position")}
+    return Part(name, SEARCH_ANALYTICS, pl.DataFrame(dimensions | figures).with_row_index("row", 1))
+
+
+def _dimension(column: pl.Series) -> str:
+    for dimension, pattern in _DIMENSIONS.items():
+        if column.str.contains(pattern).all():
+            return dimension
+    is_country = column.str.contains("^[a-z]{3}$").all() and any(
+        len(market_code(code) or "") == 2 for code in column.unique().drop_nulls()
+    )
+    return "country" if is_country else "keyword"
