@@ -86,7 +86,9 @@ def fit_population(rows: pl.DataFrame, believed: Population) -> tuple[Population
     counts, size = Counts.of(clicks, shown, least), _log(rows["size"].to_numpy())
     # Larger keywords carry the clicks, but a few giants must not define what is usual.
     usual_size = float(np.average(size, weights=np.exp(np.minimum(size, np.quantile(size, 0.995)) / 2)))
-    size_range = float(size.min() - usual_size), float(max(np.quantile(size, 0.995) - usual_size, 0))
+    # A cut export lists small keywords only if they click well, which would pass for an effect of their size.
+    smallest = np.median(size) if least.any() else size.min()
+    size_range = float(min(smallest - usual_size, 0)), float(max(np.quantile(size, 0.995) - usual_size, 0))
     size = np.clip(size - usual_size, *size_range)
     design = np.column_stack([_curve_columns(_log(position)), _size_columns(size), np.zeros((len(size), 2))])
     at_knots, prior = _curve_columns(_KNOTS), _prior(believed)
@@ -138,10 +140,10 @@ def _prior(believed: Population) -> Prior:
     """On the level, the drops, the size's effects, the tilt, the wording's weight and the log spread."""
     least_drops = _LEAST_SLOPE * np.diff(_KNOTS)
     drops = np.maximum(-np.diff(believed.curve), least_drops)
-    bends = [_BEND_SD] * (_SIZE_COLUMNS - 1)
+    sizes = np.array([_SIZE_SD, *[_BEND_SD] * (_SIZE_COLUMNS - 1), _TILT_SD])
     return Prior(
         mean=np.array([believed.at(PIVOT), *drops, *np.zeros(_SIZE_COLUMNS), 0, 1, np.log(_SPREAD)]),
-        deviation=np.array([*_curve_deviations(), _SIZE_SD, *bends, _TILT_SD, _WORDING_SD, _LOG_SPREAD_SD]),
+        deviation=np.array([*_curve_deviations(), *sizes, _WORDING_SD, _LOG_SPREAD_SD]),
         floor=np.array([-np.inf, *least_drops, *np.full(_SIZE_COLUMNS + 1, -np.inf), 0, np.log(_LEAST_SPREAD)]),
     )
 

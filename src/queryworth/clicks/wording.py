@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy import sparse
 
 from queryworth.clicks.generic import Floats
-from queryworth.text.grams import COLUMNS, token_counts, word_grams
+from queryworth.text.grams import COLUMNS, token_counts, used_columns, word_grams
 from queryworth.text.tokens import word_tokens
 
 Singles = NDArray[np.float32]
@@ -43,10 +42,7 @@ class WordingRidge:
 
     def __init__(self, keywords: pl.Series) -> None:
         worded = word_tokens(keywords)
-        grams = word_grams(worded.vocabulary)
-        self._columns, places = np.unique(grams.indices, return_inverse=True)
-        shape = grams.shape[0], len(self._columns)
-        self._grams = sparse.csr_array((grams.data, places.astype(np.int32), grams.indptr), shape=shape)
+        self._grams, self._columns = used_columns(word_grams(worded.vocabulary))
         self._words = token_counts(worded)
 
     def fit(self, target: Floats, weight: Floats, controls: Floats) -> tuple[Wording, Floats]:
@@ -60,7 +56,7 @@ class WordingRidge:
         weights = (weight[:, None] * (fold[:, None] != np.arange(_FOLDS + 1))).astype(np.float32)
         effects = self._solve(target.astype(np.float32), weights, controls)
         held_out = (self._words @ (self._grams @ effects))[rows, fold]
-        return Wording(self._columns.astype(np.int32), effects[:, -1].copy()), held_out.astype(np.float64)
+        return Wording(self._columns, effects[:, -1].copy()), held_out.astype(np.float64)
 
     def _solve(self, target: Singles, weights: Singles, controls: Floats) -> Singles:
         """Conjugate gradients for every column of `weights` at once, on the controls' principal axes."""

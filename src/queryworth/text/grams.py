@@ -20,7 +20,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS_AT_ONCE = 20_000
 
 
-def word_grams(words: pl.Series) -> sparse.csr_array:
+def word_grams(words: pl.Series, sizes: tuple[int, ...] = _SIZES) -> sparse.csr_array:
     """Counts of each word's grams, its two ends included: (words, COLUMNS)."""
     padded = " " + unaccented(words) + " "
     lengths = padded.str.len_chars().to_numpy().astype(np.int64)
@@ -29,12 +29,12 @@ def word_grams(words: pl.Series) -> sparse.csr_array:
     syllabic = (letters[np.cumsum(lengths) - lengths + 1] >= _FIRST_SYLLABIC)[owners]
     rows, columns = [], []
     hashes, blanks = np.zeros(len(letters), np.uint64), np.zeros(len(letters), np.bool_)
-    for size in range(1, max(_SIZES) + 1):
+    for size in range(1, max(sizes) + 1):
         count = max(len(letters) - size + 1, 0)
         last = letters[size - 1 :]
         hashes = ((hashes[:count] ^ (hashes[:count] >> np.uint64(29))) + last) * _MIXER
         blanks = blanks[:count] | (last == ord(" "))
-        wanted = np.where(syllabic[:count], ~blanks & (size in _SYLLABIC_SIZES), size in _SIZES)
+        wanted = np.where(syllabic[:count], ~blanks & (size in _SYLLABIC_SIZES), size in sizes)
         wanted &= owners[:count] == owners[size - 1 :]
         rows.append(owners[:count][wanted].astype(np.int32))
         columns.append((hashes[wanted] >> np.uint64(65 - COLUMNS.bit_length())).astype(np.int32))
@@ -56,9 +56,25 @@ def gram_counts(texts: pl.Series) -> sparse.csr_array:
 
 def gram_weights(texts: pl.Series) -> NDArray[np.float32]:
     """Each column's inverse document frequency among the different texts. Keep it to weigh later texts alike."""
-    different = texts.drop_nulls().unique()
-    holders = np.bincount(gram_counts(different).indices, minlength=COLUMNS)
-    return (1 + np.log((1 + len(different)) / (1 + holders))).astype(np.float32)
+    return rarities(gram_counts(texts.drop_nulls().unique()))
+
+
+def rarities(counts: sparse.csr_array) -> NDArray[np.float32]:
+    """Each column's inverse document frequency, in counts with a row per document."""
+    holders = np.bincount(counts.indices, minlength=counts.shape[1])
+    by_holders = 1 + np.log((1 + counts.shape[0]) / np.arange(1, counts.shape[0] + 2))
+    return np.asarray(by_holders.astype(np.float32)[holders])
+
+
+def used_columns(matrix: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np.int32]]:
+    """The matrix without its empty columns, and which columns those that remain were."""
+    used = np.zeros(matrix.shape[1], np.bool_)
+    used[matrix.indices] = True
+    columns = np.flatnonzero(used).astype(np.int32)
+    places = np.empty(matrix.shape[1], np.int32)
+    places[columns] = np.arange(len(columns))
+    cells = matrix.data, places[matrix.indices], matrix.indptr
+    return sparse.csr_array(cells, shape=(matrix.shape[0], len(columns))), columns
 
 
 def gram_matrix(texts: pl.Series, weights: NDArray[np.float32] | None = None) -> sparse.csr_array:

@@ -41,6 +41,7 @@ class Language:
     function_words: str
     common_words: str = ""
     spelling: str = ""
+    head_first: bool = False
 
 
 @cache

@@ -4,34 +4,26 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy import sparse
 
 from queryworth.text.grams import unit_rows
-from queryworth.text.tokens import Indices, Tokens, distinct, runs, term_tokens, word_tokens
+from queryworth.text.pairs import Floats, Pairs, crossed, ratio
+from queryworth.text.tokens import Indices, Tokens, language_of, term_tokens, word_tokens
 
 Weighting = Literal["counts", "tf-idf"]
-Floats = NDArray[np.float64]
-
-_PAIRS_AT_ONCE = 50_000
 
 
-def paper_scores(
-    keywords: pl.Series, titles: pl.Series, language: str, rank: int | None = None, weighting: Weighting = "counts"
-) -> pl.DataFrame:
+def paper_scores(pairs: Pairs, language: str | None, rank: int | None, weighting: Weighting) -> pl.DataFrame:
     """Equations A1-A9 for each pair. The documents of the LSA are the different keywords and titles."""
-    texts, rows = distinct(pl.concat([keywords, titles]))
-    documents = term_tokens(word_tokens(texts), language)
-    keyword_rows, title_rows = rows[: len(keywords)], rows[len(keywords) :]
+    documents = term_tokens(word_tokens(pairs.texts), language_of(pairs.texts, language))
     space = _TermSpace(term_title_matrix(documents, weighting), rank)
-    parts = []
-    for start in range(0, max(len(keywords), 1), _PAIRS_AT_ONCE):
-        part = slice(start, start + _PAIRS_AT_ONCE)
-        queries = documents.take(keyword_rows[part]).once_each()
-        parts.append(_score(queries, documents.take(title_rows[part]), space))
+    parts = [
+        _score(documents.take(keywords).once_each(), documents.take(titles), space)
+        for keywords, titles in pairs.batches(documents.lengths)
+    ]
     query_score = pl.col("prominence") * pl.col("proximity")
     scores = pl.concat(parts).with_columns(query_score=query_score, relevance=query_score + pl.col("non_query_score"))
-    return scores.select("relevance", "prominence", "proximity", "query_score", "non_query_score")
+    return pairs.where_known(scores.select("relevance", "prominence", "proximity", "query_score", "non_query_score"))
 
 
 def term_title_matrix(documents: Tokens, weighting: Weighting = "counts") -> sparse.csr_array:
@@ -76,9 +68,7 @@ class _TermSpace:
 def _score(queries: Tokens, titles: Tokens, space: _TermSpace) -> pl.DataFrame:
     """Pair `i` is query `i` with title `i`. Every title term is set against every term of its query."""
     pairs, title_pair = len(queries.lengths), titles.owners
-    partners = queries.lengths[title_pair]
-    in_title = np.repeat(np.arange(len(titles.codes)), partners)
-    in_query = runs(queries.starts[title_pair], partners)
+    in_query, in_title = crossed(queries, titles)
     same = titles.codes[in_title] == queries.codes[in_query]
     found, sought = in_title[same], in_query[same]
     place, pair = titles.places[found], title_pair[found]
@@ -86,14 +76,14 @@ def _score(queries: Tokens, titles: Tokens, space: _TermSpace) -> pl.DataFrame:
     repeats = np.bincount(sought, minlength=len(queries.codes))
     offsets = np.bincount(sought, np.maximum(place - queries.places[sought], 0), len(queries.codes))
     matched = np.bincount(queries.owners, repeats > 0, pairs)
-    mean_offset = _ratio(np.bincount(queries.owners, _ratio(offsets, repeats), pairs), matched)
-    prominence = (matched > 0) * (1 - _ratio(mean_offset, titles.lengths))
-    proximity = _ratio(matched, _smallest_windows(pair, place, sought, matched)) * _ratio(matched, queries.lengths)
+    mean_offset = ratio(np.bincount(queries.owners, ratio(offsets, repeats), pairs), matched)
+    prominence = (matched > 0) * (1 - ratio(mean_offset, titles.lengths))
+    proximity = ratio(matched, _smallest_windows(pair, place, sought, matched)) * ratio(matched, queries.lengths)
 
     other = np.bincount(found, minlength=len(titles.codes))[in_title] == 0
     cosines = space.cosines(queries.codes[in_query[other]], titles.codes[in_title[other]])
     other_pair = title_pair[in_title[other]]
-    non_query = _ratio(np.bincount(other_pair, cosines, pairs), np.bincount(other_pair, minlength=pairs))
+    non_query = ratio(np.bincount(other_pair, cosines, pairs), np.bincount(other_pair, minlength=pairs))
     return pl.DataFrame({"prominence": prominence, "proximity": proximity, "non_query_score": non_query})
 
 
@@ -114,7 +104,3 @@ def _smallest_windows(pair: Indices, place: Indices, term: Indices, matched: Flo
         first, last = first[growing], last[growing] + 1
         held = held[growing] + (previous[last] < first)
     return windows
-
-
-def _ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> Floats:
-    return np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0)

@@ -7,8 +7,8 @@ import polars as pl
 from queryworth.errors import InputError
 from queryworth.tables import as_frame
 from queryworth.text.blend import fit_scorer
+from queryworth.text.pairs import Pairs
 from queryworth.text.paper import Weighting, paper_scores
-from queryworth.text.tokens import language_of
 
 PAPER_SCORES = ("query_score", "non_query_score", "relevance")
 
@@ -33,7 +33,7 @@ def relevance(
     if method == "auto":
         if rank is not None or weighting != "counts":
             raise InputError('`rank` and `weighting` belong to the paper\'s score. Add method="paper", or drop them.')
-        scores = fit_scorer(keywords, titles, language).score(keywords, titles)
+        scores = fit_scorer(keywords, titles, language).score(keywords, titles, consensus=True)
         return frame.with_columns(scores if components else scores.select("relevance"))
     if method != "paper":
         raise InputError(f'There is no relevance method {method!r}. Use "auto" or "paper".')
@@ -41,9 +41,7 @@ def relevance(
         raise InputError(f'There is no weighting {weighting!r}. Use "counts" or "tf-idf".')
     if rank is not None and not (isinstance(rank, int) and rank >= 1):
         raise InputError(f"The LSA's rank must be a whole number from 1, or None for all concepts, not {rank!r}.")
-    scores = paper_scores(keywords, titles, language_of(pl.concat([keywords, titles]), language), rank, weighting)
-    known = keywords.is_not_null() & titles.is_not_null()
-    return frame.with_columns(scores.select(pl.when(known).then(pl.all()).name.keep()))
+    return frame.with_columns(paper_scores(Pairs.of(keywords, titles), language, rank, weighting))
 
 
 def summarise_relevance(scored: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """Texts as words, and as terms: stems without function words. Each distinct text and word is handled once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -29,17 +30,17 @@ class Tokens:
     codes: Indices
     starts: Indices
 
-    @property
+    @cached_property
     def lengths(self) -> Indices:
         """Each text's number of tokens."""
         return np.diff(self.starts)
 
-    @property
+    @cached_property
     def owners(self) -> Indices:
         """The text that each token belongs to."""
         return np.repeat(np.arange(len(self.starts) - 1), self.lengths)
 
-    @property
+    @cached_property
     def places(self) -> Indices:
         """Each token's place in its text, from 0."""
         return np.arange(len(self.codes)) - np.repeat(self.starts[:-1], self.lengths)
@@ -47,11 +48,11 @@ class Tokens:
     def take(self, texts: Indices) -> "Tokens":
         """Those texts, in that order."""
         lengths = self.starts[texts + 1] - self.starts[texts]
-        return Tokens(self.vocabulary, self.codes[runs(self.starts[texts], lengths)], _starts(lengths))
+        return Tokens(self.vocabulary, self.codes[runs(self.starts[texts], lengths)], starts_of(lengths))
 
     def keep(self, kept: NDArray[np.bool_]) -> "Tokens":
         """The same texts with only the tokens marked."""
-        return Tokens(self.vocabulary, self.codes[kept], _starts(kept)[self.starts])
+        return Tokens(self.vocabulary, self.codes[kept], starts_of(kept)[self.starts])
 
     def once_each(self) -> "Tokens":
         """The same texts without repeats of a token."""
@@ -72,11 +73,12 @@ class Tokens:
 
 def runs(starts: Indices, lengths: Indices) -> Indices:
     """The ranges from each start, of each length, end to end."""
-    bounds = _starts(lengths)
+    bounds = starts_of(lengths)
     return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
 
 
-def _starts(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> Indices:
+def starts_of(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> Indices:
+    """Where runs of those lengths start when laid end to end, and where the last one ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
@@ -92,7 +94,7 @@ def distinct(values: pl.Series) -> tuple[pl.Series, Indices]:
 def encode(lists: pl.Series) -> Tokens:
     """Lists of strings as codes."""
     vocabulary, codes = distinct(lists.explode(empty_as_null=False, keep_nulls=False))
-    return Tokens(vocabulary, codes, _starts(lists.list.len().fill_null(0).to_numpy()))
+    return Tokens(vocabulary, codes, starts_of(lists.list.len().fill_null(0).to_numpy()))
 
 
 def words(texts: pl.Series) -> pl.Series:
@@ -110,22 +112,25 @@ def word_tokens(texts: pl.Series) -> Tokens:
 def term_tokens(worded: Tokens, language: str) -> Tokens:
     """Words as terms."""
     stems, functional, _ = word_terms(worded.vocabulary, language)
-    return _content_words(worded, functional).spell(encode(stems))
+    return worded.keep(content_words(worded, functional)).spell(encode(stems))
 
 
-def _content_words(worded: Tokens, functional: NDArray[np.bool_]) -> Tokens:
-    """Without function words, except in a text of nothing else ("the who")."""
+def content_words(worded: Tokens, functional: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which tokens count: not function words, except in a text of nothing else ("the who")."""
     content = ~functional[worded.codes]
-    bare = np.diff(_starts(content)[worded.starts]) == 0
-    return worded.keep(content | np.repeat(bare, worded.lengths))
+    bare = np.diff(starts_of(content)[worded.starts]) == 0
+    return content | np.repeat(bare, worded.lengths)
 
 
 def detect_language(texts: pl.Series) -> str:
     """The main language of the texts, by its English name in lower case. English, where nothing points elsewhere."""
-    # By hash, so that the order of the rows does not matter.
+    return guess_language(words(sample(texts, _DETECTION_SAMPLE)).explode(empty_as_null=False, keep_nulls=False))
+
+
+def sample(texts: pl.Series, most: int) -> pl.Series:
+    """Some of the different texts, chosen by hash so that the order of the rows does not matter."""
     different = texts.cast(pl.String).drop_nulls().unique().to_frame("text")
-    sample = different.bottom_k(_DETECTION_SAMPLE, by=pl.col("text").hash())["text"]
-    return guess_language(words(sample).explode(empty_as_null=False, keep_nulls=False))
+    return different.bottom_k(most, by=pl.col("text").hash())["text"]
 
 
 def language_of(texts: pl.Series, language: str | None) -> str:
@@ -145,5 +150,5 @@ def specificity(keywords: pl.Series, language: str | None = None) -> pl.Series:
     different, rows = distinct(keywords)
     worded = word_tokens(different)
     _, functional, sizes = word_terms(worded.vocabulary, language_of(different, language))
-    content = _content_words(worded, functional)
-    return pl.Series("specificity", np.diff(_starts(sizes[content.codes])[content.starts])[rows])
+    content = worded.keep(content_words(worded, functional))
+    return pl.Series("specificity", np.diff(starts_of(sizes[content.codes])[content.starts])[rows])

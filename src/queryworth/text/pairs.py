@@ -1,0 +1,60 @@
+"""Keyword-title pairs as the scores work on them: different texts once, in batches, term beside term."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from queryworth.text.tokens import Indices, Tokens, distinct, runs
+
+Floats = NDArray[np.float64]
+
+# Crawls hold "titles" that are whole pages. A results page shows about 60 characters.
+LONGEST_TEXT = 500
+_COMPARISONS_AT_ONCE = 300_000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Pair `i` is `texts[keywords[i]]` with `texts[titles[i]]`. It is `known` if neither was null."""
+
+    texts: pl.Series
+    keywords: Indices
+    titles: Indices
+    known: pl.Series
+
+    @classmethod
+    def of(cls, keywords: pl.Series, titles: pl.Series) -> "Pairs":
+        """From two columns of one length."""
+        texts, rows = distinct(readable(keywords, titles))
+        return cls(texts, rows[: len(keywords)], rows[len(keywords) :], keywords.is_not_null() & titles.is_not_null())
+
+    def batches(self, lengths: Indices) -> Iterator[tuple[Indices, Indices]]:
+        """The keywords and titles, in order, in at least one batch of bounded work. `lengths` are the texts'."""
+        batch = np.cumsum((lengths[self.keywords] + 1) * (lengths[self.titles] + 1)) // _COMPARISONS_AT_ONCE
+        for start, end in pairwise([0, *np.flatnonzero(np.diff(batch)) + 1, len(batch)]):
+            yield self.keywords[start:end], self.titles[start:end]
+
+    def where_known(self, scores: pl.DataFrame) -> pl.DataFrame:
+        """The scores, with null for a pair that lacks a text."""
+        return scores.select(pl.when(self.known).then(pl.all()).name.keep())
+
+
+def readable(keywords: pl.Series, titles: pl.Series) -> pl.Series:
+    """The keywords and then the titles, as far as they are read."""
+    return pl.concat([keywords.cast(pl.String), titles.cast(pl.String)]).str.head(LONGEST_TEXT)
+
+
+def crossed(queries: Tokens, titles: Tokens) -> tuple[Indices, Indices]:
+    """Every token of title `i` beside every token of query `i`, as places in their `codes`, in the titles' order."""
+    owners = titles.owners
+    partners = queries.lengths[owners]
+    return runs(queries.starts[owners], partners), np.repeat(np.arange(len(owners)), partners)
+
+
+def ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> Floats:
+    """0 where there is nothing to divide by, as for a text with no terms."""
+    return np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0)
