@@ -7,11 +7,17 @@ if TYPE_CHECKING:
     from queryworth.checks import Check as Check
     from queryworth.clicks.fitting import fit_click_curve as fit_click_curve
     from queryworth.errors import InputError as InputError
+    from queryworth.planning.planner import plan as plan
+    from queryworth.planning.result import Plan as Plan
+    from queryworth.planning.settings import Settings as Settings
+    from queryworth.planning.settings import read_settings as read_settings
     from queryworth.report.outputs import load as load
     from queryworth.report.outputs import write as write
     from queryworth.study.censored import CensoredFit as CensoredFit
     from queryworth.study.censored import fit_censored as fit_censored
     from queryworth.study.equations import Equation as Equation
+    from queryworth.study.fitting import fit_study as fit_study
+    from queryworth.study.result import Study as Study
     from queryworth.sources.read import read as read
     from queryworth.tables import Data as Data
     from queryworth.text.relevance import relevance as relevance
@@ -24,9 +30,15 @@ _HOMES = {
     "CensoredFit": "study.censored",
     "Equation": "study.equations",
     "fit_censored": "study.censored",
+    "fit_study": "study.fitting",
+    "Study": "study.result",
     "InputError": "errors",
     "read": "sources.read",
     "fit_click_curve": "clicks.fitting",
+    "Plan": "planning.result",
+    "plan": "planning.planner",
+    "read_settings": "planning.settings",
+    "Settings": "planning.settings",
     "load": "report.outputs",
     "relevance": "text.relevance",
     "summarise_relevance": "text.relevance",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from queryworth.cli.inspect import inspect
+from queryworth.cli.study import study
 from queryworth.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -18,6 +19,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.command(inspect)
+app.command(study)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -119,7 +119,7 @@ def _with_demand(keywords: pl.DataFrame, rng: np.random.Generator) -> pl.DataFra
     volume = rounded_volume(np.minimum(searches, keywords["topic_volume"].to_numpy()))
     popularity = np.log(volume / 500)
     bid_on = rng.random(count) < np.where(selling, 0.96, 0.62) + 0.07 * popularity
-    cpc = keywords["cpc"].to_numpy() * rng.lognormal(0.16 * popularity, 0.4) * bid_on
+    cpc = keywords["cpc"].to_numpy() * rng.lognormal(0.24 * popularity, 0.3) * bid_on
     difficulty = 38 + 22 * (keywords["rival_authority"].to_numpy() - 2.9) + 5 * popularity + rng.normal(0, 5, count)
     shown = {
         "AI overview": keywords["answered"].to_numpy() | (rng.random(count) < np.where(selling, 0.08, 0.45)),

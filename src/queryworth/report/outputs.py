@@ -11,6 +11,7 @@ from queryworth.report.saved import Output
 
 # Result class -> its kind, and the module in this package whose OUTPUT describes it. Imported on first use.
 _KINDS = {
+    "Study": ("study", "study_files"),
     "Plan": ("plan", "plan_files"),
 }
 
@@ -25,14 +26,14 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
     return [Path(folder, name) for name in files]
 
 
-def load(path: str | PathLike[str]) -> Any:
-    """The result that `write` stored, from its folder or its JSON file."""
-    path = Path(path)
-    for kind, module in _KINDS.values():
-        file = path if path.name == f"{kind}.json" else path / f"{kind}.json"
+def load(path: str | PathLike[str], kind: str | None = None) -> Any:
+    """The result that `write` stored, from its folder or its JSON file. With `kind`, such as "plan", only that."""
+    path, wanted = Path(path), {name: module for name, module in _KINDS.values() if kind in (name, None)}
+    for name, module in wanted.items():
+        file = path if path.name == f"{name}.json" else path / f"{name}.json"
         if file.is_file():
             return _output(module).decode(file)
-    names = ", ".join(f"{kind}.json" for kind, _ in _KINDS.values())
+    names = ", ".join(f"{name}.json" for name in wanted)
     raise InputError(f"{path} holds no saved result ({names}). Give a folder that queryworth wrote.")
 
 

@@ -60,12 +60,23 @@ class CensoredFit:
         return f"{self.rows:,} rows, log-likelihood {self.log_likelihood:,.3f}, {self.standard_errors} standard errors"
 
     def __repr__(self) -> str:
-        with pl.Config(tbl_rows=-1, tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True, float_precision=4):
+        with _whole_tables():
             return f"CensoredFit: {self._headline()}\n{self.coefficients}\n{self.errors}"
 
     def _repr_html_(self) -> str:
-        with pl.Config(tbl_rows=-1, tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True, float_precision=4):
+        with _whole_tables():
             return f"<p>{self._headline()}</p>{self.coefficients._repr_html_()}{self.errors._repr_html_()}"
+
+
+def _whole_tables() -> pl.Config:
+    return pl.Config(
+        tbl_rows=-1,
+        tbl_width_chars=160,
+        fmt_str_lengths=60,
+        tbl_hide_dataframe_shape=True,
+        tbl_hide_column_data_types=True,
+        float_precision=4,
+    )
 
 
 def fit_censored(

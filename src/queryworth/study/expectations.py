@@ -61,9 +61,11 @@ class LatentRank:
         chances: Floats = (self.weights * ndtr((np.reshape(limit, (-1, 1)) - self.means) / self.spread)).sum(axis=1)
         return chances
 
-    def mean(self, upper: float = DEEPEST) -> Floats:
+    def mean(self, upper: float | Floats = DEEPEST) -> Floats:
         """The mean of the rank held between 1 and `upper`."""
-        means: Floats = (self.weights * censored_mean(self.means, self.spread, 1, upper)).sum(axis=1)
+        means: Floats = (self.weights * censored_mean(self.means, self.spread, 1, np.reshape(upper, (-1, 1)))).sum(
+            axis=1
+        )
         return means
 
 
@@ -93,7 +95,8 @@ def expectations(parameters: Parameters, rows: pl.DataFrame) -> pl.DataFrame:
     """expected_rank, p_first_page, linear_share (Equation 7's mean), expected_share (that within 0 and 1) and
     expected_clicks (Equation 8). Null where a regressor or the equation is missing."""
     latent = latent_rank(parameters, rows)
-    rank, first_page, share = latent.mean(), latent.below(FIRST_PAGE + 0.5), np.full(rows.height, np.nan)
+    rank, first_page = latent.mean(rows["rank_limit"].to_numpy()), latent.below(FIRST_PAGE + 0.5)
+    share = np.full(rows.height, np.nan)
     if "share" in parameters.coefficients:
         # The share is linear in rank and the first page, so their means are enough.
         means = rows.with_columns(

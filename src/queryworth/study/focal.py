@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import polars as pl
 
-from queryworth.tables import SCHEMAS, Data
+from queryworth.sources.sites import site_rankings
+from queryworth.tables import SCHEMAS, Data, conform
 from queryworth.text.grams import gram_matrix, gram_weights
 from queryworth.text.urls import host, page_key
 
@@ -40,30 +41,19 @@ def site_of(urls: pl.Series, sites: Collection[str]) -> pl.Series:
     return urls.replace_strict(different["url"], found, default=None, return_dtype=pl.String)
 
 
-def focal_rows(data: Data, listed: pl.DataFrame, sites: Sequence[str] | None) -> pl.DataFrame:
-    """Each site's best place for each keyword, with the columns of `Data.rankings` and `matched`.
+def named_rows(data: Data, listed: pl.DataFrame, sites: Sequence[str]) -> pl.DataFrame:
+    """Each site's best place for each keyword. Where a results page lacks it, it was looked for and not found."""
+    ranked = data.replace(rankings=ranking_rows(data)) if len(sites) > 1 else data
+    rows = pl.concat(site_rankings(ranked, site) for site in sites).drop_nulls("keyword").sort(_KEY)
+    return with_pages(rows, data, listed, match=rows["position"].is_null() & rows["depth"].is_not_null())
 
-    A named site that a results page lacks was looked for and not found. With no sites named, every site of the
-    rankings and the results pages takes part, where it is listed.
-    """
-    ranked, columns = ranking_rows(data), SCHEMAS["rankings"]
-    if sites is None:
-        sought = [ranked, listed]
-    else:
-        pages = listed.select("keyword", "depth").unique(maintain_order=True)
-        missed = pl.DataFrame({"site": sites}).join(pages, how="cross", maintain_order="left_right")
-        sought = [rows.filter(pl.col("site").is_in(sites)) for rows in (ranked, listed, missed)]
-    # A position outranks none, and the rankings outrank the results pages.
-    rows = pl.concat([rows.with_columns(source=index) for index, rows in enumerate(sought)], how="diagonal_relaxed")
-    order = [
-        pl.col("position").is_null(),
-        pl.col("depth").is_null() & pl.col("position").is_null(),
-        "source",
-        "position",
-    ]
-    best = rows.drop_nulls(_KEY).sort(order, maintain_order=True).unique(_KEY, keep="first", maintain_order=True)
-    best = best.select(list(columns)).cast(pl.Schema(columns)).sort(_KEY)
-    return with_pages(best, data, listed, match=best["position"].is_null() & best["depth"].is_not_null())
+
+def listed_rows(data: Data, listed: pl.DataFrame) -> pl.DataFrame:
+    """The same for every site in the rankings or on a results page, wherever it is listed."""
+    rows = pl.concat([ranking_rows(data), conform("rankings", listed.sort("position", maintain_order=True))])
+    rows = rows.drop_nulls(_KEY).sort(pl.col("position").is_null(), maintain_order=True)
+    rows = rows.unique(_KEY, keep="first").sort(_KEY)
+    return with_pages(rows, data, listed, match=rows["position"].is_null() & rows["depth"].is_not_null())
 
 
 def with_pages(rows: pl.DataFrame, data: Data, listed: pl.DataFrame, match: pl.Series) -> pl.DataFrame:

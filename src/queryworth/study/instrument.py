@@ -18,9 +18,13 @@ class Instrument:
     std_error: float
     f_statistic: float
 
+    @property
+    def is_strong(self) -> bool:
+        return self.f_statistic >= WEAK
+
     def check(self) -> Check:
         finding = f"Popularity, the instrument for competition, has a first-stage F of {self.f_statistic:,.1f}"
-        if self.f_statistic >= WEAK:
+        if self.is_strong:
             return Check("Instrument", "pass", f"{finding}, above the usual floor of {WEAK}.")
         advice = "Do not rely on the effect of competition on rank, nor on its standard error."
         return Check("Instrument", "review", f"{finding}, below the usual floor of {WEAK}.", advice)

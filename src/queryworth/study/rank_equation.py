@@ -7,8 +7,8 @@ import polars as pl
 from queryworth.errors import InputError
 from queryworth.study.censored import CensoredFit, fit_censored
 from queryworth.study.expectations import LatentRank, Parameters, latent_rank
-from queryworth.study.focal import focal_rows, listing, ranking_rows, with_pages
-from queryworth.study.instrument import WEAK, instrument_strength
+from queryworth.study.focal import listed_rows, listing, ranking_rows, with_pages
+from queryworth.study.instrument import instrument_strength
 from queryworth.study.measures import DEEPEST, Measured, Scaling, learn_scaling, measure
 from queryworth.study.system import SITE, TERMS, TIMES, specify, with_terms
 from queryworth.tables import Data
@@ -62,13 +62,13 @@ def fit_rank_equation(data: Data) -> RankEquation:
         kept = pl.col("keyword").is_in(data.results["keyword"].unique().sort().gather_every(stride).implode())
         data = data.replace(results=data.results.filter(kept), rankings=data.rankings.filter(kept))
     listed = listing(data, sites)
-    measured = measure(data, focal_rows(data, listed, None), listed)
+    measured = measure(data, listed_rows(data, listed), listed)
     scaling = learn_scaling(measured)
     rows = scaling.apply(measured.rows)
     specification = specify(rows, sites)
     try:
         instrument = instrument_strength(specification)
-        strong = instrument is None or instrument.f_statistic >= WEAK
+        strong = instrument is None or instrument.is_strong
         fit = fit_censored(specification.sample, specification.equations) if strong else None
     except InputError:
         fit = None

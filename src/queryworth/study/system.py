@@ -1,5 +1,6 @@
 """Equations 5 to 7: which of them, and which of their terms, the rows can support; and their joint fit."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -57,17 +58,15 @@ class Specification:
         )
 
 
+def with_interactions(rows: pl.DataFrame) -> pl.DataFrame:
+    products = (term for terms in TERMS.values() for term in terms if TIMES in term)
+    return rows.with_columns(pl.reduce(operator.mul, term.split(TIMES)).alias(term) for term in products)
+
+
 def with_terms(rows: pl.DataFrame, sites: Sequence[str]) -> pl.DataFrame:
     """`rows` with the interactions, and a 0/1 column for each of `sites`."""
-    products = {
-        term: pl.reduce(lambda left, right: left * right, term.split(TIMES))
-        for terms in TERMS.values()
-        for term in terms
-        if TIMES in term
-    }
-    return rows.with_columns(
-        **products, **{SITE + site: pl.col("site").eq_missing(site).cast(pl.Float64) for site in sites}
-    )
+    effects = (pl.col("site").eq_missing(site).cast(pl.Float64).alias(SITE + site) for site in sites)
+    return with_interactions(rows).with_columns(effects)
 
 
 def specify(rows: pl.DataFrame, sites: Sequence[str], instrumented: bool = True) -> Specification:
@@ -79,7 +78,11 @@ def specify(rows: pl.DataFrame, sites: Sequence[str], instrumented: bool = True)
         unused.add("competition")
         left_out["competition"] = f"{reason} The rank equation does without competition."
     elif not (instrumented and _enough(rows.drop_nulls("popularity"), rows)):
-        reason = "Few keywords have a search volume, the instrument." if instrumented else "The instrument is too weak."
+        reason = (
+            "Few keywords have a search volume, the instrument."
+            if instrumented
+            else "Popularity is too weak an instrument."
+        )
         left_out["competition"] = f"{reason} The rank equation takes competition as given."
     equations: list[Equation] = []
     # An endogenous regressor is accounted for only by its own equation, so a row must be in the one before.

@@ -1,0 +1,99 @@
+"""`queryworth study`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from queryworth.cli.reading import Reading
+from queryworth.cli.working import working
+
+if TYPE_CHECKING:
+    from queryworth.study.result import Study
+    from queryworth.tables import Data
+
+
+def study(
+    reading: Reading,
+    *,
+    site: list[str] | None = None,
+    brand: list[str] | None = None,
+    days: int | None = None,
+    errors: Literal["auto", "ordinary", "robust", "clustered"] = "auto",
+    broad: str | None = None,
+    specific: str | None = None,
+    strong: tuple[float, float] | None = None,
+    weak: tuple[float, float] | None = None,
+    language: str | None = None,
+    out: Path = Path("queryworth-study"),
+) -> None:
+    """Nagpal and Petersen's tables and figures, on your data.
+
+    Parameters
+    ----------
+    site
+        A site to study; repeat it for several. By default the site that the files are about, or else all of theirs.
+    brand
+        Leave out the keywords that hold this term. Repeat it for each term.
+    days
+        The length of the Search Console period, where the files do not state it.
+    errors
+        The standard errors. With auto they are clustered by keyword if sites share keywords, and else ordinary.
+    broad
+        The broad keyword of Table 3 and Figures 5-7.
+    specific
+        The specific keyword to set beside it.
+    strong
+        The page and domain authority of the strong site in Figures 5-7, as in --strong 78 98.
+    weak
+        The same for the weak site.
+    language
+        The keywords' language. By default it is detected.
+    out
+        The folder to write to.
+    """
+    from queryworth.report.folder import require_replaceable
+    from queryworth.report.outputs import write
+    from queryworth.study.fitting import fit_study
+
+    require_replaceable(out, "study")
+    with working() as progress:
+        data = reading.read(lambda step, done: progress(step, 0.25 * done))
+        result = fit_study(
+            _with_brand(data, brand) if brand else data,
+            site,
+            days=days,
+            errors=errors,
+            broad=broad,
+            specific=specific,
+            strong=strong,
+            weak=weak,
+            language=language,
+            progress=lambda step, done: progress(step, 0.25 + 0.6 * done),
+        )
+        progress("Writing the report", 0.85)
+        write(result, out)
+    _show(result, out)
+
+
+def _with_brand(data: "Data", terms: list[str]) -> "Data":
+    import polars as pl
+
+    from queryworth.planning.brand import names_brand
+    from queryworth.planning.wording import spaced
+
+    keywords = pl.concat(table["keyword"] for table in (data.rankings, data.results, data.traffic)).unique().sort()
+    named = pl.DataFrame({"keyword": keywords, "words": spaced(keywords)}).filter(names_brand(terms))
+    return data.replace(keywords=pl.concat([data.keywords, named.select("keyword", brand=True)], how="diagonal"))
+
+
+def _show(result: "Study", out: Path) -> None:
+    from queryworth.report import study_tables
+    from queryworth.report.terminal import say, show_checks, show_table
+
+    say(f"Study of {result.subject}: {result.fit.rows:,} rows, log-likelihood {result.log_likelihood:,.2f}", "bold")
+    show_table(study_tables.estimates(result), f"Estimates ({result.fit.standard_errors} standard errors)")
+    show_table(study_tables.keywords(result, 10, brief=True), "Top keywords")
+    say()
+    show_checks(result.checks)
+    for change in result.changes:
+        say(f"changed: {change}")
+    say(f"\nThe report is {out / 'report.html'}")

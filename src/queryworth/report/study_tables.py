@@ -1,0 +1,108 @@
+"""The study's tables, laid out and labelled as in the paper."""
+
+import polars as pl
+
+from queryworth.report.figures import UNKNOWN, Spelling, Table, fixed, number, percent, spelled
+from queryworth.study.result import Study
+from queryworth.study.system import SITE, TERMS, TIMES
+
+_LABELS = {
+    "competition": "Competition",
+    "popularity": "Popularity",
+    "relevance": "Relevance (diff)",
+    "authority": "Authority (diff)",
+    "relevance_mean": "Relevance (mean)",
+    "authority_mean": "Authority (mean)",
+    "query_score": "Query score",
+    "non_query_score": "Non-query score",
+}
+_STARS = ((0.01, "***"), (0.05, "**"), (0.1, "*"))
+_TERM_ORDER = list(dict.fromkeys(["intercept", *(term for terms in TERMS.values() for term in terms)]))
+
+
+def label(term: str) -> str:
+    if TIMES in term:
+        return " × ".join(term.split(TIMES)).replace("_", " ").capitalize()
+    return term if term.startswith(SITE) else _LABELS.get(term, term.replace("_", " ").capitalize())
+
+
+def estimates(study: Study) -> Table:
+    """Table 6: a column for each equation, with standard errors in brackets."""
+    fit, outcomes = study.fit, [equation.outcome for equation in study.fit.equations]
+    cells = {
+        (term, equation): f"{number(estimate, 3)}{_stars(p_value)} ({number(std_error, 3)})"
+        for equation, term, estimate, std_error, _, p_value, *_ in fit.coefficients.iter_rows()
+    }
+    for term, equation, other, estimate, std_error, *_ in fit.errors.iter_rows():
+        name, column = ("Error s.d.", equation) if term == "sigma" else (f"Error correlation with {equation}", other)
+        cells[name, column] = f"{number(estimate, 3)} ({number(std_error, 3)})"
+    for equation, rows, at_lower, at_upper in fit.samples.iter_rows():
+        counts = {"Rows": rows, "Censored below": at_lower, "Censored above": at_upper}
+        cells |= {(name, equation): number(count) for name, count in counts.items() if count}
+    present = list(dict.fromkeys(term for term, _ in cells))
+    terms = [term for term in _TERM_ORDER if term in present]
+    terms += [term for term in present if term not in terms]
+    rows = [[label(term), *(cells.get((term, outcome), "") for outcome in outcomes)] for term in terms]
+    return Table(["", *map(label, outcomes)], [False, *(True for _ in outcomes)], rows)
+
+
+def summary(study: Study) -> Table:
+    """Table 5, with the correlations as a lower triangle."""
+    names = study.summary["variable"].to_list()
+    rows = [
+        [
+            f"{at + 1}. {label(row['variable'])}",
+            number(row["rows"]),
+            number(row["mean"], 3),
+            number(row["std_dev"], 3),
+            *(number(row[other], 2) if column < at else "" for column, other in enumerate(names[:-1])),
+        ]
+        for at, row in enumerate(study.summary.iter_rows(named=True))
+    ]
+    headers = ["", "Rows", "Mean", "S.d.", *(str(at) for at in range(1, len(names)))]
+    return Table(headers, [bool(header) for header in headers], rows)
+
+
+def claims(study: Study) -> Table:
+    rows = [
+        [claim, verdict, number(estimate, 3), f"{number(low, 3)} to {number(high, 3)}", "+" if sign > 0 else "−"]
+        for claim, sign, verdict, estimate, _, low, high in study.claims.iter_rows()
+    ]
+    headers = ["The paper's finding", "This data", "Estimate", "95% interval", "Paper's sign"]
+    return Table(headers, [False, False, True, True, True], rows)
+
+
+def keywords(study: Study, count: int, brief: bool = False) -> Table:
+    """The first keywords by expected clicks, without the columns that are unknown throughout."""
+    columns: dict[str, Spelling] = {
+        "keyword": "Keyword",
+        "site": "Site",
+        "volume": "Searches",
+        "position": "Rank",
+        "expected_rank": ("Expected rank", fixed(1)),
+        "p_first_page": ("Chance of page one", percent),
+        "first_page_searches": ("Searches on page one", fixed(0)),
+        "expected_share": ("Expected share", percent),
+        "expected_clicks": ("Expected clicks", fixed(0)),
+        "clicks": ("Actual clicks", fixed(0)),
+    }
+    has_clicks = "share" not in study.left_out
+    hidden = {"site"} if len(study.sites) == 1 else set()
+    hidden |= {"first_page_searches"} if has_clicks else set()
+    hidden |= {"expected_share", "volume", "p_first_page" if has_clicks else ""} if brief else set()
+    return known(study.keywords.head(count), {name: columns[name] for name in columns if name not in hidden})
+
+
+def known(frame: pl.DataFrame, columns: dict[str, Spelling]) -> Table:
+    """Those of the columns that hold anything."""
+    return spelled(frame, {name: spelling for name, spelling in columns.items() if frame[name].count()})
+
+
+def example_site(row: dict[str, float | None]) -> str:
+    """The authority of one of the compared sites, in words."""
+    parts = [f"{kind} authority {number(row[f'{kind}_authority'], 0)}" for kind in ("page", "domain")]
+    return " and ".join(part for part in parts if not part.endswith(UNKNOWN))
+
+
+def _stars(p_value: float) -> str:
+    return next((stars for level, stars in _STARS if p_value < level), "")

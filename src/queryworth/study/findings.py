@@ -1,0 +1,74 @@
+"""The study's checks: what is missing from it, and how far its figures can be trusted."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from queryworth.checks import Check
+from queryworth.study.system import Specification
+from queryworth.tables import Data
+
+# Expected clicks that are off by more than this factor in total are not a forecast.
+_TOLERATED, _ABSURD = 1.25, 3
+
+
+def sample_checks(specification: Specification, data: Data) -> Iterator[Check]:
+    rows, equations = specification.rows, {equation.outcome: equation for equation in specification.equations}
+    for outcome, reason in specification.left_out.items():
+        yield Check("Equations", "review", f"The {outcome} equation is left out. {reason}")
+    unseen = pl.col("position").is_null() & pl.col("rank").is_not_null()
+    if kept := rows.filter(unseen, "in_rank").height:
+        finding = f"{kept:,} rows where the site was not found are kept as censored, with its best-matching page."
+        yield Check("Not found", "pass", finding)
+    else:
+        yield Check(
+            "Not found",
+            "review",
+            "Every row is a page that ranks, which understates the effects on rank.",
+            "Name a site, and add results pages or a keyword gap export with keywords where it was not found.",
+        )
+    if reasons := _reasons_left_out(rows.filter(~pl.col("in_rank")), specification):
+        missing = sum(reasons.values())
+        listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+        finding = f"{missing:,} of {rows.height:,} rows are not in the rank equation: {listed}."
+        status = "review" if missing > 0.1 * rows.height else "pass"
+        yield Check("Rows left out", status, finding, "The estimates describe the other rows.")
+    if "share" in equations and any(source.top_rows_only for source in data.sources if "traffic" in source.tables):
+        finding = "The clicks come from an export cut to its top rows, so the share equation sees the winners only."
+        yield Check("Cut export", "review", finding, "Its shares run high. Use a full export.")
+
+
+def share_checks(keywords: pl.DataFrame) -> Iterator[Check]:
+    """Equation 7 is a straight line, and real shares fall along a curve."""
+    both = keywords.drop_nulls(["clicks", "expected_clicks"])
+    expected, observed = float(both["expected_clicks"].sum()), float(both["clicks"].sum())
+    if observed:
+        finding = f"The model expects {expected:,.0f} clicks for the keywords that had {observed:,.0f}."
+        advice = "Use expected clicks to order keywords, and `queryworth plan` to forecast them."
+        off = max(expected / observed, observed / max(expected, 1e-9))
+        yield Check(
+            "Total clicks", "pass" if off < _TOLERATED else "review" if off < _ABSURD else "fail", finding, advice
+        )
+    if outside := keywords.filter(pl.col("linear_share") != pl.col("expected_share")).height:
+        finding = f"The linear share equation gives {outside:,} rows a share below 0 or above 1; they are held to 0-1."
+        yield Check("Shares", "review", finding, "Rows held at 0 cannot be told apart by expected clicks.")
+
+
+def _reasons_left_out(rows: pl.DataFrame, specification: Specification) -> dict[str, int]:
+    """Each row counted once, under the first thing that it lacks."""
+    used = {name for each in specification.equations if each.outcome != "share" for name in each.regressors}
+    no_page = pl.col("position").is_null() & pl.col("url").is_null() & pl.col("title").is_null()
+    lacks = {
+        "competition": "with no cost per click",
+        "popularity": "with no search volume",
+        "relevance": "with no title, or no rivals' titles",
+        "authority": "with no authority, or no rivals' authority",
+    }
+    reason = pl.coalesce(
+        pl.when(pl.col("rank").is_null()).then(pl.lit("with an unknown position")),
+        pl.when(no_page).then(pl.lit("where the site was not found and no page of it is known")),
+        *(pl.when(pl.col(name).is_null()).then(pl.lit(words)) for name, words in lacks.items() if name in used),
+        pl.lit("with an incomplete results page"),
+    )
+    counts = rows.group_by(reason=reason).len().sort("len", "reason", descending=True)
+    return dict(counts.iter_rows())
