@@ -63,10 +63,15 @@ _RANGES: dict[str, tuple[int, float]] = {
 }
 
 
+def tidy_text(text: pl.Expr) -> pl.Expr:
+    """Composed accents and single spaces, without zero-width spaces, control characters or terminal colours."""
+    visible = text.str.replace_all(r"[\u200b\ufeff]|\x1b\[[0-9;]*[mM]", "").str.normalize("NFC")
+    return visible.str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
+
+
 def normal_keyword(keyword: pl.Expr) -> pl.Expr:
     """The one spelling by which a keyword is joined across tables."""
-    visible = keyword.str.normalize("NFC").str.replace_all("[\u200b\ufeff]", "")
-    return visible.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+    return tidy_text(keyword.str.to_lowercase())
 
 
 def normal_keywords(keywords: pl.Series) -> pl.Series:

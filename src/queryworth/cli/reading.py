@@ -40,10 +40,16 @@ class Reading:
         """The tables that the files hold."""
         from queryworth.sources.read import read
 
-        columns = {}
-        for typed in self.column:
-            header, _, meaning = typed.rpartition("=")
-            if not header.strip():
-                raise InputError(f'--column takes a header and its meaning, as "Their header=keyword", not "{typed}".')
-            columns[header] = meaning
+        columns = column_meanings(self.column)
         return read(*self.files, columns=columns, encoding=self.encoding, market=self.market, progress=progress)
+
+
+def column_meanings(options: list[str]) -> dict[str, str]:
+    """Each `--column "Their header=keyword"`, as header -> meaning."""
+    columns = {}
+    for typed in options:
+        header, _, meaning = typed.rpartition("=")
+        if not header.strip():
+            raise InputError(f'--column takes a header and its meaning, as "Their header=keyword", not "{typed}".')
+        columns[header] = meaning
+    return columns

@@ -72,7 +72,8 @@ def _traffic(traffic: Traffic) -> Iterator[str]:
 def _when(period: Period) -> str:
     dates = f"{period.start} to {period.end}" if period.start and period.end else None
     return (
-        ", ".join(filter(None, [dates or period.label, period.days and _counted(period.days, "day")])) or "not stated"
+        ", ".join(filter(None, [dates or period.label, _counted(period.days, "day") if period.days else None]))
+        or "not stated"
     )
 
 

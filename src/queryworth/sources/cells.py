@@ -1,5 +1,8 @@
 """From a file's cells to typed, checked fields."""
 
+import math
+from collections.abc import Callable
+
 import polars as pl
 
 from queryworth.errors import InputError
@@ -9,7 +12,7 @@ from queryworth.sources.fields import COUNTS, DATES, DECIMALS, FLAGS, LABEL_MARK
 from queryworth.sources.numbers import UNKNOWN, parse_numbers
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, intent_names, market_code, renamed
-from queryworth.tables import normal_keywords, out_of_range
+from queryworth.tables import normal_keywords, out_of_range, tidy_text
 from queryworth.text.urls import host
 
 _YES, _NO = ["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai"], ["false", "no", "n", "0", "0.0"]
@@ -30,8 +33,7 @@ def parse_cells(part: Part) -> None:
     if part.format.repeats_by in part.format.needs:
         part.rows = one_row_per_label(part.rows, str(part.format.repeats_by))
     _parse_texts(part)
-    for name in DATES.intersection(part.rows.columns):
-        parse_dates(part, name)
+    parse_dates(part, [name for name in part.rows.columns if name in DATES])
     part.span = next(filter(None, map(parse_span, part.titles)), None)
     _check_ranges(part)
     for quirk in part.format.quirks:
@@ -90,19 +92,22 @@ def _drop_non_rows(part: Part) -> None:
     headed = [name for name in texts if name in part.headers]
     if len(headed) > 1:
         part.drop("the header again", pl.all_horizontal(pl.col(name) == part.headers[name] for name in headed[1:]))
-    key = key_field(part)
-    if key in ("date", "url", "domain"):
-        part.drop("a total", pl.col(key).str.contains(_TOTAL))
+    for name in {"date", "start", "month", "url", "domain", "site"}.intersection(texts):
+        if part.rows[name].tail(5).append(part.rows[name].head(1)).str.contains(_TOTAL).any():
+            part.drop("a total", pl.col(name).str.contains(_TOTAL))
 
 
 def _drop_sum_row(part: Part) -> None:
-    """A first or last row called "Total" is a keyword unless it holds the sum of the others."""
-    counts = [name for name in part.rows.columns if field_of(name) in COUNTS]
-    if not part.has("keyword") or part.rows.height < 3:
+    """A first or last row called "Total" is a keyword, unless its figures show that it sums the others."""
+    if not part.has("keyword") or part.rows.height < 2:
         return
-    ends = part.rows[[0, -1]].filter(pl.col("keyword").str.contains(_TOTAL))
-    for end in ends.iter_rows(named=True):
-        if any(end[name] and 2 * end[name] == part.rows[name].sum() for name in counts):
+    figures = [name for name in part.rows.columns if field_of(name) in COUNTS | DECIMALS]
+    for end in part.rows[[-1, 0]].filter(pl.col("keyword").str.contains(_TOTAL)).iter_rows(named=True):
+        others = {name: float(part.rows[name].sum()) - end[name] for name in figures if end[name]}
+        is_sum = any(math.isclose(end[name], rest) for name, rest in others.items())
+        # A site's total is above the sum of its listed queries. Searches are exported in lower case.
+        is_above = not end["keyword"].islower() and all(end[name] >= others[name] for name in COUNTS & others.keys())
+        if is_sum or (is_above and figures and end["row"] == part.rows["row"][-1]):
             part.drop("a total", pl.col("row") == end["row"])
 
 
@@ -126,10 +131,7 @@ def _parse_texts(part: Part) -> None:
 
 
 def _tidy(column: pl.Series) -> pl.Series:
-    """Single spaces between words, and null for nothing."""
-    if column.str.contains(r"^ | $|  |[\s&&[^ ]]").any():
-        column = column.str.replace_all(r"\s+", " ").str.strip_chars()
-    return _null_if_empty(column)
+    return _null_if_empty(column.to_frame().select(tidy_text(pl.col(column.name))).to_series())
 
 
 def _null_if_empty(column: pl.Series) -> pl.Series:
@@ -145,8 +147,8 @@ def _keyword(column: pl.Series) -> pl.Series:
 
 def _url(column: pl.Series) -> pl.Series:
     # Search Console breaks long addresses across lines.
-    if column.str.contains(r"\s").any():
-        column = column.str.replace_all(r"\s*\n\s*", "").str.strip_chars()
+    if column.str.contains("[^!-~]").any():
+        column = _tidy(column.str.replace_all(r"\s*\n\s*", ""))
     return column.replace(UNKNOWN, None) if (column.str.len_bytes() < 8).any() else column
 
 
@@ -156,7 +158,7 @@ def _host(column: pl.Series) -> pl.Series:
     return column.replace_strict(cells, hosts, default=None, return_dtype=pl.String)
 
 
-_READERS = {
+_READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "keyword": _keyword,
     "topic": _keyword,
     "url": _url,

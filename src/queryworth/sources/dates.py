@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from queryworth.sources import limits
 from queryworth.sources.numbers import UNKNOWN
 from queryworth.sources.part import Part
 
@@ -67,25 +68,33 @@ def days_named(label: str) -> int | None:
     return None
 
 
-def parse_dates(part: Part, name: str) -> None:
-    """Turn a column into dates. The order of day and month must suit the whole column."""
-    cells = part.rows[name].drop_nulls().unique()
+def parse_dates(part: Part, names: list[str]) -> None:
+    """Turn these columns into dates. One order of day and month must suit them all."""
+    if not names:
+        return
+    cells = pl.concat(part.rows[name].drop_nulls().unique() for name in names).unique()
     days = cells.str.strip_chars().str.replace(_TIME, "")
-    written = [day for day in days.unique().sort() if day.lower() not in UNKNOWN]
+
+    def refuse(bad_days: list[str], problem: str) -> None:
+        for name in names:
+            if (wrong := part.rows[name].is_in(cells.filter(days.is_in(bad_days)).to_list())).any():
+                part.refuse(name, wrong, f"{problem}. Write dates as 2026-01-31.")
+
+    written = [day for day in days.unique() if day.lower() not in UNKNOWN]
+    if len(written) > limits.DISTINCT_DATES:
+        refuse([day for day in written[:1000] if not parse_date(day, True)], "is not a date")
+        limits.require_within(part.name, len(written), limits.DISTINCT_DATES, "different dates")
     readings = [{day: parse_date(day, day_first) for day in written} for day_first in (True, False)]
-    readings.sort(key=lambda reading: sum(day is None for day in reading.values()))
-    best, other = readings
+    if names == ["month"]:
+        readings = [r for r in readings if all(day and day.day == 1 for day in r.values())] * 2 or readings
+    best, other, *_ = sorted(readings, key=lambda reading: sum(day is None for day in reading.values()))
     if wrong := [day for day in written if best[day] is None]:
-        is_wrong = part.rows[name].is_in(cells.filter(days.is_in(wrong)).to_list())
-        part.refuse(name, is_wrong, "is not a date. Write dates as 2026-01-31.")
-    if best != other and None not in other.values() and not all("." in day for day in written):
-        if name != "month" or not (firsts := [r for r in readings if all(d and d.day == 1 for d in r.values())]):
-            doubtful = cells.filter(days.is_in([day for day in written if best[day] != other[day]]))
-            advice = "could have the day or the month first. Write dates as 2026-01-31."
-            part.refuse(name, part.rows[name].is_in(doubtful.to_list()), advice)
-        best = firsts[0]
+        refuse(wrong, "is not a date")
+    # With points, the day always comes first.
+    if None not in other.values() and (doubtful := [d for d in written if best[d] != other[d] and "." not in d]):
+        refuse(doubtful, "could have the day or the month first")
     parsed = pl.Series([best.get(day) for day in days], dtype=pl.Date)
-    part.set(**{name: pl.col(name).replace_strict(cells, parsed, default=None, return_dtype=pl.Date)})
+    part.rows = part.rows.with_columns(pl.col(names).replace_strict(cells, parsed, default=None, return_dtype=pl.Date))
 
 
 def _plain(text: str) -> str:

@@ -1,6 +1,7 @@
 """What a format declares, and how a header row is matched to one."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -41,8 +42,8 @@ class Format:
     # Tables taken from it only when no other file fills them.
     stands_in: tuple[str, ...] = ()
     unescaped_quotes: bool = False
-    # Only this many leading columns are looked at.
-    width: int | None = None
+    # Of two columns with one header the first that is spelt as declared is meant. Otherwise they must be equal.
+    first_of_twins: bool = False
     # For a kind that is known but not read: why, and what to do.
     refusal: str | None = None
 
@@ -68,11 +69,12 @@ def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Map
         repeated = _repeated_columns(format, header)
         if format.repeated and not repeated and format.repeats_by in format.needs:
             continue
-        own = [None if key in meanings else key for key in keys[: format.width]]
+        own = [None if key in meanings else key for key in keys]
         columns = {}
         for name, headers in format.columns.items():
             if found := next((key for key in _keys(headers) if key in own), None):
-                columns[name] = own.index(found)
+                exact = format.first_of_twins and headers in header and header_key(headers) in own
+                columns[name] = header.index(headers) if exact else own.index(found)
         columns |= {meanings[key]: number for number, key in enumerate(keys) if key in meanings}
         if columns or format.signature:
             return Match(format, tuple(header), columns | repeated)
@@ -83,7 +85,8 @@ def _repeated_columns(format: Format, header: Sequence[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
     for name, pattern in format.repeated.items():
         for number, cell in enumerate(header):
-            if len(cell) < 300 and (found := re.fullmatch(pattern, " ".join(cell.split()), re.IGNORECASE)):
+            tidy = " ".join(unicodedata.normalize("NFKC", cell[:300]).split())
+            if found := re.fullmatch(pattern, tidy, re.IGNORECASE):
                 columns.setdefault(name + LABEL_MARK + found[1].capitalize(), number)
     return columns
 

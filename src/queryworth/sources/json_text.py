@@ -19,7 +19,7 @@ _GAP = re.compile(r"\s*")
 
 
 def is_json(text: bytes) -> bool:
-    return re.match(rb'\s*(?:\{|\[\s*[\[\]{"])', text) is not None
+    return re.match(rb'\s*(?:\{|\[\s*[\[\]{"]|/[/*] )', text) is not None
 
 
 def documents(name: str, text: bytes) -> list[Record]:
@@ -34,7 +34,7 @@ def documents(name: str, text: bytes) -> list[Record]:
             found += value if isinstance(value, list) else [value]
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"{name} is not valid JSON at {where}. It may be cut short: save it again.") from None
+        raise InputError(f"{name} is not valid JSON at {where}. Correct it there, or save it again.") from None
     except (ValueError, RecursionError):
         raise InputError(f"{name} is not valid JSON. Save it again.") from None
     return [

@@ -56,7 +56,13 @@ def _cast(name: str, kind: pl.DataType) -> pl.Expr:
 
 
 def _spellings(column: pl.Series) -> pl.DataFrame:
-    bare = _CELL.str.to_lowercase().str.replace_all(_NOISE, "").str.replace("−", "-").str.replace(r"^[+#=]+(\d)", "$1")
+    bare = (
+        _CELL.str.normalize("NFKC")
+        .str.to_lowercase()
+        .str.replace_all(_NOISE, "")
+        .str.replace("−", "-")
+        .str.replace(r"^[+#=]+(\d)", "$1")
+    )
     return column.drop_nulls().unique().to_frame("cell").with_columns(bare=bare)
 
 
@@ -105,7 +111,7 @@ def middle(low: pl.Expr, high: pl.Expr) -> pl.Expr:
 
 def _settle(field: str, doubtful: pl.Series, in_column: set[str], in_file: set[str]) -> str | None:
     """The decimal mark by which to read cells like 2.206, if anything tells."""
-    used = set(doubtful.str.extract(r"([.,])"))
+    used: set[str] = set(doubtful.str.extract(r"([.,])"))
     if in_column:
         return next(iter(in_column)) if len(in_column) == 1 else None
     if len(used) > 1:

@@ -58,7 +58,7 @@ class Opener:
             raise UnusableError(f"{name} is an old Excel file, or has a password. Save it as xlsx or CSV, without one.")
         if content.startswith(b"PAR1"):
             yield recognise(name, [parquet_grid(name, content)], self.meanings)
-        elif is_json(text := to_utf8(name, content, self.encoding)):
+        elif is_json(text := _unfenced(to_utf8(name, content, self.encoding))):
             yield from self._json(name, documents(name, text))
         else:
             yield recognise(name, text_grids(name, text), self.meanings)
@@ -79,6 +79,13 @@ class Opener:
             raise UnusableError(f"{name} is an error from a service, and holds no data. Make the request again.")
         else:
             yield recognise(name, [NamedGrid(name, frame_of(name, records).lazy())], self.meanings)
+
+
+def _unfenced(text: bytes) -> bytes:
+    """Without the code fence of a table copied from a chat or a README. Its lines keep their numbers."""
+    if not text.startswith(b"```"):
+        return text
+    return text[len(text.partition(b"\n")[0]) :].rstrip().removesuffix(b"```")
 
 
 def _kind(response: Record) -> Response | None:

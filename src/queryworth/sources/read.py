@@ -37,7 +37,7 @@ def read(
     `data.sources` tells what each file gave, and counts every row that was left out.
     """
     parts = list(_parts(paths, Opener(_meanings(columns or {}), encoding), progress))
-    _require_readable(", ".join(map(os.fspath, paths[:3])), parts)
+    _require_readable(", ".join(map(str, paths[:3])), parts)
     _require_headers_seen(columns or {}, parts)
 
     progress("Joining the files", 0.8)

@@ -77,7 +77,7 @@ def _headers(name: str, grid: Grid, meanings: Mapping[str, str]) -> Iterable[_He
 
 def _body(name: str, header: _Header) -> pl.DataFrame:
     match = header.match
-    keys = [header_key(cell) for cell in match.header[: match.format.width]]
+    keys = [header_key(cell) for cell in match.header if not match.format.first_of_twins]
     used = {header_key(match.header[number]): number for number in match.columns.values()}
     twins = {number: used[key] for number, key in enumerate(keys) if key in used and number not in used.values()}
     twins = {number: twin for number, twin in twins.items() if number not in match.columns.values()}
@@ -93,8 +93,10 @@ def _unknown(name: str, header: list[str]) -> UnusableError:
     cells = [cell.strip() for cell in header if cell.strip()]
     if not cells:
         return UnusableError(f"{name} is empty. Export it again.")
-    # Anything else may be part of a service's response, and hold a key.
-    cells = [cell for cell in cells if not re.search(r"""[{}:="]|\w{20}|\d\w*[a-zA-Z]\w*\d""", cell[:200])]
+    # What does not look like a header may be part of a service's response, and hold a key.
+    if any(re.search("[{}]", cell) for cell in cells):
+        cells = []
+    cells = [cell for cell in cells if not re.search(r"""[:="]|\w{20}|\d\w*[a-zA-Z]\w*\d""", cell[:200])]
     unknown = next((cell for cell in cells if not match_header([cell], [plain.PLAIN], {})), "Their header")
     return UnusableError(
         f"{name} is not a known export, and has no keyword column. "

@@ -75,7 +75,8 @@ def as_part(files: Sequence[Flattened]) -> Part:
 
 def _seasons(months: pl.DataFrame) -> pl.DataFrame:
     """By row, until the rows' keywords have been parsed."""
-    month = pl.format("{}-{}-1", "year", "month").str.to_date("%Y-%m-%d", strict=False)
+    year, number = (pl.col(name).cast(pl.Float64, strict=False).cast(pl.Int32, strict=False) for name in _MONTH[:2])
+    month = pl.format("{}-{}-1", year, number).str.to_date("%Y-%m-%d", strict=False)
     volume = pl.col("search_volume").cast(pl.Float64, strict=False)
     rows = months.select(row=pl.col("item").cast(pl.UInt32), month=month, volume=volume)
     return rows.drop_nulls().filter(pl.col("volume").is_between(0, 1e15))

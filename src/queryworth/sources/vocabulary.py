@@ -1,6 +1,7 @@
 """One name for each feature of a results page, each intent and each market, whichever vendor said it."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 import polars as pl
@@ -64,9 +65,9 @@ def intent_names(said: str) -> str | None:
 
 
 def market_code(said: str) -> str | None:
-    """A country's two letters, or the market as it was written."""
+    """A country's two letters, or else the market as it was written, simplified."""
     key = header_key(said.lower().removeprefix("mobile-"))
-    return _MARKETS.get(key, said.strip().lower()) if key else None
+    return _MARKETS.get(key, key) if key and said.strip().lower() not in UNKNOWN else None
 
 
 def renamed(column: pl.Series, rename: Callable[[str], str | None]) -> pl.Series:
@@ -77,5 +78,8 @@ def renamed(column: pl.Series, rename: Callable[[str], str | None]) -> pl.Series
 
 
 def _items(said: str) -> list[str]:
-    items = (" ".join(item.split()).strip("[]\"' ") for item in re.split("[,;|]", said.lower()))
+    items = (
+        " ".join(item.split()).strip("[]\"'. ")
+        for item in re.split("[,;|]", unicodedata.normalize("NFKC", said).lower())
+    )
     return [item for item in items if item not in UNKNOWN]

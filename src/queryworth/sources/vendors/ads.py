@@ -87,8 +87,10 @@ def _monthly_searches(part: Part) -> None:
     if months := [name for name in part.rows.columns if LABEL_MARK in name]:
         shared = [name for name in ("row", "keyword", "market") if part.has(name)]
         rows = one_row_per_label(part.rows.select(*shared, *months), "month").rename({"searches": "volume"})
-        month = renamed(rows["month"], lambda label: (day := parse_date(label, True)) and day.isoformat())
-        part.tables["seasons"] = rows.with_columns(month.str.to_date("%F")).drop_nulls(["keyword", "month", "volume"])
+        month = renamed(rows["month"], lambda label: str(parse_date(label, True)))
+        part.tables["seasons"] = rows.with_columns(month.str.to_date("%F", strict=False)).drop_nulls(
+            ["keyword", "month", "volume"]
+        )
 
 
 FORMATS = (

@@ -99,7 +99,8 @@ RESPONSES = (
             "keyword": "keyword_data.keyword",
             "volume": "keyword_data.keyword_info.search_volume",
             "cpc": "keyword_data.keyword_info.cpc",
-            "difficulty": "keyword_data.keyword_properties.keyword_difficulty|keyword_data.serp_info.keyword_difficulty",
+            "difficulty": "keyword_data.keyword_properties.keyword_difficulty"
+            "|keyword_data.serp_info.keyword_difficulty",
             "intent": "keyword_data.search_intent_info.main_intent",
             "topic": "keyword_data.keyword_properties.core_keyword",
             "features": "ranked_serp_element.serp_item_types|keyword_data.serp_info.serp_item_types",

@@ -38,7 +38,7 @@ _AHREFS = {
     "market": "Country code|Country",
     "updated": "Updated|Last Update",
 }
-_SV_TREND = {"trend": r"SV trend \((.+)\)"}
+_SV_TREND = {"trend": r"SV.?trend(.+)"}
 
 
 def _semrush_units(part: Part) -> None:
@@ -80,7 +80,7 @@ def _lost_keywords(part: Part) -> None:
 def _volume_trend(part: Part) -> None:
     """A list of monthly volumes, under a header such as "SV trend (01-2024 - 12-2025)"."""
     for name in [name for name in part.rows.columns if name.startswith("trend")][:1]:
-        ends = [parse_date(end, True) for end in name.split(" - ")]
+        ends = [parse_date(end, True) for end in re.findall(r"\d\d\D\d{4}", name)]
         if len(ends) == 2 and ends[0] and ends[1]:
             months = pl.date_range(ends[0], ends[1], "1mo", eager=True)
             rows = part.rows.with_columns(volume=pl.col(name).str.extract_all(r"\d{1,12}")).drop_nulls("keyword")
@@ -92,7 +92,7 @@ def _volume_trend(part: Part) -> None:
 
 def _lost_pages(part: Part) -> None:
     if part.has("status"):
-        part.drop("a page that no longer ranks", pl.col("status").str.to_lowercase().str.strip_chars() == "lost")
+        part.drop("a page that no longer ranks", pl.col("status").str.normalize("NFKC").str.contains("(?i)lost"))
 
 
 def _top_keywords(part: Part) -> None:
@@ -288,6 +288,6 @@ FORMATS = (
         columns={"keyword": "searchTerms", "position": "rank", "title": "title", "url": "link", "updated": "queryTime"},
         needs=("url",),
         # Later columns are the pages' own meta tags, under any name.
-        width=12,
+        first_of_twins=True,
     ),
 )
