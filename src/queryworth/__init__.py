@@ -9,16 +9,24 @@ if TYPE_CHECKING:
     from queryworth.errors import InputError as InputError
     from queryworth.planning.planner import plan as plan
     from queryworth.planning.result import Plan as Plan
+    from queryworth.planning.review import review as review
     from queryworth.planning.settings import Settings as Settings
     from queryworth.planning.settings import read_settings as read_settings
     from queryworth.report.outputs import load as load
     from queryworth.report.outputs import write as write
+    from queryworth.segments.comparison import compare_segments as compare_segments
+    from queryworth.segments.counting import count_searches as count_searches
+    from queryworth.segments.counts import SearchCounts as SearchCounts
+    from queryworth.segments.exploration import explore_searches as explore_searches
+    from queryworth.segments.fitting import fit_segments as fit_segments
+    from queryworth.segments.result import SegmentFit as SegmentFit
+    from queryworth.segments.settings import Sampling as Sampling
+    from queryworth.sources.read import read as read
     from queryworth.study.censored import CensoredFit as CensoredFit
     from queryworth.study.censored import fit_censored as fit_censored
     from queryworth.study.equations import Equation as Equation
     from queryworth.study.fitting import fit_study as fit_study
     from queryworth.study.result import Study as Study
-    from queryworth.sources.read import read as read
     from queryworth.tables import Data as Data
     from queryworth.text.relevance import relevance as relevance
     from queryworth.text.relevance import summarise_relevance as summarise_relevance
@@ -39,10 +47,18 @@ _HOMES = {
     "plan": "planning.planner",
     "read_settings": "planning.settings",
     "Settings": "planning.settings",
+    "review": "planning.review",
     "load": "report.outputs",
     "relevance": "text.relevance",
     "summarise_relevance": "text.relevance",
     "write": "report.outputs",
+    "compare_segments": "segments.comparison",
+    "count_searches": "segments.counting",
+    "SearchCounts": "segments.counts",
+    "explore_searches": "segments.exploration",
+    "fit_segments": "segments.fitting",
+    "SegmentFit": "segments.result",
+    "Sampling": "segments.settings",
 }
 __all__ = list(_HOMES)
 

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from queryworth.cli.demo import demo
 from queryworth.cli.inspect import inspect
+from queryworth.cli.plan import plan, settings
+from queryworth.cli.review import review
+from queryworth.cli.segments import segments
 from queryworth.cli.study import study
 from queryworth.errors import InputError
 
@@ -18,8 +22,13 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
+app.command(demo)
+app.command(plan)
+app.command(review)
+app.command(settings)
 app.command(inspect)
 app.command(study)
+app.command(segments)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -12,7 +12,9 @@ from queryworth.report.saved import Output
 # Result class -> its kind, and the module in this package whose OUTPUT describes it. Imported on first use.
 _KINDS = {
     "Study": ("study", "study_files"),
+    "SegmentFit": ("segments", "segments_files"),
     "Plan": ("plan", "plan_files"),
+    "Review": ("review", "review_files"),
 }
 
 

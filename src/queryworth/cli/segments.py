@@ -1,0 +1,149 @@
+"""`queryworth segments`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from queryworth.cli.working import working
+
+if TYPE_CHECKING:
+    from queryworth.segments.result import SegmentFit
+
+
+def segments(
+    logs: Annotated[list[Path], Parameter(name="LOG")],
+    /,
+    *,
+    segments: int | None = None,
+    keywords: Path | None = None,
+    brand: list[str] | None = None,
+    retailer: list[str] | None = None,
+    keyword_covariate: list[str] | None = None,
+    search_covariate: list[str] | None = None,
+    sponsored_when: str | None = None,
+    one_per: str | None = None,
+    sample_keywords: int | None = None,
+    order: Literal["keywords_first", "users_first"] = "keywords_first",
+    fraction: float = 1.0,
+    max_clicks: int = 100,
+    method: Literal["auto", "paper"] = "auto",
+    popularity: Literal["rank", "latent"] = "rank",
+    max_sweeps: int | None = None,
+    max_keywords: int | None = None,
+    seed: int = 0,
+    column: list[str] | None = None,
+    encoding: str | None = None,
+    out: Path = Path("queryworth-segments"),
+) -> None:
+    """Searcher segments in a search log, and which keywords suit ads and which SEO.
+
+    Parameters
+    ----------
+    logs
+        CSV, Parquet or JSON Lines, compressed or not: files, folders or patterns.
+    segments
+        How many segments, from 1 to 8. By default 1 to 6 are compared.
+    keywords
+        A table of keywords with brand, retailer or covariates of your own.
+    brand
+        A brand's name, to flag the keywords that hold it. Repeat it for each name.
+    retailer
+        The same for a retailer's name.
+    keyword_covariate
+        A column of the keyword table to add to the model. Repeat it for each.
+    search_covariate
+        A column of the log to add to the model. Repeat it for each.
+    sponsored_when
+        In a log of events, what marks a sponsored click: event_attributes.ad, or event_attributes.slot=paid.
+    one_per
+        Keep one random search for each value of this column, such as user.
+    sample_keywords
+        Keep this many keywords, at random.
+    order
+        Whether keywords are sampled before or after one search per user is kept.
+    fraction
+        Fit this share of the searches, at random.
+    max_clicks
+        A search with more clicks than this is a robot's, and is set aside.
+    method
+        With paper, the model as published.
+    popularity
+        With latent, a score behind each keyword's number of searches replaces its rank.
+    max_sweeps
+        Stop each chain here if the fit has not converged. The default is 20,000.
+    max_keywords
+        Fit the segments to a sample of this many keywords, and score the rest. The default is 1,500.
+    seed
+        The same seed gives the same result.
+    column
+        What a header of yours means, as "Their header=keyword". Repeat it for each column.
+    encoding
+        The text encoding, such as shift_jis, of files that are not UTF-8, UTF-16 or Windows-1252.
+    out
+        The folder to write to.
+    """
+    from queryworth.report.folder import require_replaceable
+    from queryworth.report.outputs import write
+    from queryworth.segments.counting import count_searches
+    from queryworth.segments.settings import Sampling, require_segments
+    from queryworth.segments.stages import stage
+
+    require_replaceable(out, "segments")
+    require_segments(segments)
+    limits = {"max_sweeps": max_sweeps, "max_keywords": max_keywords}
+    sampling = Sampling(**{name: limit for name, limit in limits.items() if limit is not None})
+    with working() as progress:
+        counts = count_searches(
+            logs,
+            keywords,
+            one_per,
+            seed,
+            sample_keywords=sample_keywords,
+            order=order,
+            fraction=fraction,
+            brands=brand or (),
+            retailers=retailer or (),
+            keyword_covariates=keyword_covariate or (),
+            search_covariates=search_covariate or (),
+            sponsored_when=sponsored_when,
+            max_clicks=max_clicks,
+            columns=column_meanings(column or []),
+            encoding=encoding,
+            progress=stage(progress, 0, 0.05),
+        )
+        # Only now, so that a bad log is refused without waiting for the sampler's libraries.
+        from queryworth.segments.fitting import fit_segments
+
+        fitting = stage(progress, 0.05, 0.95)
+        fit = fit_segments(counts, segments, method, seed, popularity=popularity, sampling=sampling, progress=fitting)
+        progress("Writing the report", 0.95)
+        write(fit, out)
+    _show(fit, out)
+
+
+def column_meanings(typed: list[str]) -> dict[str, str]:
+    return {header: meaning for header, _, meaning in (each.rpartition("=") for each in typed)}
+
+
+def _show(fit: "SegmentFit", out: Path) -> None:
+    from queryworth.report import segments_tables as tables
+    from queryworth.report.terminal import say, show_checks, show_table
+
+    show_checks(check for check in fit.checks if check.status == "fail")
+    say(
+        f"Searcher segments in {fit.exploration.sample_searches:,} searches of {fit.keywords.height:,} keywords", "bold"
+    )
+    show_table(tables.profiles(fit), "Segments (95% intervals)")
+    counted = tables.leanings(fit)
+    for leans, title in {"ads": "ads", "seo": "SEO"}.items():
+        if counted[leans]:
+            heading = f"Keywords that lean to {title}: {counted[leans]:,} (80% ranges)"
+            show_table(tables.keywords(fit, leans, 5), heading)
+    say()
+    say(tables.popularity_reading(fit))
+    for check in fit.checks:
+        if check.status == "pass" and check.name in ("convergence", "number of segments", "set aside"):
+            say(check.finding)
+    show_checks(check for check in fit.checks if check.status == "review")
+    say(f"\nThe report is {out / 'report.html'}")

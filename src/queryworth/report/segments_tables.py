@@ -1,0 +1,145 @@
+"""A segment fit's tables, worded for a reader of the report or the terminal."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from queryworth.report.figures import UNKNOWN, Spelling, Table, fixed, percent, spelled
+from queryworth.segments.result import SegmentFit
+
+_TWO, _THREE = fixed(2), fixed(3)
+_EQUATIONS = {
+    "clicks": "Log click rate",
+    "sponsored": "Log odds of sponsored",
+    "shares": "Shares",
+    "volume": "Log volume",
+}
+
+
+def _share(value: float | None) -> str:
+    return percent(value, 1)
+
+
+def _with_range(
+    frame: pl.DataFrame, name: str, spell: Callable[[float], str], bounds: tuple[str, str] | None = None
+) -> pl.Series:
+    rows = frame.select(name, *(bounds or (f"{name}_low", f"{name}_high"))).rows()
+    texts = [
+        UNKNOWN if value is None else f"{spell(value)} ({spell(low)} to {spell(high)})" for value, low, high in rows
+    ]
+    return pl.Series(name, texts, pl.String)
+
+
+def _right_aligned(table: Table) -> Table:
+    return Table(table.headers, [number > 0 for number in range(len(table.headers))], table.rows)
+
+
+def _segment_columns(fit: SegmentFit) -> dict[str, Spelling]:
+    return {f"segment_{number}": (f"Segment {number}", _share) for number in fit.segments["segment"]}
+
+
+def profiles(fit: SegmentFit) -> Table:
+    spells = {"size": _share, "clicks_per_search": _TWO, "sponsored_share": _share}
+    rows = fit.segments.with_columns(_with_range(fit.segments, name, spell) for name, spell in spells.items())
+    columns: dict[str, Spelling] = {"segment": "Segment", "size": "Share of searches"}
+    columns["clicks_per_search"] = "Clicks per search"
+    if fit.specification.has_ads:
+        columns["sponsored_share"] = "Sponsored share"
+    return _right_aligned(spelled(rows, columns | {"overlap": ("Overlap with next", percent)}))
+
+
+def keywords(fit: SegmentFit, leans: str | None, limit: int) -> Table:
+    """The most searched keywords that lean one way, or of all."""
+    rows = (fit.keywords.filter(leans=leans) if leans else fit.keywords).head(limit)
+    rows = rows.with_columns(_with_range(rows, "clicks_per_search", _TWO), _with_range(rows, "sponsored_share", _share))
+    columns: dict[str, Spelling] = {
+        "keyword": "Keyword",
+        "searches": "Searches",
+        "clicks_per_search": "Clicks per search",
+    }
+    return _right_aligned(spelled(rows, columns | ({"sponsored_share": "Sponsored share"} if leans else {})))
+
+
+def leanings(fit: SegmentFit) -> dict[str, int]:
+    return {leans: fit.keywords.filter(leans=leans).height for leans in ("ads", "seo", "either")}
+
+
+def parameters(fit: SegmentFit) -> Table:
+    segment = pl.format(", segment {}", "segment").fill_null("")
+    rows = fit.parameters.with_columns(
+        pl.col("equation").replace(_EQUATIONS), term=pl.col("term").str.replace_all("_", " ") + segment
+    )
+    columns: dict[str, Spelling] = {"equation": "Equation", "term": "Term", "estimate": ("Estimate", _THREE)}
+    columns |= {"low": ("2.5%", _THREE), "high": ("97.5%", _THREE), "ess": ("Effective draws", fixed(0))}
+    return spelled(rows, columns | {"r_hat": ("R-hat", _THREE)})
+
+
+def mix(fit: SegmentFit) -> Table:
+    return spelled(fit.mix_by_popularity, {"keyword_rank": "Keyword rank", **_segment_columns(fit)})
+
+
+def popularity(fit: SegmentFit) -> Table:
+    rows = fit.popularity_effects
+    rows = rows.with_columns(
+        pl.col("equation").replace(_EQUATIONS), _with_range(rows, "estimate", _THREE, ("low", "high"))
+    )
+    return _right_aligned(
+        spelled(rows, {"equation": "Equation", "segments": "Segments", "estimate": "Popularity effect"})
+    )
+
+
+def popularity_reading(fit: SegmentFit) -> str:
+    """What the popularity effects say, in words. Rank rises as popularity falls, and the latent score does not."""
+    sign = -1 if fit.specification.popularity == "latent" else 1
+    outcomes = {
+        "clicks": ("more clicks per search", "fewer clicks per search"),
+        "sponsored": ("a larger sponsored share", "a smaller sponsored share"),
+    }
+    effects = fit.popularity_effects.filter(segments=fit.specification.segments).select("equation", "low", "high")
+    clear = [outcomes[equation][sign * low < 0] for equation, low, high in effects.rows() if low * high > 0]
+    if not clear:
+        return "Within a segment, popularity makes no clear difference to clicks."
+    return f"Within a segment, less popular keywords get {' and '.join(clear)}."
+
+
+def comparison(table: pl.DataFrame) -> Table:
+    columns: dict[str, Spelling] = {"segments": "Segments", "elpd": ("Log predictive density", fixed(0))}
+    columns |= {"difference": ("Behind the best", fixed(1)), "difference_se": ("Standard error", fixed(1))}
+    columns |= {"bad_pareto_share": ("Pareto k above 0.7", lambda share: percent(share, 2)), "lmd": ("LMD", fixed(0))}
+    return spelled(table, columns | {"mae": ("MAE", _THREE), "chosen": ("Chosen", lambda chosen: "yes" * chosen)})
+
+
+def errors(fit: SegmentFit) -> Table:
+    columns: dict[str, Spelling] = {"clicks": "Clicks", "keywords": "Keywords", "mape": ("MAPE", _share)}
+    return spelled(fit.errors, columns | {"mape_by_volume": ("Weighted by searches", _share)})
+
+
+def clicks(fit: SegmentFit) -> Table:
+    return spelled(fit.exploration.clicks, {"clicks": "Clicks", "share": ("Share of searches", _share)})
+
+
+def dual_clicks(fit: SegmentFit) -> Table:
+    nothing = (pl.col("organic") == "0") & (pl.col("sponsored") == "0")
+    rows = fit.exploration.dual_clicks.with_columns(share=pl.when(~nothing).then("share"))
+    grid = rows.pivot("sponsored", index="organic", values="share")
+    return spelled(
+        grid, {"organic": "Organic clicks"} | {name: (f"{name} sponsored", _share) for name in grid.columns[1:]}
+    )
+
+
+def statistics(fit: SegmentFit) -> Table:
+    columns: dict[str, Spelling] = {"variable": "Per search", "mean": ("Mean", _TWO), "sd": ("SD", _TWO)}
+    if fit.exploration.sample_searches < fit.exploration.searches:
+        columns |= {"sample_mean": ("Sample's mean", _TWO), "sample_sd": ("Sample's SD", _TWO)}
+    return spelled(fit.exploration.statistics.with_columns(pl.col("variable").str.replace_all("_", " ")), columns)
+
+
+def quartiles(fit: SegmentFit) -> Table:
+    shares = {"sponsored_share": "Sponsored share", "lowest": "Lowest", "highest": "Highest"}
+    shares["share_of_searches"] = "Share of searches"
+    columns: dict[str, Spelling] = {name: (header, _share) for name, header in shares.items()}
+    return spelled(fit.exploration.sponsored_quartiles, {"quartile": "Quartile"} | columns)
+
+
+def correlations(fit: SegmentFit) -> Table:
+    return spelled(fit.exploration.correlations, {"of": "Of", "with": "With", "correlation": ("Correlation", _TWO)})

@@ -1,0 +1,62 @@
+"""What is known of a keyword without the log: its length, whether it names a brand or a retailer, and the like."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NoReturn
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.segments.log.values import understood
+from queryworth.sources.fields import FLAGS, shown
+from queryworth.tables import Data, as_frame, normal_keywords
+from queryworth.text.tokens import specificity, words
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+
+
+def keyword_rows(
+    given: Any, columns: Iterable[str], name: str = "The keyword table", first_row: int = 1
+) -> pl.DataFrame:
+    """Keywords in their one spelling, and `columns` as numbers or flags: null where unknown or absent."""
+    if isinstance(given, str | list | tuple | pl.Series):
+        given = {"keyword": pl.Series([given] if isinstance(given, str) else given, dtype=pl.String, strict=False)}
+    frame = given.keywords if isinstance(given, Data) else as_frame(given)
+    if "keyword" not in frame.columns:
+        raise InputError(f"{name} needs a column named 'keyword'. It has: {', '.join(map(shown, frame.columns))}.")
+
+    def refuse(column: pl.Series, wrong: pl.Series, problem: str) -> NoReturn:
+        row = column.is_in(wrong.implode()).arg_true()[0]
+        raise InputError(f"{name}, row {row + first_row}, column '{column.name}': '{shown(column[row])}' {problem}")
+
+    read = [normal_keywords(frame["keyword"].cast(pl.String)).replace("", None)]
+    for column in columns:
+        values = frame.get_column(
+            column, default=pl.repeat(None, frame.height, dtype=pl.String, eager=True).alias(column)
+        )
+        values = understood(values, "flag" if column in FLAGS else "number", partial(refuse, values), required=False)
+        read.append(values.cast(pl.Boolean if column in FLAGS else pl.Float64))
+    return pl.DataFrame(read)
+
+
+def characterise(keywords: pl.DataFrame, brands: tuple[str, ...], retailers: tuple[str, ...]) -> pl.DataFrame:
+    """Add `length` in words, and flag the keywords that hold a listed name, unless they are flagged either way."""
+    text = keywords["keyword"]
+    length = text.str.count_matches(" ", literal=True).cast(pl.Int64) + 1
+    if (unspaced := text.str.contains(_UNSPACED).arg_true()).len():
+        length = length.scatter(unspaced, specificity(text.gather(unspaced), "english"))
+    found: Mapping[str, pl.Series] = {"length": length} | {
+        flag: _holds_a_name(text, names) for flag, names in {"brand": brands, "retailer": retailers}.items() if names
+    }
+    return keywords.with_columns(
+        (keywords[name].fill_null(values) if name in keywords.columns else values).alias(name)
+        for name, values in found.items()
+    )
+
+
+def _holds_a_name(keywords: pl.Series, names: tuple[str, ...]) -> pl.Series:
+    """As whole words, in scripts that have spaces."""
+    spelt = words(pl.Series(names, dtype=pl.String)).list.join(" ")
+    spelt = spelt.filter(spelt != "")
+    patterns = spelt.zip_with(spelt.str.contains(_UNSPACED), " " + spelt + " ")
+    return (" " + words(keywords).list.join(" ") + " ").str.contains_any(patterns.to_list())

@@ -1,0 +1,165 @@
+"""How many segments: Table 4, by out-of-sample prediction."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from scipy.special import logsumexp
+
+from queryworth.checks import Check
+from queryworth.errors import InputError
+from queryworth.progress import Progress, silent
+from queryworth.segments.counts import SearchCounts
+from queryworth.segments.draws import diagnose
+from queryworth.segments.evidence import Evidence, Floats
+from queryworth.segments.keyword_table import BATCH_CELLS, BATCH_KEYWORDS, CHANCE_DRAWS
+from queryworth.segments.outcomes import click_chances, mix_of
+from queryworth.segments.problem import Problem, pose, require_counts
+from queryworth.segments.result import SegmentComparison
+from queryworth.segments.sampler.posterior import Posterior, as_draws, sample_posterior
+from queryworth.segments.sampler.scoring import log_likelihoods
+from queryworth.segments.settings import Method, Popularity, Sampling, Specification
+from queryworth.segments.stages import stage
+
+# Predictions settle long before the segments' own parameters do, so each candidate gets a short run.
+SWEEPS, WARMUP = 400, 300
+BAD_PARETO_K, BAD_SEARCHES_ALLOWED = 0.7, 0.01
+HELD_OUT = 0.2
+# Where no log weight is further than this above their mean, there is no tail to smooth.
+MILD_LOG_WEIGHT = 1.5
+UNSETTLED_R_HAT = 1.1
+
+
+@dataclass(frozen=True, eq=False)
+class _Score:
+    """Of one number of segments."""
+
+    pointwise: Floats  # the log predictive density of one search in each cell
+    largest_pareto_k: float | None
+    bad_pareto_share: float
+    lmd: float
+    mae: float
+    r_hat: float
+
+
+def compare_segments(
+    counts: SearchCounts,
+    segments: Iterable[int] = range(1, 7),
+    method: Method = "auto",
+    seed: int = 0,
+    *,
+    popularity: Popularity = "rank",
+    sampling: Sampling | None = None,
+    progress: Progress = silent,
+) -> SegmentComparison:
+    """Score each number of segments, and choose the smallest within two standard errors of the best.
+
+    The score is PSIS-LOO. Where that is unreliable, as for keywords seen once, a fifth of the searches is held out.
+    """
+    require_counts(counts)
+    numbers = sorted(set(segments)) if isinstance(segments, Iterable) else []
+    if not numbers:
+        raise InputError(f"Give the numbers of segments to compare, such as range(1, 7), not {segments!r}.")
+    candidates = [Specification(number, method, popularity, counts.has_ads, seed) for number in numbers]
+    sampling = sampling or Sampling()
+    return compare(pose(counts, candidates[0], sampling), candidates, sampling, progress)
+
+
+def compare(
+    problem: Problem, candidates: list[Specification], sampling: Sampling, progress: Progress
+) -> SegmentComparison:
+    short = replace(sampling, warmup=min(sampling.warmup, WARMUP), max_sweeps=min(sampling.max_sweeps, SWEEPS))
+    evidence = problem.evidence.of(problem.fitted)
+
+    def scores(fitted: Evidence, held_out: Evidence | None) -> Iterable[_Score]:
+        for index, candidate in enumerate(candidates):
+            part = stage(
+                progress, index / len(candidates), (index + 1) / len(candidates), f"Trying {candidate.segments}"
+            )
+            posterior = sample_posterior(fitted, candidate, short, lambda draws: 0.0, part, problem.latent)
+            yield _score(fitted, held_out, candidate, posterior)
+
+    found = []
+    for score in scores(evidence, None):
+        if score.bad_pareto_share > BAD_SEARCHES_ALLOWED:
+            held = np.random.default_rng(candidates[0].seed).binomial(evidence.searches, HELD_OUT)
+            held_out = evidence.recounted(held)
+            found = list(scores(evidence.recounted(evidence.searches - held), held_out))
+            return _comparison(candidates, found, held_out, "held-out searches")
+        found.append(score)
+    return _comparison(candidates, found, evidence, "leave-one-out")
+
+
+def _score(fitted: Evidence, held_out: Evidence | None, candidate: Specification, posterior: Posterior) -> _Score:
+    pointwise, pareto, totals = [], [], np.zeros(len(posterior.populations))
+    for batch in fitted.batches(BATCH_KEYWORDS, BATCH_CELLS // 6):
+        some, given = fitted.of(batch), (candidate, posterior.populations, posterior.slots[:, batch])
+        each = log_likelihoods(some, *given)
+        totals += some.searches @ each
+        left_out, pareto_k = leave_one_out(each)
+        pareto.append(pareto_k)
+        pointwise.append(_log_mean_exp(log_likelihoods(held_out.of(batch), *given)) if held_out else left_out)
+    pareto_k = np.concatenate(pareto)
+    chains = len(posterior.draws.mean)
+    return _Score(
+        pointwise=np.concatenate(pointwise),
+        largest_pareto_k=float(pareto_k[np.isfinite(pareto_k)].max()) if np.isfinite(pareto_k).any() else None,
+        bad_pareto_share=float(np.average(pareto_k > BAD_PARETO_K, weights=fitted.searches)),
+        lmd=-float(_log_mean_exp(-totals)),
+        mae=_mean_absolute_error(fitted, posterior),
+        r_hat=float(diagnose(totals.reshape(1, chains, -1))[1][0]),
+    )
+
+
+def leave_one_out(each: Floats) -> tuple[Floats, Floats]:
+    """From (cells, draws) of log likelihoods: each cell's PSIS-LOO density, and its Pareto k, or NaN if not needed."""
+    from arviz_stats.base import array_stats
+
+    log_weights, pareto_k = -each, np.full(len(each), np.nan)
+    wild = each.mean(axis=1) - each.min(axis=1) > MILD_LOG_WEIGHT
+    if wild.any():
+        log_weights[wild], pareto_k[wild] = array_stats.psislw(each[wild])
+    return logsumexp(log_weights + each, axis=1) - logsumexp(log_weights, axis=1), pareto_k
+
+
+def _log_mean_exp(values: Floats) -> Floats:
+    mean: Floats = logsumexp(values, axis=-1) - np.log(values.shape[-1])
+    return mean
+
+
+def _mean_absolute_error(evidence: Evidence, posterior: Posterior) -> float:
+    """Between a search's clicks and those of a search simulated like it."""
+    clicks = evidence.organic + evidence.sponsored
+    counts = np.arange(2 * clicks.max() + 10)
+    draws = as_draws(posterior.model, posterior.populations[CHANCE_DRAWS])
+    chances = click_chances(mix_of(evidence), posterior.slots[CHANCE_DRAWS], draws, int(counts[-1]))
+    errors = chances @ np.abs(counts[:, None] - counts[: clicks.max() + 1])
+    group = np.searchsorted(evidence.group_starts(), np.arange(len(clicks)), side="right") - 1
+    return float(np.average(errors[group, clicks], weights=evidence.searches))
+
+
+def _comparison(
+    candidates: list[Specification], scores: list[_Score], scored: Evidence, criterion: str
+) -> SegmentComparison:
+    pointwise = np.array([score.pointwise for score in scores])
+    elpd = pointwise @ scored.searches
+    gaps = pointwise - pointwise[elpd.argmax()]
+    difference = gaps @ scored.searches
+    error = np.sqrt((gaps - difference[:, None] / scored.searches.sum()) ** 2 @ scored.searches)
+    numbers = [int(candidate.segments) for candidate in candidates]
+    chosen = numbers[int(np.argmax(difference >= -2 * error))]
+    rest = ("largest_pareto_k", "bad_pareto_share", "lmd", "mae", "r_hat")
+    table = pl.DataFrame({"segments": numbers, "elpd": elpd, "difference": difference, "difference_se": error})
+    table = table.with_columns(
+        *(pl.Series(name, [getattr(score, name) for score in scores], pl.Float64) for name in rest),
+        chosen=pl.col("segments") == chosen,
+    )
+    finding = f"Of {', '.join(map(str, numbers))} segments, {chosen} is the fewest that predicts as well as the best"
+    advice = ""
+    if unsettled := table.filter(pl.col("r_hat") > UNSETTLED_R_HAT)["segments"].to_list():
+        advice = f"The chains disagreed about the fit of {', '.join(map(str, unsettled))}: see if another seed chooses alike."
+    elif chosen == numbers[-1] and len(numbers) > 1:
+        advice = "It is also the most that was tried, so more might do better."
+    check = Check("number of segments", "review" if advice else "pass", f"{finding} ({criterion}).", advice)
+    return SegmentComparison(table, chosen, criterion, (check,))

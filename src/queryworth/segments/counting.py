@@ -1,0 +1,182 @@
+"""`count_searches`."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, get_args
+
+import numpy as np
+import polars as pl
+
+from queryworth.checks import Check
+from queryworth.errors import InputError
+from queryworth.progress import Progress, silent
+from queryworth.segments.characteristics import characterise
+from queryworth.segments.counts import SearchCounts
+from queryworth.segments.evidence import MOST_CLICKS
+from queryworth.segments.log.cell_query import cell_query
+from queryworth.segments.log.cleaning import clean_cells
+from queryworth.segments.log.database import Database, literal, open_database
+from queryworth.segments.log.files import open_tables, reading
+from queryworth.segments.log.keywords import FLAGS, read_keyword_table, sample_of, varying
+from queryworth.segments.log.request import Request, require_columns_seen
+from queryworth.segments.log.searches import Log, create_log
+from queryworth.segments.settings import require_choice, require_whole
+from queryworth.sources.fields import shown
+from queryworth.tables import normal_keywords
+
+Order = Literal["keywords_first", "users_first"]
+
+MOST_CELLS, MOST_PATTERNS = 20_000_000, 2_000
+MUCH_SET_ASIDE = 0.01
+
+
+def count_searches(
+    log: Any,
+    keywords: Any = None,
+    one_per: str | None = None,
+    seed: int = 0,
+    *,
+    sample_keywords: int | None = None,
+    order: Order = "keywords_first",
+    fraction: float = 1.0,
+    brands: Iterable[str] = (),
+    retailers: Iterable[str] = (),
+    keyword_covariates: Iterable[str] = (),
+    search_covariates: Iterable[str] = (),
+    sponsored_when: str | None = None,
+    max_clicks: int = MOST_CLICKS,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    progress: Progress = silent,
+) -> SearchCounts:
+    """Stream a search log, and count its searches by keyword, covariates and clicks.
+
+    `log` is a frame, or paths, folders and patterns of CSV, Parquet or JSON Lines. `keywords` is a frame or file with
+    brand, retailer and any `keyword_covariates`; `brands` and `retailers` flag keywords by name instead.
+
+    The paper's preparation is `sample_keywords=120, one_per="user", fraction=0.2`. `order="users_first"` takes one
+    search per user before the keywords are sampled. In a log of events, `sponsored_when` names the attribute that marks
+    a sponsored click, as "event_attributes.ad" or "event_attributes.slot=paid". A search with more than `max_clicks`
+    is a robot's, and is set aside. `columns` says what headers of your own mean, as in {"Term": "keyword"}.
+    """
+    require_whole("seed", seed, 0)
+    require_whole("max_clicks", max_clicks, 1, MOST_CLICKS)
+    require_whole("sample_keywords", 1 if sample_keywords is None else sample_keywords, 1)
+    require_choice("order", order, get_args(Order))
+    if not 0 < fraction <= 1:
+        raise InputError(f"fraction must be above 0 and at most 1, not {fraction!r}.")
+    request = Request(columns or {}, _names(keyword_covariates), _names(search_covariates), one_per, sponsored_when)
+    brands, retailers = _names(brands), _names(retailers)
+
+    progress("Counting searches", 0.0)
+    with open_database() as database:
+        known = read_keyword_table(keywords, request.keyword_covariates, encoding, database)
+        tables, copies = open_tables(log, request.wanted(), encoding, database)
+        require_columns_seen(request, tables)
+        name = tables[0].name if len(tables) == 1 else f"The log ({tables[0].name} and {len(tables) - 1} more)"
+        with reading(*(table.name for table in tables)):
+            view = create_log(tables, tuple(request.own_fields), request.sponsored_as, bool(one_per), database)
+            sampled = _sample_first(sample_keywords, seed, database) if one_per and order == "keywords_first" else None
+            cells, set_aside = clean_cells(
+                _count(view, request, sampled is not None, seed, database), view, max_clicks, database
+            )
+    cells = cells.rename(request.own_fields)
+    set_aside["files that are copies of another"] = copies
+
+    logged = cells.group_by("keyword").agg(logged_searches=pl.sum("logged")).filter(pl.col("logged_searches") > 0)
+    logged = logged.with_columns(popularity_rank=pl.col("logged_searches").rank(descending=True))
+    cells = cells.filter(pl.col("kept") > 0)
+    if sample_keywords:
+        sampled = sample_of(cells["keyword"], sample_keywords, seed) if sampled is None else sampled
+        cells = cells.filter(pl.col("keyword").is_in(sampled.implode()))
+    by_search, search_checks = varying(cells, ("sponsored_shown", "weekend", *request.search_covariates))
+    _require_few_patterns(cells, by_search)
+    key = ["keyword", *by_search, "organic_clicks", "sponsored_clicks"]
+    whole = cells.group_by(key).agg(searches=pl.sum("kept")).sort(key)
+    kept = np.random.default_rng(seed).binomial(whole["searches"].to_numpy(), fraction)
+    cells = whole.with_columns(searches=kept).filter(pl.col("searches") > 0)
+    if cells.is_empty():
+        reasons = "".join(f" Set aside: {count:,} {reason}." for reason, count in (+set_aside).items())
+        raise InputError(f"{name} has no searches to count.{reasons} Give a log with a row for each search.")
+
+    table = (
+        cells.group_by("keyword")
+        .agg(pl.sum("searches"))
+        .join(logged, on="keyword")
+        .join(known, on="keyword", how="left")
+    )
+    table = characterise(table.sort("popularity_rank", "keyword"), brands, retailers)
+    by_keyword, keyword_checks = varying(table, (*FLAGS, "length", *request.keyword_covariates))
+    if known.height and not table["keyword"].is_in(known["keyword"].implode()).any():
+        raise InputError("No keyword of the log is in the keyword table. Check that it is the right table.")
+    progress("Counting searches", 1.0)
+    checks = _findings(cells, int(logged["logged_searches"].sum()), +set_aside)
+    return SearchCounts(
+        cells=cells,
+        keywords=table.select("keyword", "searches", "logged_searches", "popularity_rank", *by_keyword),
+        before_fraction=whole,
+        keyword_covariates=by_keyword,
+        search_covariates=by_search,
+        brands=brands,
+        retailers=retailers,
+        set_aside=dict(+set_aside),
+        checks=(*checks, *keyword_checks, *search_checks),
+    )
+
+
+def _names(given: Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
+
+
+def _sample_first(size: int | None, seed: int, database: Database) -> pl.Series | None:
+    """Sample the keywords, and give the database every spelling of them as the view `sampled`."""
+    if size is None:
+        return None
+    spellings = database.query("SELECT DISTINCT keyword FROM log")
+    keywords = normal_keywords(spellings["keyword"]).replace("", None)
+    sampled = sample_of(keywords, size, seed)
+    parked = database.park(spellings.filter(keywords.is_in(sampled.implode())))
+    database.connection.execute(f"CREATE VIEW sampled AS FROM read_parquet({literal(parked)})")
+    return sampled
+
+
+def _count(log: Log, request: Request, keywords_first: bool, seed: int, database: Database) -> pl.DataFrame:
+    by_user = bool(request.one_per)
+    if by_user and "searches" in log.values:
+        raise InputError(
+            "One search per user cannot be chosen from a log that is already aggregated. Leave out --one-per."
+        )
+    query = cell_query(log.values, has_ids=log.has_ids, one_per_user=by_user, keywords_first=keywords_first, seed=seed)
+    database.connection.execute(f"CREATE TABLE cells AS {query}")
+    if database.query("SELECT count(*) FROM cells").item() > MOST_CELLS:
+        raise InputError(
+            f"The log has more than {MOST_CELLS:,} different keywords, covariates and clicks. "
+            "Give a shorter period, or round the search covariates."
+        )
+    return database.query("FROM cells")
+
+
+def _require_few_patterns(cells: pl.DataFrame, covariates: tuple[str, ...]) -> None:
+    if covariates and cells.n_unique(covariates) > MOST_PATTERNS:
+        finest = max(covariates, key=lambda name: cells[name].n_unique())
+        raise InputError(
+            f"The search covariates have more than {MOST_PATTERNS:,} combinations of values. "
+            f"Round '{shown(finest)}', which has {cells[finest].n_unique():,} values."
+        )
+
+
+def _findings(cells: pl.DataFrame, logged: int, set_aside: Counter[str]) -> list[Check]:
+    checks = []
+    if set_aside:
+        finding = "Set aside: " + "; ".join(f"{count:,} {reason}" for reason, count in set_aside.items()) + "."
+        lost = sum(count for reason, count in set_aside.items() if not reason.startswith("events other"))
+        status: Literal["pass", "review"] = "review" if lost > MUCH_SET_ASIDE * logged else "pass"
+        checks.append(Check("set aside", status, finding, "Check that the log is whole, and holds people's searches."))
+    if not cells["sponsored_clicks"].max():
+        advice = "Give a column of sponsored_clicks or, in a log of events, --sponsored-when."
+        finding = "The log has no sponsored click, so only clicks are modelled, and no keyword leans to SEO or ads."
+        checks.append(Check("sponsored clicks", "review", finding, advice))
+    if (cells["organic_clicks"] + cells["sponsored_clicks"]).min():
+        advice = "If searches without a click were left out of the log, put them back: clicks per search are too high."
+        checks.append(Check("unclicked searches", "review", "Every search in the log has a click.", advice))
+    return checks

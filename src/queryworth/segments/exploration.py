@@ -1,0 +1,103 @@
+"""The paper's exploratory analysis, which needs no model."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from queryworth.segments.counts import CLICKS, SearchCounts
+
+_SEARCHES = pl.col("searches")
+TOP_CLICKS, TOP_EACH = 7, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Exploration:
+    """Of the searches before any random fraction was taken.
+
+    clicks: Table 1. clicks (the last is "7+"), share.
+    dual_clicks: Table 2, of the searches with a click. organic, sponsored (the last are "3+"), share.
+    statistics: Table 3. variable, mean, sd, and sample_mean, sample_sd of the fraction.
+    sponsored_quartiles: keywords with a click, by descending sponsored share. quartile, keywords, sponsored_share,
+        lowest, highest, share_of_searches.
+    correlations: across keywords. of, with, correlation.
+    """
+
+    searches: int
+    sample_searches: int
+    sponsored_share: float | None
+    median_sponsored_share: float | None
+    clicks: pl.DataFrame
+    dual_clicks: pl.DataFrame
+    statistics: pl.DataFrame
+    sponsored_quartiles: pl.DataFrame
+    correlations: pl.DataFrame
+
+
+def clicks_by_keyword(cells: pl.DataFrame) -> pl.DataFrame:
+    """keyword, searches, organic_clicks, sponsored_clicks."""
+    clicks = (pl.col("organic_clicks", "sponsored_clicks") * _SEARCHES).sum()
+    return cells.group_by("keyword").agg(_SEARCHES.sum(), clicks).sort("keyword")
+
+
+def explore_searches(counts: SearchCounts) -> Exploration:
+    """Tables 1-3 of Jerath, Ma and Park, sponsored share by quartile of keywords, and their correlations."""
+    cells = counts.before_fraction
+    keywords = clicks_by_keyword(cells)
+    share = pl.col("sponsored_clicks") / CLICKS
+    clicked = keywords.filter(CLICKS > 0, pl.lit(counts.has_ads)).with_columns(share=share).sort(-share, "keyword")
+    quartiles = clicked.group_by(quartile=pl.int_range(pl.len()) * 4 // pl.len() + 1).agg(
+        keywords=pl.len().cast(pl.Int64),
+        sponsored_share=pl.sum("sponsored_clicks") / CLICKS.sum(),
+        lowest=pl.min("share"),
+        highest=pl.max("share"),
+        share_of_searches=_SEARCHES.sum() / keywords["searches"].sum(),
+    )
+    overall, median = (
+        clicked.select(pl.sum("sponsored_clicks") / CLICKS.sum(), pl.median("share")).fill_nan(None).row(0)
+    )
+    each = {"organic": pl.col("organic_clicks"), "sponsored": pl.col("sponsored_clicks")}
+    sample = _moments(counts.cells, counts).select(sample_mean="mean", sample_sd="sd")
+    return Exploration(
+        searches=int(cells["searches"].sum()),
+        sample_searches=int(counts.cells["searches"].sum()),
+        sponsored_share=overall,
+        median_sponsored_share=median,
+        clicks=_distribution(cells, {"clicks": CLICKS}, TOP_CLICKS),
+        dual_clicks=_distribution(cells.filter(CLICKS > 0), each, TOP_EACH),
+        statistics=_moments(cells, counts).hstack(sample),
+        sponsored_quartiles=quartiles.sort("quartile"),
+        correlations=_correlations(keywords, counts),
+    )
+
+
+def _distribution(cells: pl.DataFrame, by: dict[str, pl.Expr], top: int) -> pl.DataFrame:
+    """The share of searches at every combination of counts up to `top`, empty ones included."""
+    grid = pl.DataFrame({name: range(top + 1) for name in list(by)[:1]})
+    for name in list(by)[1:]:
+        grid = grid.join(pl.DataFrame({name: range(top + 1)}), how="cross")
+    found = cells.group_by(**{name: count.clip(0, top) for name, count in by.items()}).agg(_SEARCHES.sum())
+    table = grid.join(found, on=list(by), how="left").sort(list(by))
+    labels = pl.col(list(by)).cast(pl.String).replace(str(top), f"{top}+")
+    return table.select(labels, share=(_SEARCHES.fill_null(0) / _SEARCHES.sum()).fill_nan(None))
+
+
+def _moments(cells: pl.DataFrame, counts: SearchCounts) -> pl.DataFrame:
+    names = ["sponsored_clicks", "organic_clicks"] if counts.has_ads else []
+    variables = {"clicks": CLICKS} | {name: pl.col(name) for name in [*names, *counts.search_covariates]}
+    rows = []
+    for name, value in variables.items():
+        mean = (value * _SEARCHES).sum() / _SEARCHES.sum()
+        variance = ((value - mean) ** 2 * _SEARCHES).sum() / (_SEARCHES.sum() - 1)
+        rows.append(cells.select(variable=pl.lit(name), mean=mean, sd=variance.sqrt().fill_nan(None)))
+    return pl.concat(rows)
+
+
+def _correlations(keywords: pl.DataFrame, counts: SearchCounts) -> pl.DataFrame:
+    rates = keywords.select(pl.corr(pl.col("organic_clicks") / _SEARCHES, pl.col("sponsored_clicks") / _SEARCHES))
+    rows = [("organic clicks per search", "sponsored clicks per search", rates.item())] * counts.has_ads
+    for name in counts.keyword_covariates:
+        with_volume = counts.keywords.select(pl.corr("logged_searches", pl.col(name).cast(pl.Float64)))
+        rows.append(("searches", name, with_volume.item()))
+    return pl.DataFrame(rows, {"of": pl.String, "with": pl.String, "correlation": pl.Float64}, orient="row").fill_nan(
+        None
+    )

@@ -1,0 +1,218 @@
+"""From paths and frames to tables that DuckDB can stream.
+
+Parquet, JSON and large UTF-8 text are read where they lie. Small text files, other encodings, workbooks and zips are
+what people save by hand: they go through the tolerant readers of `sources`, one at a time.
+"""
+
+import filecmp
+import glob
+import gzip
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.segments.log.database import Database, identifier, literal
+from queryworth.segments.log.headers import Wanted, find_header
+from queryworth.sources.decoding import to_utf8
+from queryworth.sources.delimited import TextGrid, text_grids
+from queryworth.sources.files import File, find_files, open_file
+from queryworth.sources.grids import Grid, sheet_grids
+from queryworth.tables import as_frame
+
+SMALL_BYTES = 8 * 2**20
+_TOP_BYTES, _TOP_LINES = 100_000, 60
+_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5": "zstd"}
+_PARQUET, _ZIP, _UTF16 = b"PAR1", b"PK\x03\x04", (b"\xff\xfe", b"\xfe\xff")
+
+
+@dataclass(frozen=True)
+class Table:
+    """One file or frame. `fields` gives the SQL of each field found, and `types` its DuckDB type."""
+
+    name: str
+    path: Path
+    reader: str
+    options: str
+    header: tuple[str, ...]
+    headers: dict[str, str]  # of each field
+    fields: dict[str, str]
+    types: dict[str, str]
+    first_row: int = 1
+
+    def scan(self, paths: Iterable[Path] = ()) -> str:
+        """The FROM clause for this file, or for several that are laid out like it."""
+        return _scan(self.reader, list(paths) or [self.path], self.options)
+
+
+def open_tables(source: Any, wanted: Wanted, encoding: str | None, database: Database) -> tuple[list[Table], int]:
+    """The tables in a frame, or in paths, folders and patterns; and how many files were copies of an earlier one."""
+    opener = _Opener(wanted, encoding, database)
+    if not isinstance(source, str | os.PathLike | list | tuple):
+        return [opener.frame(source)], 0
+    given = source if isinstance(source, list | tuple) else [source]
+    found = find_files([match for path in given for match in _matches(path)])
+    # Spark and Hadoop leave markers such as _SUCCESS beside their output.
+    paths = [path for path, named in found if named or not path.name.startswith("_")]
+    originals = _without_copies(paths)
+    return [table for path in originals for table in opener.path(path)], len(paths) - len(originals)
+
+
+def _matches(path: Any) -> list[Any]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected paths, not a {type(path).__name__}. Give several frames as one.")
+    return [path] if os.path.lexists(path) else sorted(glob.glob(os.fspath(path), recursive=True)) or [path]  # noqa: PTH207
+
+
+def _without_copies(paths: list[Path]) -> list[Path]:
+    by_size: dict[int, list[Path]] = {}
+    originals = []
+    for path in paths:
+        alike = by_size.setdefault(path.stat().st_size, []) if path.is_file() else []
+        if not any(filecmp.cmp(path, other, shallow=False) for other in alike):
+            alike.append(path)
+            originals.append(path)
+    return originals
+
+
+def _scan(reader: str, paths: list[Path], options: str) -> str:
+    files = ", ".join(literal(glob.escape(str(path.absolute()))) for path in paths)
+    return f"{reader}([{files}], hive_partitioning = false{options})"
+
+
+@contextmanager
+def reading(*names: str) -> Iterator[None]:
+    """Turn a failure to read a file into a message. DuckDB's own quotes the row, which may hold a user's id."""
+    name = names[0] if len(names) == 1 else "A file of the log"
+    try:
+        yield
+    except (duckdb.InvalidInputException, duckdb.IOException, duckdb.ConversionException) as error:
+        name = max((known for known in names if known in str(error)), key=len, default=name)
+        line = re.search(r"(?i)\bline:? (\d+)", str(error))
+        problem = "is not UTF-8. Give its --encoding" if "nvalid unicode" in str(error) else ""
+        problem = (
+            problem or "is damaged, cut short, or has more or fewer cells than the header. Correct it or save it again"
+        )
+        raise InputError(f"{name}{f', line {line[1]},' if line else ''} {problem}.") from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise InputError(f"{name} is damaged or cut short. Download or save it again.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+
+
+@dataclass(frozen=True)
+class _Opener:
+    wanted: Wanted
+    encoding: str | None
+    database: Database
+
+    def frame(self, source: Any) -> Table:
+        rows = source if isinstance(source, pl.LazyFrame) else as_frame(source).lazy()
+        names = rows.collect_schema().names()
+        used = [names[column] for column in set(self.wanted.match(names).columns.values())]
+        # Each time keeps the day that it had in its own zone.
+        rows = rows.select(pl.selectors.by_name(used or names))
+        rows = rows.with_columns(pl.selectors.datetime().dt.replace_time_zone(None))
+        if not names:
+            raise InputError("The frame is empty.")
+        return replace(self._typed("The frame", self.database.park(rows), "read_parquet", ""), header=tuple(names))
+
+    def path(self, path: Path) -> Iterator[Table]:
+        name = str(path)
+        with reading(name):
+            compression, top = self._top(path) if path.is_file() else ("none", b"")
+            is_utf8 = not self.encoding and not top.startswith((_ZIP, *_UTF16)) and _is_utf8(top[:_TOP_BYTES])
+            if top.startswith(_PARQUET) and compression == "none":
+                yield self._typed(name, path, "read_parquet", "")
+            elif is_utf8 and (len(top) > SMALL_BYTES or compression == "zstd"):
+                options = f", compression = '{'uncompressed' if compression == 'none' else compression}'"
+                yield self._json(name, path, options) if _is_json(top) else self._csv(name, path, top, options)
+            else:
+                yield from (self._loaded(file) for file in open_file(path, named=True) if file.content is not None)
+
+    def _top(self, path: Path) -> tuple[str, bytes]:
+        with path.open("rb") as stream:
+            compression = _COMPRESSIONS.get(stream.read(2), "none")
+        if compression == "zstd":
+            # Only DuckDB can unpack it.
+            options = (
+                ", compression = 'zstd', auto_detect = false, columns = {'line': 'VARCHAR'}, delim = '', quote = ''"
+            )
+            lines = self.database.query(f"FROM {_scan('read_csv', [path], options)} LIMIT {_TOP_LINES}")["line"]
+            return compression, lines.fill_null("").str.join("\n").item().encode()
+        with gzip.open(path) if compression == "gzip" else path.open("rb") as unpacked:
+            return compression, unpacked.read(SMALL_BYTES + 1)
+
+    def _loaded(self, file: File) -> Table:
+        content = file.content or b""
+        if file.is_workbook:
+            return self._grid(file.name, [grid for _, grid in sheet_grids(file.name, content)])
+        path = self.database.scratch_file()
+        if content.startswith(_PARQUET):
+            path.write_bytes(content)
+            return self._typed(file.name, path, "read_parquet", "")
+        text = to_utf8(file.name, content, self.encoding) if content else b""
+        if _is_json(text):
+            path.write_bytes(text)
+            return self._json(file.name, path, "")
+        return self._grid(file.name, text_grids(file.name, text))
+
+    def _grid(self, name: str, grids: Iterable[Grid]) -> Table:
+        grid, row, match = find_header(name, grids, self.wanted)
+        path = self.database.park(grid.body(row, match, sorted({0, *match.columns.values()})))
+        columns = {str(number): "VARCHAR" for number in range(len(match.header))}
+        return replace(self._table(name, path, "read_parquet", "", match.header, columns), first_row=row + 2)
+
+    def _csv(self, name: str, path: Path, top: bytes, options: str) -> Table:
+        grid, row, match = find_header(name, text_grids(name, top[:_TOP_BYTES]), self.wanted)
+        assert isinstance(grid, TextGrid)
+        columns = {str(number): "VARCHAR" for number in range(len(match.header))}
+        options += f", auto_detect = false, header = false, skip = {row + 1}, delim = {literal(grid.separator)}"
+        options += f""", quote = '"', escape = '"', columns = {columns}"""
+        return replace(self._table(name, path, "read_csv", options, match.header, columns), first_row=row + 2)
+
+    def _json(self, name: str, path: Path, options: str) -> Table:
+        # A key may first appear on any line, so all are looked at.
+        survey = ", sample_size = -1, maximum_depth = 1, map_inference_threshold = -1, field_appearance_threshold = 0"
+        columns = dict.fromkeys(self._describe(_scan("read_json", [path], options + survey)), "VARCHAR")
+        table = self._table(name, path, "read_json", options, tuple(columns), columns)
+        used = ", ".join(f"{literal(header)}: 'VARCHAR'" for header in sorted(set(table.headers.values())))
+        return replace(table, options=f"{options}, format = 'auto', columns = {{{used}}}")
+
+    def _typed(self, name: str, path: Path, reader: str, options: str) -> Table:
+        columns = self._describe(_scan(reader, [path], options))
+        return self._table(name, path, reader, options, tuple(columns), columns)
+
+    def _describe(self, scan: str) -> dict[str, str]:
+        return {name: kind for name, kind, *_ in self.database.connection.sql(f"DESCRIBE FROM {scan}").fetchall()}
+
+    def _table(
+        self, name: str, path: Path, reader: str, options: str, header: tuple[str, ...], columns: dict[str, str]
+    ) -> Table:
+        """`columns` are DuckDB's names and types for the columns under `header`."""
+        headers, fields, types = {}, {}, {}
+        for field, number in self.wanted.match(header).columns.items():
+            column, kind = list(columns.items())[number]
+            headers[field], fields[field], types[field] = header[number], identifier(column), kind
+            if keys := self.wanted.path_within(field, header[number]):
+                pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
+                fields[field] = f"json_extract_string(TRY_CAST({fields[field]} AS JSON), {literal(pointer)})"
+                types[field] = "VARCHAR"
+        return Table(name, path, reader, options, header, headers, fields, types)
+
+
+def _is_json(text: bytes) -> bool:
+    return text[:1000].lstrip(b"[ \t\r\n").startswith(b"{")
+
+
+def _is_utf8(start: bytes) -> bool:
+    """The last letter may have been cut in two."""
+    return b"\0" not in start and "\ufffd" not in start.decode(errors="replace")[:-1]

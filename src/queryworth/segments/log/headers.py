@@ -1,0 +1,74 @@
+"""Which column of a log is which."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from queryworth.errors import InputError
+from queryworth.sources.fields import header_key, shown
+from queryworth.sources.formats import Format, Match, match_header
+from queryworth.sources.grids import Grid
+
+_KEYWORD = "keyword|query|user_query|search_term|search_query"
+LOG = Format(
+    "a search log",
+    columns={
+        "keyword": _KEYWORD,
+        "organic_clicks": "organic_clicks",
+        "sponsored_clicks": "sponsored_clicks|paid_clicks|ad_clicks",
+        "sponsored_shown": "sponsored_shown|ads_shown",
+        "weekend": "weekend|is_weekend",
+        "time": "time|timestamp|datetime|date|day",
+        "date": "date|day",  # beside a time, which may then be only the hour
+        "user": "user|user_id|client_id|ip",
+        "search_id": "search_id|query_id",
+        "searches": "searches|count",
+        "action": "action_name|action",
+        "event": "event_attributes",
+    },
+)
+KEYWORD_TABLE = Format("a keyword table", columns={"keyword": _KEYWORD, "brand": "brand", "retailer": "retailer"})
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to look for. `meanings` maps a header of the user's to a field, and overrules the format."""
+
+    format: Format
+    meanings: Mapping[str, str]
+
+    def match(self, header: Sequence[str]) -> Match:
+        """A meaning given for a path such as `event_attributes.ad` matches the column that holds it."""
+        meanings = {header_key(given): field for given, field in self.meanings.items()}
+        found = match_header(header, [self.format], meanings)
+        columns = dict(found.columns) if found else {}
+        for given, field in self.meanings.items():
+            if field not in columns and (holder := given.partition(".")[0]) in header:
+                columns[field] = header.index(holder)
+        return Match(self.format, tuple(header), columns)
+
+    def path_within(self, field: str, header: str) -> list[str]:
+        """The keys that lead from a matched column to the field's value, if it is nested."""
+        paths = (given.split(".") for given, meant in self.meanings.items() if meant == field)
+        return next((path[1:] for path in paths if path[0] == header), [])
+
+
+def find_header(name: str, grids: Iterable[Grid], wanted: Wanted) -> tuple[Grid, int, Match]:
+    """The grid, and the row in it, that names the most wanted columns. The grids are ways to split one file."""
+    rows = [(grid, number, wanted.match(row)) for grid in grids for number, row in enumerate(grid.top) if any(row)]
+    if not rows:
+        raise InputError(f"{name} is empty. Export it again.")
+    grid, number, match = max(rows, key=lambda row: (len(row[2].columns), len(row[2].header) > 1, -row[1]))
+    keys = [header_key(header) for header in match.header]
+    for column in match.columns.values():
+        if keys.count(keys[column]) > 1:
+            raise InputError(f"{name} has two columns named '{shown(match.header[column])}'. Remove or rename one.")
+    return grid, number, match
+
+
+def missing_column(name: str, header: Sequence[str], field: str) -> InputError:
+    field = field.replace("user_id", "user")
+    listed = ", ".join(shown(cell, 30) for cell in header[:12] if cell.strip())
+    return InputError(
+        f"{name} has no column for {field}. Its headers seem to be: {listed}. "
+        f'If one of them holds it, say which: --column "Their header={field}".'
+    )

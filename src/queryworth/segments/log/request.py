@@ -1,0 +1,69 @@
+"""The columns that a user asks for by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from queryworth.errors import InputError
+from queryworth.segments.log.files import Table
+from queryworth.segments.log.headers import LOG, Wanted
+from queryworth.segments.log.searches import is_events
+from queryworth.sources.fields import header_key, shown
+
+# The names of columns and terms in the results.
+_TAKEN = {"keyword", "searches", "logged_searches", "organic_clicks", "sponsored_clicks", "logged", "kept", "volume"}
+_TAKEN |= {"popularity", "popularity_rank", "mean", "variance", "zero_factor", "leans", "p_ads", "clicks", "in_log"}
+_TAKEN |= {"retailer", "brand", "length", "sponsored_shown", "weekend"}
+_TAKEN_STARTS = ("segment_", "clicks_per_search", "sponsored_share", "__", "^")
+
+
+@dataclass(frozen=True)
+class Request:
+    columns: Mapping[str, str]
+    keyword_covariates: tuple[str, ...]
+    search_covariates: tuple[str, ...]
+    one_per: str | None
+    sponsored_when: str | None
+
+    def __post_init__(self) -> None:
+        for meaning in self.columns.values():
+            if meaning not in LOG.columns:
+                raise InputError(
+                    f"A log's column cannot mean '{shown(meaning)}'. It can mean: {', '.join(LOG.columns)}."
+                )
+        own = [*self.keyword_covariates, *self.search_covariates]
+        for name in own:
+            if name in _TAKEN or name.startswith(_TAKEN_STARTS) or own.count(name) > 1:
+                raise InputError(
+                    f"'{shown(name)}' cannot be named as a covariate: it is already one, or names a result. "
+                    "Leave it out, or rename the column."
+                )
+
+    @property
+    def own_fields(self) -> dict[str, str]:
+        """The name in SQL of each of the user's search covariates, so that no text of theirs is part of the count."""
+        return {f"covariate_{number}": name for number, name in enumerate(self.search_covariates)}
+
+    @property
+    def sponsored_as(self) -> str | None:
+        """The value that marks a sponsored event: empty for any that is true."""
+        return None if self.sponsored_when is None else self.sponsored_when.partition("=")[2].strip()
+
+    def wanted(self) -> Wanted:
+        meanings = {**self.columns, **{name: field for field, name in self.own_fields.items()}}
+        if self.one_per and self.one_per != "user":
+            meanings[self.one_per] = "user"
+        if self.sponsored_when is not None:
+            meanings[self.sponsored_when.partition("=")[0].strip()] = "mark"
+        return Wanted(LOG, meanings)
+
+
+def require_columns_seen(request: Request, tables: list[Table]) -> None:
+    if not tables:
+        raise InputError("There is no log among the files given.")
+    if request.sponsored_when is not None and not is_events(tables[0]):
+        raise InputError(f"--sponsored-when is for a log of events, and {tables[0].name} is not one. Leave it out.")
+    seen = {header_key(header) for table in tables for header in table.header}
+    for header in request.wanted().meanings:
+        if not seen.intersection([header_key(header), header_key(header.partition(".")[0])]):
+            listed = ", ".join(shown(cell, 30) for cell in tables[0].header[:12])
+            raise InputError(f"The log has no column named '{shown(header)}'. Its headers seem to be: {listed}.")

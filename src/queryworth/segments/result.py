@@ -1,0 +1,96 @@
+"""What `fit_segments` and `compare_segments` return."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import polars as pl
+
+from queryworth.checks import Check
+from queryworth.segments.draws import Draws, named
+from queryworth.segments.evidence import Floats
+from queryworth.segments.exploration import Exploration
+from queryworth.segments.prediction import Predictor
+from queryworth.segments.settings import Sampling, Specification
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SegmentComparison:
+    """Table 4. `table` has a row per number of segments.
+
+    elpd is the log predictive density by `criterion`, and difference its gap to the best, with a standard error.
+    largest_pareto_k and bad_pareto_share (of searches, above 0.7) judge leave-one-out. lmd and mae are the paper's
+    measures, and r_hat is that of the log likelihood.
+    """
+
+    table: pl.DataFrame
+    chosen: int
+    criterion: str
+    checks: tuple[Check, ...]
+
+    def __repr__(self) -> str:
+        return f"{self.checks[0].finding}\n{self.table}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.checks[0].finding)}</p>{self.table._repr_html_()}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SegmentFit:
+    """Searcher segments, fitted to a log. Intervals of parameters and segments are 95%, and keywords' ranges 80%.
+
+    parameters: Table 5. equation, term, segment, estimate, low, high, ess, r_hat.
+    segments: size (by searches), clicks_per_search, sponsored_share, each with _low and _high, and overlap.
+    keywords: what was counted, then leans, clicks_per_search, sponsored_share, p_ads and segment_1..., with ranges.
+    mix_by_popularity: Table 6.
+    click_distribution: clicks, observed, predicted. The last row includes anything higher.
+    errors: MAPE of the keywords' organic, sponsored and total clicks.
+    popularity_effects: with one segment and with this fit's. segments, equation, estimate, low, high.
+    comparison: how the number of segments was chosen, unless it was given.
+    """
+
+    converged: bool
+    checks: tuple[Check, ...]
+    specification: Specification
+    sampling: Sampling
+    sweeps: int
+    parameters: pl.DataFrame
+    segments: pl.DataFrame
+    keywords: pl.DataFrame
+    mix_by_popularity: pl.DataFrame
+    click_distribution: pl.DataFrame
+    errors: pl.DataFrame
+    popularity_effects: pl.DataFrame
+    comparison: SegmentComparison | None
+    exploration: Exploration
+    set_aside: dict[str, int]
+    draws: Draws
+    predictor: Predictor
+
+    def predict(self, keywords: Any) -> pl.DataFrame:
+        """A row for each of `keywords` (a frame, or a list of texts), in order, whether or not it is in the log.
+
+        A keyword in the log gets its row of `self.keywords`. Any other is judged by the columns given: popularity_rank,
+        or searches (as the log would count them), or volume (on any scale, matched to the log by the keywords in
+        both); brand, retailer and the user's own covariates. What is not given is taken to be average.
+        """
+        return self.predictor.predict(keywords, self.keywords, self.draws, self.exploration.sponsored_share)
+
+    def posterior(self) -> dict[str, Floats]:
+        """Each parameter's (chains, draws), as `arviz.from_dict` takes them."""
+        parameters = named(self.draws, self.predictor.design, self.specification)
+        return {"_".join(str(part) for part in name if part): values for name, values in parameters.items()}
+
+    def _headline(self) -> list[str]:
+        failures = [f"{check.finding} {check.advice}" for check in self.checks if check.status == "fail"]
+        sizes = f"{self.exploration.sample_searches:,} searches of {self.keywords.height:,} keywords"
+        return [*failures, f"Searcher segments in {sizes}"]
+
+    def _overview(self) -> pl.DataFrame:
+        return self.segments.select("segment", "size", "clicks_per_search", "sponsored_share")
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._headline(), str(self._overview())])
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{escape(line)}</p>" for line in self._headline()) + self._overview()._repr_html_()

@@ -1,0 +1,147 @@
+"""One Markov chain: its sweep, and its warm-up."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from queryworth.segments.evidence import ODDS, SHARE, Floats
+from queryworth.segments.sampler.hamiltonian import new_trajectory
+from queryworth.segments.sampler.hyperprior import free_entries, normal_prior
+from queryworth.segments.sampler.keyword_update import Effort, State, update_keywords
+from queryworth.segments.sampler.likelihood import new_searches
+from queryworth.segments.sampler.model import (
+    Model,
+)
+from queryworth.segments.sampler.population_update import Target, population_density, update_population
+from queryworth.segments.sampler.prior import new_labelling
+from queryworth.segments.sampler.tuning import (
+    adapt_step,
+    inverse_curvature,
+    matched_covariance,
+    new_tuning,
+    set_covariance,
+)
+
+# Warm-up's windows, as shares of it. Each but the last ends with new metrics.
+WINDOWS = (0.05, 0.1, 0.2, 0.5, 0.15)
+KEYWORD_ACCEPTANCE, POPULATION_ACCEPTANCE = 0.75, 0.8
+POPULATION_LEAPS = 4
+WHOLE_EVERY = 3
+
+
+class KeywordSampler:
+    """Samples the keywords, given whatever population `state` holds."""
+
+    def __init__(self, model: Model, state: State, rng: Generator, effort: Effort | None = None) -> None:
+        self.model, self.state, self.rng, self.effort = model, state, rng, effort or Effort()
+        self.searches, self.labelling = new_searches(model), new_labelling(model)
+        self._path = new_trajectory(3 * len(model.width))
+        self._heavy = np.flatnonzero(~model.cells.keywords["light"])
+        free = np.tile(model.present > 0, (3, 1))
+        free[ODDS] &= model.has_ads
+        free[SHARE] &= model.segments > 1
+        self._free = free.ravel()
+        self.tuning = new_tuning(len(state.slots), free.size, step=0.3)
+        variance = 1 / (model.cells.keywords["searches"][self._heavy] / model.segments + 4)
+        set_covariance(self.tuning, self._heavy, self._free, variance[:, None, None] * np.eye(free.sum()))
+        self._seen: list[tuple[Floats, Floats]] = []
+
+    def sweep(self) -> None:
+        update_keywords(
+            self.model, self.state, self.effort, self.tuning, self.searches, self.labelling, self._path, self.rng
+        )
+
+    def adapt(self, sweeps_in_window: int) -> None:
+        adapt_step(self.tuning, KEYWORD_ACCEPTANCE, sweeps_in_window)
+        self._seen.append(
+            (self.tuning.position[self._heavy][:, self._free], self.tuning.gradient[self._heavy][:, self._free])
+        )
+
+    def close_window(self) -> None:
+        positions, gradients = map(np.array, zip(*self._seen, strict=True))
+        self._seen = []
+        if self.model.segments > 1:
+            # The log shares have one direction that changes nothing: keep trajectories from straying along it.
+            shares = positions[..., -self.model.segments :]
+            shares -= shares.mean(axis=-1, keepdims=True)
+        set_covariance(self.tuning, self._heavy, self._free, matched_covariance(positions, gradients))
+
+
+class PopulationSampler:
+    """Samples the population. A whole update includes the zero factor and the search effects, and costs more."""
+
+    def __init__(self, keywords: KeywordSampler, *, whole: bool) -> None:
+        model, self.state, self.rng = keywords.model, keywords.state, keywords.rng
+        centre, precision = normal_prior(model)
+        held = np.zeros_like(self.state.slots)
+        self.target = Target(model, keywords.searches, keywords.labelling, held, centre, precision, whole)
+        self.free = free_entries(model, whole=whole)
+        self.tuning = new_tuning(1, len(centre), step=0.3)
+        self._path = new_trajectory(len(centre))
+        self._hessians: list[Floats] = []
+        self._leap(0)
+        self._hessians.append(self._hessian())
+        self.close_window()
+
+    def sweep(self) -> None:
+        self._leap(POPULATION_LEAPS)
+
+    def adapt(self, sweeps_in_window: int) -> None:
+        adapt_step(self.tuning, POPULATION_ACCEPTANCE, sweeps_in_window)
+        if self._adapted % 25 == 0:
+            self._hessians.append(self._hessian())
+        self._adapted += 1
+
+    def close_window(self) -> None:
+        hessian = np.mean(self._hessians, axis=0)
+        self._hessians, self._adapted = [], 0
+        set_covariance(self.tuning, np.zeros(1, np.intp), self.free, inverse_curvature(hessian))
+
+    def _leap(self, leaps: int) -> None:
+        update_population(self.target, self.state, self.tuning, leaps, self._path, self.rng)
+
+    def _hessian(self) -> Floats:
+        nudge = 1e-5
+        nudges = np.vstack([np.zeros(len(self.free)), nudge * np.eye(len(self.free))[self.free]])
+        gradients = np.zeros_like(nudges)
+        for population, gradient in zip(self.state.population + nudges, gradients, strict=True):
+            population_density(self.target, population, gradient, False)
+        hessian: Floats = (gradients[1:] - gradients[0])[:, self.free] / nudge
+        return hessian
+
+
+class Chain:
+    """Alternates between the population and the keywords. After a sweep, the state is one draw of everything."""
+
+    def __init__(self, model: Model, state: State, rng: Generator, effort: Effort | None = None) -> None:
+        self.state, self.sweeps = state, 0
+        self.keywords = KeywordSampler(model, state, rng, effort)
+        self.quick = PopulationSampler(self.keywords, whole=False)
+        self.whole = PopulationSampler(self.keywords, whole=True)
+
+    def sweep(self) -> None:
+        self.sweeps += 1
+        self._population_sampler().sweep()
+        self.keywords.sweep()
+
+    def adapt(self, sweeps_in_window: int) -> None:
+        self.keywords.adapt(sweeps_in_window)
+        self._population_sampler().adapt(sweeps_in_window)
+
+    def close_window(self) -> None:
+        for sampler in (self.keywords, self.quick, self.whole):
+            sampler.close_window()
+
+    def _population_sampler(self) -> PopulationSampler:
+        return self.quick if self.sweeps % WHOLE_EVERY else self.whole
+
+
+def warm_up(sampler: Chain | KeywordSampler, sweeps: int, after_sweep: Callable[[], None]) -> None:
+    for number, window in enumerate(WINDOWS, start=1):
+        for done in range(max(round(window * sweeps), 15)):
+            sampler.sweep()
+            sampler.adapt(done)
+            after_sweep()
+        if number < len(WINDOWS):
+            sampler.close_window()

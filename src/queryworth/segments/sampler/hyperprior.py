@@ -1,0 +1,51 @@
+"""The population's own prior, and which of its entries a model samples."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queryworth.segments.evidence import ODDS, Floats
+from queryworth.segments.sampler.model import (
+    ODDS_LOG_VARIANCE,
+    ODDS_MEAN,
+    RATE_LOG_VARIANCE,
+    SHARE_LEVEL,
+    SHARE_SLOPE,
+    Model,
+    new_population,
+    parts,
+)
+
+Mask = NDArray[np.bool_]
+
+VARIANCE_SHAPE, VARIANCE_SCALE = 2.0, 0.5  # inverse-gamma
+# Normal priors. All are centred on 0 but the shares' level.
+COEFFICIENT_SD, ZERO_FACTOR_SD, SHARE_SLOPE_SD = 5.0, 1.0, 0.5
+SHARE_LEVEL_MEAN, SHARE_LEVEL_SD = 0.5, 1.5
+
+
+def free_entries(model: Model, *, whole: bool = True) -> Mask:
+    """The entries of the population vector that are sampled."""
+    free = new_population(model)
+    view = parts(model, free)
+    view.rows[:] = model.present
+    view.rows[[SHARE_LEVEL, SHARE_SLOPE]] *= model.corrected and model.segments > 1
+    view.log_zero_factor[:] = model.corrected and whole
+    # A covariate that is 0 throughout stands in for one that is constant.
+    varies = np.any(model.covariates != 0, axis=0)
+    view.rows[SHARE_SLOPE] *= varies[0]
+    view.keyword_effects[:] = varies[:, None]
+    view.search_effects[:] = whole
+    if not model.has_ads:
+        view.rows[[ODDS_MEAN, ODDS_LOG_VARIANCE]] = view.keyword_effects[:, ODDS] = view.search_effects[:, ODDS] = 0
+    return free > 0
+
+
+def normal_prior(model: Model) -> tuple[Floats, Floats]:
+    """Each entry's centre and precision. The variances have none."""
+    centre, deviation = new_population(model), new_population(model) + COEFFICIENT_SD
+    parts(model, centre).rows[SHARE_LEVEL] = SHARE_LEVEL_MEAN
+    view = parts(model, deviation)
+    view.rows[[RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE]] = np.inf
+    view.rows[SHARE_LEVEL], view.rows[SHARE_SLOPE] = SHARE_LEVEL_SD, SHARE_SLOPE_SD
+    view.log_zero_factor[:] = ZERO_FACTOR_SD
+    return centre, deviation**-2.0

@@ -1,0 +1,207 @@
+"""Runs chains on threads until they agree, and gathers their draws."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from functools import partial
+from threading import Event
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from queryworth.progress import Progress
+from queryworth.segments.draws import Draws
+from queryworth.segments.evidence import Evidence, Floats, Whole
+from queryworth.segments.sampler.chain import Chain, warm_up
+from queryworth.segments.sampler.keyword_update import slots_by_segment
+from queryworth.segments.sampler.latent import Volumes, VolumeSampler
+from queryworth.segments.sampler.model import (
+    ODDS_LOG_VARIANCE,
+    ODDS_MEAN,
+    RATE_LOG_VARIANCE,
+    RATE_MEAN,
+    SHARE_LEVEL,
+    SHARE_SLOPE,
+    Model,
+    build_model,
+    new_population,
+    parts,
+)
+from queryworth.segments.sampler.start import starting_state
+from queryworth.segments.settings import Sampling, Specification
+
+# The fewest draws kept over all chains, once there are that many: of the population, and of every keyword.
+POPULATION_DRAWS, KEYWORD_DRAWS = 2400, 320
+FIRST_ROUND, ROUND_GROWTH = 200, 1.2
+VOLUME_EVERY = 4
+
+# Given the draws so far, how near they are to converged: 1 or more when they are.
+Judge = Callable[[Draws], float]
+# Work that calls its argument often, which raises if the work is no longer wanted.
+Task = Callable[[Callable[[], None]], Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """`draws` is for the parameters. The rest are N fewer draws of everything, with segments ascending by click rate."""
+
+    draws: Draws
+    sweeps: int  # per chain, after warm-up
+    model: Model
+    populations: Floats  # (N, D), chain after chain
+    slots: NDArray[np.float32]  # (N, K, 3, S)
+
+
+@dataclass
+class _Thinned:
+    """Evenly spaced draws from a run of unknown length: between `least` and twice as many."""
+
+    least: int
+    every: int = 1
+    kept: list[Any] = field(default_factory=list)
+
+    def offer(self, number: int, draw: Callable[[], Any]) -> None:
+        if number % self.every == 0:
+            self.kept.append(draw())
+            if len(self.kept) == 2 * self.least:
+                self.kept, self.every = self.kept[1::2], 2 * self.every
+
+
+class _Run:
+    """One chain and what is kept of it."""
+
+    def __init__(self, evidence: Evidence, model: Model, chains: int, rng: Generator, latent: "Latent") -> None:
+        self.model, self.rng = model._replace(covariates=model.covariates.copy()), rng
+        self.state = starting_state(evidence, model, rng)
+        self.volume = VolumeSampler(latent[0], rng, (self.model, self.state, latent[1])) if latent else None
+        self.often, self.seldom = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
+        self.warmed = self.sweeps = 0
+
+    def warm_up(self, sweeps: int, go_on: Callable[[], None]) -> None:
+        def after_sweep() -> None:
+            self.warmed += 1
+            self._finish_sweep(go_on)
+
+        self.chain = Chain(self.model, self.state, self.rng)
+        warm_up(self.chain, sweeps, after_sweep)
+
+    def run_to(self, sweeps: int, go_on: Callable[[], None]) -> None:
+        while self.sweeps < sweeps:
+            self.chain.sweep()
+            self.sweeps += 1
+            self._finish_sweep(go_on)
+            self.often.offer(self.sweeps, self._parameters)
+            self.seldom.offer(self.sweeps, self._everything)
+
+    def _finish_sweep(self, go_on: Callable[[], None]) -> None:
+        if self.volume and self.chain.sweeps % VOLUME_EVERY == 0:
+            self.volume.sweep()
+        go_on()
+
+    def _parameters(self) -> Floats:
+        volume = [*self.volume.coefficients, self.volume.variance] if self.volume else []
+        return np.append(self.state.population, volume)
+
+    def _everything(self) -> tuple[Floats, NDArray[np.float32]]:
+        population = self.state.population.copy()
+        order = _sort_segments(self.model, population)
+        return population, slots_by_segment(self.model, self.state)[..., order].astype(np.float32)
+
+
+# The volume model of all keywords, and which of them are being fitted.
+Latent = tuple[Volumes, Whole] | None
+
+
+def sample_posterior(
+    evidence: Evidence,
+    specification: Specification,
+    sampling: Sampling,
+    judge: Judge,
+    progress: Progress,
+    latent: Latent = None,
+) -> Posterior:
+    model = model_of(evidence, specification)
+    rngs = np.random.default_rng([specification.seed, specification.segments]).spawn(sampling.chains)
+    runs = [_Run(evidence, model, sampling.chains, rng, latent) for rng in rngs]
+    # With one segment there are no modes to find, and the posterior is near normal.
+    warmup = sampling.warmup if model.segments > 1 else min(sampling.warmup, 100)
+    wanted, nearness = min(FIRST_ROUND, sampling.max_sweeps), 0.0
+
+    def report_warm_up() -> None:
+        warmed = sum(run.warmed for run in runs) / len(runs)
+        progress(
+            "Warming up" if warmed else "Loading the sampler (compiled on first use)", 0.1 * min(warmed / warmup, 1)
+        )
+
+    def report_sampling() -> None:
+        sweeps = sum(run.sweeps for run in runs) // len(runs)
+        progress(f"Sampling: {sweeps:,} sweeps", 0.1 + 0.9 * min(max(nearness, sweeps / sampling.max_sweeps), 1))
+
+    in_parallel([partial(run.warm_up, warmup) for run in runs], report_warm_up)
+    while True:
+        in_parallel([partial(run.run_to, wanted) for run in runs], report_sampling)
+        draws = as_draws(model, np.array([run.often.kept for run in runs]))
+        latest = judge(draws)
+        if latest >= 1 or wanted == sampling.max_sweeps:
+            break
+        nearness = max(nearness, latest)
+        wanted = min(int(wanted * (2 if latest < 0.3 else ROUND_GROWTH)), sampling.max_sweeps)
+    populations, slots = zip(*(draw for run in runs for draw in run.seldom.kept), strict=True)
+    return Posterior(draws, wanted, model, np.array(populations), np.array(slots))
+
+
+def model_of(evidence: Evidence, specification: Specification) -> Model:
+    corrected = specification.method == "auto"
+    return build_model(evidence, int(specification.segments), has_ads=specification.has_ads, corrected=corrected)
+
+
+def in_parallel(tasks: Sequence[Task], report: Callable[[], None]) -> list[Any]:
+    """Run tasks on threads, reporting from this one. An error anywhere, Ctrl-C included, stops them all."""
+    stopped = Event()
+
+    def go_on() -> None:
+        if stopped.is_set():
+            raise CancelledError
+
+    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
+        try:
+            futures = [pool.submit(task, go_on) for task in tasks]
+            while True:
+                report()
+                done, pending = wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+                if not pending:
+                    return [future.result() for future in futures]
+        finally:
+            stopped.set()
+
+
+def as_draws(model: Model, vectors: Floats) -> Draws:
+    """From population vectors with any leading axes, each followed by the volume model's parameters if there is one."""
+    population, volume = np.split(vectors.copy(), [len(new_population(model))], axis=-1)
+    _sort_segments(model, population)
+    view = parts(model, population)
+    rows = view.rows[..., : model.segments]
+    return Draws(
+        mean=rows[..., [RATE_MEAN, ODDS_MEAN], :],
+        variance=np.exp(rows[..., [RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE], :]),
+        share_level=rows[..., SHARE_LEVEL, :],
+        share_slope=rows[..., SHARE_SLOPE, :],
+        zero_factor=np.exp(view.log_zero_factor[..., 0]),
+        keyword_effects=view.keyword_effects,
+        search_effects=view.search_effects,
+        volume=volume,
+    )
+
+
+def _sort_segments(model: Model, population: Floats) -> Whole:
+    """Put the segments of population vectors in order of click rate, in place. Returns that order."""
+    rows = parts(model, population).rows[..., : model.segments]
+    order = np.argsort(rows[..., RATE_MEAN, :], axis=-1)
+    rows[...] = np.take_along_axis(rows, order[..., None, :], axis=-1)
+    return order

@@ -1,0 +1,162 @@
+"""A keyword's prior given the population (Equation 3, and the Dirichlet on its shares), and the slots' labels.
+
+The likelihood does not care which slot stands for which segment. The sum over all S! labellings takes S 2^(S-1)
+steps, by building up the set of segments given to the first slots.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from queryworth.segments.evidence import Floats, Whole
+from queryworth.segments.sampler.compiling import inlined, inner
+from queryworth.segments.sampler.lane_math import exp, log
+from queryworth.segments.sampler.lanes import Lanes, Width, fill, lane, largest, load, store, total, with_lane
+from queryworth.segments.sampler.likelihood import Slots, effects_of, keyword_effects_at
+from queryworth.segments.sampler.model import (
+    ABSENT,
+    ODDS_LOG_VARIANCE,
+    ODDS_MEAN,
+    RATE_LOG_VARIANCE,
+    RATE_MEAN,
+    SHARE_LEVEL,
+    SHARE_SLOPE,
+    Model,
+    Records,
+)
+
+LEAST_AFFINITY = 1e-35  # so that a product of eight cannot be 0
+
+
+class Prior(NamedTuple):
+    """A lane per segment. Absent lanes have a concentration of 0."""
+
+    rate_mean: Lanes
+    odds_mean: Lanes
+    rate_precision: Lanes
+    odds_precision: Lanes
+    concentration: Lanes
+
+
+class Labelling(NamedTuple):
+    """Room to sum over labellings. A set of segments is an index, by its bits."""
+
+    steps: Records  # `after` is the set `before` with one more segment, which entry `pair` of `affinity` gives a slot
+    affinity: Floats  # (W * W,): by slot and then segment, the slot's prior density there, scaled
+    ways: Floats  # (2^S,): the summed weight of giving a set of segments to the first slots
+    ways_on: Floats  # (2^S,): the same of giving the other segments to the other slots
+    chances: Floats  # (W * W,): of each slot standing for each segment
+    segments: int
+
+
+def new_labelling(model: Model) -> Labelling:
+    width, sets = len(model.width), 2**model.segments
+    steps = [
+        (before, before | 1 << segment, before.bit_count() * width + segment)
+        for before in sorted(range(sets), key=int.bit_count)
+        for segment in range(model.segments)
+        if not before >> segment & 1
+    ]
+    records = np.array(steps, [("before", "u2"), ("after", "u2"), ("pair", "u2")])
+    return Labelling(records, np.zeros(width**2), np.zeros(sets), np.zeros(sets), np.zeros(width**2), model.segments)
+
+
+@inlined
+def keyword_prior(model: Model, population: Floats, keyword: int) -> Prior:
+    width = model.width
+    on_rate, on_odds = effects_of(model.covariates, keyword, population, keyword_effects_at(model))
+    level, slope = load(population, SHARE_LEVEL, width), load(population, SHARE_SLOPE, width)
+    return Prior(
+        load(population, RATE_MEAN, width) + on_rate,
+        load(population, ODDS_MEAN, width) + on_odds,
+        exp(-load(population, RATE_LOG_VARIANCE, width)),
+        exp(-load(population, ODDS_LOG_VARIANCE, width)),
+        exp(level + slope * model.covariates[keyword, 0]) * load(model.present, 0, width),
+    )
+
+
+@inlined
+def normal_exponents(prior: Prior, rate: Lanes, odds: Lanes) -> Lanes:
+    """The log density of log rates and log odds, without its normalising constant."""
+    rate_gap, odds_gap = rate - prior.rate_mean, odds - prior.odds_mean
+    return -0.5 * (rate_gap * rate_gap * prior.rate_precision + odds_gap * odds_gap * prior.odds_precision)
+
+
+@inner
+def summed_over_labels(prior: Prior, slots: Slots, labelling: Labelling, present: Lanes, width: Width) -> float:
+    """The slots' log prior over their logs, without its normalising constants. Fills `affinity` and `ways`."""
+    # Every labelling uses each segment once, so a constant per segment cancels. This one keeps affinities in range.
+    expected_share = prior.concentration / total(prior.concentration) + (1.0 - present)
+    balance = prior.concentration * (1.0 - log(expected_share))
+    scale = -total(balance)
+    balance += ABSENT * (1.0 - present)
+    for slot in range(labelling.segments):
+        density = normal_exponents(prior, fill(lane(slots.rate, slot), width), fill(lane(slots.odds, slot), width))
+        density += prior.concentration * lane(slots.share, slot) + balance
+        peak = largest(density)
+        scale += peak
+        store(labelling.affinity, slot, exp(density - peak) + LEAST_AFFINITY)
+    ways = labelling.ways
+    for index in range(len(ways)):
+        ways[index] = index == 0
+    for step in labelling.steps:
+        ways[step.after] += ways[step.before] * labelling.affinity[step.pair]
+    return scale + math.log(ways[-1])
+
+
+@inner
+def set_label_chances(labelling: Labelling, width: Width) -> None:
+    """Fill `chances`, after `summed_over_labels`."""
+    ways_on = labelling.ways_on
+    for index in range(len(ways_on)):
+        ways_on[index] = 0.0
+    ways_on[-1] = 1.0 / labelling.ways[-1]
+    for slot in range(labelling.segments):
+        store(labelling.chances, slot, fill(0.0, width))
+    for step in labelling.steps[::-1]:
+        onward = labelling.affinity[step.pair] * ways_on[step.after]
+        ways_on[step.before] += onward
+        labelling.chances[step.pair] += labelling.ways[step.before] * onward
+
+
+@inner
+def draw_labels(labelling: Labelling, labels: Whole, rng: Generator) -> None:
+    """Draw each slot's segment exactly, after `summed_over_labels`."""
+    left = len(labelling.ways) - 1
+    for slot in range(labelling.segments - 1, -1, -1):
+        mark = rng.random() * labelling.ways[left]
+        for segment in range(labelling.segments):
+            if left >> segment & 1:
+                labels[slot] = segment
+                mark -= labelling.ways[left ^ 1 << segment] * labelling.affinity[slot * len(labels) + segment]
+                if mark <= 0:
+                    break
+        left ^= 1 << labels[slot]
+
+
+@inner
+def reordered(lanes: Lanes, order: Whole) -> Lanes:
+    moved = lanes
+    for index in range(len(order)):
+        moved = with_lane(moved, index, lane(lanes, order[index]))
+    return moved
+
+
+@inlined
+def labelled(prior: Prior, labels: Whole) -> Prior:
+    """The prior with a lane per slot."""
+    return Prior(
+        reordered(prior.rate_mean, labels),
+        reordered(prior.odds_mean, labels),
+        reordered(prior.rate_precision, labels),
+        reordered(prior.odds_precision, labels),
+        reordered(prior.concentration, labels),
+    )
+
+
+@inner
+def log_gamma_draw(shape: float, rng: Generator) -> float:
+    """The log of a Gamma variable, which for a small shape would itself round to 0."""
+    return math.log(rng.standard_gamma(shape + 1.0)) - rng.standard_exponential() / shape

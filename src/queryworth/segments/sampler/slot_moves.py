@@ -1,0 +1,182 @@
+"""Jumps between the modes of one keyword's posterior. Each returns the slots after it, and their log likelihood."""
+
+import math
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from queryworth.segments.sampler.compiling import inlined, inner
+from queryworth.segments.sampler.lane_math import exp, log, log_softmax
+from queryworth.segments.sampler.lanes import Lanes, Width, lane, largest, sqrt, total, with_lane
+from queryworth.segments.sampler.likelihood import Searches, Slots, log_likelihood
+from queryworth.segments.sampler.model import ABSENT
+from queryworth.segments.sampler.prior import Labelling, Prior, log_gamma_draw, normal_exponents, summed_over_labels
+
+# The spread of the gap in log organic rate, and in log sponsored rate, between the two parts of a split.
+ORGANIC_SPLIT, SPONSORED_SPLIT = 0.7, 1.8
+SMALL_SHARE = 0.15
+LEAST_LOG_SHARE = -200.0  # below this, masses lose their precision, and slots are left to the other moves
+
+
+class Keyword(NamedTuple):
+    """One keyword, as its moves see it."""
+
+    searches: Searches
+    number: int
+    prior: Prior
+    present: Lanes
+    width: Width
+    segments: int
+    has_ads: bool
+
+
+class Masses(NamedTuple):
+    """Each slot's part of the keyword's searches, organic clicks and sponsored clicks. The data fix their sums."""
+
+    share: Lanes
+    organic: Lanes
+    sponsored: Lanes
+
+
+@inlined
+def _masses(slots: Slots) -> Masses:
+    share, odds = exp(slots.share), exp(slots.odds)
+    organic = share * exp(slots.rate) / (1.0 + odds)
+    return Masses(share, organic, organic * odds)
+
+
+@inlined
+def _slots(masses: Masses, present: Lanes) -> Slots:
+    absent = 1.0 - present
+    share, organic, sponsored = masses.share + absent, masses.organic + absent, masses.sponsored + absent
+    rate = log((organic + sponsored) / share)
+    return Slots(rate * present, log(sponsored / organic), log(share) + ABSENT * absent)
+
+
+@inlined
+def _in_range(slots: Slots, present: Lanes) -> bool:
+    return largest(-slots.share * present) < -LEAST_LOG_SHARE
+
+
+@inlined
+def _accepts(log_ratio: float, rng: Generator) -> bool:
+    return bool(-rng.standard_exponential() < log_ratio)
+
+
+@inlined
+def _any_but(slot: int, segments: int, rng: Generator) -> int:
+    return (slot + 1 + int(rng.random() * (segments - 1))) % segments
+
+
+@inlined
+def _moved(mass: Lanes, moving: int, into: int, source: int, odds: float) -> Lanes:
+    """Add slot `moving` into another, then refill it from `source`, at these odds to what stays there."""
+    mass = with_lane(mass, into, lane(mass, into) + lane(mass, moving))
+    staying = lane(mass, source) / (1.0 + odds)
+    return with_lane(with_lane(mass, source, staying), moving, staying * odds)
+
+
+@inlined
+def _gap(mass: Lanes, share: Lanes, slot: int, other: int) -> float:
+    rates = mass / share
+    return math.log(lane(rates, slot) / lane(rates, other))
+
+
+@inner
+def merge_split(
+    keyword: Keyword, slots: Slots, fit: float, tries: int, labelling: Labelling, rng: Generator
+) -> tuple[Slots, float]:
+    """Merge two slots and split one, keeping both mean click rates. The labels are summed out."""
+    present, width = keyword.present, keyword.width
+    if keyword.segments == 1 or not _in_range(slots, present):
+        return slots, fit
+    masses = _masses(slots)
+    density = summed_over_labels(keyword.prior, slots, labelling, present, width) - total(slots.share * present)
+    for _ in range(tries):
+        moving = int(rng.random() * keyword.segments)
+        into, source = _any_but(moving, keyword.segments, rng), _any_but(moving, keyword.segments, rng)
+        fraction, organic_gap = rng.random(), ORGANIC_SPLIT * rng.standard_normal()
+        old_gap = _gap(masses.organic, masses.share, moving, into)
+        log_ratio = 0.5 * (organic_gap**2 - old_gap**2) / ORGANIC_SPLIT**2
+        sponsored_gap = organic_gap
+        if keyword.has_ads:
+            sponsored_gap = SPONSORED_SPLIT * rng.standard_normal()
+            old_gap = _gap(masses.sponsored, masses.share, moving, into)
+            log_ratio += 0.5 * (sponsored_gap**2 - old_gap**2) / SPONSORED_SPLIT**2
+        odds = fraction / (1.0 - fraction)
+        new_masses = Masses(
+            _moved(masses.share, moving, into, source, odds),
+            _moved(masses.organic, moving, into, source, odds * math.exp(organic_gap)),
+            _moved(masses.sponsored, moving, into, source, odds * math.exp(sponsored_gap)),
+        )
+        split = lane(new_masses.share, moving) + lane(new_masses.share, source)
+        log_ratio += math.log(split / (lane(masses.share, moving) + lane(masses.share, into)))
+        new = _slots(new_masses, present)
+        new_density = summed_over_labels(keyword.prior, new, labelling, present, width) - total(new.share * present)
+        # Delayed acceptance: most proposals fail on the cheap factors, before the likelihood is needed.
+        if _in_range(new, present) and _accepts(log_ratio + new_density - density, rng):
+            new_fit = log_likelihood(keyword.searches, keyword.number, new, width)
+            if _accepts(new_fit - fit, rng):
+                slots, masses, density, fit = new, new_masses, new_density, new_fit
+    return slots, fit
+
+
+@inlined
+def _traded(mass: Lanes, slot: int, wanted: float) -> tuple[Lanes, float]:
+    """Give one slot a new mass, and scale the others to keep the sum. Returns their factor too."""
+    others = total(with_lane(mass, slot, 0.0))
+    factor = (others + lane(mass, slot) - wanted) / others
+    return with_lane(mass * factor, slot, wanted), factor
+
+
+@inner
+def redraw_small_slot(keyword: Keyword, slots: Slots, fit: float, tries: int, rng: Generator) -> tuple[Slots, float]:
+    """Draw a slot of small share afresh from its prior, keeping both mean click rates. The prior is by slot."""
+    prior, present = keyword.prior, keyword.present
+    if keyword.segments == 1 or not _in_range(slots, present):
+        return slots, fit
+    masses = _masses(slots)
+    for _ in range(tries):
+        slot = int(rng.random() * keyword.segments)
+        if lane(masses.share, slot) >= SMALL_SHARE:
+            continue
+        own = lane(prior.concentration, slot)
+        share = 1.0 / (1.0 + math.exp(log_gamma_draw(total(prior.concentration) - own, rng) - log_gamma_draw(own, rng)))
+        if share >= SMALL_SHARE:
+            continue
+        rate = math.exp(lane(prior.rate_mean + rng.standard_normal() / sqrt(prior.rate_precision), slot))
+        odds = math.exp(lane(prior.odds_mean + rng.standard_normal() / sqrt(prior.odds_precision), slot))
+        organic, organic_factor = _traded(masses.organic, slot, share * rate / (1.0 + odds))
+        sponsored, sponsored_factor = _traded(masses.sponsored, slot, share * rate * odds / (1.0 + odds))
+        if not keyword.has_ads:
+            sponsored, sponsored_factor = organic * exp(slots.odds), 1.0
+        if organic_factor <= 0 or sponsored_factor <= 0:
+            continue
+        new_masses = Masses(_traded(masses.share, slot, share)[0], organic, sponsored)
+        new = _slots(new_masses, present)
+        change = normal_exponents(prior, new.rate, new.odds) - normal_exponents(prior, slots.rate, slots.odds)
+        log_ratio = total(with_lane(change * present, slot, 0.0)) - math.log(organic_factor * sponsored_factor)
+        if _in_range(new, present) and _accepts(log_ratio, rng):
+            new_fit = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
+            if _accepts(new_fit - fit, rng):
+                slots, masses, fit = new, new_masses, new_fit
+    return slots, fit
+
+
+@inner
+def redraw_all_slots(keyword: Keyword, slots: Slots, fit: float, tries: int, rng: Generator) -> tuple[Slots, float]:
+    """Draw every slot afresh from the prior: all that a light keyword needs."""
+    prior = keyword.prior
+    for _ in range(tries):
+        rate = odds = 0.0 * keyword.present
+        share = rate + ABSENT
+        for slot in range(keyword.segments):
+            rate = with_lane(rate, slot, rng.standard_normal())
+            odds = with_lane(odds, slot, rng.standard_normal() if keyword.has_ads else 0.0)
+            share = with_lane(share, slot, log_gamma_draw(lane(prior.concentration, slot), rng))
+        rate, odds = rate / sqrt(prior.rate_precision), odds / sqrt(prior.odds_precision)
+        new = Slots(prior.rate_mean + rate, prior.odds_mean + odds, log_softmax(share))
+        new_fit = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
+        if _accepts(new_fit - fit, rng):
+            slots, fit = new, new_fit
+    return slots, fit

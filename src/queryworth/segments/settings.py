@@ -1,0 +1,61 @@
+"""What a fit is asked for."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Literal, get_args
+
+from queryworth.errors import InputError
+from queryworth.segments.evidence import MOST_SEGMENTS
+
+Method = Literal["auto", "paper"]
+Popularity = Literal["rank", "latent"]
+
+
+def require_whole(name: str, value: object, least: int, most: float = float("inf")) -> None:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not least <= int(value) <= most:
+        limits = f"from {least} to {most}" if most < float("inf") else f"of {least} or more"
+        raise InputError(f"{name} must be a whole number {limits}, not {value!r}.")
+
+
+def require_segments(segments: object) -> None:
+    if segments is not None:
+        require_whole("The number of segments", segments, 1, MOST_SEGMENTS)
+
+
+def require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Chains run until every parameter meets `max_r_hat` and `min_ess`, or for `max_sweeps` each after warm-up.
+
+    Of a log with more than `max_keywords`, a sample is fitted, and the others are scored given that fit.
+    """
+
+    chains: int = 4
+    warmup: int = 500
+    max_sweeps: int = 20_000
+    min_ess: float = 400
+    max_r_hat: float = 1.01
+    max_keywords: int = 1_500
+
+    def __post_init__(self) -> None:
+        for name, least in {"chains": 2, "warmup": 50, "max_sweeps": 50, "max_keywords": 50}.items():
+            require_whole(name, getattr(self, name), least)
+
+
+@dataclass(frozen=True)
+class Specification:
+    segments: int
+    method: Method
+    popularity: Popularity
+    has_ads: bool
+    seed: int
+
+    def __post_init__(self) -> None:
+        require_segments(self.segments)
+        require_whole("seed", self.seed, 0)
+        require_choice("method", self.method, get_args(Method))
+        require_choice("popularity", self.popularity, get_args(Popularity))
