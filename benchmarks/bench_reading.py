@@ -71,7 +71,6 @@ def positions(rng: np.random.Generator) -> pl.DataFrame:
     rename = {"Volume": "Search Volume", "CPC (USD)": "CPC", "Competitive Density": "Competition"}
     rename |= {"SERP Features": "SERP Features by Keyword", "Intent": "Keyword Intents"}
     columns = {
-        "Keyword": with_repeats(rng, 0.33),
         "Position": rng.integers(1, 101, ROWS),
         "Previous position": rng.integers(0, 101, ROWS),
         "URL": pages(rng),
@@ -83,7 +82,8 @@ def positions(rng: np.random.Generator) -> pl.DataFrame:
         "Timestamp": rng.choice(["2026-03-01", "2026-03-14"], ROWS),
         "Position Type": rng.choice(["Organic", "AI overview"], ROWS, p=[0.94, 0.06]),
     }
-    return keyword_list(rng).rename(rename).with_columns(pl.DataFrame(columns))
+    repeats = np.concatenate([np.arange(2 * ROWS // 3), rng.integers(0, 2 * ROWS // 3, ROWS - 2 * ROWS // 3)])
+    return keyword_list(rng)[rng.permutation(repeats)].rename(rename).with_columns(pl.DataFrame(columns))
 
 
 def bulk_export(rng: np.random.Generator) -> pl.DataFrame:

@@ -54,6 +54,8 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
 }
 
 _KINDS = {_TEXT: "text", _NUMBER: "a number", _WHOLE: "a whole number", _FLAG: "true or false", _DATE: "a date"}
+# Lower-case letters with no other Unicode spelling: Latin, Cyrillic, Hebrew, Arabic, kana, Chinese and Korean.
+_PLAIN_WORD = r"[!-@\[-~ß-ÿа-џא-תء-يぁ-ゖァ-ー一-鿕가-힣]+"
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
@@ -76,7 +78,8 @@ def normal_keyword(keyword: pl.Expr) -> pl.Expr:
 
 def normal_keywords(keywords: pl.Series) -> pl.Series:
     """`normal_keyword` for a column, quicker where most keywords are already plain."""
-    odd = (~keywords.str.contains(r"^[!-@\[-~]+(?: [!-@\[-~]+)*$")).arg_true()
+    is_plain = pl.first().str.contains(f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$")
+    odd = keywords.to_frame().lazy().select(~is_plain).collect().to_series().arg_true()
     if odd.is_empty():
         return keywords
     normal = keywords.gather(odd).to_frame("keyword").select(normal_keyword(pl.col("keyword"))).to_series()

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -15,9 +16,9 @@ from queryworth.errors import InputError
 from queryworth.sources import limits
 from queryworth.sources.formats import Match
 
-# Tab comes first so that it wins for a single column, whose keywords may then hold commas.
 _SEPARATORS = "\t,;|"
 _TOP_BYTES = 131_000
+_CACHED_BYTES = 2**18
 
 
 def text_grids(name: str, text: bytes) -> Iterator["TextGrid"]:
@@ -46,48 +47,66 @@ class TextGrid:
 
     def body(self, header_row: int, match: Match, wanted: list[int]) -> pl.DataFrame:
         """The wanted columns below the header, named by their numbers."""
-        width, lines = len(match.header), self._top_rows[header_row][1]
-        limits.require_within(self.name, self.text.count(b"\n"), limits.ROWS, "rows")
-        text = self.text
-        if quoted := b'"' in text:
-            text, lines = b"".join(text.split(b"\n", lines)[lines:]), 0
-            if not self._is_well_quoted(text):
-                text = self._requote(_escape_first_cell(text, width) if match.format.unescaped_quotes else text)
-        try:
+        width, skipped = len(match.header), self._top_rows[header_row][1]
+        text, start = self.text, 0
+        for _ in range(skipped):
+            start = text.find(b"\n", start) + 1 or len(text)
+        lines, quoted, well_quoted = self._survey(start)
+        limits.require_within(self.name, lines, limits.ROWS, "rows")
+        limits.require_within(self.name, lines * len(wanted), limits.TABLE_CELLS, "cells")
+        if not well_quoted:
+            text, skipped = text[start:], 0
+            text = self._requote(_escape_first_cell(text, width) if match.format.unescaped_quotes else text)
+
+        def read(types: Mapping[int, pl.DataType]) -> pl.DataFrame:
             # One column more than the header has, to catch rows that run past it.
-            cells = pl.read_csv(
+            needless = [number for number, kind in types.items() if kind == pl.Null]
+            return pl.read_csv(
                 text,
                 has_header=False,
-                skip_lines=lines,
+                skip_lines=skipped,
                 separator=self.separator,
                 quote_char='"' if quoted else None,
-                schema={str(number): pl.String for number in range(width + 1)},
-                columns=[*wanted, width],
+                schema={str(n): pl.String if n in needless else types.get(n, pl.String) for n in range(width + 1)},
+                columns=[number for number in [*wanted, width] if number not in needless],
                 truncate_ragged_lines=True,
                 missing_columns="insert",
                 extra_columns="ignore",
                 raise_if_empty=False,
-            )
-        except pl.exceptions.PolarsError:
-            raise InputError(f"{self.name} cannot be split into rows and columns. Save it again as CSV.") from None
-        spilled = cells[str(width)].str.strip_chars() != ""
-        if spilled.any():
+            ).with_columns(pl.lit(None).alias(str(number)) for number in needless)
+
+        for types in (match.types, {}):
+            with suppress(pl.exceptions.PolarsError):
+                cells = read(types)
+                break
+        else:
+            raise InputError(f"{self.name} cannot be split into rows and columns. Save it again as CSV.")
+        beyond = cells[str(width)]
+        if beyond.count() and (spilled := beyond.str.strip_chars() != "").any():
             raise InputError(
                 f"{self.name}, row {header_row + 2 + spilled.arg_true()[0]} has more cells than the header's {width}. "
                 f"Put quotes around any text or number that holds {self.separator!r}."
             )
-        if quoted:
+        if cells.height < lines:
             self._refuse_swallowed_rows(cells, header_row, width)
         return cells.drop(str(width))
 
-    def _is_well_quoted(self, text: bytes) -> bool:
-        """Whether quotes open only at the start of a cell and close only at its end."""
-        letters = np.frombuffer(b"\n" + text + b"\n", np.uint8)
-        quotes = np.flatnonzero(letters == ord('"'))
+    def _survey(self, start: int) -> tuple[int, bool, bool]:
+        """From `start` on: the number of lines, whether there are quotes, and whether all are at the edges of cells."""
+        letters = np.frombuffer(self.text, np.uint8)
         is_edge = np.zeros(256, bool)
         is_edge[list(f'\n"{self.separator}'.encode())] = True
-        opening, closing = letters[quotes[::2] - 1], letters[quotes[1::2] + 1]
-        return bool(len(quotes) % 2 == 0 and is_edge[opening].all() and is_edge[closing].all())
+        lines, quotes, at_edges, last = int(not self.text.endswith(b"\n")), 0, True, len(letters) - 1
+        for offset in range(start, len(letters), _CACHED_BYTES):
+            piece = letters[offset : offset + _CACHED_BYTES]
+            lines += int(np.count_nonzero(piece == ord("\n")))
+            if self.text.find(b'"', offset, offset + _CACHED_BYTES) >= 0:
+                places = np.flatnonzero(piece == ord('"')) + offset
+                before_opening, after_closing = places[quotes % 2 :: 2] - 1, places[1 - quotes % 2 :: 2] + 1
+                at_edges &= bool(is_edge[letters[before_opening]].all())
+                at_edges &= bool(is_edge[letters[np.minimum(after_closing, last)]].all())
+                quotes += len(places)
+        return lines, quotes > 0, at_edges and quotes % 2 == 0
 
     def _requote(self, text: bytes) -> bytes:
         """Quote the cells in which a quote is a letter, as in `32" tv`."""

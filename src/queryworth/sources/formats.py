@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from queryworth.sources.fields import LABEL_MARK, header_key
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from queryworth.sources.part import Part
 
 
@@ -55,6 +57,8 @@ class Match:
     format: Format
     header: tuple[str, ...]
     columns: dict[str, int]
+    # Column number -> its likely type, for a grid that reads faster so. Null: not needed if the others hold.
+    types: Mapping[int, "pl.DataType"] = field(default_factory=dict)
 
 
 def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Mapping[str, str]) -> Match | None:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.sources import limits
-from queryworth.sources.fields import field_of, header_key, shown
+from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key, shown
 from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Match, match_header
 from queryworth.sources.grids import Grid
@@ -16,6 +16,7 @@ from queryworth.sources.part import Part
 from queryworth.sources.vendors import ads, plain, search_console, seo_tools, unread
 
 FORMATS = (*unread.FORMATS, *ads.FORMATS, *search_console.FORMATS, *seo_tools.FORMATS, unread.BARE_LOG, plain.PLAIN)
+_LIKELY_TYPES = {**dict.fromkeys(COUNTS, pl.Int64()), **dict.fromkeys(DECIMALS, pl.Float64()), "rate": pl.Null()}
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,23 @@ class _Header:
     match: Match
 
     @property
-    def merit(self) -> tuple[bool, int, int, int]:
-        return bool(self.match.format.signature), len(self.match.columns), len(self.match.header), -self.row
+    def is_sure(self) -> bool:
+        return len(self.match.columns) > 2 or bool(self.match.format.signature)
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        """A single column is best not split at all, so that its keywords may hold commas."""
+        match, widest = self.match, max(map(len, self.grid.top))
+        return bool(match.format.signature), len(match.columns), len(match.header), -self.row, -widest
 
 
 def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> Part:
     """The unparsed rows of the grid whose header is best understood. The grids are ways to split one file."""
     grids = list(grids)
-    headers = [header for grid in grids for header in _headers(name, grid, meanings)]
+    headers: list[_Header] = []
+    for grid in sorted(grids, key=lambda grid: -max(map(_filled, grid.top), default=0)):
+        last_row = min((header.row for header in headers if header.is_sure), default=limits.TITLE_ROWS)
+        headers += _headers(name, grid, meanings, last_row)
     if not headers:
         raise _unknown(name, max((row for grid in grids for row in grid.top[:10]), key=_filled, default=[]))
     header = max(headers, key=lambda header: header.merit)
@@ -60,18 +70,18 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> 
     return part
 
 
-def _headers(name: str, grid: Grid, meanings: Mapping[str, str]) -> Iterable[_Header]:
+def _headers(name: str, grid: Grid, meanings: Mapping[str, str], last_row: int) -> Iterable[_Header]:
     """Rows that could be the header, down to the first that surely is."""
     widest_above = 0
-    for number, row in enumerate(grid.top):
-        match = match_header(row[: limits.COLUMNS], FORMATS, meanings)
-        is_sure = match is not None and (len(match.columns) > 2 or bool(match.format.signature))
-        # One or two known words make a header only if nothing above them looks like a table.
-        if match and (is_sure or widest_above < max(_filled(row), 2) + len(match.columns) - 1):
-            limits.require_within(name, len(row), limits.COLUMNS, "columns")
-            yield _Header(grid, number, match)
-        if is_sure:
-            return
+    for number, row in enumerate(grid.top[: last_row + 1]):
+        if match := match_header(row[: limits.COLUMNS], FORMATS, meanings):
+            header = _Header(grid, number, match)
+            # One or two known words make a header only if nothing above them looks like a table.
+            if header.is_sure or widest_above < max(_filled(row), 2) + len(match.columns) - 1:
+                limits.require_within(name, len(row), limits.COLUMNS, "columns")
+                yield header
+            if header.is_sure:
+                return
         widest_above = max(widest_above, _filled(row))
 
 
@@ -81,6 +91,8 @@ def _body(name: str, header: _Header) -> pl.DataFrame:
     used = {header_key(match.header[number]): number for number in match.columns.values()}
     twins = {number: used[key] for number, key in enumerate(keys) if key in used and number not in used.values()}
     twins = {number: twin for number, twin in twins.items() if number not in match.columns.values()}
+    types = {number: _LIKELY_TYPES.get(field_of(column), pl.String()) for column, number in match.columns.items()}
+    match = match if twins else replace(match, types=types)
     cells = header.grid.body(header.row, match, sorted({*match.columns.values(), *twins} or {0}))
     for number, twin in twins.items():
         if not cells[str(number)].equals(cells[str(twin)]):

@@ -56,7 +56,17 @@ def site_rankings(data: Data, site: str | None) -> pl.DataFrame:
 
 def sites_of(urls: pl.Series) -> pl.Series:
     """The site of each address: what the hosts under its registered domain have in common."""
-    starts = urls.str.extract(r"^((?:[^/]*//)?[^/]*)")
+    # Most files are of one host, which is much quicker to confirm than to find.
+    pattern = r"^((?:[^/]*//)?[^/]*/?)"
+    start = urls.drop_nulls().head(1).str.extract(pattern).to_frame("start").with_columns(host=host(pl.col("start")))
+    if (
+        start.height
+        and start["start"][0].endswith("/")
+        and start["host"][0]
+        and urls.str.starts_with(start["start"][0]).all()
+    ):
+        return urls.to_frame().select(pl.when(pl.first().is_not_null()).then(pl.lit(start["host"][0]))).to_series()
+    starts = urls.str.extract(pattern)
     distinct = starts.drop_nulls().unique().to_frame("start").with_columns(host=host(pl.col("start"))).drop_nulls()
     hosts = distinct["host"].unique().to_list()
     families: dict[str, list[str]] = {}

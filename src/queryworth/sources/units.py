@@ -62,8 +62,13 @@ def keep_one_currency(parts: Sequence[Part]) -> None:
         priced = [part for part in priced if part.tables[table][column].count()]
         counts: Counter[str] = Counter()
         for part in priced:
-            currencies = part.tables[table].drop_nulls(column).with_columns(currency=_currency(part))["currency"]
-            counts.update(dict(currencies.drop_nulls().value_counts().sort("currency").iter_rows()))
+            rows = part.tables[table]
+            if part.has("currency"):
+                counts.update(
+                    dict(rows.group_by("currency").agg(pl.col(column).count()).drop_nulls().sort("currency").rows())
+                )
+            elif part.currency:
+                counts[part.currency] += rows[column].count()
         for main, _ in counts.most_common(1):
             for part in priced:
                 rows = part.tables[table].with_columns(currency=_currency(part))

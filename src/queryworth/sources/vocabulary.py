@@ -74,6 +74,8 @@ def renamed(column: pl.Series, rename: Callable[[str], str | None]) -> pl.Series
     """`rename` applied once to each distinct cell."""
     cells = column.drop_nulls().unique()
     names = pl.Series([rename(cell) for cell in cells], dtype=pl.String)
+    if cells.equals(names):
+        return column
     return column.replace_strict(cells, names, default=None, return_dtype=pl.String)
 
 
