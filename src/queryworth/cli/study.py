@@ -18,6 +18,7 @@ def study(
     brand: list[str] | None = None,
     days: int | None = None,
     errors: Literal["auto", "ordinary", "robust", "clustered"] = "auto",
+    no_guard: bool = False,
     broad: str | None = None,
     specific: str | None = None,
     strong: tuple[float, float] | None = None,
@@ -37,6 +38,8 @@ def study(
         The length of the Search Console period, where the files do not state it.
     errors
         The standard errors. With auto they are clustered by keyword if sites share keywords, and else ordinary.
+    no_guard
+        Keep every correlation of the errors free, as the paper does, even if one comes out near 1 or -1.
     broad
         The broad keyword of Table 3 and Figures 5-7.
     specific
@@ -62,6 +65,7 @@ def study(
             site,
             days=days,
             errors=errors,
+            guard=not no_guard,
             broad=broad,
             specific=specific,
             strong=strong,

@@ -15,10 +15,12 @@ BRAND, AUTHORITY = "Emberbean", 41
 # Pages that compete for a topic. The first is the shop's own.
 CONTENDERS = 41
 _SMALL_WORDS = {"a", "an", "and", "at", "for", "in", "of", "the", "to", "vs", "with"}
-_TRADES = ["Living", "Style", "Interiors", "Outlet", "Studio"]
 _STRAY_SITES = [
-    f"{name} {trade}" for name in "Maple Urban Velvet Harbor Linen Nova Birch Atlas".split() for trade in _TRADES
+    f"{name} {trade}"
+    for name in ("Maple", "Urban", "Velvet", "Harbor", "Linen", "Nova", "Birch", "Atlas")
+    for trade in ("Living", "Style", "Interiors", "Outlet", "Studio")
 ]
+_BUYING = re.compile(r"\b(buy|sale|cheap)\b")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def _keyword(number: int, topic: dict[str, Any], kind: dict[str, Any], phrase: s
         "topic": number,
         "keyword": phrase,
         "kind": "brand" if topic.get("owner") == BRAND else topic["kind"],
-        "intent": "Transactional" if re.search(r"\b(buy|sale|cheap)\b", phrase) else kind["intent"],
+        "intent": "Transactional" if _BUYING.search(phrase) else kind["intent"],
         "words": len(_stems(phrase)),
         "head": order == 0,
         "volume": topic["volume"] / (1 + order) ** 1.55,
@@ -76,7 +78,7 @@ def _contenders(
 ) -> list[dict[str, Any]]:
     """`edge` is a page's standing apart from its title and authority; minus infinity where there is no page."""
     path, title = topic.get("page", ("", ""))
-    owner, authorities = topic.get("owner"), sites["shops"] | sites["publishers"]
+    owner, authorities = topic.get("owner", ""), sites["shops"] | sites["publishers"]
     edge = 8.0 if owner == BRAND else 0.55 + topic.get("edge", 0.0) if path else -np.inf
     pages = [_page(BRAND, path, title, AUTHORITY, edge)]
     if topic["kind"] == "stray":
@@ -85,12 +87,15 @@ def _contenders(
         pages.append(_page(owner, "/", f"{owner} | Coffee, Espresso and Brewing Equipment", authorities[owner], 8.0))
     names = [name for name in authorities if name != owner]
     for name in rng.permutation(names)[: CONTENDERS - len(pages)].tolist():
-        style = rng.random()
-        if style < 0.45:
-            about = _headline(phrases[int(len(phrases) * rng.random() ** 1.5)])
-            title = about + rng.choice(kind["endings"]).format(site=name)
+        # A publisher reviews what a shop sells.
+        reviews = topic["kind"] == "shop" and name in sites["publishers"]
+        wording, style = kind["reviewed"] if reviews else kind, rng.random()
+        if style < 0.5:
+            aims = [phrase for phrase in phrases if not (reviews and _BUYING.search(phrase))]
+            about = _headline(aims[int(len(aims) * rng.random() ** 1.2)])
+            title = about + rng.choice(wording["endings"]).format(site=name)
         else:
-            title = rng.choice(kind["titles" if style < 0.88 else "broad"]).format(topic["subject"], site=name)
+            title = rng.choice(wording["titles" if style < 0.88 else "broad"]).format(topic["subject"], site=name)
             about = re.split(r" [|(-]|[:,]", title)[0]
         slug = "-".join(re.findall(r"[a-z0-9]+", about.replace("'", "").lower()))
         suited = (name in sites["shops"]) == (topic["kind"] == "shop")

@@ -52,8 +52,8 @@ def simulate_market(rng: np.random.Generator, size: int | None = None) -> Market
     standing = contenders["edge"].to_numpy() + rng.normal(0, np.where(own, 0.2, 0.55))
     # As in the paper: authority counts most for broad keywords, and the title for specific ones.
     words = keywords["words"].to_numpy()[:, None].clip(1, 6)
-    scores = standing[field] + (1.15 - 0.13 * words) * authority[field] + (1.5 + 0.25 * words) * overlap
-    scores += rng.normal(0, 0.3, scores.shape)
+    scores = standing[field] + (1.15 - 0.13 * words) * authority[field] + (0.9 + 0.3 * words) * overlap**2
+    scores += rng.normal(0, 0.35, scores.shape)
     # Some keywords are ones that the shop's page barely covers.
     scores[:, 0] -= rng.exponential(0.9, count) * (rng.random(count) < 0.3) * ~keywords["head"].to_numpy()
     order = np.argsort(-scores, axis=1)

@@ -21,7 +21,8 @@ def season(keywords: pl.DataFrame, months: Floats) -> Floats:
     peak, swing = keywords["peak"].to_numpy()[:, None], keywords["swing"].to_numpy()[:, None]
 
     def level(month: Floats) -> Floats:
-        return np.exp(swing * np.cos((month - peak) * np.pi / 6))
+        busy: Floats = np.exp(swing * np.cos((month - peak) * np.pi / 6))
+        return busy
 
     relative: Floats = level(months) / level(np.arange(12.0)).mean(axis=1, keepdims=True)
     return relative

@@ -35,7 +35,7 @@ def estimates(study: Study) -> Table:
     }
     for term, equation, other, estimate, std_error, *_ in fit.errors.iter_rows():
         name, column = ("Error s.d.", equation) if term == "sigma" else (f"Error correlation with {equation}", other)
-        cells[name, column] = f"{number(estimate, 3)} ({number(std_error, 3)})"
+        cells[name, column] = "held at 0" if std_error is None else f"{number(estimate, 3)} ({number(std_error, 3)})"
     for equation, rows, at_lower, at_upper in fit.samples.iter_rows():
         counts = {"Rows": rows, "Censored below": at_lower, "Censored above": at_upper}
         cells |= {(name, equation): number(count) for name, count in counts.items() if count}

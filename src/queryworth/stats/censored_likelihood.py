@@ -116,13 +116,7 @@ class Likelihood:
 
     def curved(self) -> Curved:
         """The sum over rows, with its gradient and Hessian."""
-        density = self._density()
-        if not self.loadings:
-            return density
-        limits = self._limits()
-        return Curved(
-            density.value + limits.value, density.gradient + limits.gradient, density.hessian + limits.hessian
-        )
+        return self._density().plus(self._limits()) if self.loadings else self._density()
 
     def scores(self, block: slice) -> Floats:
         """Each row's gradient (parameters, rows)."""

@@ -5,14 +5,13 @@ Parameters are the coefficients, each error's ln(standard deviation), and each p
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
-from scipy.sparse import csr_array
 
 from queryworth.stats.censored_likelihood import Indices, Layout, Likelihood, Pattern
 from queryworth.stats.newton import Curved, Summit, maximise
@@ -27,11 +26,15 @@ _SCOUTING_ROWS = 40_000
 
 @dataclass(frozen=True)
 class System:
-    """Rows grouped by censoring pattern. Columns are centred on `centres`, which keeps cross-products accurate."""
+    """Rows grouped by censoring pattern. Columns are centred on `centres`, which keeps cross-products accurate.
+
+    The errors of the equations in `uncorrelated` are held uncorrelated with all others.
+    """
 
     layout: Layout
     patterns: list[Pattern]
     centres: Floats
+    uncorrelated: tuple[int, ...] = ()
 
     @cached_property
     def rows(self) -> int:
@@ -55,6 +58,13 @@ class System:
             together[present[:, None], present] += len(pattern.rows)
         return together[self.layout.pairs]
 
+    @cached_property
+    def free(self) -> NDArray[np.bool_]:
+        """Which of the covariance's entries are estimated (q). The others stay 0."""
+        first, second = self.layout.pairs
+        held = (first != second) & (np.isin(first, self.uncorrelated) | np.isin(second, self.uncorrelated))
+        return (self.shared_rows > 0) & ~held
+
 
 class Solution(NamedTuple):
     """The search's end in centred columns, and its flattest direction, whose curvature is near 1 in a sound fit."""
@@ -65,7 +75,9 @@ class Solution(NamedTuple):
     flattest: Floats
 
 
-def arrange(columns: Sequence[Floats], layout: Layout, states: NDArray[np.uint8]) -> System:
+def arrange(
+    columns: Sequence[Floats], layout: Layout, states: NDArray[np.uint8], uncorrelated: tuple[int, ...]
+) -> System:
     """Group the rows by `states` (m, rows). `columns` follow the constant, and may be NaN where they are not used."""
     codes = np.zeros(states.shape[1], np.min_scalar_type(4 ** len(states) - 1))
     for state in states:
@@ -87,7 +99,7 @@ def arrange(columns: Sequence[Floats], layout: Layout, states: NDArray[np.uint8]
         patterns.append(
             Pattern(np.flatnonzero(state == SEEN), censored, sides, order[start:stop], values[:, start:stop])
         )
-    return System(layout, patterns, centres)
+    return System(layout, patterns, centres, uncorrelated)
 
 
 def log_likelihood(system: System, parameters: Floats) -> Curved | None:
@@ -98,7 +110,7 @@ def log_likelihood(system: System, parameters: Floats) -> Curved | None:
             parts, jacobian, second = _contributions(system, parameters)
         except np.linalg.LinAlgError:
             return None
-        value, gradient, hessian = (sum(terms) for terms in zip(*(part.curved() for part in parts), strict=True))
+        value, gradient, hessian = reduce(Curved.plus, (part.curved() for part in parts))
         hessian = jacobian.T @ hessian @ jacobian
         hessian[split:, split:] += second.T @ gradient[split:]
     return Curved(value, gradient @ jacobian, hessian) if np.isfinite(value + hessian.sum()) else None
@@ -132,8 +144,7 @@ def variance(system: System, solution: Solution, robust: bool, clusters: Indices
             if clusters is None:
                 meat += scores @ scores.T
             else:
-                members, member = np.unique(clusters[part.pattern.rows[block]], return_inverse=True)
-                sums[members] += csr_array((np.ones(len(member)), (member, np.arange(len(member))))) @ scores.T
+                np.add.at(sums, clusters[part.pattern.rows[block]], scores.T)
     return groups / (groups - 1) * bread @ jacobian.T @ (meat + sums.T @ sums) @ jacobian @ bread
 
 
@@ -157,7 +168,7 @@ def _climb(system: System, start: Floats, basis: Floats, most_steps: int) -> Sol
 
 
 def _least_squares(system: System) -> tuple[Floats, Floats]:
-    """Starting values, and directions of about one standard error each. Pairs that share no row stay uncorrelated."""
+    """Starting values, and directions of about one standard error each."""
     layout = system.layout
     coefficients, log_spreads, blocks = [], [], []
     for equation, (outcome, gram) in enumerate(zip(layout.outcomes, system.grams, strict=True)):
@@ -170,7 +181,7 @@ def _least_squares(system: System) -> tuple[Floats, Floats]:
         log_spreads.append(np.log(spread))
         blocks.append(whiten * spread)
     shared = system.shared_rows
-    blocks.append(np.diag(1 / np.sqrt(shared.clip(1)))[:, shared > 0])
+    blocks.append(np.diag(1 / np.sqrt(shared.clip(1)))[:, system.free])
     return np.concatenate([*coefficients, log_spreads, np.zeros(len(shared) - len(log_spreads))]), block_diag(*blocks)
 
 

@@ -19,6 +19,9 @@ class Curved(NamedTuple):
     gradient: Floats
     hessian: Floats
 
+    def plus(self, other: "Curved") -> "Curved":
+        return Curved(self.value + other.value, self.gradient + other.gradient, self.hessian + other.hessian)
+
 
 class Summit(NamedTuple):
     """Where the search ended, and whether the gradient vanishes there."""

@@ -14,13 +14,13 @@ from queryworth.errors import InputError
 from queryworth.stats.censored_likelihood import Indices
 from queryworth.stats.censored_system import AT_LOWER, AT_UPPER, Solution, System, solve, uncentre, variance
 from queryworth.stats.normal import Floats
+from queryworth.study.censored_checks import fit_checks, unpaired_rows
 from queryworth.study.equations import INTERCEPT, Equation, build_system, check_recursive
 from queryworth.tables import as_frame
 
 Z_95 = float(ndtri(0.975))
 # Curvature, against about 1 in a sound fit, below which the data do not settle a direction.
 _FLAT = 1e-8
-_FEW_CLUSTERS, _ROWS_PER_TERM, _STRONG_CORRELATION = 30, 10, 0.95
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +29,7 @@ class CensoredFit:
 
     `coefficients`: equation, term, estimate, std_error, z, p_value, low, high.
     `errors`: each error's standard deviation (term "sigma") and each pair's correlation ("rho", with `other`), with
-    estimate, std_error, low and high. A pair that shares no row has nulls.
+    estimate, std_error, low and high. A pair that shares no row has nulls; one held uncorrelated has only its 0.
     `samples`: each equation's rows, at_lower and at_upper.
     `covariance`: of the coefficients in order, then of ln(sigma) and atanh(rho) in the order of `errors`.
     """
@@ -80,18 +80,24 @@ def _whole_tables() -> pl.Config:
 
 
 def fit_censored(
-    frame: Any, equations: Sequence[Equation], *, robust: bool = False, cluster: str | None = None
+    frame: Any,
+    equations: Sequence[Equation],
+    *,
+    robust: bool = False,
+    cluster: str | None = None,
+    uncorrelated: Sequence[str] = (),
 ) -> CensoredFit:
     """Fit the equations jointly, as Stata's `cmp` does. An outcome may be a regressor of another equation.
 
     A row takes part in each equation whose outcome and regressors it has. `robust` gives sandwich standard errors,
-    and `cluster` names a column within whose groups the errors may be dependent.
+    and `cluster` names a column within whose groups the errors may be dependent. The errors of the outcomes in
+    `uncorrelated` are held uncorrelated with all others.
     """
     equations = (equations,) if isinstance(equations, Equation) else tuple(equations)
     check_recursive(equations)
     names = [name for equation in equations for name in equation.columns] + ([cluster] if cluster else [])
     rows = _select(frame, list(dict.fromkeys(names)))
-    system, states = build_system(rows, equations)
+    system, states = build_system(rows, equations, uncorrelated)
     clusters = _clusters(rows[cluster], states) if cluster else None
     terms = [(equation.outcome, term) for equation in equations for term in (INTERCEPT, *equation.regressors)]
     solution = _settled(solve(system), system, equations, terms)
@@ -116,7 +122,10 @@ def fit_censored(
         rows=system.rows,
         iterations=solution.summit.steps,
         standard_errors="clustered" if cluster else "robust" if robust else "ordinary",
-        checks=_checks(equations, samples, errors, rows.height - system.rows, clusters),
+        checks=(
+            *fit_checks(equations, samples, errors, rows.height - system.rows, clusters),
+            *unpaired_rows(equations, states, uncorrelated),
+        ),
     )
 
 
@@ -132,7 +141,7 @@ def _select(frame: Any, names: list[str]) -> pl.DataFrame:
 
 def _clusters(column: pl.Series, states: NDArray[np.uint8]) -> Indices:
     """Each row's cluster, numbered from 0 among the rows in use."""
-    used = pl.Series(states.any(axis=0))
+    used = pl.Series(states.max(axis=0) > 0)
     if (unknown := column.is_null() & used).any():
         raise InputError(f"The cluster column '{column.name}' is empty in row {unknown.arg_true()[0] + 1}. Fill it in.")
     clusters = np.zeros(len(column), np.intp)
@@ -201,8 +210,8 @@ def _coefficient_table(terms: list[tuple[str, str]], estimates: Floats, std_erro
 def _error_table(system: System, equations: Sequence[Equation], estimates: Floats, std_errors: Floats) -> pl.DataFrame:
     """Standard errors by the delta method; intervals from the scale on which the parameters are fitted."""
     rows: list[tuple[str | float | None, ...]] = []
-    for first, second, shared, value, error in zip(
-        *system.layout.pairs, system.shared_rows, estimates, std_errors, strict=True
+    for first, second, shared, free, value, error in zip(
+        *system.layout.pairs, system.shared_rows, system.free, estimates, std_errors, strict=True
     ):
         ends = np.array([value, value - Z_95 * error, value + Z_95 * error])
         if first == second:
@@ -210,34 +219,9 @@ def _error_table(system: System, equations: Sequence[Equation], estimates: Float
             rows.append(("sigma", equations[first].outcome, None, sigma, sigma * error, low, high))
         else:
             rho, low, high = np.tanh(ends)
-            figures = (rho, (1 - rho**2) * error, low, high) if shared else (None,) * 4
+            figures = (rho, (1 - rho**2) * error, low, high) if free else (0.0 if shared else None, None, None, None)
             rows.append(("rho", equations[first].outcome, equations[second].outcome, *figures))
     schema = dict.fromkeys(["term", "equation", "other"], pl.String)
     return pl.DataFrame(
         rows, {**schema, **dict.fromkeys(["estimate", "std_error", "low", "high"], pl.Float64)}, orient="row"
     )
-
-
-def _checks(
-    equations: Sequence[Equation], samples: pl.DataFrame, errors: pl.DataFrame, unused: int, clusters: Indices | None
-) -> tuple[Check, ...]:
-    checks = [Check("Convergence", "pass", "The gradient vanishes and the likelihood curves down in every direction.")]
-    if unused:
-        finding = f"{unused:,} rows are complete for no equation, and are left out."
-        checks.append(Check("Rows left out", "review", finding, "Make sure that they do not differ from the rest."))
-    for equation, (_, rows, at_lower, at_upper) in zip(equations, samples.iter_rows(), strict=True):
-        seen, terms = rows - at_lower - at_upper, len(equation.regressors) + 1
-        if seen < _ROWS_PER_TERM * terms:
-            finding = f"The {equation.outcome} equation has {seen:,} uncensored rows for {terms} coefficients."
-            checks.append(Check("Sample size", "review", finding, "Its standard errors are rough. Add rows."))
-    for term, first, second, rho, *_ in errors.iter_rows():
-        if term == "rho" and rho is None:
-            finding = f"The {first} and {second} equations share no row, so their errors' correlation is unknown."
-            checks.append(Check("Correlation", "review", finding, "Add rows that have both outcomes."))
-        elif term == "rho" and abs(rho) > _STRONG_CORRELATION:
-            finding = f"The errors of {first} and {second} have a correlation of {rho:.3f}."
-            checks.append(Check("Correlation", "review", finding, "Look for a weak instrument or an omitted term."))
-    if clusters is not None and (groups := int(clusters.max()) + 1) < _FEW_CLUSTERS:
-        advice = "So few make clustered standard errors too small. Compare the robust ones."
-        checks.append(Check("Clusters", "review", f"There are {groups} clusters.", advice))
-    return tuple(checks)

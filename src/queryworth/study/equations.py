@@ -66,8 +66,13 @@ def check_recursive(equations: Sequence[Equation]) -> None:
         ) from None
 
 
-def build_system(frame: pl.DataFrame, equations: Sequence[Equation]) -> tuple[System, NDArray[np.uint8]]:
+def build_system(
+    frame: pl.DataFrame, equations: Sequence[Equation], uncorrelated: Sequence[str] = ()
+) -> tuple[System, NDArray[np.uint8]]:
     """The system, and each row's state in each equation (equations, rows)."""
+    held = tuple(index for index, equation in enumerate(equations) if equation.outcome in list(uncorrelated))
+    if len(held) < len(set(uncorrelated)):
+        raise InputError(f"`uncorrelated` takes a list of the equations' outcomes, not {uncorrelated!r}.")
     names = dict.fromkeys(name for equation in equations for name in equation.columns)
     numbers = {name: _numbers(frame[name]) for name in names}
     regressors = list(dict.fromkeys(name for equation in equations for name in equation.regressors))
@@ -81,7 +86,7 @@ def build_system(frame: pl.DataFrame, equations: Sequence[Equation]) -> tuple[Sy
         equation=np.repeat(np.arange(len(equations)), [len(own) for own in terms]),
         column=np.concatenate(terms),
     )
-    system = arrange([*(numbers[name] for name in regressors), *outcomes], layout, states)
+    system = arrange([*(numbers[name] for name in regressors), *outcomes], layout, states, held)
     for equation, own, outcome, gram in zip(equations, terms, layout.outcomes, system.grams, strict=True):
         columns = np.array([*own, outcome])
         _check_independent(equation, gram[columns][:, columns], system.centres[columns])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from queryworth.checks import Check
+from queryworth.checks import Check, Status
 from queryworth.study.system import Specification
 from queryworth.tables import Data
 
@@ -29,9 +29,9 @@ def sample_checks(specification: Specification, data: Data) -> Iterator[Check]:
         )
     if reasons := _reasons_left_out(rows.filter(~pl.col("in_rank")), specification):
         missing = sum(reasons.values())
-        listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+        listed = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items())
         finding = f"{missing:,} of {rows.height:,} rows are not in the rank equation: {listed}."
-        status = "review" if missing > 0.1 * rows.height else "pass"
+        status: Status = "review" if missing > 0.1 * rows.height else "pass"
         yield Check("Rows left out", status, finding, "The estimates describe the other rows.")
     if "share" in equations and any(source.top_rows_only for source in data.sources if "traffic" in source.tables):
         finding = "The clicks come from an export cut to its top rows, so the share equation sees the winners only."
@@ -44,7 +44,7 @@ def share_checks(keywords: pl.DataFrame) -> Iterator[Check]:
     expected, observed = float(both["expected_clicks"].sum()), float(both["clicks"].sum())
     if observed:
         finding = f"The model expects {expected:,.0f} clicks for the keywords that had {observed:,.0f}."
-        advice = "Use expected clicks to order keywords, and `queryworth plan` to forecast them."
+        advice = "Use expected clicks to order keywords, and the plan command to forecast them."
         off = max(expected / observed, observed / max(expected, 1e-9))
         yield Check(
             "Total clicks", "pass" if off < _TOLERATED else "review" if off < _ABSURD else "fail", finding, advice

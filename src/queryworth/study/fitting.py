@@ -12,6 +12,7 @@ from queryworth.study.censored import CensoredFit, fit_censored
 from queryworth.study.expectations import Parameters, expectations
 from queryworth.study.findings import sample_checks, share_checks
 from queryworth.study.instrument import instrument_strength
+from queryworth.study.joint import fit_guarded
 from queryworth.study.measures import authority_pool, learn_scaling, measure
 from queryworth.study.observations import observe, with_shares
 from queryworth.study.result import Study
@@ -28,6 +29,7 @@ def fit_study(
     *,
     days: int | None = None,
     errors: Errors = "auto",
+    guard: bool = True,
     broad: str | None = None,
     specific: str | None = None,
     strong: tuple[float, float] | None = None,
@@ -40,8 +42,9 @@ def fit_study(
 
     `sites` default to the site that the files are about, else all in the rankings, else all on the results pages.
     `days` is the length of the traffic's period, where the files do not say. `errors` are by default clustered by
-    keyword if sites share keywords, and otherwise ordinary, as in the paper. `broad` and `specific` are the keywords
-    that are compared, and `strong` and `weak` the (page, domain) authority of the two sites that write for them.
+    keyword if sites share keywords, and otherwise ordinary, as in the paper. With `guard`, a correlation of the errors
+    that comes out degenerate is held at 0. `broad` and `specific` are the keywords that are compared, and `strong`
+    and `weak` the (page, domain) authority of the two sites that write for them.
     """
     _check_options(data, days, errors)
     progress("Finding each site's pages", 0.0)
@@ -51,18 +54,10 @@ def fit_study(
     scaling = learn_scaling(measured)
     examples = effects.example_sites(authority_pool(measured), scaling, strong, weak)
     shared, share_changes = with_shares(measured.rows, seen.monthly)
-    variables = scaling.apply(shared)
+    specification = specify(scaling.apply(shared), seen.sites[1:])
     progress("Fitting the equations", 0.7)
-    specification = specify(variables, seen.sites[1:])
     instrument = instrument_strength(specification)
-    try:
-        fit, error_changes = _fit(specification, errors)
-    except InputError:
-        if instrument is None or instrument.is_strong:
-            raise
-        # With a weak instrument the joint likelihood can be flat, or peak at a perfect correlation.
-        specification = specify(variables, seen.sites[1:], instrumented=False)
-        fit, error_changes = _fit(specification, errors)
+    fit, error_changes = _fit(specification, errors, guard)
     progress("Working out expectations", 0.85)
     rows = specification.rows.hstack(expectations(Parameters.of(fit), specification.rows))
     fitted = rows.filter("in_rank")
@@ -106,11 +101,14 @@ def _check_options(data: Data, days: int | None, errors: str) -> None:
         raise InputError(f"There are no {errors!r} standard errors. Use one of: {', '.join(get_args(Errors))}.")
 
 
-def _fit(specification: Specification, errors: Errors) -> tuple[CensoredFit, list[str]]:
+def _fit(specification: Specification, errors: Errors, guard: bool) -> tuple[CensoredFit, list[str]]:
     repeated = errors == "auto" and specification.rows.filter("in_rank")["keyword"].is_duplicated().any()
-    cluster = "keyword" if repeated or errors == "clustered" else None
-    fit = fit_censored(specification.sample, specification.equations, robust=errors == "robust", cluster=cluster)
-    return fit, ["Sites share keywords, so standard errors are clustered by keyword."] if repeated else []
+    robust, cluster = errors == "robust", "keyword" if repeated or errors == "clustered" else None
+    changes = ["Sites share keywords, so standard errors are clustered by keyword."] if repeated else []
+    if not guard:
+        return fit_censored(specification.sample, specification.equations, robust=robust, cluster=cluster), changes
+    fit, held = fit_guarded(specification, robust, cluster)
+    return fit, held + changes
 
 
 def _variables(specification: Specification) -> list[str]:

@@ -57,7 +57,7 @@ def listed_rows(data: Data, listed: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_pages(rows: pl.DataFrame, data: Data, listed: pl.DataFrame, match: pl.Series) -> pl.DataFrame:
-    """Fill in titles and authority from other tables. Where `match` holds and no page is named, take the site's best."""
+    """Fill in titles and authority from other tables. Where `match` holds and no page is named, take the best."""
     rows = _with_domains(rows, data).with_columns(matched=match & pl.col("url").is_null() & pl.col("title").is_null())
     lacking = rows.filter(pl.any_horizontal(pl.col("title", *AUTHORITIES).is_null()))["site"].unique().to_list()
     known = _known_pages(rows, data, listed, lacking)

@@ -33,7 +33,8 @@ def observe(data: Data, typed: Sequence[str], days: int | None) -> Observations:
     """The rows of the sites typed; by default of the files' own site, or else of all that they hold."""
     owner = _owner(data)
     sites = _sites(data, typed, owner)
-    listed, changes = listing(data, sites), []
+    changes: list[str] = []
+    listed = listing(data, sites)
     rows = named_rows(data, listed, sites) if sites else listed_rows(data, listed)
     periods = _periods(data, sites, owner, changes)
     for site in sites:
@@ -76,7 +77,7 @@ def with_shares(rows: pl.DataFrame, monthly: bool) -> tuple[pl.DataFrame, list[s
         changes.append(
             "The clicks' period is unknown, so shares and clicks are per export period, not per month. Give --days."
         )
-    share = pl.when(pl.col("volume") > 0, pl.col("clicks") >= 0).then(pl.col("clicks") / pl.col("volume"))
+    share: pl.Expr = pl.when(pl.col("volume") > 0, pl.col("clicks") >= 0).then(pl.col("clicks") / pl.col("volume"))
     if monthly and (excess := rows.filter(share > 1).height):
         share = share.clip(upper_bound=1)
         changes.append(f"{excess:,} rows have more clicks than estimated searches, and their share is taken as 1.")

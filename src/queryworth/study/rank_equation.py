@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from queryworth.errors import InputError
-from queryworth.study.censored import CensoredFit, fit_censored
+from queryworth.study.censored import CensoredFit
 from queryworth.study.expectations import LatentRank, Parameters, latent_rank
 from queryworth.study.focal import listed_rows, listing, ranking_rows, with_pages
 from queryworth.study.instrument import instrument_strength
+from queryworth.study.joint import fit_guarded
 from queryworth.study.measures import DEEPEST, Measured, Scaling, learn_scaling, measure
 from queryworth.study.system import SITE, TERMS, TIMES, specify, with_terms
 from queryworth.tables import Data
@@ -64,17 +64,11 @@ def fit_rank_equation(data: Data) -> RankEquation:
     listed = listing(data, sites)
     measured = measure(data, listed_rows(data, listed), listed)
     scaling = learn_scaling(measured)
-    rows = scaling.apply(measured.rows)
-    specification = specify(rows, sites)
-    try:
-        instrument = instrument_strength(specification)
-        strong = instrument is None or instrument.is_strong
-        fit = fit_censored(specification.sample, specification.equations) if strong else None
-    except InputError:
-        fit = None
-    if fit is None:
-        specification = specify(rows, sites, instrumented=False)
-        fit = fit_censored(specification.sample, specification.equations)
+    specification = specify(scaling.apply(measured.rows), sites)
+    instrument = instrument_strength(specification)
+    weak = instrument is not None and not instrument.is_strong
+    fit, held = fit_guarded(specification, held=["competition"] if weak else [])
+    held += ["Popularity is a weak instrument, so competition is taken as given."] if weak else []
     names = {term for outcome in ("competition", "rank") for term in TERMS[outcome] if TIMES not in term}
     means = specification.rows.filter("in_rank").select(*sorted(names), *(SITE + site for site in sites)).mean()
     reasons = [reason for outcome, reason in specification.left_out.items() if outcome != "share"]
@@ -83,6 +77,6 @@ def fit_rank_equation(data: Data) -> RankEquation:
         scaling=scaling,
         sites=tuple(sites),
         typical=means.fill_null(0).row(0, named=True),
-        changes=(*scaling.changes, *reasons, *specification.changes),
+        changes=(*scaling.changes, *reasons, *specification.changes, *held),
         learned_from=replace(measured, rows=measured.rows.clear(), listed=measured.listed.clear()),
     )

@@ -69,7 +69,7 @@ def with_terms(rows: pl.DataFrame, sites: Sequence[str]) -> pl.DataFrame:
     return with_interactions(rows).with_columns(effects)
 
 
-def specify(rows: pl.DataFrame, sites: Sequence[str], instrumented: bool = True) -> Specification:
+def specify(rows: pl.DataFrame, sites: Sequence[str]) -> Specification:
     """`rows` come from `Scaling.apply`, with `share` where it is known. Each of `sites` gets an effect."""
     rows = with_terms(rows if "share" in rows.columns else rows.with_columns(share=pl.lit(None, pl.Float64)), sites)
     unused = {name for terms in TERMS.values() for name in terms if not rows[name].count()}
@@ -77,13 +77,8 @@ def specify(rows: pl.DataFrame, sites: Sequence[str], instrumented: bool = True)
     if reason := _unpriced(rows):
         unused.add("competition")
         left_out["competition"] = f"{reason} The rank equation does without competition."
-    elif not (instrumented and _enough(rows.drop_nulls("popularity"), rows)):
-        reason = (
-            "Few keywords have a search volume, the instrument."
-            if instrumented
-            else "Popularity is too weak an instrument."
-        )
-        left_out["competition"] = f"{reason} The rank equation takes competition as given."
+    elif not _enough(rows.drop_nulls("popularity"), rows):
+        left_out["competition"] = "Few keywords have a search volume, the instrument, so competition is taken as given."
     equations: list[Equation] = []
     # An endogenous regressor is accounted for only by its own equation, so a row must be in the one before.
     eligible = pl.lit(True)
@@ -146,7 +141,8 @@ def _too_few(outcome: str, own: pl.DataFrame, rows: pl.DataFrame, terms: list[st
 
 def _independent(rows: pl.DataFrame, effects: list[str], terms: list[str]) -> tuple[list[str], dict[str, str]]:
     """The terms and site effects that the ones before them do not determine; and why each other term goes."""
-    names, dropped = [*effects, *terms], {}
+    names = [*effects, *terms]
+    dropped: dict[str, str] = {}
     columns = np.column_stack([np.ones(rows.height), rows.select(names).to_numpy()])
     centres = np.r_[0, columns[:, 1:].mean(axis=0)]
     # Rounding can leave a difference of equal numbers just off zero.
