@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from queryworth.planning.review import review as review
     from queryworth.planning.settings import Settings as Settings
     from queryworth.planning.settings import read_settings as read_settings
+    from queryworth.ranks.fitting import fit_ranks as fit_ranks
     from queryworth.report.outputs import load as load
     from queryworth.report.outputs import write as write
     from queryworth.segments.comparison import compare_segments as compare_segments
@@ -41,6 +42,7 @@ _HOMES = {
     "fit_study": "study.fitting",
     "Study": "study.result",
     "InputError": "errors",
+    "fit_ranks": "ranks.fitting",
     "read": "sources.read",
     "fit_click_curve": "clicks.fitting",
     "Plan": "planning.result",

@@ -1,0 +1,54 @@
+"""From a score to chances: the base rate, tilted as far as held-out scores have earned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from queryworth.ranks.positions import CUTS, Floats
+
+# The tilt differs between the top and the bottom of the order: it is linear between these log odds of the base rate.
+_KNOTS = np.array([-3.5, -1.5, 0.0, 2.0])
+_LEVEL_PENALTY, _SLOPE_PENALTY, _ROUGHNESS_PENALTY = 10.0, 3.0, 10.0
+_CERTAIN = 1 - 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """logit P = logit base + level(base) + slope(base) x score, where no slope is negative."""
+
+    levels: Floats
+    slopes: Floats
+
+    def chances(self, base: Floats, scores: Floats) -> Floats:
+        """Cumulative chances (rows, CUTS) from the base rate's, of the same shape."""
+        odds = logit(np.minimum(base, _CERTAIN))
+        tilt = np.interp(odds, _KNOTS, self.levels) + np.interp(odds, _KNOTS, self.slopes) * scores[:, None]
+        return np.maximum.accumulate(np.where(base < _CERTAIN, expit(odds + tilt), 1.0), axis=1)
+
+
+def fit_calibration(base: Floats, scores: Floats, positions: Floats, weights: Floats) -> Calibration:
+    """Penalised logistic regression on every undecided cut of every row. With no evidence it returns the base rate.
+
+    A row's cuts share its weight, since they are one observation.
+    """
+    rows, cuts = np.nonzero(base < _CERTAIN)
+    odds, happened = logit(base[rows, cuts]), positions[rows] <= CUTS[cuts]
+    shares = 2 * weights[rows] / np.bincount(rows)[rows]
+    knots = len(_KNOTS)
+    hats = np.column_stack([np.interp(odds, _KNOTS, hat) for hat in np.eye(knots)])
+    terms = np.hstack([hats, hats * scores[rows, None]])
+    steps = np.diff(np.eye(knots), axis=0)
+    penalty = np.diag(np.repeat([_LEVEL_PENALTY, _SLOPE_PENALTY / knots], knots))
+    penalty += _ROUGHNESS_PENALTY * np.kron(np.eye(2), steps.T @ steps)
+
+    def loss(coefficients: Floats) -> tuple[float, Floats]:
+        fitted = odds + terms @ coefficients
+        pull = penalty @ coefficients
+        value = shares @ (np.logaddexp(0, fitted) - happened * fitted) + coefficients @ pull / 2
+        return value, terms.T @ (shares * (expit(fitted) - happened)) + pull
+
+    bounds = [(-np.inf, np.inf)] * knots + [(0, np.inf)] * knots
+    best = minimize(loss, np.zeros(2 * knots), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}).x
+    return Calibration(best[:knots], best[knots:])

@@ -1,0 +1,63 @@
+"""Everything that the default model knows about a page and a keyword, measured alike for learning and forecasting."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from queryworth.ranks.matching import MATCHES, SHAPES, Matcher
+from queryworth.ranks.neighbours import NEARNESS, NEIGHBOURS
+from queryworth.ranks.pages import result_pages, with_keyword_facts
+from queryworth.ranks.records import APPEARANCES, RECORDS, Records
+from queryworth.ranks.rivals import LIKENESSES, batches, beside_rivals, pair_with_other_sites, pair_with_others
+from queryworth.tables import Data
+
+AUTHORITIES = ("page_authority", "domain_authority")
+_KEYWORD = ("words", "letters", "has_number", "log_volume", "log_cpc", "difficulty")
+_PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
+
+# Each of these is also compared with its mean among the rivals.
+RESULT_FEATURES = (*_PAGE, *RECORDS, *APPEARANCES, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
+SITE_FEATURES = (*MATCHES, *AUTHORITIES, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
+# More of these never worsens a forecast.
+MERITS = frozenset((*MATCHES, *AUTHORITIES, *RECORDS, *NEIGHBOURS, *LIKENESSES[1:]))
+
+
+@dataclass(frozen=True, eq=False)
+class Describer:
+    """Adds features to rows from `ranks.pages`, and keeps their order."""
+
+    matcher: Matcher
+    records: Records
+
+    def among_other_sites(self, pages: pl.DataFrame, data: Data) -> pl.DataFrame:
+        """A site's pages, each beside the other sites' results for its keyword."""
+        parts = []
+        for part, results in batches(pages, data.results):
+            part, rivals = self._alone(part), self._alone(result_pages(results, data))
+            parts.append(self._beside(part, rivals, pair_with_other_sites(part, rivals)))
+        return self._with_keywords(pl.concat(parts).sort("row").drop("row")).with_columns(siblings=0.0)
+
+    def among_themselves(self, results: pl.DataFrame, data: Data) -> pl.DataFrame:
+        """Results, each beside the rest of its results page."""
+        parts = []
+        for part, _ in batches(results, results):
+            part = self._alone(part)
+            parts.append(self._beside(part, part, pair_with_others(part)))
+        rows = self._with_keywords(with_keyword_facts(pl.concat(parts).sort("row").drop("row"), data))
+        return rows.with_columns(siblings=pl.col("host").count().over("keyword", "host").clip(1).log())
+
+    def _alone(self, pages: pl.DataFrame) -> pl.DataFrame:
+        known = pl.col("domain_authority").is_not_null()
+        return self.records.describe(self.matcher.describe(pages)).with_columns(has_authority=known)
+
+    def _beside(self, pages: pl.DataFrame, rivals: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+        return beside_rivals(pages, rivals, pairs, (*_PAGE, *RECORDS, *APPEARANCES), self.matcher)
+
+    def _with_keywords(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.with_columns(
+            words=self.matcher.words(rows["keyword"]),
+            letters=pl.col("keyword").str.len_chars().log1p(),
+            has_number=pl.col("keyword").str.contains(r"\d"),
+            log_volume=pl.col("volume").clip(0).log1p(),
+            log_cpc=pl.col("cpc").clip(0).log1p(),
+        )

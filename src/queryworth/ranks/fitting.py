@@ -1,0 +1,35 @@
+"""`fit_ranks`: learn where pages rank."""
+
+from typing import get_args
+
+import numpy as np
+
+from queryworth.errors import InputError
+from queryworth.ranks.default import fit_default
+from queryworth.ranks.findings import default_checks
+from queryworth.ranks.model import Method, RankModel
+from queryworth.tables import Data
+
+
+def fit_ranks(data: Data, method: Method = "auto", seed: int = 0) -> RankModel:
+    """Learn from the results pages and the rankings, with whichever of their columns are known.
+
+    With no positions at all the model is a wide assumed prior. `method="paper"` is Nagpal and Petersen's rank equation.
+    """
+    if not isinstance(data, Data):
+        raise InputError(f"fit_ranks takes a Data, from qw.read or qw.Data(rankings=...), not {type(data).__name__}.")
+    if method not in get_args(Method):
+        raise InputError(f"There is no rank method {method!r}. Use 'auto' or 'paper'.")
+    if method == "paper":
+        from queryworth.ranks.paper import fit_paper
+
+        return fit_paper(data)
+    forecaster = fit_default(data, np.random.default_rng(seed))
+    return RankModel(
+        method=method,
+        basis="fitted" if forecaster.rankings or forecaster.results else "assumed",
+        depth=forecaster.depth,
+        learned=frozenset(lever for lever, slope in forecaster.slopes.items() if slope.learned),
+        checks=default_checks(forecaster),
+        forecaster=forecaster,
+    )

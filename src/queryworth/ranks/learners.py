@@ -1,0 +1,127 @@
+"""A score for how high a page places: a linear model and boosted trees, blended by their held-out fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import lsq_linear, nnls
+from threadpoolctl import threadpool_limits
+
+from queryworth.ranks.positions import Floats
+
+FOLDS = 4
+_ROWS_FOR_TREES = 200
+_RIDGE = 100.0
+_ROWS_FOR_SITE_SLOPES = 30
+# Blending weights are pulled toward equal as if by this many rows.
+_BLEND_RIDGE = 25.0
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Features (rows, columns) with their `signs`, and for each row its merit, weight, site and group."""
+
+    features: Floats
+    signs: np.ndarray
+    merits: Floats
+    weights: Floats
+    sites: np.ndarray
+    groups: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        """Those rows alone."""
+        chosen = (values[rows] for values in (self.merits, self.weights, self.sites, self.groups))
+        return Examples(self.features[rows], self.signs, *chosen)
+
+
+# From features and sites to scores.
+Learner = Callable[[Floats, np.ndarray], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """One set of learners for each fold, which never saw the groups `held_out` from it."""
+
+    learners: list[list[Learner]]
+    held_out: list[np.ndarray]
+    weights: Floats
+
+    def scores(self, features: Floats, sites: np.ndarray, groups: np.ndarray) -> Floats:
+        """The folds' mean score. A row that was learned from is scored by the one fold that did not see it."""
+        asked = np.array([np.isin(groups, unseen) for unseen in self.held_out])
+        asked |= ~asked.any(axis=0)
+        total = np.zeros(len(features))
+        with threadpool_limits(1):
+            for learners, rows in zip(self.learners, asked, strict=True):
+                if rows.any():
+                    total[rows] += _each_score(learners, features[rows], sites[rows]) @ self.weights
+        means: Floats = total / asked.sum(axis=0)
+        return means
+
+
+def fit_blend(examples: Examples, rng: np.random.Generator) -> tuple[Blend, Floats]:
+    """The blend, and each example's held-out score. There must be at least FOLDS groups."""
+    groups, members, sizes = np.unique(examples.groups, return_inverse=True, return_counts=True)
+    # Largest first, so that the folds come out of like size.
+    folds = np.argsort(np.lexsort([rng.random(len(groups)), -sizes])) % FOLDS
+    kinds = [_linear, _boosted] if len(members) >= _ROWS_FOR_TREES else [_linear]
+    scores, fitted = np.zeros((len(members), len(kinds))), []
+    with threadpool_limits(1):
+        for fold in range(FOLDS):
+            held = folds[members] == fold
+            fitted.append([kind(examples.take(~held), int(rng.integers(2**31))) for kind in kinds])
+            scores[held] = _each_score(fitted[-1], examples.features[held], examples.sites[held])
+    roots, pull = np.sqrt(examples.weights), np.sqrt(_BLEND_RIDGE) * np.eye(len(kinds))
+    weights = nnls(np.vstack([scores * roots[:, None], pull]), np.append(examples.merits * roots, pull.mean(axis=1)))[0]
+    return Blend(fitted, [groups[folds == fold] for fold in range(FOLDS)], weights), scores @ weights
+
+
+def _each_score(learners: list[Learner], features: Floats, sites: np.ndarray) -> Floats:
+    return np.column_stack([learner(features, sites) for learner in learners])
+
+
+def _linear(examples: Examples, seed: int) -> Learner:
+    """Ridge regression that keeps the signs. A site with enough rows has its own slopes, shrunk toward the common."""
+
+    def terms(features: Floats) -> Floats:
+        return np.column_stack([features, np.full(len(features), 3.0)])
+
+    floor = np.append(np.where(examples.signs > 0, 0.0, -np.inf), -np.inf)
+    common = _ridge(terms(examples.features), examples, np.zeros(len(floor)), floor)
+    sites, counts = np.unique(examples.sites, return_counts=True)
+    own = {}
+    for site in sites[counts >= _ROWS_FOR_SITE_SLOPES] if len(sites) > 1 else []:
+        rows = examples.take(examples.sites == site)
+        own[site] = _ridge(terms(rows.features), rows, common, floor)
+
+    def score(features: Floats, sites: np.ndarray) -> Floats:
+        scores: Floats = terms(features) @ common
+        for site, slopes in own.items():
+            scores[sites == site] = terms(features[sites == site]) @ slopes
+        return scores
+
+    return score
+
+
+def _ridge(terms: Floats, examples: Examples, centre: Floats, floor: Floats) -> Floats:
+    weighted = terms.T * examples.weights
+    root = np.linalg.cholesky(weighted @ terms + _RIDGE * np.eye(len(centre)))
+    target = np.linalg.solve(root, weighted @ examples.merits + _RIDGE * centre)
+    slopes: Floats = lsq_linear(root.T, target, bounds=(floor, np.inf), method="bvls").x
+    return slopes
+
+
+def _boosted(examples: Examples, seed: int) -> Learner:
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    trees = HistGradientBoostingRegressor(
+        max_iter=80,
+        learning_rate=0.1,
+        max_leaf_nodes=12,
+        max_features=0.3,
+        max_bins=63,
+        monotonic_cst=examples.signs,
+        early_stopping=False,
+        random_state=seed,
+    ).fit(examples.features, examples.merits, examples.weights)
+    return lambda features, sites: np.asarray(trees.predict(features))

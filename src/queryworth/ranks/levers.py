@@ -1,0 +1,129 @@
+"""What a better title and more authority are worth, as slopes of log position.
+
+Trees give steps, and share a title's credit among many features. These slopes come from one small regression.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.optimize import approx_fprime, minimize
+from scipy.special import expit, log_expit, log_ndtr
+
+from queryworth.ranks.positions import Floats
+from queryworth.ranks.prior import SLOPES
+
+_MEASURES = {"title": "relevance", "page_authority": "page_authority", "domain_authority": "domain_authority"}
+_ADDRESS = ("path_match", "host_match")
+_COMPETITION = ("rival_relevance", "rival_page_authority", "difficulty", "log_volume", "words")
+_FEWEST_GROUPS = 10
+_MOST_SITE_EFFECTS = 20
+# The data has taught something once it has narrowed the prior's spread to this share.
+_NARROWED = 0.7
+
+
+@dataclass(frozen=True)
+class Slope:
+    """The fall in log position for one unit more, which is never negative, and its standard deviation."""
+
+    estimate: float
+    spread: float
+    learned: bool
+
+    @property
+    def log_spread(self) -> float:
+        """The standard deviation of the slope's log, taking it as log-normal."""
+        return float(np.sqrt(np.log1p(min(self.spread / self.estimate, 1) ** 2)))
+
+
+# A lever's slope and its variance, by one table alone.
+Evidence = dict[str, tuple[float, float]]
+
+
+def fit_slopes(ranked: pl.DataFrame | None, results: pl.DataFrame | None) -> dict[str, Slope]:
+    """Pool the prior with what described rankings and results show."""
+    shown = [_within_sites(ranked) if ranked is not None else {}, _within_pages(results) if results is not None else {}]
+    slopes = {}
+    for lever, (prior_mean, prior_spread) in SLOPES.items():
+        means, variances = np.array([(prior_mean, prior_spread**2), *(e[lever] for e in shown if lever in e)]).T
+        spread = float(np.sum(1 / variances) ** -0.5)
+        score = np.sum(means / variances) * spread
+        # The mean of that normal distribution above zero.
+        estimate = spread * (score + np.exp(-(score**2) / 2 - log_ndtr(score)) / np.sqrt(2 * np.pi))
+        slopes[lever] = Slope(float(estimate), spread, spread < _NARROWED * prior_spread)
+    return slopes
+
+
+def _within_sites(ranked: pl.DataFrame) -> Evidence:
+    """Compare a site's rows with each other. They are cut off at their depth, and the likelihood says so."""
+    sites = ranked["site"].value_counts().sort("count", "site", descending=True)["site"].head(_MOST_SITE_EFFECTS)
+    lead = pl.col("domain_authority") - pl.col("rival_domain_authority")
+    effects = {f"site {site}": pl.col("site") == site for site in sites}
+    terms = ranked.with_columns(domain_authority=lead).select(*_MEASURES.values(), *_ADDRESS, *_COMPETITION, **effects)
+    return _evidence(terms.cast(pl.Float64), ranked["position"], ranked["depth"].to_numpy(), ranked["group"])
+
+
+def _within_pages(results: pl.DataFrame) -> Evidence:
+    """Compare the pages of one results page with each other."""
+    measures = pl.col(*_MEASURES.values(), *_ADDRESS, "has_authority", "page_record").cast(pl.Float64)
+    terms = results.select(measures - measures.mean().over("keyword"), pl.col("depth").log())
+    return _evidence(terms, results["position"], np.full(results.height, np.inf), results["group"])
+
+
+def _evidence(terms: pl.DataFrame, positions: pl.Series, depths: Floats, groups: pl.Series) -> Evidence:
+    columns = []
+    for column in terms:
+        if (
+            column.drop_nulls().round(9).n_unique() > 1
+            and groups.filter(column.is_not_null()).n_unique() >= _FEWEST_GROUPS
+        ):
+            columns.append(column.fill_null(strategy="mean"))
+            if column.has_nulls():
+                columns.append(column.is_null().cast(pl.Float64).alias(f"no {column.name}"))
+    names = [column.name for column in columns]
+    if not set(names) & set(_MEASURES.values()):
+        return {}
+    values = pl.DataFrame(columns).to_numpy()
+    spreads = values.std(axis=0)
+    standard = (values - values.mean(axis=0)) / spreads
+    clusters = groups.rank("dense").to_numpy().astype(np.int64) - 1
+    slopes, variances = _truncated_regression(standard, positions.to_numpy(), depths, clusters)
+    found = {name: (-slopes[i] / spreads[i], variances[i] / spreads[i] ** 2) for i, name in enumerate(names)}
+    return {lever: found[name] for lever, name in _MEASURES.items() if name in found and 0 < found[name][1] < np.inf}
+
+
+def _truncated_regression(x: Floats, positions: Floats, depths: Floats, clusters: np.ndarray) -> tuple[Floats, Floats]:
+    """Slopes of a logistic log position, seen rounded and only down to `depths`, and their variances.
+
+    A variance is the larger of the clustered and the ordinary one, since few clusters understate the first.
+    """
+    x = np.column_stack([x, np.ones(len(x))])
+    # Infinite limits stand far out, where the logistic is flat.
+    lower = np.where(positions > 1, np.log(positions - 0.5), -50.0)
+    upper, limit = np.log(positions + 0.5), np.minimum(np.log(depths + 0.5), 50.0)
+    start = np.concatenate([np.zeros(x.shape[1] - 1), [np.log(positions).mean(), np.log(0.6)]])
+
+    def scores(parameters: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each row's log likelihood, and its derivatives by the row's mean and by the log scale."""
+        mean, scale = x @ parameters[:-1], np.exp(parameters[-1])
+        low, high, last = (lower - mean) / scale, (upper - mean) / scale, (limit - mean) / scale
+        width = -np.expm1(low - high)
+        by_low, by_high, by_last = -expit(low), expit(-high), -expit(-last)
+        return (
+            log_expit(high) + log_expit(-low) + np.log(width) - log_expit(last),
+            -(by_low + by_high + by_last) / scale,
+            -(by_low * low + by_high * high + by_last * last + (high - low) * (1 - width) / width),
+        )
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        """With a standard normal prior around the start, which keeps collinear terms finite."""
+        likelihood, by_mean, by_scale = scores(parameters)
+        away = parameters - start
+        return (away @ away / 2 - likelihood.sum()) / len(x), (away - np.append(by_mean @ x, by_scale.sum())) / len(x)
+
+    bounds = [(-20.0, 20.0)] * x.shape[1] + [(-3.0, 2.0)]
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    inverse = np.linalg.pinv(len(x) * approx_fprime(best, lambda parameters: loss(parameters)[1], 1e-6))
+    _, by_mean, by_scale = scores(best)
+    sums = np.column_stack([np.bincount(clusters, score) for score in (*(by_mean * x.T), by_scale)])
+    return best[:-2], np.maximum(np.diag(inverse @ sums.T @ sums @ inverse), np.diag(inverse))[:-2]

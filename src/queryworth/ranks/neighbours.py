@@ -1,0 +1,84 @@
+"""How a site's other pages place on similar keywords, how its similar pages place, and how other sites do."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from queryworth.ranks.matching import Matcher
+from queryworth.ranks.pages import page_text
+from queryworth.ranks.positions import Floats
+
+NEIGHBOURS = ("site_record", "topic_record", "keyword_record", "others_record", "kind_record", "twin_record")
+NEARNESS = ("nearest_keyword", "nearest_page")
+# A term keeps only so many of the rows that hold it, which bounds the work for each page looked up.
+_FEWEST_HOLDERS, _MOST_HOLDERS, _HOLDERS_IN_ALL = 60, 600, 6_000_000
+_ROWS_AT_ONCE = 2_000
+_AVERAGE_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Index:
+    """Rows to look among: their terms (terms, rows), and each one's site, page and merit above its site's."""
+
+    holders: sparse.csr_array
+    sites: np.ndarray
+    pages: np.ndarray
+    excess: Floats
+
+    def look_up(self, vectors: sparse.csr_array, sites: np.ndarray, pages: np.ndarray) -> Floats:
+        """Mean excess near, very near, and very near on other sites; and the nearest cosine: (rows, 4)."""
+        found = np.zeros((len(sites), 4))
+        for start in range(0, len(sites), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            cosines = sparse.csr_array(vectors[part] @ self.holders)
+            lengths = np.diff(cosines.indptr)
+            same_site = np.repeat(sites[part], lengths) == self.sites[cosines.indices]
+            other_page = np.repeat(pages[part], lengths) != self.pages[cosines.indices]
+            own = cosines.data * (same_site & other_page)
+            near, far = own * own, np.square(cosines.data * ~same_site)
+            kernels = (near, 0.3), (near * near * near, 0.03), (far * far * far, 0.3)
+            for column, (weights, doubt) in enumerate(kernels):
+                kernel = sparse.csr_array((weights, cosines.indices, cosines.indptr), shape=cosines.shape)
+                found[part, column] = kernel @ self.excess / (kernel @ np.ones(len(self.excess)) + doubt)
+            found[part, 3][lengths > 0] = np.maximum.reduceat(own, cosines.indptr[:-1][lengths > 0])
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """The rankings, indexed by their keywords' terms and by their pages' terms."""
+
+    sites: pl.DataFrame
+    by_keyword: _Index
+    by_page: _Index
+
+    def describe(self, pages: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
+        """`pages` with NEIGHBOURS and NEARNESS. No neighbour is a row of the page itself."""
+        sites, keys = pages["site"].hash().to_numpy(), pages["group"].to_numpy()
+        keywords = self.by_keyword.look_up(matcher.vectors(pages["keyword"]), sites, keys)
+        texts = self.by_page.look_up(matcher.vectors(page_text(pages)), sites, keys)
+        texts[(page_text(pages) == "").to_numpy()] = np.nan
+        found = np.column_stack([keywords[:, :3], texts[:, :2], keywords[:, 3], texts[:, 3]])
+        named = pl.DataFrame(found, schema=[*NEIGHBOURS[1:], *NEARNESS], orient="row").fill_nan(None)
+        return pages.join(self.sites, on="site", how="left", maintain_order="left").with_columns(named)
+
+
+def fit_neighbours(ranked: pl.DataFrame, matcher: Matcher, rng: np.random.Generator) -> Neighbours:
+    """Index the rankings. Merit is minus log position."""
+    merit = pl.col("position").log().mean() - pl.col("position").log()
+    rows = ranked.with_columns(merit=merit, text=page_text(ranked))
+    rows = rows.with_columns(site_record=(pl.col("merit").sum() / (pl.len() + _AVERAGE_ROWS)).over("site"))
+    rows = rows.with_columns(excess=pl.col("merit") - pl.col("site_record"))[rng.permutation(rows.height)]
+    pages = rows.group_by("group", maintain_order=True).agg(pl.col("site", "text").first(), pl.col("excess").mean())
+    sites = rows.select("site", "site_record").unique("site", maintain_order=True)
+    return Neighbours(sites, _index(rows, "keyword", matcher), _index(pages, "text", matcher))
+
+
+def _index(rows: pl.DataFrame, text: str, matcher: Matcher) -> _Index:
+    holders = sparse.csr_array(matcher.vectors(rows[text]).T)
+    most = np.clip(_HOLDERS_IN_ALL // rows.height, _FEWEST_HOLDERS, _MOST_HOLDERS)
+    holders.data[np.arange(holders.nnz) - np.repeat(holders.indptr[:-1], np.diff(holders.indptr)) >= most] = 0
+    holders.eliminate_zeros()
+    return _Index(holders, rows["site"].hash().to_numpy(), rows["group"].to_numpy(), rows["excess"].to_numpy())

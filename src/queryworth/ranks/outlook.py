@@ -1,0 +1,125 @@
+"""Forecasts for some pages, from which any work's effect can be read at almost no cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from queryworth.ranks.positions import Floats, chance_within, every_cut, mean_position, with_surprises, within_depth
+from queryworth.ranks.prior import SLOPES
+from queryworth.ranks.work import NO_WORK, Work
+
+TOPS = {"p_top3": 2, "p_top10": 5, "p_top30": 8}  # as columns of CUTS
+BREADTHS = ("broad", "middle", "specific")
+SHOWN = tuple(
+    f"{side}{name}" for name in ("relevance", "page_authority", "domain_authority") for side in ("", "rival_")
+)
+# Slopes are measured over the differences seen, and are not followed further than this.
+_MOST_LIFT = 4.0
+_POINTS_SHOWN = 10
+_LEAST_HANDICAP = 0.05
+_HARD_DIFFICULTY = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """One row per candidate, in order.
+
+    `chances` (rows, CUTS) is cumulative, for a page that ranks in the top 100.
+    `pages` holds site, keyword, depth, words, volume, difficulty, SHOWN, the `good_relevance` that a new title
+    reaches, the `usual_relevance` and `usual_authority` forecast where the page's own are unknown, and
+    `title_slope`, `page_authority_slope` and `domain_authority_slope`: falls in log position per unit.
+    `lift_spread` is the standard deviation of ln(ln lift).
+    """
+
+    pages: pl.DataFrame
+    chances: Floats
+    lift_spread: float
+
+    def predict(self) -> pl.DataFrame:
+        """Each page's expected position and chances, given that it is within the `depth` that the data shows."""
+        depth = self.pages["depth"].to_numpy()
+        seen = within_depth(self.chances, depth)
+        return self.pages.select(
+            "site",
+            "keyword",
+            expected_position=mean_position(seen, depth),
+            **{name: seen[:, cut] for name, cut in TOPS.items()},
+            depth=pl.col("depth").cast(pl.Int64),
+        )
+
+    def lift(self, work: Work) -> Floats:
+        """The factor, at least 1, by which the work divides each page's position."""
+        return self.pages.select(_lift(work)).to_series().to_numpy()
+
+    def cumulative(self, work: Work = NO_WORK) -> Floats:
+        """P(position <= cut) for each row and each of CUTS, for a page that ranks in the top 100."""
+        lift = self.lift(work)[:, None]
+        moved = with_surprises(chance_within(self.chances, every_cut(len(lift)) * lift))
+        return np.where(lift > 1, np.maximum(moved, self.chances), self.chances)
+
+    def explain(self) -> pl.DataFrame:
+        """Each page beside its rivals, the lifts of a new title and of ten points of links, and what `holds_back`."""
+        title_lift = pl.when(pl.col("relevance").is_not_null()).then(_lift(Work(retitle=True)))
+        per_point = pl.col("page_authority_slope")
+        return self.pages.select(
+            "site",
+            "keyword",
+            *SHOWN,
+            title_lift=title_lift,
+            authority_lift=_lift(Work(page_authority=_POINTS_SHOWN)),
+            title_in_authority_points=pl.when(per_point > 0).then((title_lift.log() / per_point).clip(0, 100)),
+            holds_back=_holds_back(),
+        )
+
+    def breadth(self) -> pl.DataFrame:
+        """Keywords of up to two words, of three, and of more. The kind that `suits` puts most searches on page one.
+
+        That is per keyword. Without volumes it is the kind most likely to reach page one.
+        """
+        kind = (pl.col("words").cast(pl.Int64).clip(2, 4) - 2).replace_strict(
+            dict(enumerate(BREADTHS)), return_dtype=pl.String
+        )
+        kinds = (
+            self.pages.with_columns(breadth=kind, p_top10=self.chances[:, TOPS["p_top10"]])
+            .group_by("breadth")
+            .agg(
+                pl.len().cast(pl.Int64).alias("keywords"),
+                pl.col("p_top10").mean(),
+                (pl.col("volume") * pl.col("p_top10")).mean().alias("searches_on_page_one"),
+            )
+            .sort("breadth")
+        )
+        worth = pl.col("searches_on_page_one" if kinds["searches_on_page_one"].count() else "p_top10")
+        return kinds.with_columns(suits=((worth == worth.max()) & (pl.len() > 1)).fill_null(False))
+
+
+def outlook_of(pages: pl.DataFrame, chances: Floats, lift_spread: float) -> Outlook:
+    """An outlook with only the columns that it needs, and no position quite ruled out."""
+    slopes = (f"{lever}_slope" for lever in SLOPES)
+    facts = ("depth", "words", "volume", "difficulty", "good_relevance", "usual_relevance", "usual_authority")
+    kept = pages.select(pl.col("site").replace("", None), "keyword", pl.col(*facts, *SHOWN, *slopes).cast(pl.Float64))
+    return Outlook(kept, with_surprises(chances), lift_spread)
+
+
+def _lift(work: Work) -> pl.Expr:
+    relevance = pl.coalesce("relevance", "usual_relevance" if work.new_page else pl.lit(None))
+    retitled = (pl.col("good_relevance") - relevance).clip(0).fill_null(0) * (work.retitle or work.new_page)
+    authority = pl.coalesce("page_authority", "usual_authority", 0.0)
+    points = work.page_authority - authority if work.new_page else (100 - authority).clip(0, work.page_authority)
+    fall = pl.col("title_slope") * retitled + pl.col("page_authority_slope") * points
+    return fall.exp().clip(1, _MOST_LIFT)
+
+
+def _holds_back() -> pl.Expr:
+    """The largest cost, in log position, of being behind the rivals."""
+    costs = {
+        "title": pl.col("title_slope") * (pl.coalesce("rival_relevance", "usual_relevance") - pl.col("relevance")),
+        **{
+            name.replace("_", " "): pl.col(f"{name}_slope") * (pl.col(f"rival_{name}") - pl.col(name))
+            for name in ("page_authority", "domain_authority")
+        },
+    }
+    largest = pl.max_horizontal(costs.values())
+    causes = [pl.when((cost == largest) & (cost >= _LEAST_HANDICAP)).then(pl.lit(name)) for name, cost in costs.items()]
+    return pl.coalesce(*causes, pl.when(pl.col("difficulty") >= _HARD_DIFFICULTY).then(pl.lit("competition")))

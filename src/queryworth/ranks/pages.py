@@ -1,0 +1,89 @@
+"""Rankings and results as rows of one shape: a page, a keyword, and what the other tables know about both."""
+
+import numpy as np
+import polars as pl
+
+from queryworth.ranks.positions import DEEPEST
+from queryworth.study.focal import listing, ranking_rows, with_pages
+from queryworth.tables import Data
+from queryworth.text.urls import host, page_key
+
+_USUAL_DEPTHS = (10, 20, 30, 50)
+_ROWS_TO_SHOW_A_DEPTH = 30
+_FEWEST_RESULTS = 3
+# Past this a path is identifiers and parameters.
+_LONGEST_PATH = 150
+
+
+def site_pages(data: Data) -> pl.DataFrame:
+    """One row per row of `data.rankings`, in order, with gaps filled from the other tables."""
+    rows = ranking_rows(data)
+    sites = rows["site"].drop_nulls().unique().to_list()
+    # Only the sites' own results can fill anything, and they are a small part of the whole.
+    own = data.results.filter(pl.col("url").str.contains_any(sites or [" "], ascii_case_insensitive=True))
+    rows = with_pages(rows, data, listing(data.replace(results=own), sites), pl.repeat(False, rows.height, eager=True))
+    site = pl.col("site").fill_null("")
+    page = site + " " + pl.coalesce(page_key(pl.col("url")), "title", "keyword")
+    rows = rows.with_columns(site, host=pl.coalesce(host(pl.col("url")), "site"), path=_path(), group=page.hash())
+    return with_keyword_facts(rows, data)
+
+
+def ranked_pages(data: Data) -> pl.DataFrame:
+    """The rankings with a position, and the `depth` to which each was looked for. Only these can be learned from.
+
+    Rows of one `group` are one page's.
+    """
+    rows = site_pages(data.replace(rankings=data.rankings.filter(has_position())))
+    depth = pl.col("depth").fill_null(_evident_depth(rows.filter(pl.col("depth").is_null())["position"]))
+    position = pl.col("position").round()
+    return rows.with_columns(position, depth=pl.max_horizontal(depth, position).clip(upper_bound=DEEPEST))
+
+
+def result_pages(results: pl.DataFrame, data: Data) -> pl.DataFrame:
+    """Those results by keyword and position, numbered from 1 without gaps, with each results page's `depth`.
+
+    Rows of one `group` are one keyword's.
+    """
+    rows = listing(data.replace(results=results), ()).sort("keyword", "position", maintain_order=True)
+    rows = rows.with_columns(position=pl.int_range(1, pl.len() + 1).over("keyword").cast(pl.Float64))
+    return rows.filter(pl.col("position") <= DEEPEST).with_columns(
+        depth=pl.len().over("keyword").cast(pl.Float64), host="site", path=_path(), group=pl.col("keyword").hash()
+    )
+
+
+def has_position() -> pl.Expr:
+    """Whether a row names a keyword and a place in the top 100."""
+    return pl.col("keyword").is_not_null() & pl.col("position").round().is_between(1, DEEPEST)
+
+
+def sample_results(results: pl.DataFrame, most_rows: int, rng: np.random.Generator) -> pl.DataFrame:
+    """Whole results pages, chosen at random, of about `most_rows` in all. A page too short to show an order is out."""
+    sizes = results.filter(has_position()).group_by("keyword").len().filter(pl.col("len") >= _FEWEST_RESULTS)
+    shuffled = sizes.sort("keyword")[rng.permutation(sizes.height)]
+    chosen = shuffled.filter(pl.col("len").cum_sum() - pl.col("len") < most_rows)["keyword"]
+    return results.filter(pl.col("keyword").is_in(chosen.implode()))
+
+
+def with_keyword_facts(rows: pl.DataFrame, data: Data) -> pl.DataFrame:
+    """Adds `volume`, `cpc` and `difficulty`. A volume given as a range counts as its middle on a log scale."""
+    middle = ((pl.col("volume_low") + 1) * (pl.col("volume_high") + 1)).sqrt() - 1
+    facts = data.keywords.select("keyword", "cpc", "difficulty", volume=pl.coalesce(middle, "volume"))
+    return rows.join(facts.unique("keyword", keep="first"), on="keyword", how="left", maintain_order="left")
+
+
+def page_text(pages: pl.DataFrame) -> pl.Series:
+    """All the words known of each page."""
+    return pages.select(pl.concat_str("title", "path", separator=" ", ignore_nulls=True)).to_series()
+
+
+def _path() -> pl.Expr:
+    """The address after its host, with spaces between its words: text is tokenised fastest that way."""
+    rest = pl.col("url").str.replace(r"^(?:[a-zA-Z]+://)?[^/?#]*/?", "").str.head(_LONGEST_PATH)
+    return rest.str.strip_chars_end("/").str.replace_many(["-", "_", "+", "%20", "/"], [" ", " ", " ", " ", " / "])
+
+
+def _evident_depth(positions: pl.Series) -> int:
+    """A list of some length that stops by position 20 was only ever looked at that far."""
+    if len(positions) < _ROWS_TO_SHOW_A_DEPTH:
+        return DEEPEST
+    return next((depth for depth in _USUAL_DEPTHS if (positions <= depth).all()), DEEPEST)

@@ -1,0 +1,81 @@
+"""Nagpal and Petersen's rank equation (their Equations 5 and 6) behind the default's interface."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from queryworth.checks import Check
+from queryworth.ranks.findings import depth_checks
+from queryworth.ranks.model import RankModel
+from queryworth.ranks.outlook import Outlook, outlook_of
+from queryworth.ranks.pages import with_keyword_facts
+from queryworth.ranks.positions import CUTS, DEEPEST, Floats
+from queryworth.ranks.prior import assumed_chances
+from queryworth.ranks.standards import Standards, fit_standards
+from queryworth.study.measures import DEEPEST as CENSORED_AT
+from queryworth.study.rank_equation import RankEquation, fit_rank_equation
+from queryworth.tables import Data
+
+# For each lever, its measure in the study and the step over which its marginal effect is taken.
+_STEPS = {
+    "title": ("title_score", 0.1),
+    "page_authority": ("page_authority", 5),
+    "domain_authority": ("domain_authority", 5),
+}
+# The equation's errors are not carried through its marginal effects, so the doubt about a lift is a stated one.
+_LIFT_SPREAD = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class PaperForecaster:
+    """Rank is normal, censored at 1 and at 30 or the `depth` seen. Relevance is the paper's score."""
+
+    equation: RankEquation
+    standards: Standards
+    depth: int
+
+    def outlook(self, candidates: Data) -> Outlook:
+        """Forecasts for the rows of `candidates.rankings`. Deeper than the censoring point, their shape is assumed."""
+        measures = self.equation.measure(candidates)
+        latent, last = self.equation.latent(measures), min(self.depth, CENSORED_AT)
+        pages = _named(measures).drop("cpc", "volume").with_columns(good_relevance=None, depth=self.depth)
+        pages = self.standards.describe(with_keyword_facts(pages, candidates))
+        chances = np.column_stack([latent.below(min(cut, last) + 0.5) for cut in CUTS])
+        assumed = assumed_chances(pages)
+        reached = assumed[:, [np.searchsorted(CUTS, last, side="right") - 1]]
+        chances += (1 - chances) * np.maximum(assumed - reached, 0) / (1 - reached)
+        slopes = {f"{lever}_slope": self._slope(measures, latent.mean(), *step) for lever, step in _STEPS.items()}
+        return outlook_of(pages.with_columns(**slopes), chances, _LIFT_SPREAD)
+
+    def _slope(self, measures: pl.DataFrame, rank: Floats, measure: str, step: float) -> Floats:
+        """The fall in log expected rank per unit. Where the equation says that work hurts, it is worth nothing."""
+        better = self.equation.latent(measures.with_columns(pl.col(measure) + step)).mean()
+        slopes: Floats = np.maximum(np.log(rank / better), 0) / step
+        return slopes
+
+
+def fit_paper(data: Data) -> RankModel:
+    """Fit the equation to the rankings and to every site on the results pages."""
+    equation = fit_rank_equation(data)
+    scaling = equation.scaling
+    places = pl.concat(
+        [data.results["position"].cast(pl.Float64), data.rankings["position"], data.rankings["depth"].cast(pl.Float64)]
+    )
+    depth = int(min(places.drop_nulls().to_numpy().max(), DEEPEST))
+    own = data.replace(rankings=data.rankings.drop_nulls(["keyword", "title"]).head(5_000))
+    standards = fit_standards([_named(equation.measure(own))] if own.rankings.height else [])
+    learned = {"title"} if scaling.relevance_against else set()
+    changes = tuple(Check("Paper's equation", "review", change) for change in equation.changes)
+    return RankModel(
+        method="paper",
+        basis="fitted",
+        depth=depth,
+        learned=frozenset(learned | set(scaling.authority.parts)),
+        checks=(*equation.fit.checks, *changes, *depth_checks(depth)),
+        forecaster=PaperForecaster(equation, standards, depth),
+    )
+
+
+def _named(measures: pl.DataFrame) -> pl.DataFrame:
+    return measures.rename({"title_score": "relevance", "rival_title_score": "rival_relevance", "specificity": "words"})

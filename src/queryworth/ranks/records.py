@@ -1,0 +1,58 @@
+"""How well a domain, a section and a page have placed on other keywords' results pages."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+_KEYS = {
+    "host": pl.col("host"),
+    # The parent domain of a subdomain, and otherwise the ending, such as gov or co.uk.
+    "parent": pl.col("host").str.splitn(".", 2).struct[1],
+    "section": pl.col("host") + pl.col("url").str.extract(r"[^/]/([^/?#]+)/").fill_null(""),
+    "page": pl.col("url").str.strip_chars_end("/"),
+}
+# A record is shrunk as if it also held this many average places.
+_AVERAGE_PLACES = {"host": 6, "parent": 6, "section": 6, "page": 3}
+RECORDS = tuple(f"{name}_record" for name in _KEYS)
+APPEARANCES = ("host_appearances", "page_appearances")
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """For each kind of key, sums of merit and of places: in all, and by keyword so that one can be left out."""
+
+    totals: dict[str, pl.DataFrame]
+    by_keyword: dict[str, pl.DataFrame]
+
+    def describe(self, pages: pl.DataFrame) -> pl.DataFrame:
+        """`pages` with RECORDS and APPEARANCES, from keywords other than each row's own."""
+        for name, key in _KEYS.items():
+            sums = (
+                pages.select(_hashes(key))
+                .join(self.totals[name], on="key", how="left", maintain_order="left")
+                .join(self.by_keyword[name], on="pair", how="left", maintain_order="left", suffix="_own")
+                .fill_null(0)
+            )
+            merit, places = sums["merit"] - sums["merit_own"], sums["places"] - sums["places_own"]
+            pages = pages.with_columns(
+                (merit / (places + _AVERAGE_PLACES[name])).alias(f"{name}_record"),
+                places.log1p().alias(f"{name}_appearances"),
+            )
+        return pages
+
+
+def fit_records(results: pl.DataFrame) -> Records:
+    """Merit is how far a place is above its results page's average, in log position."""
+    place = pl.col("position").log()
+    # In whole thousandths, so that sums are exact and taking a keyword out leaves no trace of it.
+    results = results.with_columns(merit=(1000 * (place.mean().over("keyword") - place)).round())
+    totals, by_keyword = {}, {}
+    for name, key in _KEYS.items():
+        rows = results.filter(key.is_not_null()).select(*_hashes(key), "merit", places=1.0)
+        totals[name] = rows.group_by("key").agg(pl.col("merit", "places").sum())
+        by_keyword[name] = rows.group_by("pair").agg(pl.col("merit", "places").sum())
+    return Records(totals, by_keyword)
+
+
+def _hashes(key: pl.Expr) -> list[pl.Expr]:
+    return [key.hash().alias("key"), key.hash().xor(pl.col("keyword").hash(1)).alias("pair")]

@@ -1,0 +1,103 @@
+"""A page beside the other pages on its results page."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from queryworth.ranks.matching import Matcher
+from queryworth.ranks.pages import page_text
+from queryworth.ranks.positions import Floats
+from queryworth.text.grams import row_products
+
+LIKENESSES = ("likeness", "likeness_to_top", "likeness_to_leader", "lookalikes_merit", "twins_merit")
+_PAIRS_AT_ONCE = 400_000
+
+
+def batches(pages: pl.DataFrame, results: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """The pages, numbered by `row`, and their keywords' results, in parts small enough to pair up in memory."""
+    sizes = pages.group_by("keyword").len().join(results.group_by("keyword").len("results"), on="keyword")
+    pairs = pl.col("len").cast(pl.Int64) * pl.col("results")
+    batch = sizes.sort("keyword").select("keyword", batch=pairs.cum_sum() // _PAIRS_AT_ONCE)
+    parts = results.join(batch, on="keyword", maintain_order="left").partition_by("batch", as_dict=True)
+    numbered = pages.with_row_index("row").join(batch, on="keyword", how="left", maintain_order="left")
+    for key, part in (numbered.partition_by("batch", as_dict=True) or {(None,): numbered}).items():
+        yield part.drop("batch"), parts.get(key, results.clear()).drop("batch", strict=False)
+
+
+def pair_with_others(results: pl.DataFrame) -> pl.DataFrame:
+    """Every result (`own`) with every other on its page (`rival`), as row numbers."""
+    rows = results.select("keyword").with_row_index("own")
+    pairs = rows.join(rows.rename({"own": "rival"}), on="keyword", maintain_order="left_right")
+    return pairs.filter(pl.col("own") != pl.col("rival")).select("own", "rival")
+
+
+def pair_with_other_sites(pages: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+    """Every page (`own`) with its keyword's results (`rival`), but for its site's own: they show where it ranks."""
+    rivals = results.select("keyword", rival_host="host").with_row_index("rival")
+    rows = pages.select("keyword", "site", "host", unaddressed=pl.col("url").is_null()).with_row_index("own")
+    pairs = rows.join(rivals, on="keyword", maintain_order="left_right")
+    theirs = pl.col("rival_host")
+    subdomain = pl.col("unaddressed") & theirs.str.ends_with("." + pl.col("site"))
+    ours = (theirs == pl.col("site")) | (theirs == pl.col("host")) | subdomain
+    return pairs.filter(~ours.fill_null(False)).select("own", "rival")
+
+
+def beside_rivals(
+    pages: pl.DataFrame, results: pl.DataFrame, pairs: pl.DataFrame, measures: Sequence[str], matcher: Matcher
+) -> pl.DataFrame:
+    """`pages` with `rivals` (their number), each measure's mean among them, LIKENESSES and `good_relevance`.
+
+    Pairs come by page, and then in the rivals' order. Only that order is used: a gap would give the page's place away.
+    """
+    own, rival = (pairs[side].to_numpy().astype(np.int64) for side in ("own", "rival"))
+    counts = np.bincount(own, minlength=pages.height)
+    starts = np.concatenate([[0], np.cumsum(counts)])
+    members = sparse.csr_array((np.ones(len(own)), rival, starts), shape=(pages.height, results.height))
+    values = results.select(pl.col(measures).cast(pl.Float64)).to_numpy()
+    means = _ratio(members @ np.nan_to_num(values), members @ np.isfinite(values).astype(float))
+    vectors = matcher.vectors(page_text(pages))
+    cosines = row_products(vectors, own, vectors if pages is results else matcher.vectors(page_text(results)), rival)
+    likenesses = _likenesses(cosines, own, np.arange(len(own)) - starts[own] + 1, counts)
+    likenesses[(counts == 0) | pages["title"].is_null().to_numpy()] = np.nan
+    quartiles = (
+        pairs.select("own", relevance=results["relevance"].gather(rival))
+        .group_by("own")
+        .agg(pl.col("relevance").quantile(0.75, "linear"))
+    )
+    good = np.full(pages.height, np.nan)
+    good[quartiles["own"].to_numpy()] = quartiles["relevance"].to_numpy()
+    names = [*(f"rival_{name}" for name in measures), *LIKENESSES, "good_relevance"]
+    added = pl.DataFrame(np.column_stack([means, likenesses, good]), schema=names, orient="row").fill_nan(None)
+    # A vendor's own figure for the rivals' authority comes first.
+    given = [pl.coalesce(pages[name], name) for name in names if name in pages.columns]
+    return pages.with_columns(*added.with_columns(given), rivals=pl.Series(counts))
+
+
+def _likenesses(cosines: Floats, own: np.ndarray, places: np.ndarray, counts: np.ndarray) -> Floats:
+    """How like the rivals a page is, and whether those that it resembles stand high: (pages, LIKENESSES)."""
+
+    def total(values: Floats) -> Floats:
+        return np.bincount(own, values, len(counts)).astype(float)
+
+    logs = np.log(places)
+    merit = _ratio(total(logs), counts)[own] - logs
+    leading = places <= np.maximum(3, counts // 10)[own]
+    leader = np.zeros(len(counts))
+    np.maximum.at(leader, own[leading], cosines[leading])
+    near = cosines * cosines
+    nearest = near * near
+    return np.column_stack(
+        [
+            _ratio(total(cosines), counts),
+            _ratio(total(cosines / places), total(1 / places)),
+            leader,
+            total(near * merit) / (total(near) + 0.1),
+            total(nearest * merit) / (total(nearest) + 0.02),
+        ]
+    )
+
+
+def _ratio(sums: Floats, counts: np.ndarray) -> Floats:
+    return np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0)
