@@ -11,9 +11,8 @@ from queryworth.checks import Basis, Check
 from queryworth.clicks.generic import Floats
 from queryworth.clicks.likelihood import click_quantile, mean_rate
 from queryworth.clicks.population import Population
-from queryworth.clicks.traffic import require_counts
 from queryworth.errors import InputError
-from queryworth.tables import as_frame, conform, normal_keyword
+from queryworth.tables import as_frame, conform, normal_keywords
 
 _SHOWN_POSITIONS = (1, 2, 3, 5, 10, 20, 30)
 
@@ -45,7 +44,7 @@ class ClickCurve:
 
     def rate(self, position: ArrayLike) -> Floats:
         """The expected click rate of a typical keyword that the site has no record of."""
-        return mean_rate(self.log_odds(position), np.hypot(self.others.spread, self.log_odds_error(position)))
+        return self.others.rate(position)
 
     def effects(self, keywords: pl.Series, impressions: pl.Series | None = None) -> tuple[Floats, Floats]:
         """The mean and standard deviation of what each keyword adds to `log_odds`.
@@ -53,7 +52,7 @@ class ClickCurve:
         A keyword that was seen has its own record. Any other has what its wording suggests, and its `impressions`
         in a period like the traffic's, where they are known.
         """
-        rows = self._with_records(pl.DataFrame({"keyword": keywords.cast(pl.String)}))
+        rows = self._with_records(keywords)
         shown = np.full(rows.height, np.nan) if impressions is None else impressions.cast(pl.Float64).to_numpy()
         position = np.where(rows["brand"].to_numpy(), self.brand.usual_position, self.others.usual_position)
         centre, spread, _ = self._log_odds(rows, position, shown)
@@ -70,19 +69,18 @@ class ClickCurve:
                 f"A click forecast needs a column named '{missing[0]}'. It got: {', '.join(given.columns)}."
             )
         asked = conform("traffic", given.select("keyword", "position", "impressions"))
-        require_counts(asked, "The table to forecast")
         position, shown = asked["position"].fill_null(1).to_numpy(), asked["impressions"].to_numpy()
-        centre, spread, error = self._log_odds(self._with_records(asked.select("keyword")), position, shown)
+        centre, spread, error = self._log_odds(self._with_records(asked["keyword"]), position, shown)
         spread, counted = np.hypot(spread, error), np.nan_to_num(shown)
         rate = mean_rate(centre, spread)
         low, high = (np.minimum(click_quantile(chance, counted, centre, spread), shown) for chance in (0.1, 0.9))
         forecast = pl.DataFrame({"click_rate": rate, "clicks": rate * shown, "clicks_low": low, "clicks_high": high})
         return given.with_columns(
-            forecast.select(pl.when(asked["position"] > 0).then(pl.all().fill_nan(None)).name.keep())
+            forecast.select(pl.when(asked["position"].is_not_null()).then(pl.all().fill_nan(None)).name.keep())
         )
 
-    def _with_records(self, keywords: pl.DataFrame) -> pl.DataFrame:
-        named = keywords.select(normal_keyword(pl.col("keyword").fill_null("")))
+    def _with_records(self, keywords: pl.Series) -> pl.DataFrame:
+        named = normal_keywords(keywords.cast(pl.String).fill_null("")).to_frame("keyword")
         marked = named.with_columns(
             brand=pl.col("keyword").is_in(pl.Series(self.brand_keywords, dtype=pl.String).implode())
         )

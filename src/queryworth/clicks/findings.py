@@ -5,7 +5,6 @@ import polars as pl
 
 from queryworth.checks import Basis, Check
 from queryworth.clicks.generic import generic_rate
-from queryworth.clicks.likelihood import mean_rate
 from queryworth.clicks.population import Population
 
 # Keywords near the top, clicked this much better in log odds, and bringing this share of clicks, look like a brand.
@@ -24,8 +23,9 @@ def basis(rests_on: Basis, population: Population, keywords: pl.DataFrame) -> Ch
     if rests_on == "assumed":
         finding = f"The traffic is thin ({evidence}), so click rates lean on a generic curve."
         return Check(name, "review", finding, "Export a longer period from Search Console.")
-    rate = mean_rate(population.at(3), population.spread)
-    finding = f"Fitted to {evidence}. Position 3 gets {rate:.1%} of impressions, against {generic_rate(3):.1%} on a generic curve."
+    rate = population.rate(3)
+    comparison = f"a typical keyword's click rate is {rate:.1%}, against {generic_rate(3):.1%} on a generic curve"
+    finding = f"Fitted to {evidence}. At position 3 {comparison}."
     return Check(name, "pass", finding)
 
 
@@ -61,8 +61,8 @@ def unclicked(records: pl.DataFrame) -> list[Check]:
     if rows.is_empty():
         return []
     finding = (
-        f"Far fewer clicks than their position explains come from {_count(rows.height, 'keyword')}, such as "
-        f"{_largest(rows, 'impressions')}. They keep their own rates."
+        f"Clicked far less than the position explains, and forecast to stay so: {_count(rows.height, 'keyword')}, "
+        f"led by {_largest(rows, 'impressions')}."
     )
     return [Check("Impressions without clicks", "pass", finding)]
 
@@ -83,7 +83,7 @@ def line(population: Population, correction_asked: bool) -> tuple[Check, ...]:
     return (Check("Click curve", "review", finding, 'Use method="auto" for forecasts.'),)
 
 
-def _count(number: float | object, noun: str) -> str:
+def _count(number: object, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 

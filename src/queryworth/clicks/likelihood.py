@@ -13,6 +13,8 @@ from queryworth.clicks.generic import Floats
 
 _NODES, _WEIGHTS = hermegauss(9)
 _TAIL_NODES, _TAIL_WEIGHTS = hermegauss(20)
+# So many keywords' nodes fit the processor's cache.
+_BLOCK = 4096
 _LOG_ROOT_2PI = np.log(2 * np.pi) / 2
 
 
@@ -39,6 +41,12 @@ class Integral:
 
 def evidence(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> Integral:
     """The chance of those clicks, less a constant, by Gauss-Hermite quadrature around each keyword's mode."""
+    blocks = (slice(start, start + _BLOCK) for start in range(0, max(len(clicks), 1), _BLOCK))
+    parts = [_block_evidence(clicks[block], shown[block], centre[block], spread) for block in blocks]
+    return Integral(np.concatenate([part.log for part in parts]), np.hstack([part.moments for part in parts]))
+
+
+def _block_evidence(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> Integral:
     precision = spread**-2
     own_precision = (clicks + 0.5) * (shown - clicks + 0.5) / (shown + 1)
     own = np.log((clicks + 0.5) / (shown - clicks + 0.5))
@@ -53,8 +61,10 @@ def evidence(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> In
     odds = mode + _NODES[:, None] / np.sqrt(curvature)
     z = (odds - centre) / spread
     offsets = np.log(_WEIGHTS) + _NODES**2 / 2 - _LOG_ROOT_2PI
-    log, shares = _normalised(clicks * odds - shown * np.log1p(np.exp(odds)) - z * z / 2 + offsets[:, None])
-    moments = [(shares := shares * z).sum(axis=0) for _ in range(4)]
+    log, shares = _normalised(
+        clicks * odds - shown * np.log1p(np.exp(np.minimum(odds, 700))) - z * z / 2 + offsets[:, None]
+    )
+    moments = [np.multiply(shares, z, out=shares).sum(axis=0) for _ in range(4)]
     return Integral(log - np.log(curvature / precision) / 2, np.array(moments))
 
 
@@ -90,7 +100,7 @@ def _normalised(logs: Floats) -> tuple[Floats, Floats]:
 def mean_rate(centre: Floats, spread: Floats | float) -> Floats:
     """The mean of expit(t)."""
     rates = (weight * expit(centre + node * spread) for node, weight in zip(_TAIL_NODES, _TAIL_WEIGHTS, strict=True))
-    return np.asarray(sum(rates) / _TAIL_WEIGHTS.sum())
+    return np.asarray(np.minimum(sum(rates) / _TAIL_WEIGHTS.sum(), 1.0))
 
 
 def centre_for(rate: Floats, spread: Floats | float) -> Floats:

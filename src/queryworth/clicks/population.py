@@ -1,13 +1,14 @@
 """Click rates across a population of keywords: a falling curve in position, shifted by a keyword's size and wording."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from queryworth.clicks.generic import Floats, generic_rate
-from queryworth.clicks.likelihood import centre_for, evidence
+from queryworth.clicks.likelihood import centre_for, evidence, mean_rate
 from queryworth.clicks.regression import Counts, Fit, Prior, fit_regression
 from queryworth.clicks.wording import NO_WORDING, Wording, WordingRidge
 
@@ -57,6 +58,10 @@ class Population:
         """The curve's standard error."""
         return np.interp(_log(position), self.knots, self.error)
 
+    def rate(self, position: ArrayLike) -> Floats:
+        """The mean click rate of keywords of the usual size and wording."""
+        return mean_rate(self.at(position), np.hypot(self.spread, self.error_at(position)))
+
     def centre(self, position: Floats, impressions: Floats, wording: Floats) -> Floats:
         """For keywords with those `Wording.score`s. NaN impressions stand for the usual size."""
         size = np.clip(np.nan_to_num(_log(impressions) - self.usual_size), *self.size_range)
@@ -66,6 +71,7 @@ class Population:
         return np.asarray(level + steepness * (self.at(position) - level) + shift)
 
 
+@cache
 def generic_population() -> Population:
     """What is believed before any data: on average over all that is unknown, the industry curve."""
     error = np.sqrt(_curve_columns(_KNOTS) ** 2 @ _curve_deviations() ** 2)

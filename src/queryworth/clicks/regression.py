@@ -11,6 +11,7 @@ from queryworth.clicks.likelihood import clearing, evidence, hurdles
 _MOST_STEPS = 60
 _TOLERANCE = 0.05
 _PINNED = 1e12
+_LONGEST_STEP = 5.0
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats, 
 
     def evaluate(coefficients: Floats) -> tuple[float, Floats]:
         total, derivatives = counts.log_likelihood(offset + design @ coefficients[:-1], np.exp(coefficients[-1]))
-        return total - precision @ (coefficients - prior.mean) ** 2 / 2, derivatives
+        return total - float(precision @ (coefficients - prior.mean) ** 2) / 2, derivatives
 
     coefficients = start
     height, derivatives = evaluate(coefficients)
@@ -74,7 +75,7 @@ def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats, 
         step = _bounded_step(information, gradient, prior.floor - coefficients)
         if step @ gradient < _TOLERANCE:
             break
-        step /= max(1, 2 * abs(step[-1]), np.abs(design @ step[:-1]).max() / 4)
+        step /= max(1, 2 * abs(step[-1]), np.abs(design @ step[:-1]).max() / _LONGEST_STEP)
         for _ in range(8):
             if (tried := evaluate(coefficients + step))[0] > height:
                 break
@@ -84,8 +85,9 @@ def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats, 
         coefficients = coefficients + step
         height, derivatives = tried
     centre, spread = offset + design @ coefficients[:-1], float(np.exp(coefficients[-1]))
-    weight = np.maximum(-derivatives[2], 1e-6)
-    return Fit(coefficients, np.linalg.inv(information), centre, spread, derivatives[0], weight)
+    # Where the likelihood is nearly a straight line, its Newton step would be boundless.
+    weight = np.maximum(-derivatives[2], np.abs(derivatives[0]) / _LONGEST_STEP + 1e-9)
+    return Fit(coefficients, np.linalg.inv(information).astype(np.float64), centre, spread, derivatives[0], weight)
 
 
 def _information(design: Floats, derivatives: Floats) -> Floats:

@@ -3,23 +3,11 @@
 import polars as pl
 
 from queryworth.clicks.generic import generic_position, generic_rate
-from queryworth.errors import InputError
-
-
-def require_counts(rows: pl.DataFrame, where: str) -> None:
-    """Refuse clicks, impressions or positions that are negative or infinite."""
-    for name in ("clicks", "impressions", "position"):
-        if name in rows.columns and (wrong := ((rows[name] < 0) | (rows[name] > 1e15)).arg_true()).len():
-            raise InputError(
-                f"{where} has {rows[name][wrong[0]]} for '{name}' in row {wrong[0] + 1}. "
-                "Give a number from 0 up, or leave it empty."
-            )
 
 
 def usable(traffic: pl.DataFrame) -> pl.DataFrame:
-    """The rows that say something of a click rate. Search Console writes position 0 for none."""
-    require_counts(traffic, "The traffic table")
-    known = traffic.drop_nulls(["keyword", "clicks"]).filter(pl.col("impressions") > 0, pl.col("position") > 0)
+    """The rows that say something of a click rate."""
+    known = traffic.drop_nulls(["keyword", "clicks", "position"]).filter(pl.col("impressions") > 0)
     return known.with_columns(clicks=pl.min_horizontal("clicks", "impressions"))
 
 
@@ -47,5 +35,5 @@ def as_cut(traffic: pl.DataFrame) -> pl.DataFrame:
     # Search Console breaks ties by impressions, which leaves many keywords with more clicks and fewer impressions than
     # any of the tied. Where there are no more than chance would leave, the rule is unknown and the tied say nothing.
     if floor == 0 or above.filter(smaller).height > 3 * above.height / tied.height:
-        return rows.with_columns(least_clicks=floor + smaller)
-    return above.with_columns(least_clicks=pl.lit(floor + 1.0))
+        return rows.with_columns(least_clicks=pl.min_horizontal(floor + smaller, "clicks"))
+    return above.with_columns(least_clicks=pl.min_horizontal(floor + 1.0, "clicks"))

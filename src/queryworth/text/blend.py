@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from queryworth.text.grams import rarities, token_counts, unit_rows, used_columns, word_grams
-from queryworth.text.pairs import Floats, Pairs, crossed, ratio, readable
+from queryworth.text.pairs import Floats, Pairs, crossed, ratio
 from queryworth.text.phrases import Phrased, phrased
 from queryworth.text.spelling import Spellings
-from queryworth.text.tokens import Indices, Tokens, language_of, sample
+from queryworth.text.tokens import Indices, Tokens, language_of
 
 WEIGHTS = {"coverage": 0.3, "gram_match": 0.3, "head_match": 0.15, "placement": 0.15, "phrase": 0.1}
 COMPONENTS = tuple(WEIGHTS)
@@ -19,7 +19,6 @@ COMPONENTS = tuple(WEIGHTS)
 _CONSENSUS_WEIGHT = 0.3
 # A term this many places later in the title than in the keyword counts half toward `placement`.
 _HALF_PLACED = 5
-_FITTED_TEXTS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,32 +28,39 @@ class TitleScorer:
     language: str
     rarity: NDArray[np.float32]
 
-    def score(self, keywords: pl.Series, titles: pl.Series, consensus: bool = False) -> pl.DataFrame:
+    def score(self, keywords: pl.Series, titles: pl.Series) -> pl.DataFrame:
         """`relevance` and its COMPONENTS, each from 0 to 1, for every pair. Null where either text is.
 
-        A pair's score does not depend on the other pairs, unless `consensus` is asked for. That moves each title up
-        or down by how like the keyword's other titles it is, and leaves the keyword's mean score where it was.
+        A pair's score does not depend on the other pairs.
         """
         pairs = Pairs.of(keywords, titles)
-        documents = phrased(pairs.texts, self.language)
-        vocabulary = _Vocabulary(documents.terms.vocabulary, self.rarity)
-        scores = pl.concat(
-            _components(documents.take(sought), documents.take(offered), vocabulary)
-            for sought, offered in pairs.batches(documents.terms.lengths)
-        )
-        blend = pl.sum_horizontal(weight * pl.col(name) for name, weight in WEIGHTS.items())
-        if consensus:
-            scores = scores.with_columns(consensus=_consensus(pairs, documents.terms, scores["coverage"].to_numpy()))
-            blend += _CONSENSUS_WEIGHT * pl.col("consensus")
-        return pairs.where_known(scores.select(blend.clip(0, 1).alias("relevance"), pl.all()))
+        return pairs.where_known(_blend(pairs, phrased(pairs.texts, self.language), self.rarity))
 
 
 def fit_scorer(keywords: pl.Series, titles: pl.Series, language: str | None = None) -> TitleScorer:
     """Learn the language, and which letter sequences are rare, from some keywords and titles."""
-    texts = sample(readable(keywords, titles), _FITTED_TEXTS)
+    texts = Pairs.of(keywords, titles).texts
     language = language_of(texts, language)
-    terms = phrased(texts, language).terms
-    return TitleScorer(language, rarities(token_counts(terms) @ word_grams(terms.vocabulary)))
+    return TitleScorer(language, rarities(phrased(texts, language).terms))
+
+
+def blend_scores(pairs: Pairs, language: str | None) -> pl.DataFrame:
+    """As a scorer fitted to these pairs gives, with each title moved by its `consensus` with the keyword's others."""
+    documents = phrased(pairs.texts, language_of(pairs.texts, language))
+    scores = _blend(pairs, documents, rarities(documents.terms))
+    consensus = _consensus(pairs, documents.terms, scores["coverage"].to_numpy())
+    moved = (pl.col("relevance") + _CONSENSUS_WEIGHT * consensus).clip(0, 1)
+    return pairs.where_known(scores.with_columns(relevance=moved, consensus=consensus))
+
+
+def _blend(pairs: Pairs, documents: Phrased, rarity: NDArray[np.float32]) -> pl.DataFrame:
+    vocabulary = _Vocabulary(documents.terms.vocabulary, rarity)
+    components = pl.concat(
+        _components(documents.take(keywords), documents.take(titles), vocabulary)
+        for keywords, titles in pairs.batches(documents.terms.lengths)
+    )
+    blend = pl.sum_horizontal(weight * pl.col(name) for name, weight in WEIGHTS.items())
+    return components.select(blend.clip(0, 1).alias("relevance"), pl.all())
 
 
 class _Vocabulary:
@@ -118,14 +124,14 @@ def _consensus(pairs: Pairs, documents: Tokens, coverage: Floats) -> pl.Series:
     rows = pl.DataFrame({"keyword": pairs.keywords, "title": pairs.titles, "trust": coverage**2 + 0.01})
     worded = rows.filter(documents.lengths[pairs.titles] > 0)
     different = worded.unique(["keyword", "title"], maintain_order=True).filter(pl.len().over("keyword") > 2)
-    terms = documents.take(different["title"].to_numpy()).once_each()
-    keyword, trust = different["keyword"].to_numpy(), different["trust"].to_numpy()
-    entry = 1 / np.sqrt(terms.lengths[terms.owners])
-    votes = pl.DataFrame(
-        {"key": keyword[terms.owners] * len(terms.vocabulary) + terms.codes, "vote": entry * trust[terms.owners]}
-    )
-    others = votes.select(pl.col("vote").sum().over("key") - pl.col("vote")).to_series().to_numpy()
-    alike = ratio(np.bincount(terms.owners, entry * others, len(trust)), np.bincount(keyword, trust)[keyword] - trust)
+    keyword, title, trust = (different[name].to_numpy() for name in rows.columns)
+    terms = documents.take(title)
+    # One column for each keyword and term, so that a column's sum is that term's vote among the keyword's titles.
+    used, places = np.unique(keyword[terms.owners] * len(terms.vocabulary) + terms.codes, return_inverse=True)
+    held = sparse.csr_array((np.ones(len(places)), places, terms.starts), shape=(len(title), len(used)))
+    held.sum_duplicates()
+    held = unit_rows(held.sign())
+    alike = ratio(held @ (trust @ held) - trust, np.bincount(keyword, trust)[keyword] - trust)
     centred = different.with_columns(alike=alike).select(
         "keyword", "title", pl.col("alike") - pl.col("alike").mean().over("keyword")
     )

@@ -51,19 +51,21 @@ def token_counts(tokens: Tokens) -> sparse.csr_array:
 def gram_counts(texts: pl.Series) -> sparse.csr_array:
     """Counts of the grams of each text's words: (texts, COLUMNS)."""
     worded = word_tokens(texts)
-    return token_counts(worded) @ word_grams(worded.vocabulary)
+    return sparse.csr_array(token_counts(worded) @ word_grams(worded.vocabulary))
 
 
 def gram_weights(texts: pl.Series) -> NDArray[np.float32]:
     """Each column's inverse document frequency among the different texts. Keep it to weigh later texts alike."""
-    return rarities(gram_counts(texts.drop_nulls().unique()))
+    return rarities(word_tokens(texts.drop_nulls().unique()))
 
 
-def rarities(counts: sparse.csr_array) -> NDArray[np.float32]:
-    """Each column's inverse document frequency, in counts with a row per document."""
-    holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    by_holders = 1 + np.log((1 + counts.shape[0]) / np.arange(1, counts.shape[0] + 2))
-    return np.asarray(by_holders.astype(np.float32)[holders])
+def rarities(documents: Tokens) -> NDArray[np.float32]:
+    """Each column's inverse document frequency. A gram's uses stand for its documents, as texts are short."""
+    (grams, columns), count = used_columns(word_grams(documents.vocabulary)), len(documents.lengths)
+    uses = np.bincount(documents.codes, minlength=grams.shape[0]) @ grams
+    weights = np.full(COLUMNS, 1 + np.log(1 + count), np.float32)
+    weights[columns] -= np.log(1 + np.minimum(uses, count))
+    return weights
 
 
 def used_columns(matrix: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np.int32]]:

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from queryworth.errors import InputError
 
@@ -30,6 +31,8 @@ SCRIPT_LANGUAGES = {
 _MAIN_SCRIPT_SHARE = 0.25
 _KANA_SHARE = 0.1
 _SPELLING_WEIGHT = 0.5
+# A script's usual language wins unless another has clearly more support.
+_HEAD_START, _HEAD_START_PER_WORD = 0.75, 0.01
 
 
 @dataclass(frozen=True)
@@ -72,9 +75,9 @@ def scripts(words: pl.Series) -> pl.Series:
     )
 
 
-def guess_language(words: pl.Series) -> str:
-    """The language of some running words: by script, then by its commonest words and its spelling."""
-    counted = words.filter(~words.str.contains(r"\d|^[a-z]$")).alias("word").value_counts().sort("word")
+def guess_language(words: pl.Series, counts: NDArray[np.intp]) -> str:
+    """The language of different words that occur so often: by script, then by its commonest words and its spelling."""
+    counted = pl.DataFrame({"word": words, "count": counts}).filter(~words.str.contains("[0-9]|^[a-z]$")).sort("word")
     counted = counted.with_columns(script=scripts(counted["word"]))
     sizes: dict[str, int] = dict(counted.group_by("script").agg(pl.col("count").sum()).sort("script").iter_rows())
     total = sum(sizes.values())
@@ -87,21 +90,20 @@ def guess_language(words: pl.Series) -> str:
     return _best_supported(written["word"], written["count"].to_numpy(), script)
 
 
-def _best_supported(words: pl.Series, counts: np.ndarray, script: str) -> str:
+def _best_supported(words: pl.Series, counts: NDArray[np.intp], script: str) -> str:
     usual = SCRIPT_LANGUAGES[script]
     rivals = {name: language for name, language in languages().items() if script in language.scripts}
     if len(rivals) == 1 or words.is_empty():
         return usual
-    word = pl.first()
-    marks = words.to_frame().select(
-        pl.when(word.is_in(f"{language.function_words} {language.common_words}".split()))
-        .then(1.0)
-        .otherwise(word.str.contains(language.spelling) * _SPELLING_WEIGHT)
-        .alias(name)
-        for name, language in rivals.items()
+    places = {word: place for place, word in enumerate(words.to_list())}
+    spelt = words.to_frame().select(
+        pl.first().str.contains(rival.spelling).alias(name) for name, rival in rivals.items()
     )
-    claims = marks.to_numpy()
+    claims = _SPELLING_WEIGHT * spelt.to_numpy()
+    for column, rival in enumerate(rivals.values()):
+        listed = f"{rival.function_words} {rival.common_words}".split()
+        claims[[places[word] for word in listed if word in places], column] = 1
     # A word shared by several languages says less, and one word repeated (a brand) must not decide alone.
     support = np.sqrt(counts) @ (claims / np.sqrt(np.maximum(claims.sum(axis=1, keepdims=True), 1)))
-    support[marks.columns.index(usual)] += 0.75 + 0.01 * np.sqrt(counts).sum()
-    return marks.columns[int(support.argmax())]
+    support[spelt.columns.index(usual)] += _HEAD_START + _HEAD_START_PER_WORD * np.sqrt(counts).sum()
+    return spelt.columns[int(support.argmax())]

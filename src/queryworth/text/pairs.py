@@ -29,7 +29,7 @@ class Pairs:
     @classmethod
     def of(cls, keywords: pl.Series, titles: pl.Series) -> "Pairs":
         """From two columns of one length."""
-        texts, rows = distinct(readable(keywords, titles))
+        texts, rows = distinct(pl.concat([keywords.cast(pl.String), titles.cast(pl.String)]).str.head(LONGEST_TEXT))
         return cls(texts, rows[: len(keywords)], rows[len(keywords) :], keywords.is_not_null() & titles.is_not_null())
 
     def batches(self, lengths: Indices) -> Iterator[tuple[Indices, Indices]]:
@@ -43,11 +43,6 @@ class Pairs:
         return scores.select(pl.when(self.known).then(pl.all()).name.keep())
 
 
-def readable(keywords: pl.Series, titles: pl.Series) -> pl.Series:
-    """The keywords and then the titles, as far as they are read."""
-    return pl.concat([keywords.cast(pl.String), titles.cast(pl.String)]).str.head(LONGEST_TEXT)
-
-
 def crossed(queries: Tokens, titles: Tokens) -> tuple[Indices, Indices]:
     """Every token of title `i` beside every token of query `i`, as places in their `codes`, in the titles' order."""
     owners = titles.owners
@@ -57,4 +52,4 @@ def crossed(queries: Tokens, titles: Tokens) -> tuple[Indices, Indices]:
 
 def ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> Floats:
     """0 where there is nothing to divide by, as for a text with no terms."""
-    return np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0)
+    return np.asarray(np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0))

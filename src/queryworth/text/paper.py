@@ -1,5 +1,6 @@
 """Nagpal and Petersen's title score (Web Appendix A): where the keyword's terms stand, and how related the rest are."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -11,14 +12,19 @@ from queryworth.text.pairs import Floats, Pairs, crossed, ratio
 from queryworth.text.tokens import Indices, Tokens, language_of, term_tokens, word_tokens
 
 Weighting = Literal["counts", "tf-idf"]
+Cosines = Callable[[Indices, Indices], Floats]
 
 
 def paper_scores(pairs: Pairs, language: str | None, rank: int | None, weighting: Weighting) -> pl.DataFrame:
     """Equations A1-A9 for each pair. The documents of the LSA are the different keywords and titles."""
     documents = term_tokens(word_tokens(pairs.texts), language_of(pairs.texts, language))
-    space = _TermSpace(term_title_matrix(documents, weighting), rank)
+    matrix = term_title_matrix(documents, weighting)
+    if rank is None or rank >= min(matrix.shape):
+        cosines = _term_cosines(matrix, np.unique(documents.take(np.unique(pairs.keywords)).codes))
+    else:
+        cosines = _concept_cosines(matrix, rank)
     parts = [
-        _score(documents.take(keywords).once_each(), documents.take(titles), space)
+        _score(documents.take(keywords).once_each(), documents.take(titles), cosines)
         for keywords, titles in pairs.batches(documents.lengths)
     ]
     query_score = pl.col("prominence") * pl.col("proximity")
@@ -38,34 +44,35 @@ def term_title_matrix(documents: Tokens, weighting: Weighting = "counts") -> spa
     return matrix
 
 
-class _TermSpace:
-    """Cosines between the rows of the rank-k term-title matrix (Equations A6-A7), which is never built."""
+def _term_cosines(matrix: sparse.csr_array, asked: Indices) -> Cosines:
+    """Equation A7 between rows of the whole matrix, for first terms among `asked`. Only shared documents count."""
+    unit, size = unit_rows(matrix), matrix.shape[0]
+    related = (unit[asked] @ unit.T).tocoo()
+    keys = asked[related.row] * size + related.col
+    order = np.argsort(keys)
+    keys, values = np.append(keys[order], size * size), np.append(related.data[order], 0)
 
-    def __init__(self, matrix: sparse.csr_array, rank: int | None) -> None:
-        self.concepts: Floats | None = None
-        if rank is None or rank >= min(matrix.shape):
-            unit = unit_rows(matrix)
-            self.related = unit @ unit.T
-            self.related.sort_indices()
-            return
-        from scipy.sparse.linalg import svds
+    def cosines(first: Indices, second: Indices) -> Floats:
+        wanted, places = np.unique(first * size + second, return_inverse=True)
+        found = np.searchsorted(keys, wanted)
+        return np.asarray((values[found] * (keys[found] == wanted))[places])
 
-        # Rows of U S have the same cosines as rows of U S V'.
-        left, strengths, _ = svds(matrix, k=rank, rng=np.random.default_rng(0))
-        concepts = left * strengths
-        lengths = np.linalg.norm(concepts, axis=1, keepdims=True)
-        self.concepts = np.divide(concepts, lengths, out=np.zeros_like(concepts), where=lengths > 1e-8)
-
-    def cosines(self, first: Indices, second: Indices) -> Floats:
-        if self.concepts is not None:
-            cosines = np.zeros(len(first))
-            for concept in self.concepts.T.copy():
-                cosines += concept[first] * concept[second]
-            return cosines
-        return np.asarray(self.related[first, second]) if len(first) else np.zeros(0)
+    return cosines
 
 
-def _score(queries: Tokens, titles: Tokens, space: _TermSpace) -> pl.DataFrame:
+def _concept_cosines(matrix: sparse.csr_array, rank: int) -> Cosines:
+    """Equations A6-A7. Rows of U S have the cosines of the rows of U S V', which is dense and never built."""
+    from scipy.sparse.linalg import svds
+
+    left, strengths, _ = svds(matrix, k=rank, rng=np.random.default_rng(0), return_singular_vectors="u")
+    concepts = (left * strengths).T.copy()
+    lengths = np.linalg.norm(concepts, axis=0)
+    # A term outside every kept concept is rounding error, and has no direction.
+    concepts /= np.where(lengths > 1e-8, lengths, np.inf)
+    return lambda first, second: sum((concept[first] * concept[second] for concept in concepts), np.zeros(len(first)))
+
+
+def _score(queries: Tokens, titles: Tokens, cosines: Cosines) -> pl.DataFrame:
     """Pair `i` is query `i` with title `i`. Every title term is set against every term of its query."""
     pairs, title_pair = len(queries.lengths), titles.owners
     in_query, in_title = crossed(queries, titles)
@@ -75,19 +82,19 @@ def _score(queries: Tokens, titles: Tokens, space: _TermSpace) -> pl.DataFrame:
 
     repeats = np.bincount(sought, minlength=len(queries.codes))
     offsets = np.bincount(sought, np.maximum(place - queries.places[sought], 0), len(queries.codes))
-    matched = np.bincount(queries.owners, repeats > 0, pairs)
+    matched = np.bincount(queries.owners[repeats > 0], minlength=pairs)
     mean_offset = ratio(np.bincount(queries.owners, ratio(offsets, repeats), pairs), matched)
     prominence = (matched > 0) * (1 - ratio(mean_offset, titles.lengths))
     proximity = ratio(matched, _smallest_windows(pair, place, sought, matched)) * ratio(matched, queries.lengths)
 
     other = np.bincount(found, minlength=len(titles.codes))[in_title] == 0
-    cosines = space.cosines(queries.codes[in_query[other]], titles.codes[in_title[other]])
+    related = cosines(queries.codes[in_query[other]], titles.codes[in_title[other]])
     other_pair = title_pair[in_title[other]]
-    non_query = ratio(np.bincount(other_pair, cosines, pairs), np.bincount(other_pair, minlength=pairs))
+    non_query = ratio(np.bincount(other_pair, related, pairs), np.bincount(other_pair, minlength=pairs))
     return pl.DataFrame({"prominence": prominence, "proximity": proximity, "non_query_score": non_query})
 
 
-def _smallest_windows(pair: Indices, place: Indices, term: Indices, matched: Floats) -> Floats:
+def _smallest_windows(pair: Indices, place: Indices, term: Indices, matched: Indices) -> Floats:
     """Per pair, the fewest title terms in a row that hold all its matched terms. Hits come in title order."""
     hits = np.arange(len(pair))
     by_term = np.argsort(term, kind="stable")

@@ -6,7 +6,7 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.tables import as_frame
-from queryworth.text.blend import fit_scorer
+from queryworth.text.blend import blend_scores
 from queryworth.text.pairs import Pairs
 from queryworth.text.paper import Weighting, paper_scores
 
@@ -33,7 +33,7 @@ def relevance(
     if method == "auto":
         if rank is not None or weighting != "counts":
             raise InputError('`rank` and `weighting` belong to the paper\'s score. Add method="paper", or drop them.')
-        scores = fit_scorer(keywords, titles, language).score(keywords, titles, consensus=True)
+        scores = blend_scores(Pairs.of(keywords, titles), language)
         return frame.with_columns(scores if components else scores.select("relevance"))
     if method != "paper":
         raise InputError(f'There is no relevance method {method!r}. Use "auto" or "paper".')

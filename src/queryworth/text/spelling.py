@@ -38,7 +38,7 @@ class Spellings:
         texts = pl.DataFrame({"one": self._vocabulary.gather(one), "other": self._vocabulary.gather(other)})
         a, b = pl.col("one"), pl.col("other")
         part = texts.select(a.str.starts_with(b) | a.str.ends_with(b) | b.str.starts_with(a) | b.str.ends_with(a))
-        likeness = same.astype(np.float64)
+        likeness: NDArray[np.float64] = same.astype(np.float64)
         likeness[near] = np.maximum(dice * (dice >= _LEAST_DICE), _PART_OF_COMPOUND * part.to_series().to_numpy())[
             places
         ]

@@ -25,6 +25,8 @@ _UNSPACED = {
 def unaccented(texts: pl.Series) -> pl.Series:
     """Without the accents of Latin and Greek letters, which searchers often leave out."""
     marked = texts.str.contains(r"[^\x00-\x7f]").arg_true()
+    if marked.is_empty():
+        return texts
     bare = texts.gather(marked).str.normalize("NFD").str.replace_all(r"([\p{Latin}\p{Greek}])\p{M}+", "$1")
     plain = bare.str.normalize("NFC").str.replace_many({"ß": "ss", "ı": "i", "ł": "l", "ø": "o", "đ": "d"})
     return texts.clone().scatter(marked, plain)
@@ -42,7 +44,9 @@ def word_terms(words: pl.Series, language: str) -> tuple[pl.Series, NDArray[np.b
 def _in_language(frame: pl.DataFrame, language: str) -> pl.DataFrame:
     words = frame["word"]
     listed = pl.Series(languages()[language].function_words.split()).str.normalize("NFKC")
-    functional = words.is_in([*listed, *(() if language == "vietnamese" else unaccented(listed))])
+    functional = words.is_in(
+        (listed if language == "vietnamese" else pl.concat([listed, unaccented(listed)])).implode()
+    )
     if language == "japanese":
         functional |= words.str.contains(r"^\p{Hiragana}{1,2}$")
     if language in _UNSPACED:

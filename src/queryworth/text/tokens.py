@@ -19,7 +19,7 @@ _WORD = rf"(?:\d(?:[.,/]\d+)+|{_LETTER})+|\p{{Han}}+|\p{{Hiragana}}+|[\p{{Kataka
 # Apostrophes, soft hyphens, joiners, the dot that İ leaves, and the optional vowel marks of Hebrew and Arabic.
 _SILENT = "['’`\u00ad\u200c\u200d\ufe0f\u0307\u0591-\u05bd\u05bf-\u05c7\u05f3\u05f4\u064b-\u0652\u0640]"
 _ELISION = r"(^|[^\p{L}])(?:[cdjlmnst]|qu|un|all|dall|dell|nell|sull)['’]([aeiouhyàâéèêëíîïóôúœ])"
-_DETECTION_SAMPLE = 2_000
+_DETECTION_SAMPLE = 500
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,10 @@ def starts_of(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> Indices:
 def distinct(values: pl.Series) -> tuple[pl.Series, Indices]:
     """The different texts in order of appearance, and where each row is among them. Null counts as empty."""
     values = values.cast(pl.String).fill_null("")
-    different = values.unique(maintain_order=True)
-    return different, values.cast(pl.Enum(different)).to_physical().to_numpy().astype(np.int64)
+    rows = values.to_frame("text").with_row_index("row")
+    firsts = rows.select(pl.col("row").first().over("text")).to_series().to_numpy()
+    is_first = firsts == np.arange(len(firsts))
+    return values.filter(is_first), (np.cumsum(is_first) - 1)[firsts]
 
 
 def encode(lists: pl.Series) -> Tokens:
@@ -119,18 +121,15 @@ def content_words(worded: Tokens, functional: NDArray[np.bool_]) -> NDArray[np.b
     """Which tokens count: not function words, except in a text of nothing else ("the who")."""
     content = ~functional[worded.codes]
     bare = np.diff(starts_of(content)[worded.starts]) == 0
-    return content | np.repeat(bare, worded.lengths)
+    return np.asarray(content | np.repeat(bare, worded.lengths))
 
 
 def detect_language(texts: pl.Series) -> str:
     """The main language of the texts, by its English name in lower case. English, where nothing points elsewhere."""
-    return guess_language(words(sample(texts, _DETECTION_SAMPLE)).explode(empty_as_null=False, keep_nulls=False))
-
-
-def sample(texts: pl.Series, most: int) -> pl.Series:
-    """Some of the different texts, chosen by hash so that the order of the rows does not matter."""
     different = texts.cast(pl.String).drop_nulls().unique().to_frame("text")
-    return different.bottom_k(most, by=pl.col("text").hash())["text"]
+    # By hash, so that the order of the rows does not matter.
+    sample = word_tokens(different.bottom_k(_DETECTION_SAMPLE, by=pl.col("text").hash())["text"])
+    return guess_language(sample.vocabulary, np.bincount(sample.codes, minlength=len(sample.vocabulary)))
 
 
 def language_of(texts: pl.Series, language: str | None) -> str:

@@ -1,0 +1,38 @@
+from collections import Counter
+
+import numpy as np
+import polars as pl
+import pytest
+
+from queryworth.text.grams import gram_matrix, gram_similarity, gram_weights
+
+
+def plain_cosine(one, other):
+    def grams(text):
+        padded = [f" {word} " for word in text.split()]
+        return Counter(word[i : i + size] for word in padded for size in (3, 4) for i in range(len(word) - size + 1))
+
+    a, b = grams(one), grams(other)
+    return sum(np.sqrt(a[gram] * b[gram]) for gram in a) / np.sqrt(a.total() * b.total())
+
+
+def test_similarity_equals_the_plain_formula():
+    left = ["garden hose", "gardn hoses", "a banana bandana", "lamp"]
+    right = ["garden hose", "hose reel for the garden", "banana a", "quiz"]
+    expected = [plain_cosine(*pair) for pair in zip(left, right, strict=True)]
+    assert gram_similarity(pl.Series(left), pl.Series(right)).to_list() == pytest.approx(expected, abs=1e-6)
+
+
+def test_unknown_is_null_and_empty_is_zero():
+    assert gram_similarity(pl.Series(["a", None, ""]), pl.Series([None, "a", ""])).to_list() == [None, None, 0]
+
+
+def test_matrices_from_separate_calls_line_up():
+    cosines = gram_matrix(pl.Series(["Café", "烤鸭"])) @ gram_matrix(pl.Series(["北京烤鸭", "cafe"])).T
+    assert cosines.toarray() == pytest.approx(np.array([[0, 1], [np.sqrt(3 / 7), 0]]), abs=1e-6)
+
+
+def test_weights_favour_the_rare_word():
+    weights = gram_weights(pl.Series([f"shop {number}" for number in range(30)] + ["kelp"]))
+    rare, common = gram_similarity(pl.Series(["kelp shop"] * 2), pl.Series(["kelp", "shop"]), weights)
+    assert rare > 2 * common
