@@ -17,6 +17,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     spellers = {"number": figures.number, "percent": figures.percent, "text": figures.text}
     templates.filters.update(spellers)
     templates.globals.update(spellers, fixed=figures.fixed, spelled=figures.spelled)

@@ -1,0 +1,53 @@
+"""`queryworth demo`."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from queryworth.cli.plan import run_plan
+from queryworth.cli.reading import Reading
+from queryworth.cli.segments import segments as find_segments
+
+
+def demo(*, segments: bool = False, out: Path | None = None, seed: int = 0) -> None:
+    """Write a simulated site's exports, and plan it.
+
+    Parameters
+    ----------
+    segments
+        Simulate a search log instead, and find its searcher segments.
+    out
+        The folder for the output, by default queryworth-demo. The simulated files go in its folder `exports`.
+    seed
+        Another seed simulates another outcome.
+    """
+    if segments:
+        _segments_demo(out or Path("queryworth-demo-segments"), seed)
+    else:
+        _plan_demo(out or Path("queryworth-demo"), seed)
+
+
+def _plan_demo(out: Path, seed: int) -> None:
+    from queryworth.demo.site import site_files
+    from queryworth.planning.settings import Settings
+    from queryworth.report.folder import replace_files
+    from queryworth.report.terminal import say
+
+    site, contents = site_files(seed)
+    files = {out / "exports" / name: content for name, content in zip(site.files, contents, strict=True)}
+    for folder in dict.fromkeys(file.parent for file in files):
+        replace_files(folder, "demo", {file.name: content for file, content in files.items() if file.parent == folder})
+    say(f"Simulated exports of a made-up coffee shop are in {out / 'exports'}.\n", "dim")
+    run_plan(Reading(list(files)), Settings(site=site.domain, brand=site.brand_terms, conversion_value=40), out)
+
+
+def _segments_demo(out: Path, seed: int) -> None:
+    from queryworth.demo.log import write_log
+    from queryworth.report.folder import replace_files
+    from queryworth.report.terminal import say
+
+    exports = out / "exports"
+    with TemporaryDirectory() as scratch:
+        log, keywords = write_log(Path(scratch), seed)
+        replace_files(exports, "demo", {file.name: file.read_bytes() for file in (log, keywords)})
+    say(f"A simulated search log is in {exports}.\n", "dim")
+    find_segments([exports / log.name], keywords=exports / keywords.name, segments=4, out=out)

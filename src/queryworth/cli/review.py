@@ -1,0 +1,39 @@
+"""`queryworth review`."""
+
+from pathlib import Path
+
+from queryworth.cli.reading import Reading
+from queryworth.cli.working import working
+
+
+def review(
+    plan_dir: Path,
+    reading: Reading,
+    *,
+    worked: list[str] | None = None,
+    days: int | None = None,
+    out: Path = Path("queryworth-review"),
+) -> None:
+    """Set an earlier plan against a later Search Console export.
+
+    Parameters
+    ----------
+    plan_dir
+        The folder that `queryworth plan` wrote.
+    worked
+        A page that was worked on: its URL, path or target keyword. Repeat it for each. By default, all those chosen.
+    days
+        How many days the later export covers, where it does not say.
+    out
+        The folder for the report.
+    """
+    from queryworth.planning import review as reviewing
+    from queryworth.report.outputs import load, write
+    from queryworth.report.review_files import show_review
+    from queryworth.report.terminal import say
+
+    with working() as progress:
+        result = reviewing.review(load(plan_dir, "plan"), reading.read(progress), worked=worked, days=days)
+        write(result, out)
+    show_review(result)
+    say(f"\nOpen {out / 'report.html'}.", "bold")

@@ -1,0 +1,99 @@
+"""The site's own names: those given, and those that its domain, its clicks and its searchers' typing suggest."""
+
+import re
+from collections.abc import Iterable
+
+import polars as pl
+
+from queryworth.planning.settings import Settings
+from queryworth.planning.wording import spaced
+from queryworth.sources.sites import registered_domain
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]"
+_NEAR_TOP = pl.col("position_now") <= 5
+# A word in this many keywords apart from the site's name is an everyday word of its trade.
+_EVERYDAY_USES = 3
+
+
+def domain_name(site: str) -> str:
+    """`myshop` for store.my-shop.co.uk."""
+    return re.sub(r"[\W_]", "", registered_domain(site).partition(".")[0])
+
+
+def names_brand(terms: Iterable[str]) -> pl.Expr:
+    """Whether the `words` column holds one of the terms as whole words, written apart or together."""
+    typed = spaced(pl.Series(list(terms), dtype=pl.String))
+    patterns = [
+        pattern if unspaced else f"(?:^| ){pattern}s?(?: |$)"
+        for term, unspaced in zip(typed, typed.str.contains(_UNSPACED), strict=True)
+        if (pattern := " ?".join(map(pl.escape_regex, term.split())))
+    ]
+    return pl.col("words").str.contains("|".join(patterns)) if patterns else pl.repeat(False, pl.len())
+
+
+def brand_terms(rows: pl.DataFrame, site: str | None, settings: Settings) -> pl.DataFrame:
+    """Each term, where it came from, and how many keywords have it."""
+    found = dict.fromkeys(settings.brand, "given")
+    if settings.propose_brand:
+        if site:
+            found |= {term: "the domain" for term in _from_domain(rows, site) if term not in found}
+        found |= dict.fromkeys(_from_clicks(rows.filter(~names_brand(found))), "the click pattern")
+        found |= dict.fromkeys(_misspellings(rows, list(found)), "a likely misspelling")
+    table = [(term, origin, rows.filter(names_brand([term])).height) for term, origin in found.items()]
+    frame = pl.DataFrame(table, {"term": pl.String, "origin": pl.String, "keywords": pl.Int64}, orient="row")
+    return frame.filter((pl.col("keywords") > 0) | (pl.col("origin") == "given"))
+
+
+def _from_domain(rows: pl.DataFrame, site: str) -> list[str]:
+    """The domain's name as searchers space it, unless that is what anyone would call the trade ("free test paper")."""
+    name = domain_name(site)
+    spelt = rows["words"].str.extract(f"(?:^| )({' ?'.join(name)})s?(?: |$)")
+    others = rows.filter(spelt.is_null())["words"].str.split(" ").explode(empty_as_null=False)
+    terms = []
+    for spelling in spelt.drop_nulls().unique(maintain_order=True):
+        uses = rows.filter(spelt == spelling)
+        ranked = uses["position_now"].count() > 0
+        wins = uses.select(_NEAR_TOP.mean() >= 0.5).item() if ranked else uses.height < 0.3 * rows.height
+        parts = spelling.split()
+        everyday = len(parts) > 1 and all((others == part).sum() >= _EVERYDAY_USES for part in parts)
+        if (wins or uses.height < 0.05 * rows.height) and not everyday:
+            terms.append(spelling)
+    return terms or [site]
+
+
+def _from_clicks(rows: pl.DataFrame) -> list[str]:
+    """Searched names that the site tops whatever is added to them, and that are clicked far more than its others."""
+    seen = rows.filter(pl.col("impressions") > 0, pl.col("clicks_observed").is_not_null())
+    seen = seen.with_columns(rate=pl.col("clicks_observed") / pl.col("impressions"))
+    busiest = seen.filter(_NEAR_TOP).sort("clicks_observed", "keyword", descending=True).head(30)
+    least_clicks, terms = 0.03 * float(seen["clicks_observed"].sum()), []
+    for name in sorted(busiest["words"], key=len):
+        named = seen.select(names_brand([name])).to_series()
+        uses, others = seen.filter(named), seen.filter(~named)
+        if uses.height < 5 or others.height < 20 or uses["clicks_observed"].sum() < max(least_clicks, 30):
+            continue
+        typical = {"rate": pl.col("rate").median(), "position": pl.col("position_now").median()}
+        own, rest = uses.select(**typical).row(0, named=True), others.select(**typical).row(0, named=True)
+        if own["position"] <= min(4, rest["position"] / 2.5) and own["rate"] >= 3 * rest["rate"]:
+            terms.append(name)
+            seen = others
+    return terms
+
+
+def _misspellings(rows: pl.DataFrame, terms: list[str]) -> list[str]:
+    """Rare words one slip away from a name, for which the site is always near the top."""
+    names = {term.replace(" ", ""): rows.filter(names_brand([term])).height for term in terms}
+    used = rows.filter(~names_brand(terms)).select(_NEAR_TOP, word=pl.col("words").str.split(" "))
+    counts = used.explode("word", empty_as_null=False).group_by("word", maintain_order=True)
+    topped = counts.agg(pl.len(), top=pl.col("position_now").fill_null(False).mean()).filter(pl.col("top") >= 0.6)
+    return [
+        word
+        for name, uses in names.items()
+        if len(name) >= 4 and name.isalpha()
+        for word in topped.filter(pl.col("len") <= uses / 5, pl.col("word").str.len_chars() >= 4)["word"]
+        if _slips(word) & _slips(name)
+    ]
+
+
+def _slips(word: str) -> set[str]:
+    return {word, *(word[:at] + word[at + 1 :] for at in range(len(word)))}

@@ -1,0 +1,108 @@
+"""SEO, ads, both or neither for each keyword, and what a click is worth."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from queryworth.planning.eligibility import BRAND, EXCLUDED
+from queryworth.planning.settings import Settings
+from queryworth.tables import Data
+
+if TYPE_CHECKING:
+    from queryworth.segments.result import SegmentFit
+
+# What the verdict on ads rests on, best evidence first.
+BREAK_EVEN, ADS_RECORD, SEGMENTS, PAPER = (
+    "break-even CPC",
+    "the ads' own record",
+    "searcher segments",
+    "the paper's finding",
+)
+_LEAST_GAIN, _GOOD_ODDS = 0.5, 0.1
+
+
+@dataclass(frozen=True)
+class Money:
+    """The one currency that the plan's amounts are in. Prices in another are left out, never converted."""
+
+    currency: str | None
+    conversion_rate: float | None
+    conversion_value: float | None
+    left_out: tuple[str, ...]
+
+
+def choose_money(data: Data, settings: Settings) -> Money:
+    stated = {
+        table: next((source.currency for source in data.sources if table in source.tables and source.currency), None)
+        for table in ("ads", "keywords")
+    }
+    currency = (settings.currency or "").upper() or stated["ads"] or stated["keywords"]
+    tracked = data.ads.filter(pl.col("conversions").is_not_null())
+    clicks, conversions = float(tracked["clicks"].sum()), float(tracked["conversions"].sum())
+    measured = min(1.0, conversions / clicks) if clicks and conversions else None
+    rate = measured if settings.conversion_rate is None else settings.conversion_rate
+    other = tuple(table for table, found in stated.items() if found and found != currency)
+    return Money(currency, rate, settings.conversion_value, other)
+
+
+def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None", settings: Settings) -> pl.DataFrame:
+    """Adds channel, channel_basis, cpc (paid, else the vendor's), break_even_cpc, incrementality and revenue."""
+    clicks, cost, conversions = pl.col("ad_clicks"), pl.col("ad_cost"), pl.col("ad_conversions")
+    paid = pl.when((clicks > 0) & ("ads" not in money.left_out)).then(cost / clicks)
+    quoted = pl.when((pl.col("cpc") > 0) & ("keywords" not in money.left_out)).then("cpc")
+    usual_rate, value = pl.lit(money.conversion_rate, pl.Float64), pl.lit(money.conversion_value, pl.Float64)
+    # The usual rate counts as one conversion's worth of clicks, so a few clicks move it little.
+    own_rate = pl.when((conversions.sum() > 0) & (usual_rate > 0)).then((conversions + 1) / (clicks + 1 / usual_rate))
+    rows = rows.with_columns(
+        cpc=pl.coalesce(paid, quoted),
+        conversion_rate=pl.coalesce(own_rate.clip(0, 1), usual_rate),
+        incrementality=_incrementality(settings),
+        segments_say=_segments_say(rows, segments),
+    )
+    rows = rows.with_columns(
+        break_even_cpc=pl.col("conversion_rate") * value * pl.col("incrementality"),
+        revenue=pl.col("gain") * usual_rate * value,
+    )
+
+    usual_cost = cost.filter(conversions.is_not_null()).sum() / conversions.sum()
+    buying = pl.col("intent").str.contains("commercial|transactional").fill_null(False)
+    verdicts = {
+        BREAK_EVEN: pl.col("cpc") <= pl.col("break_even_cpc"),
+        ADS_RECORD: pl.when((conversions > 0) | (cost >= usual_cost)).then(
+            cost <= conversions * usual_cost * pl.col("incrementality")
+        ),
+        SEGMENTS: pl.col("segments_say"),
+        PAPER: pl.when(buying).then(pl.col("searches") < pl.col("searches").median()),
+    }
+    judged = ~pl.col("set_aside").is_in([BRAND, EXCLUDED]).fill_null(False) & (
+        pl.col("set_aside").is_null() | (clicks > 0)
+    )
+    ads = (judged & pl.coalesce(*verdicts.values())).fill_null(False)
+    promising = pl.coalesce(pl.col("expected_clicks") >= _LEAST_GAIN, pl.col("p_top10") >= _GOOD_ODDS, False)
+    seo = pl.col("set_aside").is_null() & promising
+    name = pl.when(seo & ads).then(pl.lit("both")).when(seo).then(pl.lit("seo")).when(ads).then(pl.lit("ads"))
+    evidence = pl.coalesce(pl.when(verdict.is_not_null()).then(pl.lit(basis)) for basis, verdict in verdicts.items())
+    return rows.with_columns(channel=name.otherwise(pl.lit("neither")), channel_basis=pl.when(judged).then(evidence))
+
+
+def _incrementality(settings: Settings) -> pl.Expr:
+    """The share of ad clicks that the site's organic listing would not have got anyway."""
+    position = pl.col("position_now").round()
+    return (
+        pl.when(position <= 1)
+        .then(settings.incrementality_at_first)
+        .when(position <= 4)
+        .then(settings.incrementality_at_2_to_4)
+        .when(position <= 10)
+        .then(settings.incrementality_at_5_to_10)
+        .otherwise(1.0)
+        .cast(pl.Float64)
+    )
+
+
+def _segments_say(rows: pl.DataFrame, segments: "SegmentFit | None") -> pl.Expr:
+    if segments is None:
+        return pl.lit(None, pl.Boolean)
+    leans = segments.predict(rows.select("keyword", volume="searches"))["leans"]
+    return pl.lit(leans == "ads")

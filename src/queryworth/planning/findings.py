@@ -1,0 +1,119 @@
+"""What a plan says about itself: its checks, its assumptions, and the file that would help it most."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from queryworth.checks import Check
+from queryworth.planning.actions import ACTIONS, CREATE, KEEP
+from queryworth.planning.channels import Money
+from queryworth.planning.demand import Unit
+from queryworth.planning.prospects import FEATURE_LOSSES
+from queryworth.planning.settings import Settings, descriptions
+from queryworth.planning.wording import like_any
+from queryworth.ranks.model import RankModel
+from queryworth.sources.periods import Traffic
+from queryworth.tables import Data
+
+_FAIR_COVERAGE = 0.5
+
+
+def plan_checks(rows: pl.DataFrame, traffic: Traffic, unit: Unit, money: Money, settings: Settings) -> Iterator[Check]:
+    if traffic.coverage is not None:
+        share = f"{traffic.coverage:.0%}" if traffic.coverage >= 0.01 or not traffic.coverage else "under 1%"
+        yield Check(
+            "Coverage",
+            "pass" if traffic.coverage >= _FAIR_COVERAGE else "review",
+            f"The plan covers {share} of the site's clicks: its keywords have {rows['clicks_observed'].sum():,.0f} "
+            f"of {traffic.site_clicks:,.0f}.",
+            "Search Console hides rare queries, and its export stops at 1,000 rows.",
+        )
+    if unit.name != "month":
+        finding = "The files do not say how many days they cover, so figures are per export period, not per month."
+        yield Check("Period", "review", finding, "Give --days, or add the export's dates file.")
+    elif settings.days and unit.days and settings.days != unit.days:
+        finding = f"The files cover {unit.days} days, which is used in place of the {settings.days} given."
+        yield Check("Period", "review", finding, "Leave out --days.")
+
+    wanted = rows.filter(pl.col("set_aside").is_null())
+    if wanted.is_empty():
+        finding = "No keyword is an opportunity: each is the site's brand, excluded or otherwise set aside."
+        yield Check("Opportunities", "fail", finding, "Check the brand terms and exclusions, or add a keyword list.")
+    if unknown := wanted["searches"].null_count():
+        finding = f"{unknown:,} of {wanted.height:,} keywords have no search volume, so their gain is unknown."
+        yield Check("Demand", "review", finding, "Add a keyword list with volumes.")
+    if floors := wanted.filter(pl.col("searches_from").str.ends_with("(at least)")).height:
+        finding = (
+            f"{floors:,} keywords are known only by impressions that miss most searches, so their gain may be larger."
+        )
+        yield Check(
+            "Impressions", "review", finding, "Add their search volumes from Keyword Planner, Semrush or Ahrefs."
+        )
+    if not rows["brand"].any() and rows["position_now"].count():
+        finding = "No keyword was taken as the site's own brand."
+        yield Check("Brand", "review", finding, "If people search for the site by name, give that name with --brand.")
+    for table in money.left_out:
+        prices = {"ads": "The ads' costs", "keywords": "The keyword list's CPCs"}[table]
+        finding = f"{prices} are not in {money.currency}, so they are left out of the break-even figures."
+        yield Check("Currency", "review", finding, f"Export them in {money.currency}.")
+    typed = [
+        *settings.exclude,
+        *settings.include,
+        *(keyword for group in settings.groups.values() for keyword in group),
+    ]
+    if unmatched := _unmatched(rows, typed):
+        finding = f"The settings name keywords that the files do not hold: {', '.join(unmatched[:5])}."
+        yield Check("Settings", "review", finding, "Check their spelling.")
+
+
+def _unmatched(rows: pl.DataFrame, typed: list[str]) -> list[str]:
+    held = set(rows["keyword"]) if typed else set()
+    doubtful = [keyword for keyword in typed if keyword not in held][:100]
+    return [keyword for keyword in doubtful if not rows.select(like_any(pl.col("keyword"), (keyword,)).any()).item()]
+
+
+def next_file(data: Data, rows: pl.DataFrame, model: RankModel) -> str | None:
+    """The one further file that would improve the plan most."""
+    searches = rows.filter(pl.col("set_aside").is_null())["searches"]
+    wishes = {
+        "Search volumes (Keyword Planner, Semrush or Ahrefs) would turn these odds into clicks.": searches.null_count()
+        > searches.count(),
+        "Search Console's queries export would give the site's own positions and click rates.": data.traffic.is_empty(),
+        "A rankings export (Semrush positions or Ahrefs organic keywords) would name the page behind each keyword, "
+        "and add search volumes.": not rows["url"].count(),
+        "A crawl of the site (Screaming Frog) would show which titles hold pages back.": not rows["title"].count(),
+        "Results pages for the best keywords would replace assumed movement with a fit to real rivals.": (
+            data.results.is_empty() and len(model.learned) < 2
+        ),
+        "A Google Ads search terms report would base the advice on ads on real costs.": data.ads.is_empty(),
+    }
+    return next((advice for advice, lacking in wishes.items() if lacking), None)
+
+
+def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """The settings that this plan rests on: setting, value, meaning."""
+    worked = rows.filter("worked")
+    moved = worked.filter(~pl.col("enters"))
+    actions = set(worked["action"])
+    unrecorded = rows.filter(pl.col("impressions").is_null())["features"]
+    used = {
+        **dict.fromkeys(
+            ["chance_of_no_movement", "position_factor", "position_factor_spread"], moved["lift"].has_nulls()
+        ),
+        "added_page_authority": moved["authority_lift"].count() > 0,
+        "chance_new_page_ranks": worked["enters"].any(),
+        "shared_error": True,
+        "pages_per_month": True,
+        "ramp_months_existing": bool(actions - {CREATE}),
+        "ramp_months_new": CREATE in actions,
+        **{f"hours_to_{action}": action in actions for action in ACTIONS if action != KEEP},
+        **{setting: unrecorded.str.contains(feature).any() for feature, setting in FEATURE_LOSSES.items()},
+        **{name: getattr(settings, name) is not None for name in ("conversion_rate", "conversion_value")},
+        **{
+            f"incrementality_at_{place}": rows["break_even_cpc"].count() + rows["ad_cost"].count() > 0
+            for place in ("first", "2_to_4", "5_to_10")
+        },
+    }
+    meanings = {name: meaning for name, meaning, _ in descriptions()}
+    table = [(name, float(getattr(settings, name)), meanings[name]) for name, in_use in used.items() if in_use]
+    return pl.DataFrame(table, {"setting": pl.String, "value": pl.Float64, "meaning": pl.String}, orient="row")

@@ -1,0 +1,176 @@
+"""Gain: clicks with the work done less clicks with nothing done, from paired draws. Arrays only."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, ndtri
+
+from queryworth.clicks.curve import ClickCurve
+from queryworth.clicks.generic import seen_share
+from queryworth.planning.settings import Settings
+from queryworth.ranks.positions import position_at
+
+Floats = NDArray[np.float64]
+
+DRAWS = 256
+RANGE = (0.1, 0.9)
+# Positions wander by about this much (the deviation of their logarithm) with or without work. It sets the odds of
+# the top 3 and the top 10, and cancels out of the gain.
+_DRIFT = 0.25
+_KEYWORDS_AT_ONCE = 512
+_UNRANKED = 1000.0
+_PAGES_DRAWN = 200
+
+
+def _even_points(dimensions: int) -> Floats:
+    """(dimensions, DRAWS) points that fill the unit cube evenly; the first dimension ascends.
+
+    Every keyword uses the same ones, so its forecast does not move when another keyword is added or left out.
+    """
+    steps = np.sqrt([2, 3, 5, 7, 11, 13][: dimensions - 1])
+    scattered = np.outer(steps, np.arange(1, DRAWS + 1)) % 1
+    points: Floats = (np.vstack([np.arange(DRAWS), scattered.argsort().argsort()]) + 0.5) / DRAWS
+    return points
+
+
+_SETBACK, _VOLUME, *_REST = _even_points(5)
+_CURVE_ERROR, _EFFECT_ERROR, _WANDER = ndtri(_REST)
+
+
+@dataclass(frozen=True)
+class Prospects:
+    """One entry per keyword; NaN is unknown. `cumulative` is (keywords, cuts), the rest are (keywords,)."""
+
+    position: Floats
+    searches_low: Floats
+    searches_high: Floats
+    impressions: Floats
+    clicks: Floats
+    effect: Floats  # on the log odds of a click
+    effect_spread: Floats
+    kept_share: Floats  # of clicks, after the results page's features
+    lift: Floats  # work divides the position by this; NaN where the movement is assumed
+    enters: NDArray[np.bool_]  # a page that does not rank yet is to be made to
+    cumulative: Floats  # such a page's rank distribution, if it ranks
+
+    def take(self, rows: slice | NDArray[np.bool_]) -> "Prospects":
+        return Prospects(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class Gains:
+    """Per keyword, but `page_draws`, which is (pages, DRAWS)."""
+
+    clicks_now: Floats
+    mean: Floats
+    low: Floats
+    high: Floats
+    position: Floats  # the median with the work; NaN if it more likely than not stays unranked
+    p_top3: Floats
+    p_top10: Floats
+    page_draws: Floats
+
+
+def assumed_factors(settings: Settings) -> Floats:
+    """What work multiplies a position by in each draw, where the data cannot tell."""
+    moves = 1 - settings.chance_of_no_movement
+    moved = moves > _SETBACK
+    factors = np.ones(DRAWS)
+    factors[moved] = settings.position_factor * np.exp(settings.position_factor_spread * ndtri(_SETBACK[moved] / moves))
+    return np.sort(factors)
+
+
+def simulate(
+    prospects: Prospects, pages: NDArray[np.int64], curve: ClickCurve, lift_spread: float, settings: Settings
+) -> Gains:
+    """`pages` numbers each keyword's page from 0. A page's keywords rise and fall together."""
+    figures = np.empty((7, len(pages)))
+    page_draws = np.zeros((pages.max(initial=-1) + 1, DRAWS))
+    for start in range(0, len(pages), _KEYWORDS_AT_ONCE):
+        rows = slice(start, start + _KEYWORDS_AT_ONCE)
+        some = prospects.take(rows)
+        moved = _positions(some, lift_spread, settings)
+        clicks_now, gain = _clicks(some, moved, curve)
+        np.add.at(page_draws, pages[rows], np.nan_to_num(gain))
+        wandering = moved * np.where(some.enters[:, None], 1, np.exp(_DRIFT * _WANDER))
+        unknown = np.where(np.isnan(some.position) & ~some.enters, np.nan, 0)
+        median = moved[:, DRAWS // 2]
+        figures[:, rows] = (
+            clicks_now,
+            gain.mean(1),
+            *np.quantile(gain, RANGE, axis=1),
+            np.where(median < _UNRANKED, median, np.nan),
+            *((wandering < cut + 0.5).mean(1) + unknown for cut in (3, 10)),
+        )
+    clicks_now, mean, low, high, position, p_top3, p_top10 = figures
+    return Gains(clicks_now, mean, low, high, position, p_top3, p_top10, page_draws)
+
+
+def _today(prospects: Prospects) -> Floats:
+    return np.nan_to_num(prospects.position, nan=_UNRANKED)[:, None]
+
+
+def _positions(prospects: Prospects, lift_spread: float, settings: Settings) -> Floats:
+    """(keywords, DRAWS) positions with the work done, best first. They start from today's, so no work moves nothing."""
+    today, lift = _today(prospects), prospects.lift[:, None]
+    factor = np.where(np.isnan(lift), assumed_factors(settings), lift ** -np.exp(-lift_spread * ndtri(_SETBACK)))
+    stays = prospects.enters | np.isnan(prospects.position)
+    moved = np.where(stays[:, None], today, np.maximum(1, today * factor))
+    ranks = _SETBACK[settings.chance_new_page_ranks > _SETBACK] / (settings.chance_new_page_ranks or 1)
+    if len(ranks) and (enters := prospects.enters).any():
+        reached = position_at(prospects.cumulative[enters], np.tile(ranks, (enters.sum(), 1)))
+        moved[enters, : len(ranks)] = np.minimum(today[enters], reached)
+    return moved
+
+
+def _clicks(prospects: Prospects, moved: Floats, curve: ClickCurve) -> tuple[Floats, Floats]:
+    """Today's clicks, estimated where they were not measured, and (keywords, DRAWS) gains."""
+    today, low, high = _today(prospects), prospects.searches_low[:, None], prospects.searches_high[:, None]
+    searches = low if np.array_equal(low, high, equal_nan=True) else (low + 1) * ((high + 1) / (low + 1)) ** _VOLUME - 1
+    # A keyword's own record already makes up for the curve's error where it stands.
+    recorded = np.where(np.isnan(prospects.impressions[:, None]), 0, curve.log_odds_error(today))
+    own = prospects.effect[:, None] + prospects.effect_spread[:, None] * _EFFECT_ERROR
+
+    def clicks_at(position: Floats) -> Floats:
+        error = np.abs(curve.log_odds_error(position) - recorded) * _CURVE_ERROR
+        return _clicks_at(prospects, position, searches, curve.log_odds(position) + error + own)
+
+    without = clicks_at(today)
+    now = np.where(np.isnan(prospects.clicks), without.mean(1), prospects.clicks)
+    change = clicks_at(moved) - without
+    # The curve's error differs by position, which must not turn a climb into a loss.
+    change = np.where(moved <= today, np.maximum(change, 0), np.minimum(change, 0))
+    return now, np.clip(change, -now[:, None], np.maximum(searches - now[:, None], 0))
+
+
+def typical_clicks(prospects: Prospects, position: Floats, curve: ClickCurve) -> Floats:
+    """Clicks at one position each, with no draws: enough to compare kinds of work. Unknown searches count as one."""
+    searches = np.nan_to_num(np.sqrt((prospects.searches_low + 1) * (prospects.searches_high + 1)) - 1, nan=1)
+    position = np.nan_to_num(np.maximum(position, 1), nan=_UNRANKED)
+    log_odds = curve.log_odds(position) + prospects.effect
+    return _clicks_at(prospects, position[:, None], searches[:, None], log_odds[:, None])[:, 0]
+
+
+def _clicks_at(prospects: Prospects, position: Floats, searches: Floats, log_odds: Floats) -> Floats:
+    # Where impressions were measured, a better position adds only those that its page of results brings.
+    measured = prospects.impressions[:, None] / seen_share(_today(prospects))
+    shown = np.minimum(searches, np.where(np.isnan(measured), searches, measured) * seen_share(position))
+    clicks: Floats = shown * (position < _UNRANKED) * expit(log_odds) * prospects.kept_share[:, None]
+    return clicks
+
+
+def total_range(page_draws: Floats, shared_error: float) -> tuple[float, float]:
+    """The range of a sum of pages whose outcomes are correlated (a Gaussian copula with one common factor)."""
+    rng, worlds = np.random.default_rng(0), 4096
+    common, total = ndtri((np.arange(worlds) + 0.5) / worlds), np.zeros(worlds)
+    own, edges = rng.permutation(common), ndtri(np.arange(1, DRAWS) / DRAWS)
+    # The many small pages' own luck averages out; only the largest need theirs drawn.
+    ordered = np.sort(page_draws[np.argsort(-page_draws.std(1), kind="stable")], axis=1)
+    for draws in ordered[:_PAGES_DRAWN]:
+        own = rng.permutation(own)
+        total += draws[np.searchsorted(edges, np.sqrt(shared_error) * common + np.sqrt(1 - shared_error) * own)]
+    luck = np.sqrt(shared_error) * common[:, None] + np.sqrt(1 - shared_error) * ndtri((np.arange(32) + 0.5) / 32)
+    total += ordered[_PAGES_DRAWN:].sum(0)[np.searchsorted(edges, luck)].mean(1)
+    low, high = np.quantile(total, RANGE)
+    return float(low), float(high)

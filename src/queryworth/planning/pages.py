@@ -1,0 +1,104 @@
+"""One row per page: its action, keywords, gain and reason, and whether it is among those to work on."""
+
+from typing import get_args
+
+import numpy as np
+import polars as pl
+
+from queryworth.checks import Basis
+from queryworth.planning.actions import ACTIONS, CREATE, KEEP
+from queryworth.planning.gain import RANGE, Floats
+from queryworth.planning.reasons import reason
+from queryworth.planning.selection import choose
+from queryworth.planning.settings import Settings
+from queryworth.planning.wording import is_home
+from queryworth.sources.periods import known_sum
+
+# A page's row lists its largest keywords; the keyword table has them all.
+_KEYWORDS_LISTED = 40
+_OF_TARGET = [
+    *("page", "page_url", "action", "title", "position_now", "enters", "depth", "difficulty", "searches_from"),
+    *("rival", "rival_position", "merge_from", "contested", "holds_back", "retitle_lift", "title_in_authority_points"),
+    *("p_top3", "p_top10"),
+]
+COLUMNS = [
+    *("page", "action", "keywords", "gain", "gain_low", "gain_high", "reason", "chosen", "basis", "target"),
+    *(
+        "keyword_count",
+        "searches",
+        "clicks_now",
+        "clicks_basis",
+        "position_now",
+        "p_top3",
+        "p_top10",
+        "revenue",
+        "hours",
+    ),
+    *("start_month", "url", "title", "grouped_by"),
+]
+
+
+def page_names() -> pl.Expr:
+    """A page's URL, the user's name for it, or a description by its target keyword."""
+    target = pl.col("keyword").filter("is_target").first().over("group")
+    named = (pl.col("fixed_page") == pl.col("group")).any().over("group")
+    return pl.coalesce(
+        "page_url",
+        pl.when(named).then("group"),
+        pl.when(pl.col("action") == CREATE).then("New page: " + target).otherwise("Page ranking for: " + target),
+    )
+
+
+def mostly(basis: str, weight: pl.Expr) -> pl.Expr:
+    """The basis on which the greatest weight rests; in a tie, the weaker."""
+    held = {name: ((weight.fill_null(0).clip(0) + 1e-12) * (pl.col(basis) == name)).sum() for name in get_args(Basis)}
+    most = pl.max_horizontal(held.values())
+    return pl.coalesce(pl.when(held[name] == most, most > 0).then(pl.lit(name)) for name in reversed(held)).alias(basis)
+
+
+def page_table(rows: pl.DataFrame, page_draws: Floats, unit: str, settings: Settings) -> tuple[pl.DataFrame, Floats]:
+    """The pages, those chosen first and best first, and their draws in that order. `rows` numbers them in `number`."""
+    planned = rows.drop_nulls("group").sort(
+        "gain", "searches", "promise", descending=True, nulls_last=True, maintain_order=True
+    )
+    totals = planned.group_by("number").agg(
+        *map(known_sum, ("gain", "searches", "clicks_now", "revenue")),
+        pl.col("promise").sum(),
+        keywords=pl.col("keyword").head(_KEYWORDS_LISTED).str.join("; "),
+        keyword_count=pl.len().cast(pl.Int64),
+        basis=mostly("basis", pl.col("promise")),
+        clicks_basis=mostly("clicks_basis", pl.col("clicks_now")),
+        grouped_by=pl.col("grouped_by").unique(maintain_order=True).str.join(", "),
+    )
+    targets = planned.filter("is_target").select(
+        "number", *_OF_TARGET, target="keyword", target_searches="searches", by_home_page=is_home(pl.col("url"))
+    )
+    pages = targets.join(totals, on="number").sort("number")
+    low, high = np.quantile(page_draws[pages["number"].to_numpy()], RANGE, axis=1)
+    hours = {action: getattr(settings, f"hours_to_{action}") if action != KEEP else 0 for action in ACTIONS}
+    known = pl.col("gain").is_not_null()
+    pages = pages.with_columns(
+        keywords=pl.col("keywords")
+        + pl.when(pl.col("keyword_count") > _KEYWORDS_LISTED).then(pl.lit("; …")).otherwise(pl.lit("")),
+        gain_low=pl.when(known).then(pl.Series(low)),
+        gain_high=pl.when(known).then(pl.Series(high)),
+        hours=pl.col("action").replace_strict(hours, return_dtype=pl.Float64),
+        url="page_url",
+        worth=_worth(pages),
+    )
+    pages = pages.with_columns(
+        reason=pl.Series([reason(page, unit) for page in pages.iter_rows(named=True)], dtype=pl.String)
+    )
+    chosen = choose(pages["worth"].to_numpy(), pages["hours"].to_numpy(), settings.pages, settings.budget_hours)
+    pages = pages.with_columns(chosen=chosen).sort(
+        "chosen", "worth", "promise", "page", descending=[True, True, True, False]
+    )
+    pages = pages.with_columns(
+        start_month=pl.when("chosen").then(pl.int_range(pl.len()) // settings.pages_per_month + 1)
+    )
+    return pages.select(COLUMNS), page_draws[pages["number"].to_numpy()]
+
+
+def _worth(pages: pl.DataFrame) -> pl.Expr:
+    """Clicks gained; where no search volume is known at all, the gain per search summed over the page's keywords."""
+    return pl.col("gain").fill_null(0) if pages["gain"].sum() else pl.col("promise") * pl.col("gain").is_null()

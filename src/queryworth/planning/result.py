@@ -1,0 +1,94 @@
+"""`Plan`: what `plan` returns, and `plan.json` stores."""
+
+from dataclasses import dataclass
+from html import escape
+
+import polars as pl
+
+from queryworth.checks import Basis, Check
+from queryworth.planning.channels import Money
+from queryworth.planning.demand import Unit
+from queryworth.planning.gain import Floats
+from queryworth.planning.settings import Settings
+from queryworth.tables import Source
+
+
+@dataclass(frozen=True)
+class Total:
+    """A set of pages once all its work has taken effect. The range is 80%; None is unknown."""
+
+    pages: int
+    hours: float
+    clicks_now: float | None
+    clicks_basis: Basis | None
+    gain: float | None
+    gain_low: float | None
+    gain_high: float | None
+    revenue: float | None
+    basis: Basis
+
+
+@dataclass(frozen=True)
+class Views:
+    """Short lists that answer one question each, most important row first."""
+
+    quick_wins: pl.DataFrame
+    underclicked: pl.DataFrame
+    competing: pl.DataFrame
+    declines: pl.DataFrame
+    gaps: pl.DataFrame
+    ads: pl.DataFrame
+    breadth: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`rates` has position, site and generic; `observed` the site's traffic in bands of position."""
+
+    basis: Basis
+    rates: pl.DataFrame
+    observed: pl.DataFrame
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """Which pages to work on, and what that should bring. Figures are per `unit`.
+
+    `total` is for the chosen pages and `months` is their path; `everything` is for every page with work to do.
+    `outcomes` has, for each row of `pages`, equally likely values of its gain.
+    `assumptions` lists the settings that this plan rests on: setting, value, meaning.
+    """
+
+    site: str | None
+    unit: Unit
+    money: Money
+    total: Total
+    everything: Total
+    keywords: pl.DataFrame
+    pages: pl.DataFrame
+    outcomes: Floats
+    months: pl.DataFrame
+    views: Views
+    curve: Curve
+    brand_terms: pl.DataFrame
+    assumptions: pl.DataFrame
+    next_file: str | None
+    checks: tuple[Check, ...]
+    sources: tuple[Source, ...]
+    settings: Settings
+
+    def _headline(self) -> str:
+        total, pages = self.total, f"Plan for {self.site or 'the site'}: {self.total.pages:,} pages"
+        if total.gain is None:
+            return f"{pages}; their gain is unknown without search volumes"
+        likely = f"{total.gain_low:,.0f} to {total.gain_high:,.0f}"
+        return f"{pages} gain {total.gain:,.0f} clicks per {self.unit.name} ({likely})"
+
+    def _best(self) -> pl.DataFrame:
+        return self.pages.head(10).select("page", "action", "gain", "gain_low", "gain_high", "basis")
+
+    def __repr__(self) -> str:
+        return f"{self._headline()}\n{self._best()}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self._headline())}</p>{self._best()._repr_html_()}"

@@ -1,0 +1,139 @@
+"""The user's choices and the plan's assumptions, and the TOML file that keeps them."""
+
+import textwrap
+from collections.abc import Iterator
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from queryworth.errors import InputError
+
+FORMAT_VERSION = 1
+_LARGEST_FILE = 5_000_000
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Amount = Annotated[float, Meta(ge=0, le=1e12)]
+Count = Annotated[int, Meta(ge=1, le=1_000_000)]
+Months = Annotated[int, Meta(ge=1, le=60)]
+Texts = tuple[str, ...]
+
+
+def _about(description: str, example: object = None) -> Meta:
+    return Meta(description=description, examples=None if example is None else [example])
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Everything that a plan takes besides data. Each field is a line of the settings file."""
+
+    site: Annotated[str | None, _about("The site's domain. Left out, it is taken from the files.", "example.com")] = (
+        None
+    )
+    days: Annotated[Count | None, _about("Days that an export covers, where it does not say.", 90)] = None
+    brand: Annotated[Texts, _about("The site's own names. Searches with one of them are never an opportunity.")] = ()
+    propose_brand: Annotated[bool, _about("Also take brand terms from the domain and the click pattern.")] = True
+    exclude: Annotated[Texts, _about("Keywords to leave out. A * stands for any text, as in 'free *'.")] = ()
+    include: Annotated[Texts, _about("Keywords to plan even if they look navigational or off topic. * works too.")] = ()
+    groups: Annotated[
+        dict[str, Texts],
+        _about("Fixed groups: a page's URL, or a new page's name, and its keywords.", {"Boot guide": ["wide boots"]}),
+    ] = {}
+
+    pages: Annotated[Count | None, _about("Most pages to work on. Without this or a budget, 20.", 20)] = None
+    budget_hours: Annotated[Amount | None, _about("Most hours to spend.", 120)] = None
+    hours_to_create: Annotated[Amount, _about("Hours to create a page.")] = 12
+    hours_to_improve: Annotated[Amount, _about("Hours to improve a page's content and links.")] = 6
+    hours_to_merge: Annotated[Amount, _about("Hours to merge competing pages and improve the one that stays.")] = 8
+    hours_to_retitle: Annotated[Amount, _about("Hours to give a page a better title.")] = 1
+    pages_per_month: Annotated[Count, _about("Pages finished each month, best first.")] = 5
+    start: Annotated[date | None, _about("When work starts. Left out, just after the data ends.", date(2027, 1, 1))] = (
+        None
+    )
+
+    conversion_rate: Annotated[Share | None, _about("Conversions per click. Left out, that of the ads.", 0.02)] = None
+    conversion_value: Annotated[Amount | None, _about("What one conversion is worth.", 50)] = None
+    currency: Annotated[str | None, _about("The currency of that value. Left out, that of the files.", "USD")] = None
+    segments: Annotated[str | None, _about("A folder that `queryworth segments` wrote.", "queryworth-segments")] = None
+
+    rank_method: Annotated[Literal["auto", "paper"], _about("The rank model: 'auto', or the paper's equation.")] = (
+        "auto"
+    )
+    chance_of_no_movement: Annotated[Share, _about("Where the data cannot tell: chance that work moves nothing.")] = 0.4
+    position_factor: Annotated[
+        Annotated[float, Meta(gt=0, le=1)], _about("Otherwise the position is typically multiplied by this.")
+    ] = 0.7
+    position_factor_spread: Annotated[
+        Annotated[float, Meta(ge=0, le=2)], _about("How much that factor varies (the deviation of its logarithm).")
+    ] = 0.25
+    chance_new_page_ranks: Annotated[Share, _about("Chance that a new page reaches the top 100 at all.")] = 0.5
+    added_page_authority: Annotated[
+        Annotated[float, Meta(ge=0, le=100)], _about("Points of page authority that improving a page adds.")
+    ] = 10
+    shared_error: Annotated[Share, _about("How far pages succeed or fail together: 0 not at all, 1 wholly.")] = 0.3
+    ramp_months_existing: Annotated[Months, _about("Months until a changed page has its full gain.")] = 3
+    ramp_months_new: Annotated[Months, _about("Months until a new page has its full gain.")] = 6
+    loss_to_ai_overview: Annotated[Share, _about("Share of organic clicks lost under an AI Overview.")] = 0.35
+    loss_to_featured_snippet: Annotated[Share, _about("Share lost under a featured snippet.")] = 0.15
+    loss_to_local_pack: Annotated[Share, _about("Share lost under a local pack.")] = 0.2
+    loss_to_shopping: Annotated[Share, _about("Share lost under shopping results.")] = 0.1
+    incrementality_at_first: Annotated[
+        Share, _about("Share of ad clicks that are extra when the site ranks first.")
+    ] = 0.5
+    incrementality_at_2_to_4: Annotated[Share, _about("Share that are extra when it ranks 2 to 4.")] = 0.82
+    incrementality_at_5_to_10: Annotated[Share, _about("Share that are extra when it ranks 5 to 10.")] = 0.96
+
+
+def checked(values: Settings | dict[str, Any], origin: str = "The settings") -> Settings:
+    """Settings whose every value has the right type and range."""
+    try:
+        return msgspec.convert(msgspec.to_builtins(values), Settings)
+    except (msgspec.ValidationError, TypeError) as error:
+        cause = str(error).replace("Object contains unknown field", "there is no setting").replace("`$.", "`")
+        raise InputError(f"{origin}: {cause}. `queryworth settings` writes a file with every setting.") from error
+
+
+def overridden(settings: Settings, **values: object) -> Settings:
+    """A copy with those of the values that are not None."""
+    given = {name: value for name, value in values.items() if value is not None}
+    return checked(msgspec.to_builtins(settings) | given, "The options")
+
+
+def descriptions() -> Iterator[tuple[str, str, object]]:
+    """Each setting's name, meaning and, where it has no default, an example."""
+    for field in msgspec.structs.fields(Settings):
+        about = field.type.__metadata__[-1]
+        yield field.name, about.description, about.examples[0] if about.examples else None
+
+
+def read_settings(path: str | PathLike[str]) -> Settings:
+    """The settings in a TOML file."""
+    file = Path(path)
+    try:
+        if file.stat().st_size > _LARGEST_FILE:
+            raise InputError(f"{file} is over {_LARGEST_FILE // 10**6} MB, so it is not a settings file.")
+        values = msgspec.toml.decode(file.read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the settings file {file}: {error.strerror}.") from error
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{file} is not TOML in UTF-8: {error}.") from error
+    if (version := values.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise InputError(f"{file} has version {version!r}; this queryworth reads {FORMAT_VERSION}. Upgrade to open it.")
+    if isinstance(folder := values.get("segments"), str):
+        values["segments"] = str(file.parent / folder)
+    return checked(values, str(file))
+
+
+def settings_text(settings: Settings) -> str:
+    """The TOML file of these settings, with each one explained. Those left out appear as commented examples."""
+    values, tables = [f"version = {FORMAT_VERSION}\n"], list[str]()
+    for name, meaning, example in descriptions():
+        value = getattr(settings, name)
+        unset = value is None or value == {}
+        line = msgspec.toml.encode({name: example if unset else value}).decode()
+        # TOML takes every line after a table's header as part of it, so tables come last.
+        section = tables if isinstance(value, dict) else values
+        section.append(f"# {meaning}\n" + (textwrap.indent(line, "# ") if unset else line))
+    return "\n".join(values + tables)

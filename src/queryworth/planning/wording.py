@@ -1,0 +1,82 @@
+"""What keywords and pages are about: their terms, and how much each term tells."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from queryworth.tables import normal_keyword
+from queryworth.text.tokens import terms, words
+from queryworth.text.urls import path
+
+# A page outlives the year in a search for it.
+YEAR = r"\b20[0-4]\d\b"
+_TITLE_PARTS = r"\s+[|–—·•»:-]+\s+.*$"
+
+
+def spaced(texts: pl.Series) -> pl.Series:
+    """Each text as its words with one space between them."""
+    return words(texts).list.join(" ")
+
+
+def topic_terms(texts: pl.Series, language: str) -> pl.Series:
+    """Each text's different terms, years aside."""
+    return terms(texts.str.replace_all(YEAR, " "), language).list.unique(maintain_order=True)
+
+
+def path_text(url: pl.Expr) -> pl.Expr:
+    """The words of a URL's path."""
+    bare = path(url).str.replace(r"\?.*", "").str.replace(r"(?:/index)?\.(?:html?|php|aspx?)$", "")
+    return bare.str.replace_all(r"%20|[-_+.]", " ")
+
+
+def is_home(url: pl.Expr) -> pl.Expr:
+    return path_text(url).str.contains(r"^(?:/[a-z]{2}(?: [a-z]{2})?)?$") & ~path(url).str.contains("?", literal=True)
+
+
+def headline(title: pl.Expr) -> pl.Expr:
+    """A title without the site's name or slogan that follows it."""
+    return title.str.replace(_TITLE_PARTS, "")
+
+
+@dataclass(frozen=True)
+class TermWeights:
+    """Rarer terms say more about a keyword: `table` has term and weight."""
+
+    table: pl.DataFrame
+    unseen: float
+
+    @classmethod
+    def learn(cls, term_lists: pl.Series) -> "TermWeights":
+        # The 20 keeps the weights mild in a short list, where counts say little.
+        size = len(term_lists) + 20
+        counts = term_lists.explode(empty_as_null=False).rename("term").value_counts()
+        return cls(counts.select("term", weight=(size / (1 + pl.col("count"))).log1p()), float(np.log1p(size / 2)))
+
+    def of(self, vocabulary: pl.Series) -> NDArray[np.float64]:
+        known = vocabulary.to_frame("term").join(self.table, on="term", how="left", maintain_order="left")
+        return known["weight"].fill_null(self.unseen).to_numpy()
+
+    def covered(self, term_lists: pl.Series, known: pl.DataFrame, owners: pl.Series | None = None) -> pl.Series:
+        """The share of each list's weight that is in `known`: its column term, and per row of `owners` its owner."""
+        rows = term_lists.to_frame("term").with_row_index("row").with_columns(owner=owners)
+        keys = ["term"] if owners is None else ["owner", "term"]
+        flat = rows.explode("term", empty_as_null=False)
+        flat = flat.join(
+            known.select(keys).unique().with_columns(held=True), on=keys, how="left", maintain_order="left"
+        )
+        row, weight = flat["row"].to_numpy(), self.of(flat["term"])
+        whole = np.bincount(row, weight, len(term_lists))
+        held = np.bincount(row, weight * flat["held"].is_not_null().to_numpy(), len(term_lists))
+        return pl.Series(np.divide(held, whole, out=np.zeros(len(whole)), where=whole > 0))
+
+
+def like_any(keyword: pl.Expr, patterns: tuple[str, ...]) -> pl.Expr:
+    """Whether a keyword is one of the user's, in which * stands for any text."""
+    typed = (
+        pl.Series(patterns, dtype=pl.String).to_frame("pattern").select(normal_keyword(pl.col("pattern")))["pattern"]
+    )
+    wild = [pl.escape_regex(pattern).replace(r"\*", ".*") for pattern in typed if "*" in pattern]
+    exact = keyword.is_in(typed.implode())
+    return exact | keyword.str.contains(f"^(?:{'|'.join(wild)})$") if wild else exact

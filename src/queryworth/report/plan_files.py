@@ -1,0 +1,29 @@
+"""The files of a plan's folder."""
+
+import polars as pl
+
+from queryworth.planning.result import Plan
+from queryworth.report.csv_text import csv_bytes
+from queryworth.report.saved import Output
+
+NAMES = ("report.html", "plan.xlsx", "keywords.csv", "pages.csv", "plan.json")
+
+
+def _files(plan: Plan) -> dict[str, bytes]:
+    # Loading a plan needs neither the charts nor the workbook.
+    from queryworth.report.plan_report import plan_page
+    from queryworth.report.plan_workbook import plan_workbook
+
+    return {
+        "report.html": plan_page(plan),
+        "plan.xlsx": plan_workbook(plan),
+        "keywords.csv": _csv(plan.keywords),
+        "pages.csv": _csv(plan.pages),
+    }
+
+
+def _csv(table: pl.DataFrame) -> bytes:
+    return csv_bytes(table.with_columns(pl.col(pl.Float64).round(6)))
+
+
+OUTPUT = Output("plan", 1, Plan, _files)

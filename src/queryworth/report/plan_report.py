@@ -1,0 +1,82 @@
+"""A plan as one HTML page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from queryworth.planning.eligibility import REASONS
+from queryworth.planning.result import Plan
+from queryworth.report import figures, plan_charts, plan_summary, plan_tables
+from queryworth.report.html import render
+
+# The page stays quick by holding at most this many rows of a list; the workbook and the CSV files hold all.
+_MOST_PAGES, _MOST_KEYWORDS, _MOST_IN_VIEW = 3_000, 100_000, 1_000
+_MEASURED = {
+    *("searches", "position_now", "position_before", "other_position", "rival_position", "impressions"),
+    *("clicks_before", "cpc", "ad_cost"),
+}
+_PAGE_COLUMNS = ("page", "action", "gain", "range", "basis", "clicks_now", "searches", "reason", "keywords")
+_KEYWORD_COLUMNS = ("keyword", "page", "searches", "position_now", "clicks_now", "p_top10", "gain", "basis", "channel")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A table that can be sorted and searched. `first` rows show at first, out of `total` in the plan."""
+
+    columns: list[str]
+    bases: list[str]
+    table: figures.Table
+    first: int
+    total: int
+
+
+def plan_page(plan: Plan) -> bytes:
+    keywords = plan.keywords.with_columns(page=pl.coalesce("(" + pl.col("set_aside") + ")", "page"))
+    first_pages = plan.total.pages or 10
+    return render(
+        "plan.html",
+        plan=plan,
+        words=plan_summary,
+        path=plan_charts.path_chart(plan) if plan.months.height else None,
+        curve=plan_charts.curve_chart(plan),
+        odds=plan_charts.odds_chart(plan),
+        pages=_listing(plan, plan.pages, _PAGE_COLUMNS, min(first_pages, _MOST_PAGES), _MOST_PAGES),
+        keywords=_listing(plan, keywords, _KEYWORD_COLUMNS, 10, _MOST_KEYWORDS),
+        views=[
+            (view, _listing(plan, view.rows, view.brief, 8, _MOST_IN_VIEW))
+            for view in plan_tables.views(plan)
+            if view.rows.height
+        ],
+        channels=dict(plan.keywords.filter(pl.col("set_aside").is_null())["channel"].value_counts().rows()),
+        channel_bases=set(plan.views.ads["channel_basis"]),
+        set_aside=_set_aside(plan),
+        sources=plan_tables.sources_table(plan),
+    )
+
+
+def _listing(plan: Plan, rows: pl.DataFrame, wanted: Sequence[str], first: int, most: int) -> Listing:
+    shown = plan_tables.readable(
+        plan, rows.head(most) if "range" in wanted else rows.head(most).drop("gain_low", strict=False)
+    )
+    columns = [name for name in wanted if shown[name].count()] or list(wanted[:1])
+    table = figures.spelled(shown, plan_tables.spellings(columns))
+    bases = dict.fromkeys(_MEASURED | {"clicks_now"}, "measured") | {
+        "clicks_expected": plan.curve.basis,
+        "break_even_cpc": "assumed",
+    }
+    if "clicks_basis" in shown.columns and "clicks_now" in columns:
+        estimated, at = shown["clicks_basis"] != "measured", columns.index("clicks_now")
+        for row in estimated.arg_true():
+            table.rows[row][at] = f"≈ {table.rows[row][at]}"
+        if estimated.all():
+            bases["clicks_now"] = plan.curve.basis
+    return Listing(columns, [bases.get(name, "") for name in columns], table, first, rows.height)
+
+
+def _set_aside(plan: Plan) -> pl.DataFrame:
+    largest = plan.keywords.drop_nulls("set_aside").sort(
+        pl.max_horizontal("volume", "searches"), descending=True, nulls_last=True, maintain_order=True
+    )
+    counts = largest.group_by("set_aside").agg(keywords=pl.len(), examples=pl.col("keyword").head(4).str.join("; "))
+    return counts.sort(pl.col("set_aside").cast(pl.Enum(REASONS)))

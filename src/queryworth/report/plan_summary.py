@@ -1,0 +1,81 @@
+"""A plan's answer in a few plain sentences, for the report, the workbook and the terminal alike."""
+
+from queryworth.planning.actions import ACTIONS, KEEP
+from queryworth.planning.result import Plan
+from queryworth.report.figures import number
+
+BASES = {
+    "measured": "read from the files",
+    "fitted": "learned from the files by a model",
+    "assumed": "a stated judgement, which can be changed",
+}
+
+
+def title(plan: Plan) -> str:
+    return f"Search plan for {plan.site}" if plan.site else "Search plan"
+
+
+def scope(plan: Plan) -> str:
+    unit = plan.unit
+    dates = (
+        f"{unit.start.day} {unit.start:%B %Y} to {unit.end.day} {unit.end:%B %Y}" if unit.start and unit.end else None
+    )
+    period = f"Clicks measured {dates}" if dates else f"Clicks measured over {unit.days} days" if unit.days else None
+    return " · ".join(filter(None, [counted(plan.keywords.height, "keyword"), period, f"Figures per {unit.name}"]))
+
+
+def per(plan: Plan) -> str:
+    return "a month" if plan.unit.name == "month" else "per export period"
+
+
+def roughly(value: float | None) -> str:
+    """Two significant figures: a forecast has no more."""
+    return number(value if value is None else float(f"{value:.2g}"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def money(plan: Plan, amount: float | None) -> str:
+    return f"{roughly(amount)} {plan.money.currency or ''}".strip()
+
+
+def answer(plan: Plan) -> list[str]:
+    """The first sentence stands alone."""
+    total = plan.total
+    if not total.pages:
+        if plan.everything.pages and plan.settings.budget_hours is not None:
+            return ["No page fits the budget of hours."]
+        return ["These files show no page where work would bring more clicks."]
+    pages = counted(total.pages, "page")
+    if total.gain is None:
+        first = f"The best chances of ranking higher are on {pages}."
+        return [
+            first,
+            "The files hold no search volumes, so the clicks that they would bring are unknown.",
+            _work(plan),
+        ]
+    first = f"Work on {pages} should bring about {roughly(total.gain)} more clicks {per(plan)}."
+    likely = f"The likely range is {roughly(total.gain_low)} to {roughly(total.gain_high)}"
+    now = (
+        f"the {number(total.clicks_now)}"
+        if total.clicks_basis == "measured"
+        else f"an estimated {roughly(total.clicks_now)}"
+    )
+    today = f", on top of {now} that their keywords bring now." if total.clicks_now else "."
+    worth = [f"That is worth about {money(plan, total.revenue)} {per(plan)}."] if total.revenue is not None else []
+    return [first, likely + today, *worth, _work(plan), _footing(plan)]
+
+
+def _work(plan: Plan) -> str:
+    actions = plan.pages.filter("chosen")["action"]
+    jobs = [f"{action} {count:,}" for action in ACTIONS if action != KEEP and (count := (actions == action).sum())]
+    listed = " and ".join(filter(None, [", ".join(jobs[:-1]), jobs[-1]]))
+    return f"The work is to {listed}, in about {counted(round(plan.total.hours), 'hour')}."
+
+
+def _footing(plan: Plan) -> str:
+    ranks = "is learned from the rankings in the files" if plan.total.basis == "fitted" else "is mostly assumed"
+    clicks = "the site's own" if plan.curve.basis == "fitted" else "the industry's, not the site's own"
+    return f"How far pages can climb {ranks}; the click rates are {clicks}."

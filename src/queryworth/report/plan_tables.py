@@ -1,0 +1,159 @@
+"""What a plan's columns are called and how they are spelled, in the report and in the workbook."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import polars as pl
+
+from queryworth.planning.result import Plan
+from queryworth.report import figures
+
+Kind = Literal["text", "long text", "count", "position", "share", "money"]
+
+COLUMNS: dict[str, tuple[str, Kind]] = {
+    "action": ("Action", "text"),
+    "ad_clicks": ("Ad clicks", "count"),
+    "ad_conversions": ("Ad conversions", "count"),
+    "ad_cost": ("Ad cost", "money"),
+    "basis": ("Basis", "text"),
+    "break_even_cpc": ("Break-even CPC", "money"),
+    "cause": ("Likely cause", "text"),
+    "channel": ("Channel", "text"),
+    "channel_basis": ("Ads verdict rests on", "text"),
+    "chosen": ("In the plan", "text"),
+    "clicks_basis": ("Clicks now are", "text"),
+    "clicks_before": ("Clicks before", "count"),
+    "clicks_expected": ("Usual clicks", "count"),
+    "clicks_now": ("Clicks now", "count"),
+    "cpc": ("CPC", "money"),
+    "difficulty": ("Difficulty", "count"),
+    "expected_clicks": ("Clicks with the work", "count"),
+    "expected_position": ("Position with the work", "position"),
+    "gain": ("Extra clicks", "count"),
+    "gain_high": ("Extra clicks, high", "count"),
+    "gain_low": ("Extra clicks, low", "count"),
+    "holds_back": ("Held back by", "text"),
+    "hours": ("Hours", "count"),
+    "impressions": ("Impressions", "count"),
+    "incrementality": ("Ad clicks that are extra", "share"),
+    "intent": ("Intent", "text"),
+    "keyword": ("Keyword", "text"),
+    "keyword_count": ("Keywords", "count"),
+    "keywords": ("Main keywords", "long text"),
+    "other_position": ("Its position", "position"),
+    "other_url": ("Also ranks", "text"),
+    "p_top10": ("Chance of top 10", "share"),
+    "p_top3": ("Chance of top 3", "share"),
+    "page": ("Page", "text"),
+    "position_before": ("Position before", "position"),
+    "position_now": ("Position now", "position"),
+    "range": ("Likely range", "text"),
+    "reason": ("Why", "long text"),
+    "revenue": ("Extra revenue", "count"),
+    "rival": ("Best rival", "text"),
+    "rival_position": ("Rival's position", "position"),
+    "searches": ("Searches", "count"),
+    "searches_from": ("Searches from", "text"),
+    "set_aside": ("Set aside as", "text"),
+    "start_month": ("Do in month", "count"),
+    "target": ("Target keyword", "text"),
+    "url": ("Page that ranks", "text"),
+}
+_SPELLERS: dict[Kind, Callable[[Any], str]] = {
+    "text": figures.text,
+    "long text": figures.text,
+    "count": figures.number,
+    "position": lambda position: figures.number(position, 0 if position and position % 1 == 0 else 1),
+    "share": lambda share: figures.percent(share, 0),
+    "money": figures.fixed(2),
+}
+
+
+def spellings(columns: Iterable[str]) -> dict[str, figures.Spelling]:
+    return {name: (COLUMNS[name][0], _SPELLERS[COLUMNS[name][1]]) for name in columns}
+
+
+def readable(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+    """Addresses without the site's name, and the range as one column."""
+    own = rf"^https?://(?:www\.)?{pl.escape_regex(plan.site or '')}(?:/|$)"
+    rows = rows.with_columns(
+        pl.selectors.by_name("page", "url", "other_url", require_all=False)
+        .str.replace(own, "/")
+        .replace("/", "/ (home page)")
+    )
+    if "gain_low" not in rows.columns:
+        return rows
+    ranges = [
+        None if low is None else f"{figures.number(low)} to {figures.number(high)}"
+        for low, high in rows["gain_low", "gain_high"].rows()
+    ]
+    return rows.with_columns(range=pl.Series(ranges, dtype=pl.String))
+
+
+@dataclass(frozen=True)
+class View:
+    """A list with its heading. The report shows the `brief` columns, and the workbook all."""
+
+    name: str
+    about: str
+    rows: pl.DataFrame
+    brief: tuple[str, ...]
+
+
+def views(plan: Plan) -> list[View]:
+    found = plan.views
+    return [
+        View(
+            "Quick wins",
+            "Keywords at positions 4 to 20, on pages that already exist.",
+            found.quick_wins,
+            ("keyword", "page", "searches", "position_now", "gain", "range", "basis"),
+        ),
+        View(
+            "Gaps",
+            "A rival is on page one, and this site is not seen near it.",
+            found.gaps,
+            ("keyword", "searches", "position_now", "rival", "rival_position", "p_top10", "gain", "basis"),
+        ),
+        View(
+            "Few clicks",
+            "Pages that get under half of the clicks usual for their positions. Look at their titles and snippets.",
+            found.underclicked,
+            ("page", "keyword", "position_now", "impressions", "clicks_now", "clicks_expected"),
+        ),
+        View(
+            "Competing pages",
+            "Two pages of the site rank for one keyword. Decide which should, and link to it from the other.",
+            found.competing,
+            ("keyword", "searches", "url", "position_now", "other_url", "other_position"),
+        ),
+        View(
+            "Declines",
+            "Keywords that clearly fell since the period before.",
+            found.declines,
+            ("keyword", "page", "clicks_before", "clicks_now", "position_before", "position_now", "cause"),
+        ),
+        View(
+            "Ads",
+            "Keywords that suit ads, and those advertised today. An ad pays while its CPC is below the break-even CPC.",
+            found.ads,
+            ("keyword", "channel", "searches", "position_now", "cpc", "break_even_cpc", "ad_cost", "channel_basis"),
+        ),
+    ]
+
+
+def sources_table(plan: Plan) -> pl.DataFrame:
+    """Each file, and what became of its rows."""
+    rows = [
+        (
+            source.file,
+            source.format,
+            source.rows,
+            "; ".join(f"{count:,} {reason}" for reason, count in source.dropped.items()) or None,
+            " ".join(source.notes) or None,
+        )
+        for source in plan.sources
+    ]
+    schema = {"file": pl.String, "format": pl.String, "rows": pl.Int64, "left_out": pl.String, "notes": pl.String}
+    return pl.DataFrame(rows, schema, orient="row")

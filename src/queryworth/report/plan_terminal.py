@@ -1,0 +1,30 @@
+"""A plan's answer and best pages, in the terminal."""
+
+from queryworth.planning.result import Plan
+from queryworth.report import plan_summary
+from queryworth.report.figures import spelled
+from queryworth.report.plan_tables import readable, spellings
+from queryworth.report.terminal import say, show_checks, show_table
+
+_PAGES_SHOWN = 10
+
+
+def show_plan(plan: Plan) -> None:
+    first, *rest = plan_summary.answer(plan)
+    say(plan_summary.title(plan), "bold")
+    say(plan_summary.scope(plan), "dim")
+    say(f"\n{first}", "bold")
+    say(" ".join(rest))
+    best = readable(plan, plan.pages.filter("chosen").head(_PAGES_SHOWN))
+    if best.height:
+        outcome = ["gain", "range"] if best["gain"].count() else ["p_top10"]
+        show_table(spelled(best, spellings(["page", "action", *outcome, "basis"])), "Best pages")
+    say()
+    if plan.brand_terms.height:
+        say(
+            "Brand terms: "
+            + ", ".join(f"{term} ({origin})" for term, origin in plan.brand_terms["term", "origin"].rows())
+        )
+    show_checks(plan.checks)
+    if plan.next_file:
+        say(f"What would help most: {plan.next_file}")

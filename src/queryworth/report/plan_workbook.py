@@ -1,0 +1,149 @@
+"""A plan as a workbook."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+from xlsxwriter import Workbook
+
+from queryworth.planning.result import Plan
+from queryworth.report import plan_summary
+from queryworth.report.plan_tables import COLUMNS, Kind, sources_table, views
+
+_MOST_ROWS = 1_048_575
+_NUMBER_FORMATS = {"count": "[<10]0.0;#,##0", "position": "0.0", "share": "0%", "money": "#,##0.00"}
+_WIDEST = {"text": 58, "long text": 75}
+_PAGES = [
+    *(
+        "page",
+        "action",
+        "chosen",
+        "start_month",
+        "hours",
+        "gain",
+        "gain_low",
+        "gain_high",
+        "basis",
+        "revenue",
+        "reason",
+    ),
+    *("target", "position_now", "p_top10", "searches", "clicks_now", "clicks_basis", "keyword_count", "keywords"),
+]
+_KEYWORDS = [
+    *("keyword", "page", "action", "chosen", "searches", "searches_from", "position_now", "clicks_now", "clicks_basis"),
+    *("expected_position", "p_top3", "p_top10", "expected_clicks", "gain", "gain_low", "gain_high", "basis", "revenue"),
+    *("channel", "intent", "difficulty", "holds_back", "set_aside"),
+]
+Labels = Mapping[str, tuple[str, Kind]]
+
+
+def plan_workbook(plan: Plan) -> bytes:
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with Workbook(buffer := io.BytesIO(), options) as book:
+        _summary(book, plan)
+        _table(book, "Pages", plan.pages.select(_PAGES), COLUMNS)
+        _table(book, "Keywords", plan.keywords.select(_KEYWORDS), COLUMNS)
+        for view in views(plan):
+            if view.rows.height or view.name in ("Quick wins", "Ads"):
+                _table(book, view.name, view.rows, COLUMNS)
+        if plan.months.height:
+            months = plan.months.drop("seasonal").with_columns(pl.col("date").dt.to_string("%Y-%m"))
+            _table(book, "Months", months, {**COLUMNS, "baseline": ("Clicks doing nothing", "count")})
+        _table(book, "Assumptions", plan.assumptions, {"meaning": ("Meaning", "long text")})
+        _table(book, "Files", sources_table(plan), {"rows": ("Rows", "count"), "notes": ("Notes", "long text")})
+    return buffer.getvalue()
+
+
+def _summary(book: Workbook, plan: Plan) -> None:
+    sheet, total = book.add_worksheet("Summary"), plan.total
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, 46)
+    sheet.set_column(1, 2, 24)
+    _print_on_one_width(sheet)
+    heading, figure = book.add_format({"bold": True, "font_size": 12}), book.add_format({"num_format": "#,##0"})
+    prose, tag = (
+        book.add_format({"text_wrap": True, "valign": "top"}),
+        book.add_format({"indent": 1, "font_color": "#5d6877"}),
+    )
+    sheet.write_string(0, 0, plan_summary.title(plan), book.add_format({"bold": True, "font_size": 16}))
+    sheet.write_string(1, 0, plan_summary.scope(plan))
+    row = 3
+
+    def paragraph(words: str) -> None:
+        nonlocal row
+        sheet.merge_range(row, 0, row, 2, "", prose)
+        sheet.write_string(row, 0, words, prose)
+        sheet.set_row(row, 15 * (len(words) // 95 + 1) + 3)
+        row += 1
+
+    paragraph(" ".join(plan_summary.answer(plan)))
+    per = plan_summary.per(plan)
+    for label, value, basis in [
+        ("Pages to work on", total.pages, ""),
+        ("Hours", total.hours, "assumed"),
+        (f"Clicks now {per}", total.clicks_now, total.clicks_basis),
+        (f"Extra clicks {per}", total.gain, total.basis),
+        ("Extra clicks, low (1 in 10 is lower)", total.gain_low, total.basis),
+        ("Extra clicks, high (1 in 10 is higher)", total.gain_high, total.basis),
+        (f"Extra revenue {per} {plan.money.currency or ''}", total.revenue, "assumed"),
+        (
+            f"Extra clicks from all {plan.everything.pages:,} pages with work to do",
+            plan.everything.gain,
+            plan.everything.basis,
+        ),
+    ]:
+        if value is not None:
+            row += 1
+            sheet.write_string(row, 0, label)
+            sheet.write_number(row, 1, value, figure)
+            sheet.write_string(row, 2, basis or "", tag)
+    sheet.write_string(row + 2, 0, "Before relying on it", heading)
+    row += 3
+    paragraph(" ".join(f"{name.capitalize()}: {meaning}." for name, meaning in plan_summary.BASES.items()))
+    for check in plan.checks:
+        if check.status != "pass":
+            paragraph(f"{check.finding} {check.advice}")
+    if plan.keywords.height > _MOST_ROWS:
+        paragraph(f"A sheet holds {_MOST_ROWS:,} rows. keywords.csv has all {plan.keywords.height:,} keywords.")
+
+
+def _table(book: Workbook, name: str, rows: pl.DataFrame, labels: Labels) -> None:
+    """A sheet with filters and a frozen header. Columns that are wholly unknown are left out."""
+    sheet = book.add_worksheet(name)
+    rows = rows.head(_MOST_ROWS).select(column.name for column in rows if column.count() or rows.is_empty())
+    rows = rows.with_columns(pl.col(pl.Boolean).replace_strict({True: "yes", False: "no"}))
+    # The library would write text of the form <r>...</r> into the file as markup.
+    rows = rows.with_columns(pl.col(pl.String).str.replace("^<r>", " <r>"))
+    header = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#0f6e6a", "font_color": "#ffffff"}
+    for at, column in enumerate(rows):
+        label, kind = labels.get(column.name, (column.name.replace("_", " ").capitalize(), "text"))
+        numeric = column.dtype.is_numeric()
+        look: dict[str, Any] = {"valign": "top", "text_wrap": column.name in ("reason", "meaning", "notes")}
+        if numeric:
+            look["num_format"] = (
+                "#,##0" if kind == "count" and (column % 1 == 0).all() else _NUMBER_FORMATS.get(kind, "General")
+            )
+        cells = book.add_format(look)
+        longest = 9 if numeric else column.head(500).str.len_chars().quantile(0.95) or 0
+        sheet.set_column(
+            at,
+            at,
+            max(min(longest + 3, _WIDEST.get(kind, 12)), max(map(len, label.split())) + 4, len(label) / 2 + 4),
+            cells,
+        )
+        sheet.write_string(0, at, label, book.add_format(header))
+        write = sheet.write_number if numeric else sheet.write_string
+        for row, value in enumerate(column.to_list(), 1):
+            if value is not None:
+                write(row, at, value, cells)
+    sheet.set_row(0, 32)
+    sheet.freeze_panes(1, 1)
+    sheet.autofilter(0, 0, rows.height, rows.width - 1)
+    sheet.repeat_rows(0)
+    _print_on_one_width(sheet)
+
+
+def _print_on_one_width(sheet: Any) -> None:
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)

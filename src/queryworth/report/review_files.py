@@ -1,0 +1,83 @@
+"""A review as a report and a table, and in the terminal."""
+
+import polars as pl
+
+from queryworth.planning.review import Review
+from queryworth.report.csv_text import csv_bytes
+from queryworth.report.figures import Spelling, fixed, number, percent, spelled
+from queryworth.report.html import render
+from queryworth.report.saved import Output
+from queryworth.report.terminal import say, show_checks, show_table
+
+PAGES: dict[str, Spelling] = {
+    "page": "Page",
+    "action": "Action",
+    "clicks_before": "Clicks before",
+    "clicks_actual": "Clicks after",
+    "gain_forecast": "Forecast gain",
+    "gain_low": "Low",
+    "gain_high": "High",
+    "gain_actual": "Actual gain",
+    "held": "In range",
+}
+GROUPS: dict[str, Spelling] = {
+    "worked": "Worked on",
+    "pages": "Pages",
+    "clicks_before": "Clicks before",
+    "clicks_actual": "Clicks after",
+    "change": ("Change", percent),
+}
+SUGGESTIONS: dict[str, Spelling] = {
+    "setting": "Setting",
+    "used": ("Used", fixed(2)),
+    "observed": ("Observed", fixed(2)),
+    "pages": "Pages",
+    "suggested": ("Suggested", fixed(2)),
+}
+_CHART_PAGES = 15
+
+
+def verdict(review: Review) -> list[str]:
+    """The result in a few sentences."""
+    outcome = "gained" if review.gain_actual >= 0 else "lost"
+    sentences = [f"The pages worked on {outcome} {number(abs(review.gain_actual))} clicks per {review.unit}."]
+    if review.ranges_held is not None:
+        held = f"{review.pages['held'].sum()} of {review.pages['held'].count()}"
+        sentences.append(f"The forecast by now was {number(review.gain_forecast)}.")
+        sentences.append(f"{held} pages fell in their range ({percent(review.ranges_held)}; 80% should).")
+    if review.trend != 1:
+        sentences.append(f"The other pages changed by {review.trend - 1:+.0%}, which is allowed for.")
+    return sentences
+
+
+def show_review(review: Review) -> None:
+    say(" ".join(verdict(review)), "bold")
+    show_table(spelled(review.groups, GROUPS), "Worked-on pages and the others")
+    if review.suggestions.height:
+        show_table(spelled(review.suggestions, SUGGESTIONS), "Assumptions for the next plan")
+    say()
+    show_checks(review.checks)
+
+
+def _chart(review: Review) -> str:
+    import altair as alt
+
+    from queryworth.report.charts import ACCENT, CONTRAST, svg
+
+    best = review.pages.head(_CHART_PAGES).with_columns(name=pl.col("page").str.replace(r"^https?://[^/]+", ""))
+    page, clicks = alt.Y("name:N", title=None, sort=None), f"Clicks gained per {review.unit}"
+    chart = alt.Chart(best, width=260, height=alt.Step(24))
+    ranges = chart.mark_bar(opacity=0.2, height=10).encode(alt.X("gain_low:Q", title=clicks), page, x2="gain_high:Q")
+    points = best.select("name", Forecast="gain_forecast", Actual="gain_actual").unpivot(index="name")
+    colour = alt.Color("variable:N", scale=alt.Scale(domain=["Forecast", "Actual"], range=[ACCENT, CONTRAST]))
+    dots = alt.Chart(points).mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=clicks), page, colour)
+    return svg(ranges + dots)
+
+
+def _files(review: Review) -> dict[str, bytes]:
+    columns = {"pages": PAGES, "groups": GROUPS, "suggestions": SUGGESTIONS}
+    page = render("review.html", review=review, verdict=verdict(review), chart=_chart(review), columns=columns)
+    return {"report.html": page, "pages.csv": csv_bytes(review.pages)}
+
+
+OUTPUT = Output("review", 1, Review, _files)

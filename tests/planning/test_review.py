@@ -1,0 +1,74 @@
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from planning.shops import MARCH, plan, rate, traffic, url
+
+import queryworth as qw
+
+NEXT_MARCH = {"start": date(2027, 3, 1), "end": date(2027, 3, 31)}
+
+
+@pytest.fixture(scope="module")
+def earlier():
+    return plan({"pages": 8}, traffic=traffic(**MARCH))
+
+
+def later(factors, demand=1.0, seed=1, period=NEXT_MARCH):
+    """The same site with some pages' positions multiplied."""
+    factor = pl.col("url").replace_strict(factors, default=1.0)
+    rows = traffic(**period).with_columns(
+        position=(pl.col("position") * factor).clip(1), impressions=(pl.col("impressions") * demand).round()
+    )
+    return qw.Data(
+        traffic=rows.with_columns(
+            clicks=np.random.default_rng(seed).binomial(
+                rows["impressions"].cast(int), rate(rows["position"].to_numpy())
+            )
+        )
+    )
+
+
+def test_a_rise_in_demand_is_not_taken_for_a_gain(earlier):
+    review = qw.review(earlier, later({url("boots"): 1.0}, demand=1.5))
+    assert review.trend == pytest.approx(1.5, rel=0.08)
+    assert abs(review.gain_actual) < 0.3 * earlier.total.gain
+    assert review.suggestions.filter(setting="chance_of_no_movement")["observed"].item() == 1
+
+
+def test_the_true_movement_is_found_and_suggested(earlier):
+    chosen = earlier.pages.filter("chosen")["page"]
+    review = qw.review(earlier, later(dict.fromkeys(chosen, 0.5)))
+    assert review.gain_forecast == pytest.approx(earlier.total.gain)
+    assert review.gain_actual == pytest.approx(earlier.total.clicks_now, rel=0.2)
+    suggested = review.suggestions.filter(setting="position_factor").row(0, named=True)
+    assert suggested["observed"] == pytest.approx(0.5) and 0.5 < suggested["suggested"] < 0.7
+
+
+def test_ranges_hold_about_as_often_as_they_should_when_the_assumptions_are_true(earlier):
+    chosen, rng, held = earlier.pages.filter("chosen")["page"], np.random.default_rng(0), []
+    for seed in range(25):
+        factors = np.where(rng.random(8) < 0.4, 1, 0.7 * np.exp(0.25 * rng.normal(size=8)))
+        held.append(qw.review(earlier, later(dict(zip(chosen, factors, strict=True)), seed=seed)).ranges_held)
+    assert 0.72 <= np.mean(held) <= 0.9
+
+
+def test_only_the_gain_that_is_due_is_expected(earlier):
+    may = {"start": date(2026, 5, 1), "end": date(2026, 5, 31)}
+    review = qw.review(earlier, later({url("boots"): 1.0}, period=may))
+    assert review.gain_forecast == pytest.approx(earlier.months["gain"][1], rel=0.05)
+
+
+def test_worked_pages_can_be_named(earlier, tmp_path):
+    review = qw.review(earlier, later({url("maps"): 0.5}), worked=["/maps"])
+    assert review.pages["page"].to_list() == [url("maps")]
+    qw.write(review, tmp_path)
+    assert qw.load(tmp_path).pages.equals(review.pages)
+    with pytest.raises(qw.InputError, match="no page '/nowhere'"):
+        qw.review(earlier, later({url("maps"): 0.5}), worked=["/nowhere"])
+
+
+def test_the_plans_own_export_is_refused(earlier):
+    with pytest.raises(qw.InputError, match="Give a later one"):
+        qw.review(earlier, qw.Data(traffic=traffic(**MARCH)))

@@ -1,0 +1,88 @@
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+import queryworth as qw
+from queryworth.cli.app import run
+from queryworth.report.plan_files import NAMES
+
+QUERIES = "Top queries,Clicks,Impressions,CTR,Position\nwool socks,30,900,3.33%,6.2\nacme socks,80,200,40%,1.2\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Queries.csv").write_text(QUERIES)
+    return tmp_path
+
+
+def test_the_demo_plans_a_simulated_site_through_the_readers(folder, capsys):
+    assert run(["demo", "--out", "a démo"]) == 0
+    assert all((folder / "a démo" / name).is_file() for name in NAMES)
+    plan, shown = qw.load("a démo"), capsys.readouterr().out
+    assert "Simulated" in shown and "more clicks a month" in shown
+    assert {"create", "improve", "retitle", "keep"} <= set(plan.pages["action"])
+    assert plan.total.gain_low < plan.total.gain < plan.total.gain_high and plan.total.basis == "fitted"
+    queries = pl.read_csv(next((folder / "a démo").rglob("Queries.csv")))
+    assert plan.keywords["clicks_observed"].sum() == queries[:, 1].sum()
+
+
+def test_the_settings_file_is_kept_across_runs_and_options_override_it(folder):
+    assert run(["settings"]) == 0
+    file = folder / "queryworth.toml"
+    file.write_text(
+        file.read_text("utf-8").replace("brand = []", 'brand = ["acme"]').replace("# days = 90", "days = 90"), "utf-8"
+    )
+    assert run(["plan", "Queries.csv", "--days", "28"]) == 0
+    plan = qw.load("queryworth-plan")
+    assert (plan.unit.days, plan.keywords.filter("brand")["keyword"].to_list()) == (28, ["acme socks"])
+    assert run(["settings"]) == 2 and "acme" in file.read_text("utf-8")
+
+
+def test_a_plan_can_be_reviewed(folder, capsys):
+    assert run(["plan", "Queries.csv"]) == 0
+    (folder / "Later.csv").write_text(QUERIES.replace("30,900,3.33%,6.2", "70,900,7.78%,3.1"))
+    assert run(["review", "queryworth-plan", "Later.csv"]) == 0
+    assert "gained 40 clicks" in capsys.readouterr().out
+
+
+def test_low_coverage_is_said(folder, capsys):
+    days = "".join(f"2026-03-{day:02},200,9000,2.2%,9\n" for day in range(1, 29))
+    (folder / "Dates.csv").write_text("Date,Clicks,Impressions,CTR,Position\n" + days)
+    assert run(["plan", "Queries.csv", "Dates.csv"]) == 0
+    assert "covers 2% of the site's clicks" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["cars.csv"], "cars.csv"),
+        (["empty.csv"], "empty.csv"),
+        (["absent.csv"], "absent.csv"),
+        (["ranks.csv", "--site", "c.example"], "not among the rankings' sites"),
+        (["Queries.csv", "--pages", "0"], "pages"),
+        (["Queries.csv", "--days", "soon"], "--days"),
+        (["Queries.csv", "--segments", "queryworth-plan"], "segments.json"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_earlier_output(folder, capsys, arguments, cause):
+    (folder / "cars.csv").write_text("price,mpg\n4099,22\n")
+    (folder / "empty.csv").write_text("")
+    (folder / "ranks.csv").write_text("site,keyword,position\na.example,socks,3\nb.example,socks,4\n")
+    (earlier := folder / "queryworth-plan" / "notes.txt").parent.mkdir()
+    earlier.write_text("mine")
+    assert run(["plan", *arguments]) == 2
+    assert cause in capsys.readouterr().err
+    assert list(earlier.parent.iterdir()) == [earlier]
+
+
+def test_help_loads_no_heavy_library():
+    probe = "import sys; from queryworth.cli.app import run; run(['-h']); sys.exit(sys.modules.keys() & {} or 0)"
+    heavy = {"polars", "numpy", "scipy", "sklearn", "altair", "numba", "duckdb"}
+    assert subprocess.run([sys.executable, "-c", probe.format(heavy)], capture_output=True).returncode == 0
+
+
+def test_every_public_name_exists():
+    assert all(getattr(qw, name) for name in qw.__all__)
