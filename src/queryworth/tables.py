@@ -196,8 +196,8 @@ class Data:
         return copy
 
     @classmethod
-    def _from_conforming(cls, tables: Mapping[str, pl.DataFrame], sources: tuple[Source, ...]) -> "Data":
-        """For the reader, whose tables need no second pass."""
+    def from_conforming(cls, tables: Mapping[str, pl.DataFrame], sources: tuple[Source, ...]) -> "Data":
+        """Without checking or copying: for tables that are all there, and already as `conform` would make them."""
         data = object.__new__(cls)
         vars(data).update(tables, sources=sources)
         return data

@@ -84,7 +84,8 @@ green tea,1,Featured snippet,https://wiki.example/tea,70,900
 green tea,1,Organic,https://rival.example/g,40,1500
 green tea,2,Organic,https://tea.example/green,22,300
 """
-ORGANIC_KEYWORDS = """Keyword,Country code,Volume,KD,CPC,Current position,Current URL,Current URL inside,Commercial,Updated
+ORGANIC_KEYWORDS = """Keyword,Country code,Volume,KD,CPC,Current position,Current URL,Current URL inside,\
+Commercial,Updated
 green tea,GB,8100,55,0.7,1,https://tea.example/green,AI Overview,false,2026-03-14 08:00:00
 oolong,GB,1500,12,,4,https://tea.example/oolong,,true,2026-03-15 09:00:00
 """
@@ -103,7 +104,8 @@ rival.example/: Organic Position,rival.example/: Ad position
 matcha,5400,40,1.1,,,https://rival.example/m,3,1
 oolong,1500,12,0.45,https://tea.example/oolong,4,https://rival.example/o,9,
 """
-TOP_PAGES = """URL,Status,UR,Current traffic,Current top keyword,Current top keyword: Volume,Current top keyword: Position
+TOP_PAGES = """URL,Status,UR,Current traffic,Current top keyword,Current top keyword: Volume,\
+Current top keyword: Position
 https://tea.example/green,,14.5,900,green tea,8100,6
 https://tea.example/old,Lost,3,,,,
 https://tea.example/about,,2,0,,,
@@ -113,7 +115,7 @@ BATCH = """#,Target,Mode,URL Rating,Domain Rating,Ahrefs Rank
 2,https://rival.example/g,exact,25.5,61,40000
 """
 INTERSECT = (
-    "Domain,Domain rating,Domain traffic,Intersect,tea.example/\nwiki.example,91,50000,2,0\nblog.example,8.5,0,1,1\n"
+    "Domain,Domain rating,Domain traffic,Intersect,tea.example/\nwiki.example,91,500,2,0\nblog.example,8.5,0,1,1\n"
 )
 MOZ = """URL,Page Authority,Domain Authority
 https://tea.example/green,21,30
@@ -139,6 +141,7 @@ PLAIN_TRAFFIC = """keyword,start,end,clicks,impressions,position
 green tea,2026-03-01,2026-03-31,1200,34000,3.38
 oolong,2026-03-01,2026-03-31,3,70,8.25
 """
+JSON_LINES = '{"keyword": "thé", "volume": 1900, "cpc": 0.5}\n{"keyword": "007", "volume": 5}\n'
 
 
 def links(*hosts):
@@ -213,8 +216,5 @@ EXPORTS = {
     "ranked.json": ("DataForSEO ranked keywords", json.dumps(RANKED)),
     "rankings.csv": ("plain table", PLAIN_RANKINGS),
     "traffic.csv": ("plain table", PLAIN_TRAFFIC),
-    "keywords.jsonl": (
-        "plain table",
-        '{"keyword": "thé", "volume": 1900, "cpc": 0.5}\n{"keyword": "007", "volume": 5}\n',
-    ),
+    "keywords.jsonl": ("plain table", JSON_LINES),
 }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
@@ -24,12 +25,12 @@ _TOTAL = r"(?i)^\s*(?:(?:grand )?totals?|sum|summe|gesamt)\s*:?\s*$"
 def parse_cells(part: Part) -> None:
     """Leave in `part.rows` one row per thing that the file describes, with each field in its type."""
     part.read += part.rows.height
-    part.top_rows_only |= part.rows.height in part.format.caps
     part.currency, part.authority_vendor = part.format.currency, part.format.authority_vendor
     part.rows = part.rows.select(_as_text_or_number(part, column) for column in part.rows)
     _drop_non_rows(part)
     parse_numbers(part)
     _drop_sum_row(part)
+    part.top_rows_only |= part.rows.height in part.format.caps
     if part.format.repeats_by in part.format.needs:
         part.rows = one_row_per_label(part.rows, str(part.format.repeats_by))
     _parse_texts(part)
@@ -70,7 +71,9 @@ def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:
     except pl.exceptions.PolarsError:
         header = shown(part.headers.get(column.name, column.name))
         raise InputError(f"{part.name}, column '{header}' holds neither text nor numbers. Flatten it first.") from None
-    if (too_long := column.str.len_bytes() > limits.CELL_BYTES).any():
+    lengths = column.str.len_bytes().cast(pl.Int64)
+    limits.require_within(part.name, int(lengths.sum()), limits.UNPACKED_BYTES, "bytes unpacked")
+    if (too_long := lengths > limits.CELL_BYTES).any():
         row = part.rows["row"].filter(too_long)[0]
         raise InputError(
             f"{part.name}, row {row} has a cell past the limit of {limits.CELL_BYTES:,} bytes. "
@@ -112,10 +115,11 @@ def _drop_sum_row(part: Part) -> None:
 
 
 def _parse_texts(part: Part) -> None:
+    texts = [column for column in part.rows if column.name in _READERS]
+    with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
+        part.rows = part.rows.with_columns(list(threads.map(lambda column: _READERS[column.name](column), texts)))
     for name in part.rows.columns:
-        if name in _READERS:
-            part.rows = part.rows.with_columns(_READERS[name](part.rows[name]))
-        elif name in FLAGS or name.startswith("is_"):
+        if name in FLAGS or name.startswith("is_"):
             said = part.rows[name].str.strip_chars().str.to_lowercase()
             if (wrong := ~said.is_in(_YES + _NO + UNKNOWN)).any():
                 if name == "brand":
@@ -179,6 +183,8 @@ def _check_ranges(part: Part) -> None:
         # Vendors write 0 for a page that was not shown.
         if part.has(name) and (part.rows[name] == 0).any():
             part.set(**{name: pl.when(pl.col(name) != 0).then(name)})
+            if part.format.tables is None and name == "position":
+                part.note("Position 0 is taken to mean not shown. If your positions count from 0, add 1 to them.")
     for column in part.rows:
         if found := out_of_range(column):
             part.refuse(column.name, found[0], f"is impossible: {found[1]}. Correct it, or leave the cell empty.")

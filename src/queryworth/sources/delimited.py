@@ -18,6 +18,7 @@ from queryworth.sources.formats import Match
 
 _SEPARATORS = "\t,;|"
 _TOP_BYTES = 131_000
+_EDITED_BYTES = 8 * limits.MEGABYTE
 _CACHED_BYTES = 2**18
 
 
@@ -48,9 +49,7 @@ class TextGrid:
     def body(self, header_row: int, match: Match, wanted: list[int]) -> pl.DataFrame:
         """The wanted columns below the header, named by their numbers."""
         width, skipped = len(match.header), self._top_rows[header_row][1]
-        text, start = self.text, 0
-        for _ in range(skipped):
-            start = text.find(b"\n", start) + 1 or len(text)
+        text, start = self.text, self._start(header_row)
         lines, quoted, well_quoted = self._survey(start)
         limits.require_within(self.name, lines, limits.ROWS, "rows")
         limits.require_within(self.name, lines * len(wanted), limits.TABLE_CELLS, "cells")
@@ -90,6 +89,30 @@ class TextGrid:
         if cells.height < lines:
             self._refuse_swallowed_rows(cells, header_row, width)
         return cells.drop(str(width))
+
+    def short_rows(self, header_row: int) -> list[int]:
+        """The rows, counted from 1, with something in them but fewer cells than the header.
+
+        Only a file small enough to have been edited by hand is searched.
+        """
+        start = self._start(header_row)
+        if len(self.text) > _EDITED_BYTES or not self._survey(start)[2]:
+            return []
+        letters = np.frombuffer(self.text + b"\n", np.uint8)[start:]
+        quotes = np.flatnonzero(letters == ord('"'))
+        ends, separators = (np.flatnonzero(letters == ord(mark)) for mark in ("\n", self.separator))
+        ends, separators = (places[np.searchsorted(quotes, places) % 2 == 0] for places in (ends, separators))
+        cells = np.diff(np.searchsorted(separators, ends), prepend=0) + 1
+        width = max((number for number, cell in enumerate(self.top[header_row], 1) if cell.strip()), default=0)
+        short = (cells < width) & (np.diff(ends, prepend=-1) > cells)
+        return [int(row) + header_row + 2 for row in np.flatnonzero(short)]
+
+    def _start(self, header_row: int) -> int:
+        """Where the text below the header begins."""
+        start = 0
+        for _ in range(self._top_rows[header_row][1]):
+            start = self.text.find(b"\n", start) + 1 or len(self.text)
+        return start
 
     def _survey(self, start: int) -> tuple[int, bool, bool]:
         """From `start` on: the number of lines, whether there are quotes, and whether all are at the edges of cells."""

@@ -16,6 +16,7 @@ FLAGS = {"brand", "retailer"}
 
 # What `columns=` may map a header to.
 MEANINGS = (*dict.fromkeys(name for schema in SCHEMAS.values() for name in schema), "market", "currency")
+IGNORE = "ignore"
 
 # Between a field and its label, in the name of a column that is one of several: "position\texample.com".
 LABEL_MARK = "\t"

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from queryworth.sources.fields import LABEL_MARK, header_key
+from queryworth.sources.fields import IGNORE, LABEL_MARK, field_of, header_key
 
 if TYPE_CHECKING:
     import polars as pl
@@ -64,22 +65,26 @@ class Match:
 def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Mapping[str, str]) -> Match | None:
     """The first format that the header fits. `meanings` are the user's, by header key, and overrule the format's."""
     keys = [header_key(cell) for cell in header]
-    present = set(keys)
+    own = [None if key in meanings else key for key in keys]
+    present, unexplained = set(keys), set(own)
     for format in formats:
-        if not all(present.intersection(_keys(headers)) for headers in format.signature):
+        signs = unexplained if format.refusal else present
+        if any(signs.isdisjoint(_keys(headers)) for headers in format.signature):
             continue
         if format.only_with and present.difference([""], *map(_keys, format.only_with)):
             continue
-        repeated = _repeated_columns(format, header)
-        if format.repeated and not repeated and format.repeats_by in format.needs:
-            continue
-        own = [None if key in meanings else key for key in keys]
         columns = {}
         for name, headers in format.columns.items():
-            if found := next((key for key in _keys(headers) if key in own), None):
-                exact = format.first_of_twins and headers in header and header_key(headers) in own
+            if found := next((key for key in _keys(headers) if key in unexplained), None):
+                exact = format.first_of_twins and headers in header
                 columns[name] = header.index(headers) if exact else own.index(found)
-        columns |= {meanings[key]: number for number, key in enumerate(keys) if key in meanings}
+        taken = {None, *(own[number] for number in columns.values()), *chain(*map(_keys, format.signature))}
+        repeated = _repeated_columns(
+            format, ["" if key in taken else cell for key, cell in zip(own, header, strict=True)]
+        )
+        if format.repeats_by in format.needs and next(iter(format.repeated)) not in map(field_of, repeated):
+            continue
+        columns |= {meanings[key]: n for n, key in enumerate(keys) if meanings.get(key, IGNORE) != IGNORE}
         if columns or format.signature:
             return Match(format, tuple(header), columns | repeated)
     return None

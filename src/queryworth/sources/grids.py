@@ -13,6 +13,14 @@ from queryworth.errors import InputError
 from queryworth.sources import limits
 from queryworth.sources.formats import Match
 
+# A formatted but empty cell closes itself, and does not count.
+_FILLED_CELL = r"<(?:\w+:)?c\s[^<>]*[^/<>]>"
+# Columns A to Z, down to row 999,999, are within the limit.
+_FAR_CELL = r'\sr="(?:[A-Z]{2}|[A-Z][0-9]{7})'
+_SHARED_TEXT = r"(?s)<(?:\w+:)?si>.*?</(?:\w+:)?si>"
+_TEXT_CELL = r't="s"[^<>]*><(?:\w+:)?v>[0-9]{1,12}'
+_SMALLEST_CELL_BYTES = 20
+
 
 class Grid(Protocol):
     """Cells whose header has yet to be found."""
@@ -83,25 +91,46 @@ def sheet_grids(name: str, content: bytes) -> Iterator[tuple[str, SheetGrid]]:
 
 
 def _require_small_sheets(name: str, content: bytes) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell in a tiny file could take all the memory."""
+    """A tiny workbook could take all the memory: a sheet is loaded as a full rectangle, and each text in full."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        for member in archive.namelist():
-            if not member.endswith(".xml"):
-                continue
-            rows, columns, carried = 0, 0, ""
-            with archive.open(member) as stream:
-                while chunk := stream.read(16 * limits.MEGABYTE):
-                    text = carried + chunk.decode("ascii", "ignore")
-                    carried = text[-200:]
-                    # Cells that hold something: a formatted empty cell closes itself.
-                    cells = pl.Series([text]).str.extract_all(_FILLED_CELL).explode()
-                    place = cells.str.extract_groups(r"""\sr=["']([A-Za-z]+)(\d+)""").struct.unnest().drop_nulls()
-                    rows = max([rows, *place["2"].cast(pl.Float64).top_k(1).clip(0, 1e15).cast(pl.Int64)])
-                    columns = max([columns, *map(_column_number, place["1"].unique())])
-            limits.require_within(name, rows * columns, limits.SHEET_CELLS, "cells in a sheet")
+        members = [member for member in archive.infolist() if member.filename.endswith(".xml")]
+        shared = [member for member in members if "sharedstrings" in member.filename.lower()]
+        texts = [
+            _found(piece, _SHARED_TEXT).str.len_bytes()
+            for member in shared
+            for piece in _pieces(archive, member, "si>")
+        ]
+        lengths, size = pl.concat([pl.Series(dtype=pl.UInt32), *texts]).cast(pl.Int64), 0
+        longest = max(lengths.top_k(1), default=0)
+        for member in members:
+            if any(piece.str.contains(_FAR_CELL).item() for piece in _pieces(archive, member, "row>")):
+                rows, columns = 0, 0
+                for piece in _pieces(archive, member, "row>"):
+                    places = _found(piece, _FILLED_CELL).str.extract(r'\sr="([A-Z]+\d+)').drop_nulls()
+                    rows = max([rows, *places.str.extract(r"(\d{1,12})").cast(pl.Int64).top_k(1)])
+                    columns = max([columns, *map(_column_number, places.str.strip_chars_end("0123456789").unique())])
+                limits.require_within(name, rows * columns, limits.SHEET_CELLS, "cells in a sheet")
+            if longest * member.file_size / _SMALLEST_CELL_BYTES > limits.UNPACKED_BYTES:
+                for piece in _pieces(archive, member, "row>"):
+                    used = _found(piece, _TEXT_CELL).str.extract(r"(\d+)$").cast(pl.Int64)
+                    size += int(lengths.gather(used.filter(used < lengths.len())).sum())
+                limits.require_within(name, size, limits.UNPACKED_BYTES, "bytes unpacked")
 
 
-_FILLED_CELL = r"<(?:\w+:)?c\s[^<>]*[^/<>]>"
+def _pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo, ending: str) -> Iterator[pl.Series]:
+    """A member's XML, a few megabytes at a time, cut after an element where there is one."""
+    with archive.open(member) as stream:
+        rest = ""
+        while chunk := stream.read(4 * limits.MEGABYTE):
+            text = rest + chunk.decode("latin-1")
+            cut = text.rfind("</" + ending) + len(ending) + 2 if "</" + ending in text else len(text)
+            rest = text[cut:]
+            yield pl.Series([text[:cut]])
+        yield pl.Series([rest])
+
+
+def _found(piece: pl.Series, pattern: str) -> pl.Series:
+    return piece.str.extract_all(pattern).explode().drop_nulls()
 
 
 def _column_number(letters: str) -> int:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import shown
+from queryworth.sources.fields import AUTHORITIES, shown
 from queryworth.sources.numbers import middle
 from queryworth.sources.part import Part
 from queryworth.sources.sites import sites_of
@@ -11,6 +11,7 @@ from queryworth.tables import SCHEMAS
 from queryworth.text.urls import host
 
 _KEYWORD_FACTS = set(SCHEMAS["keywords"]) - {"keyword"}
+_RANK_FACTS = {"position", "url", "site"}
 
 
 def lay_out(part: Part) -> None:
@@ -38,15 +39,14 @@ def _tables_allowed(part: Part) -> tuple[str, ...]:
     facts = ["keywords"] * bool(fields & _KEYWORD_FACTS)
     if fields & {"cost", "conversions"} and figures and not ("position" in fields and "cost" not in fields):
         return ("ads", *facts)
-    if figures:
-        return ("traffic", *facts, *["pages"] * (part.has("url") and bool(fields & {"title", "page_authority"})))
-    if part.has("month", "volume"):
+    if part.has("month", "volume") and not figures:
         return ("seasons", "keywords")
-    if part.has("position", "url") and not fields & {"site", "depth"} and _site_count(part) > 1:
-        return ("results", *facts)
-    if fields & {"position", "url", "site"}:
-        return ("rankings", *facts)
-    return ("keywords",)
+    # Beside clicks, a position is Search Console's average, unless the row describes a ranking too.
+    ranks = "position" in fields and fields & {"title", "depth", *AUTHORITIES} if figures else fields & _RANK_FACTS
+    if not ranks:
+        return ("traffic", *facts) if figures else ("keywords",)
+    is_results = part.has("position", "url") and not fields & {"site", "depth"} and _site_count(part) > 1
+    return (*["traffic"] * bool(figures), "results" if is_results else "rankings", *facts)
 
 
 def _site_count(part: Part) -> int:
@@ -117,21 +117,26 @@ def _keep_latest_date(part: Part, *key: str) -> None:
 
 
 def _traffic(part: Part) -> pl.DataFrame:
-    figures = [name for name in ("clicks", "impressions", "position") if part.has(name)]
-    part.drop("no figures", pl.all_horizontal(pl.col(figures).is_null()))
+    no_figures = pl.all_horizontal(pl.col(name).is_null() for name in ("clicks", "impressions") if part.has(name))
+    if part.format.tables is not None or _tables_allowed(part) == ("traffic",):
+        part.drop("no figures", no_figures)
+    rows = part.rows.filter(~no_figures)
     if part.has("site"):
-        sites = part.rows["site"].drop_nulls().unique().sort()
-        if sites.len() > 1:
+        sites = rows["site"].drop_nulls().unique().sort()
+        if sites_of(sites).n_unique() > 1:
             listed = ", ".join(map(shown, sites.head(8)))
             raise InputError(f"{part.name} holds the traffic of several sites ({listed}). Keep one site's rows.")
-        part.site = next(iter(sites), None)
-    if part.has("date") and not part.has("start"):
-        part.set(start=pl.col("date"), end=pl.col("date"))
-    elif part.has("month") and not part.has("start"):
-        part.set(start=pl.col("month").dt.month_start(), end=pl.col("month").dt.month_end())
-    if part.has("start", "end") and (backwards := part.rows["start"] > part.rows["end"]).any():
-        part.refuse("start", backwards, "is after the period's end. Correct it.")
-    return part.rows
+        part.site = next(iter(sites_of(sites)), None)
+    if part.has("start") != part.has("end"):
+        raise InputError(f"{part.name} has only one of the columns start and end. Give both, or a date column.")
+    if part.has("start"):
+        if (backwards := part.rows["start"] > part.rows["end"]).any():
+            part.refuse("start", backwards, "is after the period's end. Correct it.")
+    elif part.has("date"):
+        rows = rows.with_columns(start="date", end="date")
+    elif part.has("month"):
+        rows = rows.with_columns(start=pl.col("month").dt.month_start(), end=pl.col("month").dt.month_end())
+    return rows
 
 
 def _ads(part: Part) -> pl.DataFrame:

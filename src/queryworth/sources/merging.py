@@ -1,6 +1,7 @@
 """Join the files' tables. Rows within a file add up; the same thing in two files counts once."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from itertools import pairwise
 
@@ -25,8 +26,11 @@ from queryworth.tables import SCHEMAS
 
 def merge(parts: Sequence[Part]) -> dict[str, pl.DataFrame]:
     """Every table of `Data`. What is merged or left out is counted on its part."""
-    tables = {name: join(Stack(name, parts)) for name, join in _JOINS.items()}
-    tables["rankings"], tables["other_rankings"] = _rankings(Stack("rankings", parts))
+    stacks = {name: Stack(name, parts) for name in ["rankings", *_JOINS]}
+    with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
+        rankings = threads.submit(_rankings, stacks["rankings"])
+        tables = dict(zip(_JOINS, threads.map(lambda name: _JOINS[name](stacks[name]), _JOINS), strict=True))
+        tables["rankings"], tables["other_rankings"] = rankings.result()
     scores = Stack("page_scores", parts).rows.drop_nulls("page_authority").unique("url", keep="first")
     if scores.height:
         scored = pl.col("url").replace_strict(scores["url"], scores["page_authority"], default=None)
@@ -69,7 +73,9 @@ def _rankings(stack: Stack) -> tuple[pl.DataFrame, pl.DataFrame]:
             *(stack.rows[name].fill_null(first_known(stack.rows[name], same_page).gather(same_page)) for name in facts),
             united_features(stack.rows["held_features"], same_key).gather(same_key),
         )
-        stack.keep_one_file(key, pl.col("position").count().clip(0, 1))
+        # "Not found" replaces a known position only if it is known to be the later finding.
+        finding = pl.coalesce("position", "depth") if all(part.updated for part in stack.parts) else pl.col("position")
+        stack.keep_one_file(key, finding.count().clip(0, 1))
     rows, first = stack.rows, first_with_key(stack.rows, key)
     best = _least_in_group(rows["position"], first)
     is_best = best == np.arange(rows.height)
@@ -137,7 +143,9 @@ def _ads(stack: Stack) -> pl.DataFrame:
     groups = [sum(end < part.span[0] for _, end in periods) if part.span else 0 for part in stack.parts]
     stack.rows = stack.rows.with_columns(period=pl.Series(groups, dtype=pl.Int64).gather(stack.rows["file"]))
     stack.keep_one_file(["keyword", "period"], pl.sum_horizontal("clicks", "impressions").sum())
-    rows = stack.collapse(["keyword"], [known_sum(name) for name in ("clicks", "impressions", "cost", "conversions")])
+    # The cost of only some of a term's clicks would understate what a click costs.
+    whole_cost = pl.when((pl.col("cost").is_not_null() | (pl.col("clicks") == 0)).all()).then(known_sum("cost"))
+    rows = stack.collapse(["keyword"], [*map(known_sum, ("clicks", "impressions", "conversions")), whole_cost])
     unbroken = periods and all((later[0] - earlier[1]).days == 1 for earlier, later in pairwise(periods))
     first, last = (periods[0][0], periods[-1][1]) if unbroken else (None, None)
     return rows.with_columns(start=pl.lit(first, pl.Date), end=pl.lit(last, pl.Date))

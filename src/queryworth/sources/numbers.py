@@ -11,7 +11,10 @@ from queryworth.sources.part import Part
 
 UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
 
-_NOISE = r"(?:us|ca?|au?|nz|r)\$|[\s\u200b\u200e\u200f'’\p{Sc}%]|\b(?:usd|eur|gbp|chf|cad|aud|pln|sek)\b|zł|kr\b"
+_NOISE = r"(?:us|ca?|au?|nz|r)\$|[\s\u200b\u200e\u200f'’\p{Sc}]|\b(?:usd|eur|gbp|chf|cad|aud|pln|sek)\b|zł|kr\b"
+_CURRENCY = r"(?i)((?:us|ca?|au?|nz|r)?\p{Sc}|[a-z]{3}|zł)\s*\d|\d\s*(\p{Sc}|[a-z]{3}|zł)"
+_SYMBOLS = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "R$": "BRL", "ZŁ": "PLN"}
+_SYMBOLS |= {"C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD"}
 _EITHER_WAY = r"^[1-9]\d{0,2}[.,]\d{3}$"
 _WRITTEN_WITH = {
     ".": r"^-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?(?:e[+-]?\d+)?$",
@@ -21,14 +24,18 @@ _OTHER = {".": ",", ",": "."}
 _SCALES = {"k": 1e3, "m": 1e6}
 _RANGE = r"^(?:<|([\d.,]+[km]?)(?:[-–—]|to))([\d.,]+[km]?)$"
 _NOT_FOUND = r"^(?:>(\d+)|(\d+)\+|notintop(\d+)|notranked|notranking|notfound|lost)$"
+_NOT_A_NUMBER = "is not a number. Correct it, or leave the cell empty."
 _CELL = pl.col("cell")
 
 
 def parse_numbers(part: Part) -> None:
     """Turn every numeric field of `part.rows` into floats."""
     names = [name for name in part.rows.columns if field_of(name) in COUNTS | DECIMALS]
+    if not names:
+        return
     quick = part.rows.select(_cast(name, part.rows.schema[name]) for name in names)
     written = [name for name in names if quick[name].null_count() > part.rows[name].null_count()]
+    inside: dict[str, pl.Series] = {}
     if written:
         # A percentage is never used, but shows how the file writes decimals.
         texts = [name for name in [*names, "rate"] if part.rows.schema.get(name) == pl.String]
@@ -37,15 +44,15 @@ def parse_numbers(part: Part) -> None:
         in_file = set().union(*marks.values()) or _marks_from_counts(spellings)
         for name in texts:
             if name in written or ("," in in_file and name in names):
-                quick = quick.with_columns(_parse(part, name, spellings[name], marks[name], in_file))
-    for column in quick:
-        if column.name in names and not column.is_finite().all():
-            if (endless := column.is_infinite()).any():
-                part.refuse(column.name, endless, "is not a number. Correct it, or leave the cell empty.")
-            quick = quick.with_columns(column.fill_nan(None))
-    for name in set(quick.columns).intersection(part.rows.columns).difference(names):
-        quick = quick.with_columns(quick[name].fill_null(part.rows[name].cast(pl.Float64, strict=False)))
-    part.rows = part.rows.with_columns(quick).drop("rate", strict=False)
+                values, *others = _parse(part, name, spellings[name], marks[name], in_file)
+                quick = quick.with_columns(values)
+                inside |= {other.name: other for other in others}
+    for name in names:
+        if (endless := quick[name].is_infinite()).any():
+            part.refuse(name, endless, _NOT_A_NUMBER)
+    # What was found inside other cells gives way to the file's own columns.
+    quick = quick.fill_nan(None).with_columns(quick[name].fill_null(inside[name]) for name in inside if name in names)
+    part.rows = part.rows.with_columns(**inside | quick.to_dict()).drop("rate", strict=False)
 
 
 def _cast(name: str, kind: pl.DataType) -> pl.Expr:
@@ -63,6 +70,8 @@ def _spellings(column: pl.Series) -> pl.DataFrame:
         .str.replace("−", "-")
         .str.replace(r"^[+#=]+(\d)", "$1")
     )
+    if field_of(column.name) in ("rate", "difficulty"):
+        bare = bare.str.strip_chars("%")
     return column.drop_nulls().unique().to_frame("cell").with_columns(bare=bare)
 
 
@@ -79,7 +88,7 @@ def _marks_from_counts(spellings: dict[str, pl.DataFrame]) -> set[str]:
 
 
 def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_file: set[str]) -> list[pl.Series]:
-    """The column as floats, with the bounds of ranges and the depth of "not found" where it has them."""
+    """The column as floats, then whatever else its cells say: ranges' bounds, a depth, a currency."""
     field, bare = field_of(name), pl.col("bare")
     doubtful = cells.filter(bare.str.contains(_EITHER_WAY))
     mark = _settle(field, doubtful["bare"], in_column, in_file) if doubtful.height else "."
@@ -95,11 +104,14 @@ def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_f
         understood |= bare.str.contains(_NOT_FOUND)
         if field == "position" and LABEL_MARK not in name:
             values["depth"] = pl.when(bare.str.contains(_NOT_FOUND)).then(bare.str.extract(r"(\d+)").cast(pl.Float64))
+    if field in ("cpc", "cost") and not part.has("currency") and cells["cell"].str.contains(_CURRENCY).any():
+        values["currency"] = (
+            pl.coalesce(_CELL.str.extract(_CURRENCY, side) for side in (1, 2)).str.to_uppercase().replace(_SYMBOLS)
+        )
     cells = cells.with_columns(**values)
     wrong = cells.filter(pl.col(name).is_null() & ~understood)["cell"]
     if wrong.len():
-        advice = "is not a number. Correct it, or leave the cell empty."
-        part.refuse(name, part.rows[name].is_in(wrong.to_list()), advice)
+        part.refuse(name, part.rows[name].is_in(wrong.to_list()), _NOT_A_NUMBER)
     rows = part.rows[name].to_frame("cell").join(cells, on="cell", how="left", maintain_order="left")
     return [rows[column] for column in values]
 

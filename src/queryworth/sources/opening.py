@@ -61,7 +61,10 @@ class Opener:
         elif is_json(text := _unfenced(to_utf8(name, content, self.encoding))):
             yield from self._json(name, documents(name, text))
         else:
-            yield recognise(name, text_grids(name, text), self.meanings)
+            part = recognise(name, text_grids(name, text), self.meanings)
+            if not self.encoding and len(text) > len(content) and not content.startswith((b"\xff\xfe", b"\xfe\xff")):
+                part.note("It was read as Windows-1252. If its letters look wrong, give its --encoding.")
+            yield part
 
     def _json(self, name: str, found: list[Record]) -> Iterator[Part | Flattened]:
         if any(_kind(response) for document in found[:100] for response in unwrapped(document)):

@@ -7,7 +7,7 @@ from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 from queryworth.sources.cells import parse_cells
 from queryworth.sources.companions import apply_companions, date_traffic
-from queryworth.sources.fields import MEANINGS, header_key, shown
+from queryworth.sources.fields import IGNORE, MEANINGS, header_key, shown
 from queryworth.sources.files import find_files, open_file
 from queryworth.sources.layout import lay_out
 from queryworth.sources.merging import merge
@@ -15,7 +15,7 @@ from queryworth.sources.opening import NOT_READ, Opener
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened, Response, as_part
 from queryworth.sources.spelling import unify_urls
-from queryworth.sources.units import keep_one_authority_vendor, keep_one_currency, keep_one_market
+from queryworth.sources.units import keep_one_authority_vendor, keep_one_currency, keep_one_market, require_one_site
 from queryworth.sources.vendors.apis import SEARCH_ANALYTICS
 from queryworth.tables import Data
 
@@ -46,6 +46,7 @@ def read(
     for part in parts:
         lay_out(part)
         date_traffic(part)
+    require_one_site(parts)
     keep_one_currency(parts)
     keep_one_authority_vendor(parts)
     unify_urls(parts)
@@ -53,7 +54,7 @@ def read(
     if not any(rows.height for rows in tables.values()) and not any(map(_is_empty_response, parts)):
         raise InputError("\n".join(_why_empty(part) for part in parts[:5]))
     progress("Joining the files", 1.0)
-    return Data._from_conforming(tables, tuple(part.source() for part in parts))
+    return Data.from_conforming(tables, tuple(part.source() for part in parts))
 
 
 def _parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress: Progress) -> Iterator[Part]:
@@ -81,10 +82,10 @@ def _parsed(part: Part) -> Part:
 
 
 def _meanings(columns: Mapping[str, str]) -> dict[str, str]:
-    known = {header_key(meaning): meaning for meaning in MEANINGS}
+    known = {header_key(meaning): meaning for meaning in (*MEANINGS, IGNORE)}
     for meaning in columns.values():
         if header_key(meaning) not in known:
-            raise InputError(f"A column cannot mean '{shown(meaning)}'. It can mean: {', '.join(MEANINGS)}.")
+            raise InputError(f"A column cannot mean '{shown(meaning)}'. It can mean: {', '.join(known.values())}.")
     return {header_key(header): known[header_key(meaning)] for header, meaning in columns.items()}
 
 
@@ -113,6 +114,6 @@ def _why_empty(part: Part) -> str:
 
 def _require_headers_seen(columns: Mapping[str, str], parts: list[Part]) -> None:
     seen = {header_key(header) for part in parts for header in part.headers.values()}
-    for header in columns:
-        if header_key(header) not in seen:
+    for header, meaning in columns.items():
+        if header_key(header) not in seen and header_key(meaning) != IGNORE:
             raise InputError(f"No file has a column named '{shown(header)}'. Check its spelling in --column.")

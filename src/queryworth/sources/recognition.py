@@ -8,6 +8,7 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.sources import limits
+from queryworth.sources.delimited import TextGrid
 from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key, shown
 from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Match, match_header
@@ -63,6 +64,11 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> 
     part.titles = tuple(",".join(filter(None, row)) for row in header.grid.top[: header.row])
     part.read = header.row
     part.count("above the header", header.row)
+    if isinstance(header.grid, TextGrid) and (short := header.grid.short_rows(header.row)):
+        part.note(
+            f"Rows with fewer cells than the header: {_listed(list(map(str, short)))}. "
+            "Their last cells are taken to be empty. Check that none is missing a cell before those, or is cut short."
+        )
     if match.format is plain.PLAIN:
         used = match.columns.values()
         if unused := [cell for number, cell in enumerate(match.header) if number not in used and cell.strip()]:

@@ -34,7 +34,7 @@ class Stack:
         self.parts = [part for part in holding if name not in part.format.stands_in] or holding
         for part in set(holding).difference(self.parts):
             part.note(f"Its {name} figures were not used, as another file has better ones.")
-            part.count("another file has better figures", self._counted(part, part.tables[name]))
+            part.count("another file has better figures", part.tables[name].height * self._accounts_for(part))
             part.tables[name] = part.tables[name].clear()
         self.parts.sort(key=lambda part: part.updated or date.min, reverse=True)
         schema = {**SCHEMAS.get(name, {}), **_EXTRA.get(name, {}), "row": pl.UInt32(), "file": pl.UInt32()}
@@ -44,8 +44,8 @@ class Stack:
     def drop(self, reason: str, unwanted: pl.Expr | pl.Series) -> None:
         """Leave rows out, and count them on their parts."""
         mask = self.rows.with_columns(unwanted=unwanted)["unwanted"].fill_null(False)
-        for (number,), rows in self.rows.select("file", "row").filter(mask).group_by("file"):
-            self.parts[number].count(reason, self._counted(self.parts[number], rows))
+        for part, rows in self._count_by_part(mask):
+            part.count(reason, rows)
         self.rows = self.rows.filter(~mask)
 
     def keep_one_file(self, key: Sequence[str], merit: pl.Expr) -> None:
@@ -80,12 +80,18 @@ class Stack:
         return rows.with_columns(*joined, *filled).filter(~is_repeat)
 
     def count_merged(self, mask: NDArray[np.bool_]) -> None:
-        for (number,), merged in self.rows.select("file", "row").filter(mask).group_by("file"):
-            self.parts[number].merged += self._counted(self.parts[number], merged)
+        for part, rows in self._count_by_part(pl.Series(mask)):
+            part.merged += rows
 
-    def _counted(self, part: Part, rows: pl.DataFrame) -> int:
+    def _count_by_part(self, mask: pl.Series) -> list[tuple[Part, int]]:
+        if not any(map(self._accounts_for, self.parts)):
+            return []
+        counts = self.rows.select("file", "row").filter(mask).group_by("file").n_unique()
+        return [(self.parts[number], rows) for number, rows in counts.rows() if self._accounts_for(self.parts[number])]
+
+    def _accounts_for(self, part: Part) -> bool:
         """A row that fills several tables is accounted for in the first."""
-        return rows["row"].n_unique() if next(iter(part.tables)) == self.name else 0
+        return next(iter(part.tables)) == self.name
 
 
 def first_with_key(rows: pl.DataFrame, key: Sequence[str]) -> Rows:

@@ -1,4 +1,4 @@
-"""Markets, currencies and vendors' authority scores, none of which may be pooled."""
+"""Markets, sites, currencies and vendors' authority scores, none of which may be pooled."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ import polars as pl
 from queryworth.errors import InputError
 from queryworth.sources.fields import AUTHORITIES, shown
 from queryworth.sources.part import Part
+from queryworth.sources.sites import sites_of
 from queryworth.sources.vocabulary import market_code, renamed
 
 
@@ -53,6 +54,14 @@ def _narrow(part: Part, of_row: pl.Expr, market: str) -> None:
         part.market = market
     if part.rows.height < before:
         part.note(f"Only the market '{shown(market)}' was kept. For another, give --market.")
+
+
+def require_one_site(parts: Sequence[Part]) -> None:
+    """Traffic has no site column, so it must all be one site's."""
+    named = {part.site: part.name for part in parts if part.site}
+    if sites_of(pl.Series(list(named), dtype=pl.String)).n_unique() > 1:
+        listed = ", ".join(f"{shown(site)} ({name})" for site, name in list(named.items())[:8])
+        raise InputError(f"The files hold the traffic of several sites: {listed}. Give one site's files.")
 
 
 def keep_one_currency(parts: Sequence[Part]) -> None:

@@ -69,7 +69,7 @@ def _volume_bands(part: Part) -> None:
     """Decided for the whole file, since 50 is also an exact volume."""
     if not part.has("volume"):
         return
-    volume, known = pl.col("volume"), part.rows["volume"].drop_nulls()
+    volume, known = pl.col("volume"), part.rows.drop_nulls("keyword")["volume"].drop_nulls()
     by_month = any(column.count() for column in part.rows if LABEL_MARK in column.name)
     if known.sum() and known.is_in([float(band) for band in _BANDS]).all() and not by_month:
         part.set(volume_low=volume / 5, volume_high=pl.max_horizontal(volume * 2, volume + 10))

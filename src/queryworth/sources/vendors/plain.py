@@ -7,7 +7,7 @@ import polars as pl
 from queryworth.sources.fields import MEANINGS, header_key
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
-from queryworth.sources.vendors.quirks import features_are_not_ranks
+from queryworth.sources.vendors.quirks import CPC_HEADERS, currency_from_header, features_are_not_ranks
 
 _VENDORS = {
     "Ahrefs": ("domainrating", "dr", "urlrating", "ur"),
@@ -19,7 +19,7 @@ _SYNONYMS = {
     "volume": "search volume|monthly searches|avg. monthly searches|monthly volume|monthly search volume",
     "volume_low": "min volume|min monthly volume",
     "volume_high": "max volume|max monthly volume",
-    "cpc": "cost per click|avg. cpc",
+    "cpc": f"cost per click|avg. cpc|{CPC_HEADERS}",
     "difficulty": "keyword difficulty|kd",
     "intent": "intents|search intent",
     "features": "serp features",
@@ -84,6 +84,19 @@ def _countries_of_traffic(part: Part) -> None:
         part.rows = part.rows.rename({"market": "country"})
 
 
+def _longer_than_days(part: Part) -> None:
+    """Traffic dated only on the first of each month is monthly, and dated every seventh day is weekly."""
+    if not part.has("keyword", "date") or not (part.has("clicks") or part.has("impressions")) or part.has("start"):
+        return
+    date, days = pl.col("date"), part.rows["date"].drop_nulls().unique().sort()
+    if days.len() == 1:
+        part.note("Its figures are taken to be for one day. For a longer period, give start and end columns instead.")
+    elif days.len() and (days.dt.day() == 1).all():
+        part.set(start=date, end=date.dt.month_end())
+    elif days.len() > 2 and (days.diff().dt.total_days() == 7).all():
+        part.set(start=date, end=date.dt.offset_by("6d"))
+
+
 def _result_kinds(part: Part) -> None:
     """A column called "Type" tells organic results from features only if it says "organic" somewhere."""
     if part.has("kind", "position") and part.rows.select(pl.col("kind").str.contains("(?i)organic").any()).item():
@@ -95,5 +108,13 @@ PLAIN = Format(
     tables=None,
     columns={name: f"{name}|{_SYNONYMS[name]}" if name in _SYNONYMS else name for name in MEANINGS}
     | {"rate": "ctr", "device": "device", "kind": "position type|result type|type"},
-    quirks=(_vendor_from_headers, _site_or_domain, _numbered_pages, _countries_of_traffic, _result_kinds),
+    quirks=(
+        currency_from_header,
+        _longer_than_days,
+        _vendor_from_headers,
+        _site_or_domain,
+        _numbered_pages,
+        _countries_of_traffic,
+        _result_kinds,
+    ),
 )

@@ -6,6 +6,15 @@ from queryworth.sources.fields import header_key
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, renamed
 
+_CURRENCIES = ("USD", "EUR", "GBP", "AUD", "CAD", "CHF", "INR", "JPY", "BRL", "PLN", "SEK", "DKK", "NOK", "NZD", "MXN")
+CPC_HEADERS = "|".join(["CPC", *(f"CPC ({currency})" for currency in _CURRENCIES)])
+
+
+def currency_from_header(part: Part) -> None:
+    stated = header_key(part.headers.get("cpc", "")).upper().removeprefix("CPC")
+    if stated in _CURRENCIES:
+        part.currency = stated
+
 
 def features_are_not_ranks(part: Part) -> None:
     """Where `kind` names a feature, the position is that feature's. The row keeps its keyword, and the feature."""

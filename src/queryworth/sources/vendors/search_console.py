@@ -148,6 +148,7 @@ FORMATS = (
             "rate": _RATE,
             "position": "Avg. Position|平均排名|平均位置",
         },
+        only_with=("Keyword|关键字|Impressions|印象数|Clicks|点击次数|Avg. Position|平均排名|平均位置", _RATE),
         needs=_NEEDS,
         stands_in=("traffic",),
         unescaped_quotes=True,

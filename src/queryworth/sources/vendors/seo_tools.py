@@ -9,20 +9,24 @@ from queryworth.errors import InputError
 from queryworth.sources.dates import parse_date
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
-from queryworth.sources.vendors.quirks import features_are_not_ranks, zero_cpc_is_unknown
+from queryworth.sources.vendors.quirks import (
+    CPC_HEADERS,
+    currency_from_header,
+    features_are_not_ranks,
+    zero_cpc_is_unknown,
+)
 from queryworth.sources.vocabulary import market_code
 from queryworth.tables import normal_keywords
 
 _INTENTS = ("commercial", "informational", "navigational", "transactional")
 _CAPS = (1000, 10_000, 30_000, 50_000, 75_000, 150_000)
 _TARGET = r"((?:https?://)?[\w*-]+(?:\.[\w-]+)+(?:/\S*)?)"
-_CURRENCIES = "USD EUR GBP AUD CAD CHF INR JPY BRL PLN SEK DKK NOK NZD MXN SGD ZAR TRY".split()  # noqa: SIM905
 
 _SEMRUSH = {
     "keyword": "Keyword",
     "volume": "Search Volume|Volume",
     "difficulty": "Keyword Difficulty|Keyword Difficulty Index",
-    "cpc": "|".join(["CPC", *(f"CPC ({currency})" for currency in _CURRENCIES)]),
+    "cpc": CPC_HEADERS,
     "intent": "Keyword Intents|Intents|Intent",
     "features": "SERP Features by Keyword|SERP Features",
     "market": "Database",
@@ -44,11 +48,10 @@ _SV_TREND = {"trend": r"SV.?trend(.+)"}
 def _semrush_units(part: Part) -> None:
     """The currency is in the CPC's header, if anywhere. The market is often only in the file's name."""
     zero_cpc_is_unknown(part)
-    if part.has("cpc"):
-        stated = re.search(r"[A-Z]{3}", part.headers["cpc"].upper().replace("CPC", ""))
-        part.currency = stated[0] if stated else "USD"
-        if not stated:
-            part.note("The file does not state its currency: Semrush's default, USD, is assumed.")
+    currency_from_header(part)
+    if part.has("cpc") and not part.currency:
+        part.currency = "USD"
+        part.note("The file does not state its currency: Semrush's default, USD, is assumed.")
     if found := re.search(r"Positions-([a-z]{2})-\d{8}|_([a-z]{2})_\d{4}-\d\d-\d\d", PurePath(part.name).name):
         part.market = market_code(found[1] or found[2])
 
@@ -128,7 +131,7 @@ FORMATS = (
     Format(
         "Semrush keyword gap",
         tables=("keywords", "rankings"),
-        signature=("Keyword", "Competition Density|Keyword Difficulty|Results"),
+        signature=("Keyword", "Competition Density|Results"),
         columns=_SEMRUSH,
         needs=("site", "position"),
         repeats_by="site",
