@@ -3,6 +3,7 @@
 The measures are worked out here afresh, not by the study's code, so that recovering the truth tests that code too.
 """
 
+import operator
 from datetime import timedelta
 
 import numpy as np
@@ -39,7 +40,7 @@ COEFFICIENTS = {
 }
 SIGMA = {"competition": 0.45, "rank": 9.0, "share": 0.03}
 RHO = {("competition", "rank"): -0.4, ("competition", "share"): -0.2, ("rank", "share"): 0.35}
-_LIMITS = {"competition": (0, None), "rank": (1, 30), "share": (None, None)}
+_LIMITS = {"competition": (0, np.inf), "rank": (1, 30), "share": (-np.inf, np.inf)}
 
 
 def paper_tables(market: Market, rng: np.random.Generator) -> dict[str, pl.DataFrame]:
@@ -48,20 +49,7 @@ def paper_tables(market: Market, rng: np.random.Generator) -> dict[str, pl.DataF
     own = market.keywords.drop_nulls("url").select("keyword", "url", "title", "volume")
     results = results.join(own, on="keyword", how="semi", maintain_order="left")
     own = own.with_columns(page_authority=rng.integers(5, 70, own.height), domain_authority=pl.lit(AUTHORITY, pl.Int64))
-    rows = _measures(own, results)
-    correlation = np.eye(3)
-    correlation[np.triu_indices(3, 1)] = list(RHO.values())
-    errors = rng.multivariate_normal(
-        np.zeros(3), correlation + correlation.T - np.eye(3), rows.height, method="cholesky"
-    )
-    for (outcome, terms), error in zip(COEFFICIENTS.items(), errors.T, strict=True):
-        latent = pl.lit(pl.Series(SIGMA[outcome] * error))
-        for term, value in terms.items():
-            latent += value * pl.fold(pl.lit(1.0), lambda left, right: left * right, term.split("_x_"))
-        lower, upper = _LIMITS[outcome]
-        rows = rows.with_columns((latent if lower is None else latent.clip(lower, upper)).alias(outcome))
-        if outcome == "rank":
-            rows = rows.with_columns(first_page=pl.col("rank") < 10.5)
+    rows = draw_outcomes(_measures(own, results), rng)
     period = {"start": pl.lit(LAST_DAY - timedelta(DAYS - 1)), "end": pl.lit(LAST_DAY)}
     searches = pl.col("volume") * DAYS / DAYS_IN_MONTH
     page = ["url", "title", "page_authority", "domain_authority"]
@@ -75,6 +63,21 @@ def paper_tables(market: Market, rng: np.random.Generator) -> dict[str, pl.DataF
     }
 
 
+def draw_outcomes(rows: pl.DataFrame, rng: np.random.Generator) -> pl.DataFrame:
+    """`rows`, which hold the exogenous variables, with the interactions and the three outcomes."""
+    correlation = np.eye(3)
+    correlation[np.triu_indices(3, 1)] = correlation[np.tril_indices(3, -1)] = list(RHO.values())
+    errors = rng.multivariate_normal(np.zeros(3), correlation, rows.height, method="cholesky")
+    for (outcome, terms), error in zip(COEFFICIENTS.items(), errors.T, strict=True):
+        slopes = {term: value for term, value in terms.items() if term != "intercept"}
+        rows = rows.with_columns(pl.reduce(operator.mul, term.split("_x_")).alias(term) for term in slopes)
+        latent = terms["intercept"] + rows.select(list(slopes)).to_numpy() @ list(slopes.values())
+        rows = rows.with_columns(pl.Series(outcome, np.clip(latent + SIGMA[outcome] * error, *_LIMITS[outcome])))
+        if outcome == "rank":
+            rows = rows.with_columns(first_page=(pl.col("rank") < 10.5).cast(pl.Float64))
+    return rows
+
+
 def _measures(own: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     pages = relevance(pl.concat([own, results], how="diagonal"), method="paper", language="english")
     authorities = pages.select("page_authority", "domain_authority").to_numpy().astype(float)
@@ -85,7 +88,6 @@ def _measures(own: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     )
     rows = pages.head(own.height).join(means, on="keyword", maintain_order="left")
     return rows.with_columns(
-        intercept=1.0,
         popularity=pl.col("volume").log(),
         specificity=specificity(rows["keyword"], "english"),
         relevance=pl.col("relevance") - pl.col("relevance_mean"),

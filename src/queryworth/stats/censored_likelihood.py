@@ -113,6 +113,8 @@ class Likelihood:
         self.precision[seen] = np.linalg.inv(covariance[seen])
         self.turns = self.precision @ layout.directions
         self.loadings, self.correlation = self._standardise(covariance)
+        if self.correlation is not None and not abs(self.correlation.value) < 1:
+            raise np.linalg.LinAlgError("The covariance is singular to working precision.")
 
     def curved(self) -> Curved:
         """The sum over rows, with its gradient and Hessian."""

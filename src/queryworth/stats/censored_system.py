@@ -63,7 +63,8 @@ class System:
         """Which of the covariance's entries are estimated (q). The others stay 0."""
         first, second = self.layout.pairs
         held = (first != second) & (np.isin(first, self.uncorrelated) | np.isin(second, self.uncorrelated))
-        return (self.shared_rows > 0) & ~held
+        free: NDArray[np.bool_] = (self.shared_rows > 0) & ~held
+        return free
 
 
 class Solution(NamedTuple):

@@ -158,37 +158,36 @@ def _settled(
     failed = "The fit did not converge"
     if solution is None:
         raise InputError(f"{failed}: the likelihood cannot be computed. Look for extreme values in the outcomes.")
-    if solution.summit.converged and solution.least_curvature > _FLAT and _strongest(solution, terms, equations) < 7:
+    split, count, converged = len(terms), len(equations), solution.summit.converged
+    correlations = np.abs(np.tanh(solution.summit.point[split + count :]))
+    if converged and solution.least_curvature > _FLAT and correlations.max(initial=0) < 1 - 1e-6:
         return solution
-    split, count = len(terms), len(equations)
-    if _strongest(solution, terms, equations) > 3:
-        pair = count + int(np.abs(solution.summit.point[split + count :]).argmax())
-        first, second = (equations[side[pair]].outcome for side in system.layout.pairs)
+    if correlations.max(initial=0) > 0.995:
+        first, second = (equations[side[count + int(correlations.argmax())]].outcome for side in system.layout.pairs)
         raise InputError(
             f"{failed}: the errors of '{first}' and '{second}' tend to a perfect correlation. The two may measure "
             "one thing, or share too few rows, or an instrument may be too weak. Fit them separately, or add rows."
         )
-    sizes = np.abs(solution.flattest) * np.r_[system.layout.column > 0, np.ones(len(solution.flattest) - split)]
-    outcome, term = terms[int(sizes[:split].argmax())]
-    if solution.least_curvature <= _FLAT and sizes[split:].max() < 1e-3 * sizes.max():
+    # The flattest direction shows what the data cannot settle.
+    slopes, spreads = np.split(np.abs(solution.flattest), [split])
+    slopes[system.layout.column == 0] = 0
+    outcome, term = terms[int(slopes.argmax())]
+    if converged and spreads.max() < 1e-3 * slopes.max():
         raise InputError(
             f"{failed}: '{term}' picks out rows where '{outcome}' is always at a limit, so its coefficient has no "
             "finite estimate. Remove that regressor, or those rows."
         )
-    if count > 1 and sizes[split + count :].max() > 0.05 * sizes.max():
+    endogenous = slopes * np.isin([term for _, term in terms], [equation.outcome for equation in equations])
+    if converged and endogenous.max() > 0.05 * slopes.max():
+        outcome, term = terms[int(endogenous.argmax())]
         raise InputError(
             f"{failed}: the effect of '{term}' on '{outcome}' cannot be told from the correlation of the errors. An "
             "outcome used as a regressor needs an instrument: a regressor of its own that the later equation lacks."
         )
     raise InputError(
-        f"{failed} in {solution.summit.steps} steps: the data say least about '{term}' in the '{outcome}' equation. "
-        "There may be too few uncensored rows for so many regressors. Remove some, or add rows."
+        f"{failed} in {solution.summit.steps} steps: the likelihood keeps rising as an error's variance, given the "
+        "others, tends to 0. There are too few uncensored rows for so many regressors. Remove some, or add rows."
     )
-
-
-def _strongest(solution: Solution, terms: list[tuple[str, str]], equations: Sequence[Equation]) -> float:
-    """The largest |atanh(rho)|."""
-    return float(np.abs(solution.summit.point[len(terms) + len(equations) :]).max(initial=0))
 
 
 def _coefficient_table(terms: list[tuple[str, str]], estimates: Floats, std_errors: Floats) -> pl.DataFrame:

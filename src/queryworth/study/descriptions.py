@@ -23,8 +23,8 @@ VARIABLES = (
     "first_page",
 )
 _TOP_RESULTS = 5
-# How many of the most searched broad keywords are tried for one that a specific keyword extends.
-_BROAD_TRIED = 40
+# How many of the most searched keywords are tried for a broad one that a specific one extends.
+_BROAD_TRIED, _SPECIFIC_TRIED = 40, 2000
 
 
 def summary(rows: pl.DataFrame) -> pl.DataFrame:
@@ -49,9 +49,8 @@ def relevance_summary(measured: Measured, sites: tuple[str, ...]) -> pl.DataFram
     tables = []
     for site in sites or ["all sites"]:
         own = measured.rows.filter(pl.col("site") == site) if sites else measured.rows
-        listed = measured.listed.join(own, on="keyword", how="semi", maintain_order="left")
-        unlisted = own.join(listed, on=["keyword", "site"], how="anti", maintain_order="left")
-        scored = pl.concat([listed.select(scores), unlisted.select(scores)]).drop_nulls()
+        listed = measured.listed.filter(pl.col("keyword").is_in(own["keyword"].implode()))
+        scored = pl.concat([listed.select(scores), own.filter(~pl.col("is_listed")).select(scores)]).drop_nulls()
         described = summarise_relevance(scored)
         tables.append(
             described.select(pl.lit(site).alias("site"), pl.lit(scored.height, pl.Int64).alias("titles"), pl.all())
@@ -68,7 +67,9 @@ def choose_pair(rows: pl.DataFrame, language: str, broad: str | None, specific: 
     keywords = keywords.unique("keyword", keep="first", maintain_order=True)
     length, usable = pl.col("specificity"), keywords.filter("preferred")
     shorts = _given(keywords, broad) if broad else usable.filter(length <= length.quantile(0.2)).head(_BROAD_TRIED)
-    longs = _given(keywords, specific) if specific else usable.filter(length >= length.quantile(0.8))
+    longs = (
+        _given(keywords, specific) if specific else usable.filter(length >= length.quantile(0.8)).head(_SPECIFIC_TRIED)
+    )
     shorts, longs = (
         side.select("keyword", "specificity", "volume", terms=terms(side["keyword"], language))
         for side in (shorts, longs)

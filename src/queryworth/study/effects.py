@@ -6,7 +6,7 @@ import polars as pl
 from queryworth.errors import InputError
 from queryworth.study.censored import Z_95, CensoredFit
 from queryworth.study.descriptions import moments
-from queryworth.study.expectations import Parameters, expectations
+from queryworth.study.expectations import Parameters, as_columns, expectations, expected_values
 from queryworth.study.focal import AUTHORITIES
 from queryworth.study.measures import Scaling
 from queryworth.study.system import SITE, with_interactions
@@ -98,11 +98,13 @@ def comparison(
     expected = expectations(Parameters.of(fit), cases).select(OUTCOMES)
     variances, axes = np.linalg.eigh(fit.covariance)
     shifts = np.random.default_rng(seed).standard_normal((_DRAWS, len(axes))) * np.sqrt(variances.clip(0)) @ axes.T
-    draws = [expectations(Parameters.of(fit, shift), cases).select(OUTCOMES).to_numpy() for shift in shifts]
-    ends = [
-        pl.DataFrame(values, [f"{name}_{end}" for name in OUTCOMES], orient="row").fill_nan(None)
-        for end, values in zip(("low", "high"), np.quantile(draws, [0.025, 0.975], axis=0), strict=True)
-    ]
+    columns = as_columns(cases)
+    draws = [expected_values(Parameters.of(fit, shift), columns) for shift in shifts]
+    ends = {
+        f"{name}_{end}": np.quantile([draw[name] for draw in draws], quantile, axis=0)
+        for name in OUTCOMES
+        for end, quantile in (("low", 0.025), ("high", 0.975))
+    }
     seen = pl.col("authority").is_between(rows["authority"].min(), rows["authority"].max())
     facts = cases.select(
         "strength",
@@ -114,7 +116,7 @@ def comparison(
         "relevance",
         extrapolated=~seen.fill_null(True),
     )
-    return facts.hstack(expected).hstack(ends[0]).hstack(ends[1])
+    return facts.hstack(expected).hstack(pl.DataFrame(ends, nan_to_null=True))
 
 
 def _by_relevance(length: float, authority: float) -> dict[str, float]:

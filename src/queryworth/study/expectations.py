@@ -1,9 +1,11 @@
 """Expected rank and share, integrated over the errors. Plugging means into censored equations gives other numbers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import log_ndtr, ndtr, ndtri_exp
 
@@ -12,6 +14,7 @@ from queryworth.study.censored import CensoredFit
 from queryworth.study.equations import INTERCEPT
 from queryworth.study.measures import DEEPEST, FIRST_PAGE
 
+Columns = Mapping[str, Floats]
 _NODES, _WEIGHTS = hermegauss(12)
 
 
@@ -37,11 +40,16 @@ class Parameters:
                 parameters.rho[other] = np.tanh(np.arctanh(estimate) + move)
         return parameters
 
-    def linear(self, outcome: str, rows: pl.DataFrame, without: tuple[str, ...] = ()) -> Floats:
+    def linear(self, outcome: str, columns: Columns, without: tuple[str, ...] = ()) -> Floats:
         """An equation's linear part. NaN where a regressor is unknown."""
         terms = self.coefficients[outcome]
-        used = (term for term in terms if term != INTERCEPT and term not in without)
-        return sum((terms[term] * rows[term].to_numpy() for term in used), np.full(rows.height, terms[INTERCEPT]))
+        slopes = (terms[term] * columns[term] for term in terms if term not in (INTERCEPT, *without))
+        return sum(slopes, terms[INTERCEPT] * columns[INTERCEPT])
+
+
+def as_columns(rows: pl.DataFrame) -> Columns:
+    """The numeric columns as arrays, NaN where unknown, with the intercept's."""
+    return {column.name: column.to_numpy() for column in rows.select(cs.float())} | {INTERCEPT: np.ones(rows.height)}
 
 
 @dataclass(frozen=True)
@@ -69,16 +77,16 @@ class LatentRank:
         return means
 
 
-def latent_rank(parameters: Parameters, rows: pl.DataFrame) -> LatentRank:
+def latent_rank(parameters: Parameters, columns: Columns) -> LatentRank:
     """Given the competition error e1, rank is normal with mean xb + rho s2 e1 / s1 and variance s2^2 (1 - rho^2).
 
     A CPC above 0 fixes e1; a CPC of 0 truncates it; an unknown CPC leaves it free, and competition with it.
     """
     if "competition" not in parameters.coefficients:
-        means = parameters.linear("rank", rows)[:, None]
-        return LatentRank(means, np.ones_like(means), parameters.sigma["rank"], np.zeros(rows.height))
-    predicted, scale = parameters.linear("competition", rows)[:, None], parameters.sigma["competition"]
-    observed, threshold = rows["competition"].to_numpy()[:, None], -predicted / scale
+        means = parameters.linear("rank", columns)[:, None]
+        return LatentRank(means, np.ones_like(means), parameters.sigma["rank"], np.zeros(len(means)))
+    predicted, scale = parameters.linear("competition", columns)[:, None], parameters.sigma["competition"]
+    observed, threshold = columns["competition"][:, None], -predicted / scale
     # Gauss-Hermite nodes, carried by their quantiles into the parts of e1 below and above the threshold.
     quantiles = log_ndtr(_NODES)
     errors = np.hstack([ndtri_exp(quantiles + log_ndtr(threshold)), -ndtri_exp(quantiles + log_ndtr(-threshold))])
@@ -87,28 +95,30 @@ def latent_rank(parameters: Parameters, rows: pl.DataFrame) -> LatentRank:
     weights = np.hstack([at_zero * _WEIGHTS, (1 - at_zero) * _WEIGHTS]) / _WEIGHTS.sum()
     sigma, rho = parameters.sigma["rank"], parameters.rho["rank"]
     competition = np.maximum(predicted + scale * errors, 0) * parameters.coefficients["rank"].get("competition", 0)
-    means = parameters.linear("rank", rows, without=("competition",))[:, None] + competition + rho * sigma * errors
+    means = parameters.linear("rank", columns, without=("competition",))[:, None] + competition + rho * sigma * errors
     return LatentRank(means, weights, sigma * np.sqrt(1 - rho**2), (weights * errors).sum(axis=1))
 
 
-def expectations(parameters: Parameters, rows: pl.DataFrame) -> pl.DataFrame:
-    """expected_rank, p_first_page, linear_share (Equation 7's mean), expected_share (that within 0 and 1) and
-    expected_clicks (Equation 8). Null where a regressor or the equation is missing."""
-    latent = latent_rank(parameters, rows)
-    rank, first_page = latent.mean(rows["rank_limit"].to_numpy()), latent.below(FIRST_PAGE + 0.5)
-    share = np.full(rows.height, np.nan)
+def expected_values(parameters: Parameters, columns: Columns) -> dict[str, Floats]:
+    """expected_rank, p_first_page, linear_share (Equation 7's mean), expected_share (that, within 0 and 1) and
+    expected_clicks (Equation 8). NaN where a regressor or the equation is missing."""
+    latent = latent_rank(parameters, columns)
+    rank, first_page = latent.mean(columns["rank_limit"]), latent.below(FIRST_PAGE + 0.5)
+    share = np.full(len(rank), np.nan)
     if "share" in parameters.coefficients:
         # The share is linear in rank and the first page, so their means are enough.
-        means = rows.with_columns(
-            rank=rank, first_page=first_page, relevance_x_first_page=pl.col("relevance") * pl.Series(first_page)
-        )
-        share = parameters.linear("share", means)
+        means = {"rank": rank, "first_page": first_page, "relevance_x_first_page": columns["relevance"] * first_page}
+        share = parameters.linear("share", {**columns, **means})
         share += parameters.rho.get("share", 0) * parameters.sigma["share"] * latent.surprise
-    expected = {
+    return {
         "expected_rank": rank,
         "p_first_page": first_page,
         "linear_share": share,
         "expected_share": share.clip(0, 1),
-        "expected_clicks": share.clip(0, 1) * rows["volume"].to_numpy(),
+        "expected_clicks": share.clip(0, 1) * columns["volume"],
     }
-    return pl.DataFrame(expected, nan_to_null=True)
+
+
+def expectations(parameters: Parameters, rows: pl.DataFrame) -> pl.DataFrame:
+    """`expected_values` for a frame, null where unknown."""
+    return pl.DataFrame(expected_values(parameters, as_columns(rows)), nan_to_null=True)

@@ -61,7 +61,7 @@ def fit_study(
     progress("Working out expectations", 0.85)
     rows = specification.rows.hstack(expectations(Parameters.of(fit), specification.rows))
     fitted = rows.filter("in_rank")
-    candidates = _candidates(rows, measured.listed)
+    candidates = _candidates(rows)
     pair = descriptions.choose_pair(candidates, measured.language, broad, specific)
     chosen = pl.DataFrame(list(pair.items()), dict.fromkeys(["breadth", "keyword"], pl.String), orient="row")
     compared = chosen.join(
@@ -115,10 +115,10 @@ def _variables(specification: Specification) -> list[str]:
     return list(dict.fromkeys(name for equation in specification.equations for name in equation.columns))
 
 
-def _candidates(rows: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
+def _candidates(rows: pl.DataFrame) -> pl.DataFrame:
     """The rows, with the flags that `choose_pair` needs. The site's own topics, with a results page, are preferred."""
     ranking = pl.col("in_rank") & (pl.col("rank") < pl.col("rank_limit"))
-    whole = ranking & pl.col("keyword").is_in(listed["keyword"].unique().implode())
+    whole = ranking & pl.col("has_page")
     preferred = whole if rows.select(whole.any()).item() else ranking
     return rows.with_columns(usable=pl.col("expected_rank").is_not_null(), preferred=preferred.fill_null(False))
 

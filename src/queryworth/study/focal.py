@@ -43,7 +43,9 @@ def site_of(urls: pl.Series, sites: Collection[str]) -> pl.Series:
 
 def named_rows(data: Data, listed: pl.DataFrame, sites: Sequence[str]) -> pl.DataFrame:
     """Each site's best place for each keyword. Where a results page lacks it, it was looked for and not found."""
-    ranked = data.replace(rankings=ranking_rows(data)) if len(sites) > 1 else data
+    # Of the results, only the sites' own and each page's last one matter.
+    telling = listed.filter(pl.col("site").is_in(sites) | (pl.col("position") == pl.col("depth")))
+    ranked = data.replace(results=telling, rankings=ranking_rows(data) if len(sites) > 1 else data.rankings)
     rows = pl.concat(site_rankings(ranked, site) for site in sites).drop_nulls("keyword").sort(_KEY)
     return with_pages(rows, data, listed, match=rows["position"].is_null() & rows["depth"].is_not_null())
 

@@ -29,7 +29,8 @@ class Measured:
     """`rows` are the focal rows with their raw measures; `listed` are the results that they were compared with.
 
     For each of title_score, page_authority and domain_authority, `rows` has the site's own, `rival_` (the mean of
-    the other sites on the page) and `mean_` (the mean of the whole page). `corpus` is every keyword and title scored.
+    the other sites on the page) and `mean_` (the mean of the whole page). `has_page` and `is_listed` say
+    whether `listed` has the keyword, and the site for it. `corpus` is every keyword and title scored.
     """
 
     rows: pl.DataFrame
@@ -150,8 +151,7 @@ def learn_scaling(measured: Measured) -> Scaling:
 
 def authority_pool(measured: Measured) -> pl.DataFrame:
     """The page and domain authority of every result seen. Where rivals are known by their mean alone, it stands in."""
-    unlisted = measured.rows.join(measured.listed, on=["keyword", "site"], how="anti", maintain_order="left")
-    summarised = unlisted.join(measured.listed, on="keyword", how="anti", maintain_order="left")
+    unlisted, summarised = measured.rows.filter(~pl.col("is_listed")), measured.rows.filter(~pl.col("has_page"))
     rivals = summarised.select(pl.col(f"rival_{name}").alias(name) for name in AUTHORITIES)
     own = unlisted.filter(~pl.col("matched")).select(AUTHORITIES)
     return pl.concat([measured.listed.select(AUTHORITIES), own, rivals])
@@ -171,7 +171,10 @@ def _with_rivals(rows: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
             values.sum().name.prefix(f"{part}_"), values.count().name.prefix(f"n_{part}_")
         )
         rows = rows.join(totals, on=keys, how="left", maintain_order="left")
-    means = {}
+    means = {
+        "is_listed": pl.col("n_own_title_score").is_not_null(),
+        "has_page": pl.col("n_all_title_score").is_not_null(),
+    }
     for name in _SCORED:
         total, count, given = pl.col(f"all_{name}"), pl.col(f"n_all_{name}"), pl.col(f"rival_{name}")
         others = count - pl.col(f"n_own_{name}").fill_null(0)

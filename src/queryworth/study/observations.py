@@ -10,7 +10,9 @@ from queryworth.sources.dates import DAYS_IN_MONTH
 from queryworth.sources.periods import Period, traffic_by_period
 from queryworth.sources.sites import choose_site
 from queryworth.study.focal import listed_rows, listing, named_rows, ranking_rows, site_of, with_pages
+from queryworth.study.measures import DEEPEST
 from queryworth.tables import Data, conform
+from queryworth.text.urls import on_site, site_name
 
 MOST_SITES = 50
 
@@ -33,38 +35,48 @@ def observe(data: Data, typed: Sequence[str], days: int | None) -> Observations:
     """The rows of the sites typed; by default of the files' own site, or else of all that they hold."""
     owner = _owner(data)
     sites = _sites(data, typed, owner)
-    changes: list[str] = []
     listed = listing(data, sites)
-    rows = named_rows(data, listed, sites) if sites else listed_rows(data, listed)
-    periods = _periods(data, sites, owner, changes)
-    for site in sites:
-        if rows.filter(pl.col("site") == site)["position"].count():
-            continue
-        if site not in periods or not periods[site].keywords["position"].count():
-            raise InputError(_absent(site, listed))
-        averages = conform("rankings", periods[site].keywords.with_columns(site=pl.lit(site)))
-        averages = with_pages(averages, data, listed, match=averages["position"].is_not_null())
-        rows = pl.concat([rows.filter(pl.col("site") != site), averages])
-        changes.append(f"{site} has no rankings, so its rank is Search Console's average position.")
-    if not sites:
+    periods, changes = _periods(data, sites, owner)
+    if sites:
+        rows = named_rows(data, listed, sites)
+    else:
+        rows = listed_rows(data, listed)
         changes.append("No site was named, so every site on the results pages is a row, without site effects.")
+    placed = set(rows.drop_nulls("position")["site"].unique())
+    for site in (site for site in sites if site not in placed):
+        if site in periods and periods[site].keywords["position"].count():
+            averages = conform("rankings", periods[site].keywords.with_columns(site=pl.lit(site)))
+            averages = with_pages(averages, data, listed, match=averages["position"].is_not_null())
+            rows = pl.concat([rows.filter(pl.col("site") != site), averages])
+            changes.append(f"{site} has no rankings, so its rank is Search Console's average position.")
+        elif typed or not placed:
+            raise InputError(_absent(site, listed))
     own_brand = data.keywords.filter("brand")
     if branded := rows.join(own_brand, on="keyword", how="semi").height:
         rows = rows.join(own_brand, on="keyword", how="anti", maintain_order="left")
         changes.append(f"{branded:,} rows are brand searches, and are left out.")
+    # A site whose rank is always censored has no finite effect.
+    inside = set(rows.filter(pl.col("position").is_between(1, DEEPEST, closed="none"))["site"].unique())
+    if inside and (censored := [site for site in sites if site not in inside]):
+        sites, rows = [site for site in sites if site in inside], rows.filter(~pl.col("site").is_in(censored))
+        changes.append(f"Left out for having no position between 1 and {DEEPEST}: {', '.join(censored)}.")
     lengths = {site: period.days or days for site, period in periods.items()}
-    monthly = all(lengths.values())
-    traffic = [
-        period.keywords.select(
-            pl.lit(site).alias("site"),
-            "keyword",
-            pl.col("clicks", "impressions") * (DAYS_IN_MONTH / length if monthly and (length := lengths[site]) else 1),
+    return Observations(
+        tuple(sites), _with_clicks(rows, periods, lengths), listed, all(lengths.values()), tuple(changes)
+    )
+
+
+def _with_clicks(rows: pl.DataFrame, periods: dict[str, Period], lengths: dict[str, int | None]) -> pl.DataFrame:
+    """Per month if every period's length is known."""
+    traffic = [rows.select("site", "keyword", clicks=0.0, impressions=0.0).clear()]
+    for site, length in lengths.items():
+        scale = DAYS_IN_MONTH / length if length and all(lengths.values()) else 1
+        traffic.append(
+            periods[site].keywords.select(
+                pl.lit(site).alias("site"), "keyword", pl.col("clicks", "impressions") * scale
+            )
         )
-        for site, period in periods.items()
-    ]
-    none = rows.select("site", "keyword", clicks=0.0, impressions=0.0).clear()
-    rows = rows.join(pl.concat([none, *traffic]), on=["site", "keyword"], how="left", maintain_order="left")
-    return Observations(tuple(sites), rows, listed, monthly, tuple(changes))
+    return rows.join(pl.concat(traffic), on=["site", "keyword"], how="left", maintain_order="left")
 
 
 def with_shares(rows: pl.DataFrame, monthly: bool) -> tuple[pl.DataFrame, list[str]]:
@@ -98,7 +110,14 @@ def _sites(data: Data, typed: Sequence[str], owner: str | None) -> list[str]:
             "A study needs positions, and these files have none. Add a rankings export (such as Semrush positions) "
             "or results pages."
         )
-    sites = [choose_site(data, site) for site in typed] or [owner]
+    # A rival may be studied from the results pages alone, beside the site's own rankings.
+    urls = data.results.select(pl.col("url").unique())
+    sites = [
+        site_name(site)
+        if urls.select(on_site(pl.col("url"), site_name(site)).any()).item()
+        else choose_site(data, site)
+        for site in typed
+    ] or [owner]
     if sites == [None]:
         sites = ranking_rows(data)["site"].drop_nulls().unique().sort().to_list()
         if not sites and not data.results.height:
@@ -109,19 +128,16 @@ def _sites(data: Data, typed: Sequence[str], owner: str | None) -> list[str]:
     return chosen
 
 
-def _periods(data: Data, sites: list[str], owner: str | None, changes: list[str]) -> dict[str, Period]:
+def _periods(data: Data, sites: list[str], owner: str | None) -> tuple[dict[str, Period], list[str]]:
     """The latest traffic of each site that has any. Rows that name no page are the owner's, else the first site's."""
     if data.traffic.is_empty() or not sites:
-        return {}
-    whose = site_of(data.traffic["url"], sites)
-    if whose.null_count():
-        related = [site for site in sites if owner and (f".{owner}".endswith(f".{site}") or site.endswith(f".{owner}"))]
-        unnamed = related[0] if related else owner or sites[0]
-        whose = whose.fill_null(unnamed)
-        if owner is None and len(sites) > 1:
-            changes.append(f"The clicks name no site, and are taken as those of the first, {unnamed}.")
-    own = {site: data.traffic.filter(whose == site) for site in sites}
-    return {site: traffic_by_period(data.replace(traffic=rows)).latest for site, rows in own.items() if rows.height}
+        return {}, []
+    related = [site for site in sites if owner and (f".{owner}".endswith(f".{site}") or site.endswith(f".{owner}"))]
+    unnamed, named = related[0] if related else owner or sites[0], site_of(data.traffic["url"], sites)
+    guessed = named.has_nulls() and owner is None and len(sites) > 1
+    own = {site: data.traffic.filter(named.fill_null(unnamed) == site) for site in sites}
+    periods = {site: traffic_by_period(data.replace(traffic=rows)).latest for site, rows in own.items() if rows.height}
+    return periods, [f"The clicks name no site, and are taken as those of the first, {unnamed}."] if guessed else []
 
 
 def _absent(site: str, listed: pl.DataFrame) -> str:

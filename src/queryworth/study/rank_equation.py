@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from queryworth.study.censored import CensoredFit
-from queryworth.study.expectations import LatentRank, Parameters, latent_rank
+from queryworth.study.expectations import LatentRank, Parameters, as_columns, latent_rank
 from queryworth.study.focal import listed_rows, listing, ranking_rows, with_pages
 from queryworth.study.instrument import instrument_strength
 from queryworth.study.joint import fit_guarded
@@ -47,7 +47,7 @@ class RankEquation:
         # A site that was not seen gets the average effect.
         seen = pl.col("site").is_in(self.scaling.own_means["site"].implode())
         effects = [pl.when(seen).then(SITE + site).otherwise(filled[SITE + site]) for site in self.sites]
-        return latent_rank(parameters, with_terms(rows, self.sites).with_columns(effects))
+        return latent_rank(parameters, as_columns(with_terms(rows, self.sites).with_columns(effects)))
 
 
 def fit_rank_equation(data: Data) -> RankEquation:

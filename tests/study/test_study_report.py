@@ -1,0 +1,56 @@
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import queryworth as qw
+from queryworth.cli.app import run
+from queryworth.demo.site import write_site
+
+MARKUP = "=<img src=x onerror=alert(1)> pot"
+
+
+@pytest.fixture(scope="module")
+def written(shop_data, tmp_path_factory):
+    renamed = {
+        name: shop_data.table(name).with_columns(pl.col("keyword").replace("moka pot", MARKUP))
+        for name in ("keywords", "results", "rankings", "traffic")
+    }
+    study, folder = (
+        qw.fit_study(shop_data.replace(**renamed), broad=MARKUP, specific="how to clean a moka pot"),
+        tmp_path_factory.mktemp("study"),
+    )
+    qw.write(study, folder)
+    return study, folder
+
+
+def test_a_study_is_loaded_as_it_was_written(written):
+    study, folder = written
+    loaded = qw.load(folder)
+    for table in ("coefficients", "keywords", "comparison", "summary", "rows"):
+        assert_frame_equal(getattr(loaded, table), getattr(study, table))
+    assert (loaded.fit.equations, loaded.checks) == (study.fit.equations, study.checks)
+    assert loaded.fit.combine("rank", {"relevance": 1}) == study.fit.combine("rank", {"relevance": 1})
+    assert f"'{MARKUP}" in pl.read_csv(folder / "keywords.csv")["keyword"]
+    assert "emberbean.example" in repr(loaded) and "<img" not in loaded._repr_html_()
+
+
+def test_the_report_has_every_table_and_figure_and_fits_a_phone(written, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((written[1] / "report.html").as_uri())
+    text = page.inner_text("main")
+    for name in ("Table 3", "Table 5", "Table 6", "Table A4", "Figure 4", "Figure 5", "Figure 6", "Figure 7", MARKUP):
+        assert name in text
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_command_reports_what_one_file_allows_and_keeps_it_through_bad_input(tmp_path, capsys):
+    write_site(tmp_path)
+    command = ["study", str(tmp_path / "semrush-positions.csv"), "--out", str(tmp_path / "out")]
+    assert run([*command, "--brand", "emberbean", "--errors", "robust"]) == 0
+    assert "robust standard errors" in capsys.readouterr().out
+    report = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "The share equation is left out" in report and "brand searches" in report
+    assert run([*command, "--site", "other.example"]) == 2
+    assert "not among the rankings' sites" in capsys.readouterr().err
+    assert (tmp_path / "out" / "report.html").read_text("utf-8") == report
