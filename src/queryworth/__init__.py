@@ -7,12 +7,14 @@ if TYPE_CHECKING:
     from queryworth.checks import Check as Check
     from queryworth.clicks.fitting import fit_click_curve as fit_click_curve
     from queryworth.errors import InputError as InputError
+    from queryworth.planning.backtest import backtest as backtest
     from queryworth.planning.planner import plan as plan
     from queryworth.planning.result import Plan as Plan
     from queryworth.planning.review import review as review
     from queryworth.planning.settings import Settings as Settings
     from queryworth.planning.settings import read_settings as read_settings
     from queryworth.ranks.fitting import fit_ranks as fit_ranks
+    from queryworth.ranks.work import Work as Work
     from queryworth.report.outputs import load as load
     from queryworth.report.outputs import write as write
     from queryworth.segments.comparison import compare_segments as compare_segments
@@ -43,6 +45,8 @@ _HOMES = {
     "Study": "study.result",
     "InputError": "errors",
     "fit_ranks": "ranks.fitting",
+    "Work": "ranks.work",
+    "backtest": "planning.backtest",
     "read": "sources.read",
     "fit_click_curve": "clicks.fitting",
     "Plan": "planning.result",

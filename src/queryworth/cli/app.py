@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from queryworth.cli.backtest import backtest
 from queryworth.cli.demo import demo
 from queryworth.cli.inspect import inspect
 from queryworth.cli.plan import plan, settings
@@ -27,6 +28,7 @@ app.command(plan)
 app.command(review)
 app.command(settings)
 app.command(inspect)
+app.command(backtest)
 app.command(study)
 app.command(segments)
 

@@ -38,7 +38,7 @@ def plan(
     days
         How many days the Search Console export covers, where it does not say.
     pages
-        The most pages to work on. Without this or --hours, 20.
+        The most pages to work on. Without this or --hours, up to 20.
     hours
         The most hours to spend.
     conversion_rate

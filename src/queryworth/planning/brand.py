@@ -37,6 +37,7 @@ def brand_terms(rows: pl.DataFrame, site: str | None, settings: Settings) -> pl.
     if settings.propose_brand:
         if site:
             found |= {term: "the domain" for term in _from_domain(rows, site) if term not in found}
+        found |= dict.fromkeys(_spelt_out(rows, list(found)), "its initials")
         found |= dict.fromkeys(_from_clicks(rows.filter(~names_brand(found))), "the click pattern")
         found |= dict.fromkeys(_misspellings(rows, list(found)), "a likely misspelling")
     table = [(term, origin, rows.filter(names_brand([term])).height) for term, origin in found.items()]
@@ -58,7 +59,16 @@ def _from_domain(rows: pl.DataFrame, site: str) -> list[str]:
         everyday = len(parts) > 1 and all((others == part).sum() >= _EVERYDAY_USES for part in parts)
         if (wins or uses.height < 0.05 * rows.height) and not everyday:
             terms.append(spelling)
-    return terms or [site]
+    # Words written apart also match when written together.
+    return [term for term in terms if " " in term] or terms or [site]
+
+
+def _spelt_out(rows: pl.DataFrame, terms: list[str]) -> list[str]:
+    """Searches whose initials are a name, and for which the site is near the top."""
+    initials = pl.col("terms").list.eval(pl.element().str.head(1)).list.join("")
+    names = [term.lower() for term in terms if len(term) >= 3]
+    full = rows.filter(_NEAR_TOP, initials.is_in(names), ~names_brand(terms)).sort(pl.col("words").str.len_chars())
+    return full.filter(initials.is_first_distinct())["words"].to_list()
 
 
 def _from_clicks(rows: pl.DataFrame) -> list[str]:
@@ -66,11 +76,18 @@ def _from_clicks(rows: pl.DataFrame) -> list[str]:
     seen = rows.filter(pl.col("impressions") > 0, pl.col("clicks_observed").is_not_null())
     seen = seen.with_columns(rate=pl.col("clicks_observed") / pl.col("impressions"))
     busiest = seen.filter(_NEAR_TOP).sort("clicks_observed", "keyword", descending=True).head(30)
-    least_clicks, terms = 0.03 * float(seen["clicks_observed"].sum()), []
+    least_clicks, terms = 0.1 * float(seen["clicks_observed"].sum()), []
     for name in sorted(busiest["words"], key=len):
         named = seen.select(names_brand([name])).to_series()
         uses, others = seen.filter(named), seen.filter(~named)
-        if uses.height < 5 or others.height < 20 or uses["clicks_observed"].sum() < max(least_clicks, 30):
+        # One page's subject can be topped too, but a name is searched with many pages' subjects.
+        one_subject = 0 < uses["url"].drop_nulls().n_unique() < 3
+        if (
+            one_subject
+            or uses.height < 8
+            or others.height < 20
+            or uses["clicks_observed"].sum() < max(least_clicks, 30)
+        ):
             continue
         typical = {"rate": pl.col("rate").median(), "position": pl.col("position_now").median()}
         own, rest = uses.select(**typical).row(0, named=True), others.select(**typical).row(0, named=True)

@@ -7,11 +7,12 @@ import polars as pl
 from queryworth.errors import InputError
 from queryworth.planning.brand import brand_terms, names_brand
 from queryworth.planning.demand import Unit, keyword_rows
-from queryworth.planning.eligibility import page_terms, set_aside, stray
+from queryworth.planning.eligibility import set_aside
 from queryworth.planning.grouping import fixed_pages, group_keywords
 from queryworth.planning.intent import intent_by_rule
 from queryworth.planning.listings import own_listings, rival_listings, site_pages
 from queryworth.planning.settings import Settings
+from queryworth.planning.topics import with_topics
 from queryworth.planning.variants import garbled, variant_of
 from queryworth.planning.wording import TermWeights, spaced, topic_terms
 from queryworth.sources.periods import Traffic
@@ -47,15 +48,14 @@ def gather_candidates(data: Data, site: str | None, traffic: Traffic, unit: Unit
         fixed_page=fixed_pages(rows["keyword"], settings.groups),
     )
     names = brand_terms(rows, site, settings)
-    weights, about = TermWeights.learn(rows["terms"]), page_terms(rows, pages)
-    rows = rows.with_columns(
+    weights = TermWeights.learn(rows["terms"])
+    rows = with_topics(rows, pages, rivals, weights, language).with_columns(
         garbled(rows),
-        odd=_has_odd_word(rows, pages, weights),
         brand=pl.col("brand").fill_null(False) | names_brand(names["term"]),
         intent=pl.coalesce("intent", intent_by_rule(pl.col("words"))),
     )
-    rows = _counted_once(rows.with_columns(variant_of(rows), stray(rows, pages, about, weights)))
-    rows = rows.with_columns(set_aside(rows, about, rivals, weights, settings))
+    rows = _counted_once(rows.with_columns(variant_of(rows)))
+    rows = rows.with_columns(set_aside(rows, rivals, language, settings))
     grouped = group_keywords(rows.filter(pl.col("set_aside").is_null()), pages, rivals, weights)
     places = grouped.select("keyword", "group", "page_url", "grouped_by")
     return Candidates(rows.join(places, on="keyword", how="left", maintain_order="left"), pages, own, names)
@@ -75,11 +75,3 @@ def _counted_once(rows: pl.DataFrame) -> pl.DataFrame:
         ),
         searches_from=pl.when(variant).then(pl.when(shown > 0).then(pl.lit("impressions"))).otherwise("searches_from"),
     )
-
-
-def _has_odd_word(rows: pl.DataFrame, pages: pl.DataFrame, weights: TermWeights) -> pl.Series:
-    """Whether a keyword has a term that no other keyword or page has, which is often a slip of typing."""
-    written = pages.select(pl.col("title_terms").list.concat("path_terms")).to_series()
-    used = pl.concat([rows["terms"], written]).explode(empty_as_null=False)
-    unique = used.filter(used.is_unique()).to_frame("term")
-    return weights.covered(rows["terms"], unique) > 0

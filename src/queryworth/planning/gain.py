@@ -18,6 +18,9 @@ RANGE = (0.1, 0.9)
 # Positions wander by about this much (the deviation of their logarithm) with or without work. It sets the odds of
 # the top 3 and the top 10, and cancels out of the gain.
 _DRIFT = 0.25
+# The luckiest tenth of a new page's places count as the worst of them. Otherwise a 1% chance of topping a huge
+# keyword, which no backtest can confirm, would outweigh every sound prospect.
+_LUCK_NOT_COUNTED = 0.1
 _KEYWORDS_AT_ONCE = 512
 _UNRANKED = 1000.0
 _PAGES_DRAWN = 200
@@ -85,13 +88,15 @@ def simulate(
     prospects: Prospects, pages: NDArray[np.int64], curve: ClickCurve, lift_spread: float, settings: Settings
 ) -> Gains:
     """`pages` numbers each keyword's page from 0. A page's keywords rise and fall together."""
+    luckiest = int(_LUCK_NOT_COUNTED * settings.chance_new_page_ranks * DRAWS)
     figures = np.empty((7, len(pages)))
     page_draws = np.zeros((pages.max(initial=-1) + 1, DRAWS))
     for start in range(0, len(pages), _KEYWORDS_AT_ONCE):
         rows = slice(start, start + _KEYWORDS_AT_ONCE)
         some = prospects.take(rows)
         moved = _positions(some, lift_spread, settings)
-        clicks_now, gain = _clicks(some, moved, curve)
+        counted = np.where(some.enters[:, None], np.maximum(moved, moved[:, [luckiest]]), moved)
+        clicks_now, gain = _clicks(some, counted, curve)
         np.add.at(page_draws, pages[rows], np.nan_to_num(gain))
         wandering = moved * np.where(some.enters[:, None], 1, np.exp(_DRIFT * _WANDER))
         unknown = np.where(np.isnan(some.position) & ~some.enters, np.nan, 0)

@@ -61,8 +61,10 @@ def page_table(rows: pl.DataFrame, page_draws: Floats, unit: str, settings: Sett
     planned = rows.drop_nulls("group").sort(
         "gain", "searches", "promise", descending=True, nulls_last=True, maintain_order=True
     )
+    gain_known = pl.col("gain").filter("worked").count() >= pl.col("worked").any()
     totals = planned.group_by("number").agg(
-        *map(known_sum, ("gain", "searches", "clicks_now", "revenue")),
+        *map(known_sum, ("searches", "clicks_now")),
+        *(pl.when(gain_known).then(known_sum(name)) for name in ("gain", "revenue")),
         pl.col("promise").sum(),
         keywords=pl.col("keyword").head(_KEYWORDS_LISTED).str.join("; "),
         keyword_count=pl.len().cast(pl.Int64),

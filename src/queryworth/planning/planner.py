@@ -10,6 +10,7 @@ from queryworth.clicks.fitting import fit_click_curve
 from queryworth.errors import InputError
 from queryworth.planning import views
 from queryworth.planning.actions import KEEP, choose_work
+from queryworth.planning.backtest import backtest
 from queryworth.planning.candidates import gather_candidates
 from queryworth.planning.channels import choose_money, with_channels
 from queryworth.planning.competing import competing, merges
@@ -85,7 +86,9 @@ def plan(
     curve = fit_click_curve(data)
     progress("Fitting the rank model", 0.35)
     model = fit_ranks(data, method=settings.rank_method)
-    progress("Forecasting", 0.6)
+    progress("Testing the models on held-out rows", 0.5)
+    accuracy = backtest(data, quick=True)
+    progress("Forecasting", 0.65)
     assessment = assess(rows, data, site, model, curve, unit, settings)
     rows, page_draws = _forecast(assessment, curve, model.basis == "fitted", settings)
     rows = with_channels(rows, money, segments, settings)
@@ -117,10 +120,11 @@ def plan(
             breadth=assessment.breadth.clear() if model.basis == "assumed" else assessment.breadth,
         ),
         curve=Curve(curve.basis, views.curve_table(curve), curve.observed),
+        accuracy=accuracy,
         brand_terms=candidates.brand_terms,
         assumptions=assumptions(rows, settings),
         next_file=next_file(data, rows, model),
-        checks=(*plan_checks(rows, traffic, unit, money, settings), *curve.checks, *model.checks),
+        checks=(*plan_checks(rows, traffic, unit, money, settings), *curve.checks, *model.checks, *accuracy.checks),
         sources=data.sources,
         settings=settings,
     )

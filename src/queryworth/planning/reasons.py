@@ -6,6 +6,7 @@ from queryworth.planning.actions import CREATE, KEEP, MERGE, RETITLE
 
 Page = dict[str, Any]
 
+_LONG_SHOT = 0.1
 _HELD_BACK = {
     "title": "Its title matches the search less well than others do.",
     "page authority": "The pages above it have more links.",
@@ -16,11 +17,9 @@ _HELD_BACK = {
 
 def reason(page: Page, unit: str) -> str:
     """`page` has the page's totals, and the columns of its target keyword."""
-    long_shot = bool(page["gain"]) and page["gain"] > 0.7 * page["gain_high"] and page["enters"]
+    long_shot = page["enters"] and page["p_top10"] < _LONG_SHOT
     standing = f"{_standing(page, _keyword(page, unit))}{_others(page)}."
-    return " ".join(
-        filter(None, [standing, *_advice(page), "The gain rests on a small chance of a top place." * long_shot])
-    )
+    return " ".join(filter(None, [standing, *_advice(page), "Page one is a long shot." * long_shot]))
 
 
 def _keyword(page: Page, unit: str) -> str:
@@ -79,7 +78,7 @@ def _title(page: Page) -> str:
     if page["retitle_lift"] <= 1.01:
         return ""
     points = page["title_in_authority_points"]
-    worth = f", which is worth about {points:.0f} points of page authority" if points and 2 <= points < 100 else ""
+    worth = f", which is worth about {points:.0f} points of page authority" if points and 2 <= points <= 30 else ""
     return f"Its title, “{page['title']}”, misses words of that search: work them in{worth}."
 
 

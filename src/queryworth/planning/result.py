@@ -6,6 +6,7 @@ from html import escape
 import polars as pl
 
 from queryworth.checks import Basis, Check
+from queryworth.planning.backtest import Backtest
 from queryworth.planning.channels import Money
 from queryworth.planning.demand import Unit
 from queryworth.planning.gain import Floats
@@ -70,6 +71,7 @@ class Plan:
     months: pl.DataFrame
     views: Views
     curve: Curve
+    accuracy: Backtest
     brand_terms: pl.DataFrame
     assumptions: pl.DataFrame
     next_file: str | None

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 DEFAULT_PAGES = 20
+# Unless a number is asked for, a page worth less than this share of the best is not used to fill the list.
+_TRIFLE = 0.01
 
 
 def choose(
@@ -13,7 +15,8 @@ def choose(
     chosen = np.zeros(len(worth), bool)
     best_first = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > 0)]
     if budget is None:
-        chosen[best_first[: pages or DEFAULT_PAGES]] = True
+        worthwhile = best_first if pages else best_first[worth[best_first] >= _TRIFLE * worth.max(initial=0)]
+        chosen[worthwhile[: pages or DEFAULT_PAGES]] = True
         return chosen
 
     from scipy.optimize import Bounds, LinearConstraint, milp

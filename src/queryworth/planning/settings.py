@@ -42,7 +42,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         _about("Fixed groups: a page's URL, or a new page's name, and its keywords.", {"Boot guide": ["wide boots"]}),
     ] = {}
 
-    pages: Annotated[Count | None, _about("Most pages to work on. Without this or a budget, 20.", 20)] = None
+    pages: Annotated[Count | None, _about("Most pages to work on. Without this or a budget, up to 20.", 20)] = None
     budget_hours: Annotated[Amount | None, _about("Most hours to spend.", 120)] = None
     hours_to_create: Annotated[Amount, _about("Hours to create a page.")] = 12
     hours_to_improve: Annotated[Amount, _about("Hours to improve a page's content and links.")] = 6

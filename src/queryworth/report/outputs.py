@@ -13,6 +13,7 @@ from queryworth.report.saved import Output
 _KINDS = {
     "Study": ("study", "study_files"),
     "SegmentFit": ("segments", "segments_files"),
+    "Backtest": ("backtest", "backtest_files"),
     "Plan": ("plan", "plan_files"),
     "Review": ("review", "review_files"),
 }

@@ -7,7 +7,7 @@ import polars as pl
 
 from queryworth.planning.eligibility import REASONS
 from queryworth.planning.result import Plan
-from queryworth.report import figures, plan_charts, plan_summary, plan_tables
+from queryworth.report import backtest_files, figures, plan_charts, plan_summary, plan_tables
 from queryworth.report.html import render
 
 # The page stays quick by holding at most this many rows of a list; the workbook and the CSV files hold all.
@@ -51,6 +51,7 @@ def plan_page(plan: Plan) -> bytes:
         channels=dict(plan.keywords.filter(pl.col("set_aside").is_null())["channel"].value_counts().rows()),
         channel_bases=set(plan.views.ads["channel_basis"]),
         set_aside=_set_aside(plan),
+        accuracy=backtest_files.section(plan.accuracy),
         sources=plan_tables.sources_table(plan),
     )
 
