@@ -73,7 +73,7 @@ def segments(
     max_sweeps
         Stop each chain here if the fit has not converged. The default is 20,000.
     max_keywords
-        Fit the segments to a sample of this many keywords, and score the rest. The default is 1,500.
+        Fit the segments to a sample of this many keywords, and score the rest. The default is 800.
     seed
         The same seed gives the same result.
     column

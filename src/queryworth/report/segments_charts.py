@@ -63,7 +63,9 @@ def keyword_clicks(fit: SegmentFit) -> str:
     rows = fit.keywords.head(MOST_POINTS).select(observed=CLICKS / pl.col("searches"), predicted="clicks_per_search")
     top = float(rows.to_numpy().max())
     x, y = alt.X("observed:Q", title="Observed clicks per search"), alt.Y("predicted:Q", title="Predicted")
-    diagonal = _chart(pl.DataFrame({"observed": [0.0, top], "predicted": [0.0, top]})).mark_line(color=QUIET, strokeWidth=1)
+    diagonal = _chart(pl.DataFrame({"observed": [0.0, top], "predicted": [0.0, top]})).mark_line(
+        color=QUIET, strokeWidth=1
+    )
     return svg(diagonal.encode(x=x, y=y) + _chart(rows).mark_circle(opacity=0.6).encode(x=x, y=y))
 
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.random import Generator
 
 from queryworth.segments.counts import SearchCounts
-from queryworth.segments.evidence import Evidence, Floats, Whole
+from queryworth.segments.evidence import Evidence, Floats
 
 # The paper's covariates keep their units, and so its priors. A user's are fitted per standard deviation.
 _IN_OWN_UNITS = {"popularity", "retailer", "brand", "length", "sponsored_shown", "weekend"}
@@ -68,16 +67,3 @@ def _scaling(rows: pl.DataFrame, names: tuple[str, ...], weights: Floats) -> Sca
     average = np.array([np.ma.average(column, weights=weights) for column in values.T])
     deviation = np.sqrt([np.ma.average(column**2, weights=weights) for column in (values - average).T])
     return Scaling(names, average, np.where([name in _IN_OWN_UNITS for name in names], 1.0, deviation))
-
-
-def sample_by_volume(searches: Floats, limit: int, rng: Generator) -> tuple[Whole, Floats]:
-    """Up to `limit` keywords, as evenly as may be from each doubling of volume, and the searches each stands for.
-
-    The model is conditional on volume, so choosing by volume biases nothing.
-    """
-    stratum = np.log2(searches).astype(int)
-    order = rng.permutation(len(searches))
-    turn = pl.DataFrame({"stratum": stratum[order]}).select(pl.int_range(pl.len()).over("stratum")).to_numpy().ravel()
-    chosen = np.sort(order[np.lexsort((-stratum[order], turn))[:limit]])
-    whole, sampled = np.bincount(stratum, searches), np.bincount(stratum[chosen], searches[chosen])
-    return chosen, searches[chosen] * whole[stratum[chosen]] / sampled[stratum[chosen]]

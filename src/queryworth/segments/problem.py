@@ -6,11 +6,12 @@ import numpy as np
 
 from queryworth.errors import InputError
 from queryworth.segments.counts import SearchCounts
-from queryworth.segments.design import Design, arrange, sample_by_volume
+from queryworth.segments.design import Design, arrange
 from queryworth.segments.evidence import Evidence, Floats, Whole
 from queryworth.segments.sampler.latent import Volumes, fit_volumes
 from queryworth.segments.sampler.posterior import Latent
 from queryworth.segments.settings import Sampling, Specification
+from queryworth.segments.strata import sample_by_volume
 
 LEAST_SEARCHES = 50
 
@@ -43,7 +44,7 @@ def pose(counts: SearchCounts, specification: Specification, sampling: Sampling)
     if not (evidence.organic + evidence.sponsored).any():
         raise InputError("No search in the log has a click, so there is nothing to fit. Check its click columns.")
     rng = np.random.default_rng(specification.seed)
-    fitted, stands_for = sample_by_volume(evidence.per_keyword(evidence.searches), sampling.max_keywords, rng)
+    fitted, stands_for = sample_by_volume(evidence, sampling.max_keywords, rng)
     volumes = None
     if specification.popularity == "latent":
         volumes = fit_volumes(counts.keywords["logged_searches"].to_numpy().astype(float), evidence.covariates, rng)

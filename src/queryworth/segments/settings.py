@@ -39,7 +39,7 @@ class Sampling:
     max_sweeps: int = 20_000
     min_ess: float = 400
     max_r_hat: float = 1.01
-    max_keywords: int = 1_500
+    max_keywords: int = 800
 
     def __post_init__(self) -> None:
         for name, least in {"chains": 2, "warmup": 50, "max_sweeps": 50, "max_keywords": 50}.items():

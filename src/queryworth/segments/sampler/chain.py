@@ -8,7 +8,7 @@ from numpy.random import Generator
 from queryworth.segments.evidence import ODDS, SHARE, Floats
 from queryworth.segments.sampler.hamiltonian import new_trajectory
 from queryworth.segments.sampler.hyperprior import free_entries, normal_prior
-from queryworth.segments.sampler.keyword_update import Effort, State, update_keywords
+from queryworth.segments.sampler.keyword_update import Room, State, effort_for, update_keywords
 from queryworth.segments.sampler.likelihood import new_searches
 from queryworth.segments.sampler.model import (
     Model,
@@ -26,17 +26,18 @@ from queryworth.segments.sampler.tuning import (
 # Warm-up's windows, as shares of it. Each but the last ends with new metrics.
 WINDOWS = (0.05, 0.1, 0.2, 0.5, 0.15)
 KEYWORD_ACCEPTANCE, POPULATION_ACCEPTANCE = 0.75, 0.8
-POPULATION_LEAPS = 4
-WHOLE_EVERY = 3
+WHOLE_LEAPS, QUICK_LEAPS = 3, 4
+HESSIAN_EVERY = 40
 
 
 class KeywordSampler:
     """Samples the keywords, given whatever population `state` holds."""
 
-    def __init__(self, model: Model, state: State, rng: Generator, effort: Effort | None = None) -> None:
-        self.model, self.state, self.rng, self.effort = model, state, rng, effort or Effort()
-        self.searches, self.labelling = new_searches(model), new_labelling(model)
-        self._path = new_trajectory(3 * len(model.width))
+    def __init__(self, model: Model, state: State, rng: Generator) -> None:
+        self.model, self.state, self.rng = model, state, rng
+        self.effort = effort_for(model.cells.keywords["searches"])
+        width = len(model.width)
+        self.room = Room(new_searches(model), new_labelling(model), new_trajectory(3 * width), np.arange(width))
         self._heavy = np.flatnonzero(~model.cells.keywords["light"])
         free = np.tile(model.present > 0, (3, 1))
         free[ODDS] &= model.has_ads
@@ -48,9 +49,7 @@ class KeywordSampler:
         self._seen: list[tuple[Floats, Floats]] = []
 
     def sweep(self) -> None:
-        update_keywords(
-            self.model, self.state, self.effort, self.tuning, self.searches, self.labelling, self._path, self.rng
-        )
+        update_keywords(self.model, self.state, self.effort, self.tuning, self.room, self.rng)
 
     def adapt(self, sweeps_in_window: int) -> None:
         adapt_step(self.tuning, KEYWORD_ACCEPTANCE, sweeps_in_window)
@@ -74,8 +73,11 @@ class PopulationSampler:
     def __init__(self, keywords: KeywordSampler, *, whole: bool) -> None:
         model, self.state, self.rng = keywords.model, keywords.state, keywords.rng
         centre, precision = normal_prior(model)
-        held = np.zeros_like(self.state.slots)
-        self.target = Target(model, keywords.searches, keywords.labelling, held, centre, precision, whole)
+        weights, held, resistance = np.zeros((3, *self.state.slots.shape))
+        weights[model.cells.keywords["light"]] = 1
+        searches, labelling = keywords.room.searches, keywords.room.labelling
+        self.target = Target(model, searches, labelling, centre, precision, whole, weights, held, resistance)
+        self._information, self._adapted = np.zeros_like(weights), 0
         self.free = free_entries(model, whole=whole)
         self.tuning = new_tuning(1, len(centre), step=0.3)
         self._path = new_trajectory(len(centre))
@@ -85,17 +87,21 @@ class PopulationSampler:
         self.close_window()
 
     def sweep(self) -> None:
-        self._leap(POPULATION_LEAPS)
+        self._leap(WHOLE_LEAPS if self.target.whole else QUICK_LEAPS)
 
     def adapt(self, sweeps_in_window: int) -> None:
         adapt_step(self.tuning, POPULATION_ACCEPTANCE, sweeps_in_window)
-        if self._adapted % 25 == 0:
+        self._leap(0)
+        self._information += (self.target.resistance**2 - self._information) * 2 / (self._adapted + 2)
+        if self._adapted % HESSIAN_EVERY == 0 or not self._hessians:
+            self.target.weights[:] = 1 / (1 + self._information)
+            self._leap(0)
             self._hessians.append(self._hessian())
         self._adapted += 1
 
     def close_window(self) -> None:
         hessian = np.mean(self._hessians, axis=0)
-        self._hessians, self._adapted = [], 0
+        self._hessians = []
         set_covariance(self.tuning, np.zeros(1, np.intp), self.free, inverse_curvature(hessian))
 
     def _leap(self, leaps: int) -> None:
@@ -114,27 +120,24 @@ class PopulationSampler:
 class Chain:
     """Alternates between the population and the keywords. After a sweep, the state is one draw of everything."""
 
-    def __init__(self, model: Model, state: State, rng: Generator, effort: Effort | None = None) -> None:
+    def __init__(self, model: Model, state: State, rng: Generator) -> None:
         self.state, self.sweeps = state, 0
-        self.keywords = KeywordSampler(model, state, rng, effort)
-        self.quick = PopulationSampler(self.keywords, whole=False)
-        self.whole = PopulationSampler(self.keywords, whole=True)
+        keywords = KeywordSampler(model, state, rng)
+        # In this order, because a whole update needs the labels that a quick one leaves out of date.
+        self.samplers = PopulationSampler(keywords, whole=True), PopulationSampler(keywords, whole=False), keywords
 
     def sweep(self) -> None:
         self.sweeps += 1
-        self._population_sampler().sweep()
-        self.keywords.sweep()
+        for sampler in self.samplers:
+            sampler.sweep()
 
     def adapt(self, sweeps_in_window: int) -> None:
-        self.keywords.adapt(sweeps_in_window)
-        self._population_sampler().adapt(sweeps_in_window)
+        for sampler in self.samplers:
+            sampler.adapt(sweeps_in_window)
 
     def close_window(self) -> None:
-        for sampler in (self.keywords, self.quick, self.whole):
+        for sampler in self.samplers:
             sampler.close_window()
-
-    def _population_sampler(self) -> PopulationSampler:
-        return self.quick if self.sweeps % WHOLE_EVERY else self.whole
 
 
 def warm_up(sampler: Chain | KeywordSampler, sweeps: int, after_sweep: Callable[[], None]) -> None:

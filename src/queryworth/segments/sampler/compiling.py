@@ -12,7 +12,8 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # With no reference counting a function cannot allocate, and passing it an array costs nothing.
-_INNER = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_SHARED = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INNER = {**_SHARED, "no_cpython_wrapper": True}
 
 
 def _compiler(**options: Any) -> Any:
@@ -21,7 +22,7 @@ def _compiler(**options: Any) -> Any:
 
 def kernel(function: Function) -> Function:
     """Called from Python. Cached on disk, and releases the GIL so that chains can run on threads."""
-    return cast(Function, _compiler(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(Function, _compiler(**_SHARED, cache=True, nogil=True)(function))
 
 
 def inner(function: Function) -> Function:

@@ -6,21 +6,20 @@ import numpy as np
 from numpy.random import Generator
 
 from queryworth.segments.evidence import Floats, Whole
-from queryworth.segments.sampler.compiling import inlined, inner, kernel
+from queryworth.segments.sampler.compiling import inlined, kernel
 from queryworth.segments.sampler.hamiltonian import Trajectory, Tuning, hamiltonian_step
 from queryworth.segments.sampler.lane_math import log_softmax, softmax
-from queryworth.segments.sampler.lanes import Lanes, lane, load, total
+from queryworth.segments.sampler.lanes import lane, load, total, with_lane
 from queryworth.segments.sampler.likelihood import (
     Searches,
     Slots,
     last_log_likelihood,
     likelihood_gradient,
     load_slots,
-    log_likelihood,
     set_factors,
     store_slots,
 )
-from queryworth.segments.sampler.model import Model
+from queryworth.segments.sampler.model import Model, Records
 from queryworth.segments.sampler.prior import (
     Labelling,
     draw_labels,
@@ -32,28 +31,40 @@ from queryworth.segments.sampler.prior import (
 )
 from queryworth.segments.sampler.slot_moves import Keyword, merge_split, redraw_all_slots, redraw_small_slot
 
+# The most log likelihood that a merge or a split is expected to lose, and still be weighed.
+TOLERABLE_LOSS = 2.0
+_EFFORT = [(move, "i8") for move in ("merge_splits", "leaps", "small_redraws", "whole_redraws")] + [
+    ("noticeable", "f8")
+]
 
-class Effort(NamedTuple):
-    """How much of each move a keyword gets in one sweep."""
 
-    merge_splits: int = 8
-    small_redraws: int = 4
-    leaps: int = 12
-    whole_redraws: int = 2
-    sort: int = 1
+def effort_for(searches: Floats) -> Records:
+    """How much of each move each keyword gets in a sweep. More searches mean modes that are harder to leave."""
+    size = np.minimum(searches / 1000, 16)
+    effort = np.zeros(len(searches), _EFFORT)
+    effort["merge_splits"] = np.ceil(30 * size**0.5)
+    effort["leaps"] = np.ceil(6 * size**0.25)
+    effort["small_redraws"] = np.ceil(10 * size**0.25)
+    effort["whole_redraws"] = 2
+    # Changing the spread between two slots costs about searches * change^2 / 4.
+    effort["noticeable"] = np.sqrt(4 * TOLERABLE_LOSS / np.maximum(searches, 1))
+    return effort
 
 
 class State(NamedTuple):
     """Where a chain is."""
 
     population: Floats
-    slots: Floats  # (K, 3, W)
-    labels: Whole  # (K, W): each slot's segment
+    slots: Floats  # (K, 3, W), in the order of the segments
 
 
-def slots_by_segment(model: Model, state: State) -> Floats:
-    """(K, 3, S)"""
-    return np.take_along_axis(state.slots, np.argsort(state.labels)[:, None, : model.segments], axis=-1)
+class Room(NamedTuple):
+    """What the moves write on."""
+
+    searches: Searches
+    labelling: Labelling
+    path: Trajectory
+    order: Whole  # (W,)
 
 
 @inlined
@@ -72,70 +83,63 @@ def _density(keyword: Keyword, position: Floats, gradient: Floats, wanted: bool)
 
 
 @inlined
-def _key(slots: Slots, sort: int) -> Lanes:
-    if sort == 1:
-        return slots.rate
-    if sort == 2:
-        return slots.share
-    return slots.share + slots.rate
-
-
-@inner
-def _sorted(slots: Slots, segments: int, order: Whole, sort: int) -> Slots:
-    key = _key(slots, sort)
-    for slot in range(segments):
-        place = slot
-        while place > 0 and lane(key, order[place - 1]) > lane(key, slot):
-            order[place] = order[place - 1]
-            place -= 1
-        order[place] = slot
+def _rearranged(slots: Slots, order: Whole) -> Slots:
     return Slots(reordered(slots.rate, order), reordered(slots.odds, order), reordered(slots.share, order))
 
 
-@inner
-def _glide(keyword: Keyword, slots: Slots, path: Trajectory, tuning: Tuning, effort: Effort, rng: Generator) -> Slots:
+@inlined
+def _sort_by_rate(slots: Slots, segments: int, order: Whole) -> None:
+    for slot in range(segments):
+        place = slot
+        while place > 0 and lane(slots.rate, order[place - 1]) > lane(slots.rate, slot):
+            order[place] = order[place - 1]
+            place -= 1
+        order[place] = slot
+
+
+@inlined
+def _glide(keyword: Keyword, slots: Slots, leaps: int, path: Trajectory, tuning: Tuning, rng: Generator) -> Slots:
+    """The metric is for slots in order of rate, so a trajectory that changes the order could not be retraced."""
     store_slots(path.position, 0, slots)
-    if not hamiltonian_step(_density, keyword, path, tuning, keyword.number, effort.leaps, keyword.width, rng):
+    if not hamiltonian_step(_density, keyword, path, tuning, keyword.number, leaps, keyword.width, rng):
         return slots
     new = load_slots(path.position, 0, keyword.width)
-    if effort.sort:
-        key = _key(new, effort.sort)
-        for slot in range(1, keyword.segments):
-            if lane(key, slot) < lane(key, slot - 1):
-                return slots
+    for slot in range(1, keyword.segments):
+        if lane(new.rate, slot) < lane(new.rate, slot - 1):
+            return slots
     return Slots(new.rate, new.odds, log_softmax(new.share))
 
 
+@inlined
+def _update_heavy(keyword: Keyword, slots: Slots, effort: Records, tuning: Tuning, room: Room, rng: Generator) -> Slots:
+    searches, number, prior, present, width, segments, has_ads = keyword
+    slots = merge_split(keyword, slots, effort.merge_splits, effort.noticeable, room.labelling, rng)
+    _sort_by_rate(slots, segments, room.order)
+    slots = _rearranged(slots, room.order)
+    summed_over_labels(prior, slots, room.labelling, present, width)
+    labels = room.order
+    draw_labels(room.labelling, labels, rng)
+    by_slot = Keyword(searches, number, labelled(prior, labels), present, width, segments, has_ads)
+    slots = by_segment = _glide(by_slot, slots, effort.leaps, room.path, tuning, rng)
+    for slot in range(segments):
+        by_segment = Slots(
+            with_lane(by_segment.rate, labels[slot], lane(slots.rate, slot)),
+            with_lane(by_segment.odds, labels[slot], lane(slots.odds, slot)),
+            with_lane(by_segment.share, labels[slot], lane(slots.share, slot)),
+        )
+    return redraw_small_slot(keyword, by_segment, effort.small_redraws, rng)
+
+
 @kernel
-def update_keywords(
-    model: Model,
-    state: State,
-    effort: Effort,
-    tuning: Tuning,
-    searches: Searches,
-    labelling: Labelling,
-    path: Trajectory,
-    rng: Generator,
-) -> None:
+def update_keywords(model: Model, state: State, effort: Records, tuning: Tuning, room: Room, rng: Generator) -> None:
     width, present = model.width, load(model.present, 0, model.width)
-    set_factors(model, state.population, searches)
+    set_factors(model, state.population, room.searches)
     for number in range(len(state.slots)):
         prior = keyword_prior(model, state.population, number)
-        keyword = Keyword(searches, number, prior, present, width, model.segments, model.has_ads)
+        keyword = Keyword(room.searches, number, prior, present, width, model.segments, model.has_ads)
         slots = load_slots(state.slots, number, width)
-        fit = log_likelihood(searches, number, slots, width)
         if model.cells.keywords[number].light:
-            slots, fit = redraw_all_slots(keyword, slots, fit, effort.whole_redraws, rng)
+            slots = redraw_all_slots(keyword, slots, effort[number].whole_redraws, rng)
         else:
-            labels = state.labels[number]
-            slots, fit = merge_split(keyword, slots, fit, effort.merge_splits, labelling, rng)
-            if effort.sort:
-                slots = _sorted(slots, model.segments, labels, effort.sort)
-            summed_over_labels(prior, slots, labelling, present, width)
-            draw_labels(labelling, labels, rng)
-            keyword = Keyword(searches, number, labelled(prior, labels), present, width, model.segments, model.has_ads)
-            slots = _glide(keyword, slots, path, tuning, effort, rng)
-            if effort.small_redraws:
-                fit = log_likelihood(searches, number, slots, width)
-                slots, fit = redraw_small_slot(keyword, slots, fit, effort.small_redraws, rng)
+            slots = _update_heavy(keyword, slots, effort[number], tuning, room, rng)
         store_slots(state.slots, number, slots)

@@ -12,7 +12,7 @@ from scipy.special import gammaln
 
 from queryworth.segments.evidence import ODDS, RATE, SHARE, Floats, Whole
 from queryworth.segments.sampler.hyperprior import COEFFICIENT_SD, VARIANCE_SCALE, VARIANCE_SHAPE
-from queryworth.segments.sampler.keyword_update import State, slots_by_segment
+from queryworth.segments.sampler.keyword_update import State
 from queryworth.segments.sampler.model import (
     ODDS_LOG_VARIANCE,
     ODDS_MEAN,
@@ -92,7 +92,7 @@ class VolumeSampler:
             return density
         model, state, fitted = self.tied
         popularity = self.volumes.popularity(log_volume, coefficients)[fitted, None]
-        view, slots = parts(model, state.population), slots_by_segment(model, state)
+        view, slots = parts(model, state.population), state.slots[..., : model.segments]
         rows = view.rows[:, : model.segments]
         effects = popularity * view.keyword_effects[0] + model.covariates[:, 1:] @ view.keyword_effects[1:]
         gaps = slots[:, [RATE, ODDS]] - rows[[RATE_MEAN, ODDS_MEAN]] - effects[:, :, None]

@@ -1,8 +1,7 @@
-"""Updates the whole population in one Hamiltonian trajectory.
+"""Updates the whole population in one Hamiltonian trajectory, of one of two kinds.
 
-What is held fixed meanwhile decides how far the population can move. A light keyword holds its slots' distances from
-their prior means, in standard deviations, so it travels with the population and only its few searches resist. Any
-other keyword holds its slots at its own average search, with the labels summed out.
+A whole update carries every keyword's slots part of the way. A quick one carries only light keywords: the others stand
+still with their labels summed out, and need no likelihood so long as the zero factor and search effects stand too.
 """
 
 import math
@@ -15,8 +14,8 @@ from queryworth.segments.sampler.compiling import inlined, inner, kernel
 from queryworth.segments.sampler.hamiltonian import Trajectory, Tuning, hamiltonian_step
 from queryworth.segments.sampler.hyperprior import VARIANCE_SCALE, VARIANCE_SHAPE
 from queryworth.segments.sampler.keyword_update import State
-from queryworth.segments.sampler.lane_math import exp, log, log_gamma, log_softmax
-from queryworth.segments.sampler.lanes import Lanes, fill, lane, load, sqrt, store, total
+from queryworth.segments.sampler.lane_math import exp, log_softmax
+from queryworth.segments.sampler.lanes import fill, load, store, total
 from queryworth.segments.sampler.likelihood import (
     UNCLICKED,
     Searches,
@@ -33,7 +32,6 @@ from queryworth.segments.sampler.likelihood import (
     zero_factor_at,
 )
 from queryworth.segments.sampler.model import (
-    ABSENT,
     ODDS_LOG_VARIANCE,
     ODDS_MEAN,
     RATE_LOG_VARIANCE,
@@ -47,8 +45,15 @@ from queryworth.segments.sampler.prior import (
     Prior,
     keyword_prior,
     log_gamma_draw,
-    set_label_chances,
-    summed_over_labels,
+)
+from queryworth.segments.sampler.pulls import (
+    Carrier,
+    carried_pull,
+    carrier_of,
+    in_deviations,
+    picked_up,
+    put_down,
+    standing_pull,
 )
 
 
@@ -58,28 +63,17 @@ class Target(NamedTuple):
     model: Model
     searches: Searches
     labelling: Labelling
-    held: Floats  # (K, 3, W)
     centre: Floats  # of the normal prior on each entry of the population, but for the variances
     precision: Floats
-    whole: bool  # if not, the zero factor and the search effects must stand still, which spares most of the likelihood
-
-
-class Pull(NamedTuple):
-    """One keyword's part of the log density, and its gradient with respect to the keyword's prior."""
-
-    height: float
-    rate_mean: Lanes
-    odds_mean: Lanes
-    rate_log_variance: Lanes
-    odds_log_variance: Lanes
-    concentration: Lanes
+    whole: bool
+    weights: Floats  # (K, 3, W): how far each coordinate of the slots is carried
+    held: Floats  # (K, 3, W)
+    resistance: Floats  # (K, 3, W): the likelihood's last gradient, per prior standard deviation
 
 
 @inlined
-def _log_gamma_moments(concentration: Lanes) -> tuple[Lanes, Lanes]:
-    """Near the mean and standard deviation of the log of a Gamma variable, of which Dirichlet shares are made."""
-    inverse = 1.0 / concentration
-    return log(concentration + 0.5) - inverse, sqrt(1.0 / (concentration + 0.5) + inverse * inverse)
+def _is_carried(target: Target, keyword: int) -> bool:
+    return bool(target.whole or target.model.cells.keywords[keyword].light)
 
 
 @inlined
@@ -89,95 +83,40 @@ def _unclicked_share(model: Model, keyword: int) -> float:
 
 
 @inlined
-def _drift(model: Model, population: Floats, keyword: int) -> tuple[float, float]:
-    """What is added to a keyword's held log rates and log odds, so that its mean clicks stay about the same."""
+def _carrier(target: Target, population: Floats, prior: Prior, keyword: int) -> Carrier:
+    """What is not carried drifts with the zero factor and search effects, so that mean clicks stay about the same."""
+    model = target.model
     on_rate, on_odds = effects_of(model.average_search, keyword, population, search_effects_at(model))
-    return _unclicked_share(model, keyword) * population[zero_factor_at(model)] - on_rate, -on_odds
+    drift = _unclicked_share(model, keyword) * population[zero_factor_at(model)] - on_rate, -on_odds
+    return carrier_of(
+        prior, load_slots(target.weights, keyword, model.width), drift, load(model.present, 0, model.width)
+    )
 
 
 @inner
-def _hold(model: Model, state: State, held: Floats, rng: Generator) -> None:
-    present = load(model.present, 0, model.width)
-    for keyword in range(len(held)):
-        slots = load_slots(state.slots, keyword, model.width)
-        if model.cells.keywords[keyword].light:
-            prior = keyword_prior(model, state.population, keyword)
-            middle, spread = _log_gamma_moments(prior.concentration + (1.0 - present))
-            unscaled = slots.share + log_gamma_draw(total(prior.concentration), rng)
-            rate = (slots.rate - prior.rate_mean) * sqrt(prior.rate_precision)
-            odds = (slots.odds - prior.odds_mean) * sqrt(prior.odds_precision)
-            store_slots(held, keyword, Slots(rate, odds, (unscaled - middle) / spread * present))
-        else:
-            on_rate, on_odds = _drift(model, state.population, keyword)
-            store_slots(held, keyword, Slots(slots.rate - on_rate, slots.odds - on_odds, slots.share))
-
-
-@inlined
-def _placed(target: Target, population: Floats, prior: Prior, keyword: int) -> Slots:
-    """The reverse of `_hold`, but that a light keyword's shares do not sum to 1."""
+def _hold(target: Target, state: State, rng: Generator) -> None:
     model = target.model
-    held = load_slots(target.held, keyword, model.width)
-    if not model.cells.keywords[keyword].light:
-        on_rate, on_odds = _drift(model, population, keyword)
-        return Slots(held.rate + on_rate, held.odds + on_odds, held.share)
-    absent = 1.0 - load(model.present, 0, model.width)
-    middle, spread = _log_gamma_moments(prior.concentration + absent)
-    return Slots(
-        prior.rate_mean + held.rate / sqrt(prior.rate_precision),
-        prior.odds_mean + held.odds / sqrt(prior.odds_precision),
-        middle + spread * held.share + ABSENT * absent,
-    )
+    for keyword in range(len(state.slots)):
+        slots = load_slots(state.slots, keyword, model.width)
+        if _is_carried(target, keyword):
+            prior = keyword_prior(model, state.population, keyword)
+            slots = Slots(slots.rate, slots.odds, slots.share + log_gamma_draw(total(prior.concentration), rng))
+            slots = picked_up(
+                _carrier(target, state.population, prior, keyword), slots, load(model.present, 0, model.width)
+            )
+        store_slots(target.held, keyword, slots)
 
 
-@inlined
-def _light_pull(model: Model, prior: Prior, slots: Slots, slope: Slots, held_share: Lanes) -> Pull:
-    """`slope` is the likelihood's gradient. Only the shares' prior changes shape as the population moves."""
-    present = load(model.present, 0, model.width)
-    shape = prior.concentration + (1.0 - present)
-    spread = _log_gamma_moments(shape)[1]
-    inverse, near_inverse = 1.0 / shape, 1.0 / (shape + 0.5)
-    spread_slope = -(0.5 * near_inverse * near_inverse + inverse * inverse * inverse) / spread
-    share_slope = near_inverse + inverse * inverse + spread_slope * held_share
-    normaliser, digamma = log_gamma(shape)
-    size = exp(slots.share)
-    return Pull(
-        total((shape * slots.share - size - normaliser + log(spread)) * present),
-        slope.rate,
-        slope.odds,
-        0.5 * slope.rate * (slots.rate - prior.rate_mean),
-        0.5 * slope.odds * (slots.odds - prior.odds_mean),
-        slots.share - digamma + spread_slope / spread + (shape - size + slope.share) * share_slope,
-    )
-
-
-@inlined
-def _heavy_pull(model: Model, population: Floats, prior: Prior, slots: Slots, labelling: Labelling) -> Pull:
-    width, present = model.width, load(model.present, 0, model.width)
-    height = summed_over_labels(prior, slots, labelling, present, width)
-    height -= 0.5 * total(load(population, RATE_LOG_VARIANCE, width) + load(population, ODDS_LOG_VARIANCE, width))
-    set_label_chances(labelling, width)
-    rate_gaps = odds_gaps = rate_squares = odds_squares = log_shares = fill(0.0, width)
-    for slot in range(model.segments):
-        chance = load(labelling.chances, slot, width)
-        rate_gap, odds_gap = lane(slots.rate, slot) - prior.rate_mean, lane(slots.odds, slot) - prior.odds_mean
-        rate_gaps += chance * rate_gap
-        odds_gaps += chance * odds_gap
-        rate_squares += chance * rate_gap * rate_gap
-        odds_squares += chance * odds_gap * odds_gap
-        log_shares += chance * lane(slots.share, slot)
-    if model.corrected:
-        each, each_slope = log_gamma(prior.concentration + (1.0 - present))
-        together, together_slope = log_gamma(fill(total(prior.concentration), width))
-        height += lane(together, 0) - total(each)
-        log_shares += together_slope - each_slope
-    return Pull(
-        height,
-        rate_gaps * prior.rate_precision,
-        odds_gaps * prior.odds_precision,
-        0.5 * (rate_squares * prior.rate_precision - 1.0),
-        0.5 * (odds_squares * prior.odds_precision - 1.0),
-        log_shares,
-    )
+@inner
+def _release(target: Target, state: State) -> None:
+    model = target.model
+    for keyword in range(len(state.slots)):
+        if _is_carried(target, keyword):
+            carrier = _carrier(target, state.population, keyword_prior(model, state.population, keyword), keyword)
+            slots = put_down(
+                carrier, load_slots(target.held, keyword, model.width), load(model.present, 0, model.width)
+            )
+            store_slots(state.slots, keyword, Slots(slots.rate, slots.odds, log_softmax(slots.share)))
 
 
 @inlined
@@ -190,22 +129,24 @@ def _add_effects(gradient: Floats, at: int, covariates: Floats, row: int, by_rat
 @inlined
 def _add_keyword(target: Target, population: Floats, keyword: int, gradient: Floats, wanted: bool) -> float:
     model, width, own = target.model, target.model.width, target.model.cells.keywords[keyword]
-    prior = keyword_prior(model, population, keyword)
-    slots = _placed(target, population, prior, keyword)
-    height, flat = 0.0, fill(0.0, width)
-    slope = Slots(flat, flat, flat)
-    if own.light or target.whole:
+    prior, held = keyword_prior(model, population, keyword), load_slots(target.held, keyword, width)
+    height, present = 0.0, load(model.present, 0, width)
+    if _is_carried(target, keyword):
+        carrier = _carrier(target, population, prior, keyword)
+        slots = put_down(carrier, held, present)
         slope = likelihood_gradient(target.searches, keyword, slots, width)
-        height = own.unclicked * population[zero_factor_at(model)]
-        height += last_log_likelihood(target.searches, keyword, width) if wanted else 0.0
-        gradient[zero_factor_at(model)] += own.unclicked
-    if own.light:
-        pull = _light_pull(model, prior, slots, slope, load_slots(target.held, keyword, width).share)
+        pull = carried_pull(prior, carrier, slots, slope, present)
+        gradient[zero_factor_at(model)] += own.unclicked + _unclicked_share(model, keyword) * pull.rate_drift
+        _add_effects(
+            gradient, search_effects_at(model), model.average_search, keyword, -pull.rate_drift, -pull.odds_drift
+        )
+        if wanted:
+            height = (
+                last_log_likelihood(target.searches, keyword, width) + own.unclicked * population[zero_factor_at(model)]
+            )
+            store_slots(target.resistance, keyword, in_deviations(slope, carrier))
     else:
-        pull = _heavy_pull(model, population, prior, slots, target.labelling)
-        by_rate, by_odds = total(slope.rate - pull.rate_mean), total(slope.odds - pull.odds_mean)
-        _add_effects(gradient, search_effects_at(model), model.average_search, keyword, -by_rate, -by_odds)
-        gradient[zero_factor_at(model)] += _unclicked_share(model, keyword) * by_rate
+        pull = standing_pull(model, prior, held, target.labelling)
     add_to(gradient, RATE_MEAN, pull.rate_mean, width)
     add_to(gradient, ODDS_MEAN, pull.odds_mean, width)
     add_to(gradient, RATE_LOG_VARIANCE, pull.rate_log_variance, width)
@@ -257,15 +198,11 @@ def _density(target: Target, population: Floats, gradient: Floats, wanted: bool)
 def update_population(
     target: Target, state: State, tuning: Tuning, leaps: int, path: Trajectory, rng: Generator
 ) -> None:
-    """Leaves the labels of keywords that are not light out of date."""
-    model = target.model
-    _hold(model, state, target.held, rng)
+    """After a quick update, only the keywords' next update puts their slots back in the order of the segments."""
+    _hold(target, state, rng)
     for index in range(len(path.position)):
         path.position[index] = state.population[index]
-    if not hamiltonian_step(_density, target, path, tuning, 0, leaps, model.width, rng):
-        return
-    for index in range(len(path.position)):
-        state.population[index] = path.position[index]
-    for keyword in range(len(state.slots)):
-        slots = _placed(target, state.population, keyword_prior(model, state.population, keyword), keyword)
-        store_slots(state.slots, keyword, Slots(slots.rate, slots.odds, log_softmax(slots.share)))
+    if hamiltonian_step(_density, target, path, tuning, 0, leaps, target.model.width, rng):
+        for index in range(len(path.position)):
+            state.population[index] = path.position[index]
+        _release(target, state)

@@ -17,7 +17,6 @@ from queryworth.progress import Progress
 from queryworth.segments.draws import Draws
 from queryworth.segments.evidence import Evidence, Floats, Whole
 from queryworth.segments.sampler.chain import Chain, warm_up
-from queryworth.segments.sampler.keyword_update import slots_by_segment
 from queryworth.segments.sampler.latent import Volumes, VolumeSampler
 from queryworth.segments.sampler.model import (
     ODDS_LOG_VARIANCE,
@@ -109,7 +108,7 @@ class _Run:
     def _everything(self) -> tuple[Floats, NDArray[np.float32]]:
         population = self.state.population.copy()
         order = _sort_segments(self.model, population)
-        return population, slots_by_segment(self.model, self.state)[..., order].astype(np.float32)
+        return population, self.state.slots[..., order].astype(np.float32)
 
 
 # The volume model of all keywords, and which of them are being fitted.

@@ -38,6 +38,8 @@ class Prior(NamedTuple):
     rate_precision: Lanes
     odds_precision: Lanes
     concentration: Lanes
+    rate_log_variance: Lanes
+    odds_log_variance: Lanes
 
 
 class Labelling(NamedTuple):
@@ -74,6 +76,8 @@ def keyword_prior(model: Model, population: Floats, keyword: int) -> Prior:
         exp(-load(population, RATE_LOG_VARIANCE, width)),
         exp(-load(population, ODDS_LOG_VARIANCE, width)),
         exp(level + slope * model.covariates[keyword, 0]) * load(model.present, 0, width),
+        load(population, RATE_LOG_VARIANCE, width),
+        load(population, ODDS_LOG_VARIANCE, width),
     )
 
 
@@ -136,7 +140,7 @@ def draw_labels(labelling: Labelling, labels: Whole, rng: Generator) -> None:
         left ^= 1 << labels[slot]
 
 
-@inner
+@inlined
 def reordered(lanes: Lanes, order: Whole) -> Lanes:
     moved = lanes
     for index in range(len(order)):
@@ -153,6 +157,8 @@ def labelled(prior: Prior, labels: Whole) -> Prior:
         reordered(prior.rate_precision, labels),
         reordered(prior.odds_precision, labels),
         reordered(prior.concentration, labels),
+        reordered(prior.rate_log_variance, labels),
+        reordered(prior.odds_log_variance, labels),
     )
 
 

@@ -9,7 +9,6 @@ from scipy.special import gammaln
 
 from queryworth.segments.evidence import SHARE, Evidence, Floats
 from queryworth.segments.sampler.chain import KeywordSampler, warm_up
-from queryworth.segments.sampler.keyword_update import slots_by_segment
 from queryworth.segments.sampler.likelihood import new_searches, set_chances
 from queryworth.segments.sampler.model import ABSENT, parts
 from queryworth.segments.sampler.posterior import model_of
@@ -33,7 +32,7 @@ def draw_slots(
         state.population[:] = population
         for _ in range(SWEEPS_PER_DRAW):
             sampler.sweep()
-        slots[draw] = slots_by_segment(model, state)
+        slots[draw] = state.slots[..., : model.segments]
         go_on()
     return slots
 

@@ -1,4 +1,4 @@
-"""Jumps between the modes of one keyword's posterior. Each returns the slots after it, and their log likelihood."""
+"""Jumps between the modes of one keyword's posterior. Each returns the slots after it."""
 
 import math
 from typing import NamedTuple
@@ -82,43 +82,60 @@ def _gap(mass: Lanes, share: Lanes, slot: int, other: int) -> float:
     return math.log(lane(rates, slot) / lane(rates, other))
 
 
+@inlined
+def _spread(masses: Masses, slot: int, other: int) -> float:
+    """The variance in clicks that two slots hold between them, relative to a Poisson's."""
+    share, other_share = lane(masses.share, slot), lane(masses.share, other)
+    organic, other_organic = lane(masses.organic, slot), lane(masses.organic, other)
+    sponsored, other_sponsored = lane(masses.sponsored, slot), lane(masses.sponsored, other)
+    of_organic = (organic * other_share - other_organic * share) ** 2 / (organic + other_organic)
+    of_sponsored = (sponsored * other_share - other_sponsored * share) ** 2 / (sponsored + other_sponsored)
+    return (of_organic + of_sponsored) / (share * other_share)
+
+
 @inner
 def merge_split(
-    keyword: Keyword, slots: Slots, fit: float, tries: int, labelling: Labelling, rng: Generator
-) -> tuple[Slots, float]:
-    """Merge two slots and split one, keeping both mean click rates. The labels are summed out."""
+    keyword: Keyword, slots: Slots, tries: int, noticeable: float, labelling: Labelling, rng: Generator
+) -> Slots:
+    """Merge two slots and split one, keeping both mean click rates. The labels are summed out.
+
+    Most proposals fail, so the tests go from cheap to dear: spread, prior, likelihood. A proposal that changes
+    the spread by more than is `noticeable` is dropped, and so would its reverse be.
+    """
     present, width = keyword.present, keyword.width
     if keyword.segments == 1 or not _in_range(slots, present):
-        return slots, fit
-    masses = _masses(slots)
+        return slots
+    masses, fit = _masses(slots), log_likelihood(keyword.searches, keyword.number, slots, width)
     density = summed_over_labels(keyword.prior, slots, labelling, present, width) - total(slots.share * present)
     for _ in range(tries):
         moving = int(rng.random() * keyword.segments)
         into, source = _any_but(moving, keyword.segments, rng), _any_but(moving, keyword.segments, rng)
+        lost = _spread(masses, moving, into)
+        if source != into and lost > noticeable:
+            continue
         fraction, organic_gap = rng.random(), ORGANIC_SPLIT * rng.standard_normal()
-        old_gap = _gap(masses.organic, masses.share, moving, into)
-        log_ratio = 0.5 * (organic_gap**2 - old_gap**2) / ORGANIC_SPLIT**2
-        sponsored_gap = organic_gap
-        if keyword.has_ads:
-            sponsored_gap = SPONSORED_SPLIT * rng.standard_normal()
-            old_gap = _gap(masses.sponsored, masses.share, moving, into)
-            log_ratio += 0.5 * (sponsored_gap**2 - old_gap**2) / SPONSORED_SPLIT**2
+        sponsored_gap = SPONSORED_SPLIT * rng.standard_normal() if keyword.has_ads else organic_gap
         odds = fraction / (1.0 - fraction)
         new_masses = Masses(
             _moved(masses.share, moving, into, source, odds),
             _moved(masses.organic, moving, into, source, odds * math.exp(organic_gap)),
             _moved(masses.sponsored, moving, into, source, odds * math.exp(sponsored_gap)),
         )
+        if abs(_spread(new_masses, moving, source) - lost * (source == into)) > noticeable:
+            continue
+        log_ratio = 0.5 * (organic_gap**2 - _gap(masses.organic, masses.share, moving, into) ** 2) / ORGANIC_SPLIT**2
+        if keyword.has_ads:
+            old_gap = _gap(masses.sponsored, masses.share, moving, into)
+            log_ratio += 0.5 * (sponsored_gap**2 - old_gap**2) / SPONSORED_SPLIT**2
         split = lane(new_masses.share, moving) + lane(new_masses.share, source)
         log_ratio += math.log(split / (lane(masses.share, moving) + lane(masses.share, into)))
         new = _slots(new_masses, present)
         new_density = summed_over_labels(keyword.prior, new, labelling, present, width) - total(new.share * present)
-        # Delayed acceptance: most proposals fail on the cheap factors, before the likelihood is needed.
         if _in_range(new, present) and _accepts(log_ratio + new_density - density, rng):
             new_fit = log_likelihood(keyword.searches, keyword.number, new, width)
             if _accepts(new_fit - fit, rng):
                 slots, masses, density, fit = new, new_masses, new_density, new_fit
-    return slots, fit
+    return slots
 
 
 @inlined
@@ -130,12 +147,12 @@ def _traded(mass: Lanes, slot: int, wanted: float) -> tuple[Lanes, float]:
 
 
 @inner
-def redraw_small_slot(keyword: Keyword, slots: Slots, fit: float, tries: int, rng: Generator) -> tuple[Slots, float]:
-    """Draw a slot of small share afresh from its prior, keeping both mean click rates. The prior is by slot."""
+def redraw_small_slot(keyword: Keyword, slots: Slots, tries: int, rng: Generator) -> Slots:
+    """Draw a slot of small share afresh from its prior, keeping both mean click rates."""
     prior, present = keyword.prior, keyword.present
     if keyword.segments == 1 or not _in_range(slots, present):
-        return slots, fit
-    masses = _masses(slots)
+        return slots
+    masses, fit = _masses(slots), log_likelihood(keyword.searches, keyword.number, slots, keyword.width)
     for _ in range(tries):
         slot = int(rng.random() * keyword.segments)
         if lane(masses.share, slot) >= SMALL_SHARE:
@@ -160,13 +177,13 @@ def redraw_small_slot(keyword: Keyword, slots: Slots, fit: float, tries: int, rn
             new_fit = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
             if _accepts(new_fit - fit, rng):
                 slots, masses, fit = new, new_masses, new_fit
-    return slots, fit
+    return slots
 
 
 @inner
-def redraw_all_slots(keyword: Keyword, slots: Slots, fit: float, tries: int, rng: Generator) -> tuple[Slots, float]:
+def redraw_all_slots(keyword: Keyword, slots: Slots, tries: int, rng: Generator) -> Slots:
     """Draw every slot afresh from the prior: all that a light keyword needs."""
-    prior = keyword.prior
+    prior, fit = keyword.prior, log_likelihood(keyword.searches, keyword.number, slots, keyword.width)
     for _ in range(tries):
         rate = odds = 0.0 * keyword.present
         share = rate + ABSENT
@@ -179,4 +196,4 @@ def redraw_all_slots(keyword: Keyword, slots: Slots, fit: float, tries: int, rng
         new_fit = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
         if _accepts(new_fit - fit, rng):
             slots, fit = new, new_fit
-    return slots, fit
+    return slots

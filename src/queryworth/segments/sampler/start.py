@@ -37,7 +37,7 @@ def starting_state(evidence: Evidence, model: Model, rng: Generator) -> State:
     rows[[RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE]] = np.log(fitted[:, [RATE, ODDS]].var(axis=0) + 0.2)
     if model.corrected:
         rows[SHARE_LEVEL] = np.log(segments * np.exp(fitted[:, SHARE]).mean(axis=0))
-    return State(population, slots, np.tile(np.arange(width), (keywords, 1)))
+    return State(population, slots)
 
 
 def _fit_slots(evidence: Evidence, segments: int, rng: Generator) -> Floats:

@@ -1,0 +1,190 @@
+"""Each move leaves its target alone: with no data that is the prior, and with data an independent sampler's posterior."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import special, stats
+from segments.segment_cases import (
+    drawn_from_prior,
+    evidence_of,
+    plain_log_chances,
+    prior_of,
+    random_population,
+    without_searches,
+)
+
+from queryworth.segments.evidence import Evidence
+from queryworth.segments.sampler.chain import Chain, KeywordSampler, PopulationSampler, warm_up
+from queryworth.segments.sampler.hyperprior import free_entries, normal_prior
+from queryworth.segments.sampler.latent import VolumeSampler, fit_volumes
+from queryworth.segments.sampler.model import build_model, new_population, parts
+from queryworth.segments.sampler.start import starting_state
+
+MOVES = ["labels", "merge_splits", "small_redraws", "leaps", "whole_redraws"]
+# Of each test's smallest p-value, after multiplying by how many there are.
+UNLIKELY = 1e-3
+
+
+def copies_of_one_keyword(evidence, copies):
+    cells = (np.tile(getattr(evidence, name), copies) for name in ("pattern", "organic", "sponsored", "searches"))
+    keyword = np.arange(copies).repeat(len(evidence.keyword))
+    return Evidence(keyword, *cells, evidence.patterns, evidence.covariates.repeat(copies, axis=0))
+
+
+@pytest.mark.parametrize("ads", [True, False])
+@pytest.mark.parametrize("move", MOVES)
+def test_a_move_with_no_data_keeps_the_prior(move, ads):
+    rng = np.random.default_rng(1)
+    evidence = copies_of_one_keyword(_one_cell(), 3000)
+    model = without_searches(build_model(evidence, 3, has_ads=ads, corrected=True))
+    model.cells.keywords["light"] = move == "whole_redraws"
+    state = drawn_from_prior(model, random_population(model, rng), rng)
+    before = state.slots.copy()
+    sampler = KeywordSampler(model, state, rng)
+    sampler.effort[:] = (
+        *(10 * (move == other) for other in ("merge_splits", "leaps", "small_redraws", "whole_redraws")),
+        0.1,
+    )
+    for _ in range(25):
+        sampler.sweep()
+
+    means, deviations, concentration = prior_of(model, state.population)
+    slots = state.slots[..., :3]
+    normal = stats.norm.cdf(slots[:, :2], means, deviations)[:, : 1 + ads].reshape(len(slots), -1)
+    shares = stats.beta.cdf(
+        np.exp(slots[:, 2]), concentration, concentration.sum(axis=1, keepdims=True) - concentration
+    )
+    p_values = stats.kstest(np.hstack([normal, shares]), "uniform").pvalue
+    assert p_values.min() * len(p_values) > UNLIKELY
+    compared = (before, state.slots) if move == "labels" else (np.sort(before), np.sort(state.slots))
+    assert np.mean(np.abs(compared[0] - compared[1])[:, 0].max(axis=1) > 1e-6) > 0.5
+
+
+def _one_cell():
+    return Evidence(*np.array([[0], [0], [1], [0], [1000]]), np.zeros((1, 2)), np.array([[0.5, -1.0]]))
+
+
+@pytest.mark.parametrize(("whole", "light"), [(False, False), (False, True), (True, False)])
+def test_population_moves_with_no_data_keep_the_prior(whole, light):
+    rng = np.random.default_rng(2)
+    evidence = replace(
+        copies_of_one_keyword(_one_cell(), 3), covariates=np.array([[-0.3, 0.1], [0.1, -0.2], [0.2, 0.1]])
+    )
+    model = without_searches(build_model(evidence, 2, has_ads=True, corrected=True))
+    model.cells.keywords["light"] = light
+    model.average_search[:] = rng.normal(0, 0.1, model.average_search.shape)
+    centre, precision = normal_prior(model)
+    is_variance, free = precision == 0, free_entries(model)
+    normal = stats.norm(centre, np.where(is_variance, 1, precision) ** -0.5)
+
+    def from_prior():
+        log_variances = np.log(0.5 / rng.gamma(2, size=len(free)))
+        return drawn_from_prior(model, np.where(is_variance, log_variances, normal.rvs(random_state=rng)) * free, rng)
+
+    state = drawn_from_prior(model, new_population(model), rng)
+    sampler = PopulationSampler(KeywordSampler(model, state, rng), whole=whole)
+    sampler.target.weights[:] = rng.random(state.slots.shape)
+    starts, ends = [], []
+    for _ in range(1200):
+        state.population[:], state.slots[:] = from_prior()
+        starts.append(state.population.copy())
+        for _ in range(20):
+            sampler.sweep()
+        ends.append(state.population.copy())
+    ends = np.array(ends)
+    uniform = np.where(is_variance, stats.invgamma.cdf(np.exp(ends), 2, scale=0.5), normal.cdf(ends))[:, sampler.free]
+    p_values = stats.kstest(uniform, "uniform").pvalue
+    assert p_values.min() * len(p_values) > UNLIKELY
+    assert np.mean(np.any(ends != starts, axis=1)) > 0.7
+
+
+def test_keyword_posterior_equals_importance_sampling():
+    rng = np.random.default_rng(4)
+    one, copies = evidence_of([25], rng), 30_000
+    many = copies_of_one_keyword(one, copies)
+    model = build_model(many, 3, has_ads=True, corrected=True)
+    population = random_population(model, rng)
+    view = parts(model, population)
+    proposed = drawn_from_prior(model, population, rng).slots[..., :3]
+    chances = plain_log_chances(many, proposed, view.search_effects, np.exp(view.log_zero_factor))
+    weights = special.softmax(many.per_keyword(chances * many.searches))
+
+    few = build_model(copies_of_one_keyword(one, 1500), 3, has_ads=True, corrected=True)
+    state = drawn_from_prior(few, population, rng)
+    warm_up(KeywordSampler(few, state, rng), 100, lambda: None)
+    expected = np.average(proposed, axis=0, weights=weights)
+    error = state.slots[..., :3].std(axis=0) * np.sqrt(1 / 1500 + weights @ weights)
+    assert 1 / (weights @ weights) > 300
+    assert np.abs((state.slots[..., :3].mean(axis=0) - expected) / error).max() < 4
+
+
+def test_whole_posterior_equals_the_papers_gibbs_sampler():
+    """Appendix B: a segment for every search, random-walk steps for the rest, and conjugate draws of the population."""
+    rng = np.random.default_rng(5)
+    volumes = [40, 30, 25, 20, 15, 12, 3, 2, 2, 1]
+    evidence = replace(evidence_of(volumes, rng), patterns=np.zeros((3, 0)), covariates=np.zeros((len(volumes), 1)))
+    model = build_model(evidence, 2, has_ads=True, corrected=False)
+    chain = Chain(model, starting_state(evidence, model, rng), rng)
+    warm_up(chain, 200, lambda: None)
+    ours = []
+    for _ in range(6000):
+        chain.sweep()
+        ours.append(parts(model, chain.state.population).rows[:4, :2].copy())
+
+    def sorted_by_rate(rows):
+        return np.take_along_axis(rows, np.argsort(rows[..., :1, :]), axis=-1)
+
+    ours, theirs = sorted_by_rate(np.array(ours)), sorted_by_rate(_appendix_b(evidence, rng))
+    # Quartiles, since a nearly empty segment gives the means long tails.
+    for share in (0.25, 0.5, 0.75):
+        below = (ours < np.quantile(theirs, share, axis=0)).mean(axis=0)
+        np.testing.assert_allclose(below, share, atol=0.06)
+
+
+def _appendix_b(evidence, rng, chains=100, sweeps=1200):
+    keywords = len(evidence.covariates)
+    member = np.eye(keywords)[evidence.keyword]
+    clicks, paid = evidence.organic + evidence.sponsored, evidence.sponsored
+    slots = np.zeros((chains, 2, 2, keywords)) + np.array([[-0.5, 1.5], [-2, -2]])[:, :, None]
+    mean, variance, share = slots.mean(axis=-1), np.ones((chains, 2, 2)), np.full((chains, 2, keywords), 0.5)
+    kept = []
+    for sweep in range(sweeps):
+        rate, odds = slots[:, 0][..., evidence.keyword], slots[:, 1][..., evidence.keyword]
+        joint = (
+            np.log(share)[..., evidence.keyword] - np.exp(rate) + clicks * (rate - np.logaddexp(0, odds)) + paid * odds
+        )
+        first = rng.binomial(evidence.searches, special.expit(joint[:, 0] - joint[:, 1]))
+        assigned = np.stack([first, evidence.searches - first], axis=1)
+        searched, clicked, sponsored = ((assigned * count) @ member for count in (1, clicks, paid))
+        share = rng.gamma(1 + searched)
+        share /= share.sum(axis=1, keepdims=True)
+
+        def density(at, searched=searched, clicked=clicked, sponsored=sponsored, mean=mean, variance=variance):
+            of_rate = clicked * at[:, 0] - searched * np.exp(at[:, 0])
+            of_odds = sponsored * at[:, 1] - clicked * np.logaddexp(0, at[:, 1])
+            return np.stack([of_rate, of_odds], axis=1) - (at - mean[..., None]) ** 2 / (2 * variance[..., None])
+
+        proposed = slots + rng.normal(0, [[[0.5]], [[1.0]]], slots.shape)
+        slots = np.where(np.log(rng.random(slots.shape)) < density(proposed) - density(slots), proposed, slots)
+        precision = 1 / 25 + keywords / variance
+        mean = rng.normal(slots.sum(axis=-1) / variance / precision, precision**-0.5)
+        variance = (0.5 + ((slots - mean[..., None]) ** 2).sum(axis=-1) / 2) / rng.gamma(
+            2 + keywords / 2, size=mean.shape
+        )
+        if sweep >= sweeps // 3:
+            kept.append(np.concatenate([mean, np.log(variance)], axis=1))
+    return np.concatenate(kept)
+
+
+def test_volume_model_recovers_its_parameters():
+    rng = np.random.default_rng(6)
+    covariates = rng.normal(size=(2000, 2))
+    covariates -= covariates.mean(axis=0)
+    latent = rng.normal(0, 0.8, 2000)
+    searches = rng.poisson(np.exp(5 + 0.4 * covariates[:, 1] + latent)).astype(float)
+    volumes = fit_volumes(searches, covariates, rng)
+    sampler = VolumeSampler(volumes, rng)
+    sampler.sweep()
+    assert [*volumes.coefficients, sampler.variance] == pytest.approx([5, 0.4, 0.64], abs=0.06)
+    assert np.corrcoef(volumes.popularity(volumes.log_volume, volumes.coefficients), latent)[0, 1] > 0.98
