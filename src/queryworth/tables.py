@@ -78,12 +78,13 @@ def normal_keyword(keyword: pl.Expr) -> pl.Expr:
 
 def normal_keywords(keywords: pl.Series) -> pl.Series:
     """`normal_keyword` for a column, quicker where most keywords are already plain."""
-    is_plain = pl.first().str.contains(f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$")
-    odd = keywords.to_frame().lazy().select(~is_plain).collect().to_series().arg_true()
-    if odd.is_empty():
-        return keywords
-    normal = keywords.gather(odd).to_frame("keyword").select(normal_keyword(pl.col("keyword"))).to_series()
-    return keywords.clone().scatter(odd, normal)
+    return mended(keywords, f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$", normal_keyword(pl.first()))
+
+
+def mended(column: pl.Series, sound: str, mend: pl.Expr) -> pl.Series:
+    """`mend`, an expression of `pl.first()`, applied only to the cells that do not match the pattern `sound`."""
+    odd = column.to_frame().lazy().select(~pl.first().str.contains(sound)).collect().to_series().arg_true()
+    return column.clone().scatter(odd, column.gather(odd).to_frame().select(mend).to_series()) if odd.len() else column
 
 
 def out_of_range(column: pl.Series) -> tuple[pl.Series, str] | None:

@@ -54,6 +54,7 @@ LINES = b"keyword\n" + b"tea\n" * 100_000
     ("limit", "content"),
     [
         ("FILE_BYTES", lambda: LINES),
+        ("LINE_BYTES", lambda: "keyword,volume\n" + "," * 600_000),
         ("ROWS", lambda: LINES),
         ("UNPACKED_BYTES", lambda: gzip.compress(LINES)),
         ("UNPACKED_BYTES", lambda: zipped(LINES)),

@@ -73,6 +73,12 @@ def test_same_tables(read, text, saved):
     assert all(other.table(name).equals(clean.table(name)) for name in SCHEMAS)
 
 
+def test_long_json_lines_with_late_keys_and_mixed_types(read):
+    lines = [f'{{"keyword": "k{n}", "volume": {n}}}' for n in range(200)]
+    keywords = read("\n".join([*lines, '{"keyword": 5.11, "volume": "1,200", "cpc": 0.5}'])).keywords
+    assert keywords.select("keyword", "volume", "cpc").rows()[-2:] == [("k199", 199, None), ("5.11", 1200, 0.5)]
+
+
 def test_every_row_is_accounted_for(read):
     data = read("My list\nkeyword,volume\ntea,1\n\n,5\nTea ,1\nkeyword,volume\ncup,2\nTotal,9\n")
     source = data.sources[0]

@@ -13,7 +13,7 @@ from queryworth.sources.fields import COUNTS, DATES, DECIMALS, FLAGS, LABEL_MARK
 from queryworth.sources.numbers import UNKNOWN, parse_numbers
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, intent_names, market_code, renamed
-from queryworth.tables import normal_keywords, out_of_range, tidy_text
+from queryworth.tables import mended, normal_keywords, out_of_range, tidy_text
 from queryworth.text.urls import host
 
 _YES, _NO = ["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai"], ["false", "no", "n", "0", "0.0"]
@@ -67,19 +67,20 @@ def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:
             column = column.cast(pl.List(pl.String)).list.join(",")
         elif column.dtype.is_float():
             column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        column = column.cast(pl.String)
+        # Categories are measured before they are written out.
+        is_coded = column.dtype in (pl.Categorical, pl.Enum)
+        lengths = column.cat.len_bytes() if is_coded else (column := column.cast(pl.String)).str.len_bytes()
     except pl.exceptions.PolarsError:
         header = shown(part.headers.get(column.name, column.name))
         raise InputError(f"{part.name}, column '{header}' holds neither text nor numbers. Flatten it first.") from None
-    lengths = column.str.len_bytes().cast(pl.Int64)
-    limits.require_within(part.name, int(lengths.sum()), limits.UNPACKED_BYTES, "bytes unpacked")
+    limits.require_within(part.name, int(lengths.cast(pl.Int64).sum()), limits.UNPACKED_BYTES, "bytes unpacked")
     if (too_long := lengths > limits.CELL_BYTES).any():
         row = part.rows["row"].filter(too_long)[0]
         raise InputError(
             f"{part.name}, row {row} has a cell past the limit of {limits.CELL_BYTES:,} bytes. "
             "Shorten it, or look for a quote that is never closed."
         )
-    return column
+    return column.cast(pl.String)
 
 
 def _drop_non_rows(part: Part) -> None:
@@ -135,7 +136,7 @@ def _parse_texts(part: Part) -> None:
 
 
 def _tidy(column: pl.Series) -> pl.Series:
-    return _null_if_empty(column.to_frame().select(tidy_text(pl.col(column.name))).to_series())
+    return _null_if_empty(mended(column, "^[!-~]+(?: [!-~]+)*$", tidy_text(pl.first())))
 
 
 def _null_if_empty(column: pl.Series) -> pl.Series:
@@ -151,8 +152,7 @@ def _keyword(column: pl.Series) -> pl.Series:
 
 def _url(column: pl.Series) -> pl.Series:
     # Search Console breaks long addresses across lines.
-    if column.str.contains("[^!-~]").any():
-        column = _tidy(column.str.replace_all(r"\s*\n\s*", ""))
+    column = mended(column, "^[!-~]*$", tidy_text(pl.first().str.replace_all(r"\s*\n\s*", "")))
     return column.replace(UNKNOWN, None) if (column.str.len_bytes() < 8).any() else column
 
 

@@ -120,9 +120,12 @@ class TextGrid:
         is_edge = np.zeros(256, bool)
         is_edge[list(f'\n"{self.separator}'.encode())] = True
         lines, quotes, at_edges, last = int(not self.text.endswith(b"\n")), 0, True, len(letters) - 1
+        unbroken = 0
         for offset in range(start, len(letters), _CACHED_BYTES):
             piece = letters[offset : offset + _CACHED_BYTES]
-            lines += int(np.count_nonzero(piece == ord("\n")))
+            ends = int(np.count_nonzero(piece == ord("\n")))
+            lines, unbroken = lines + ends, 0 if ends else unbroken + len(piece)
+            limits.require_within(self.name, unbroken, limits.LINE_BYTES, "bytes in a line")
             if self.text.find(b'"', offset, offset + _CACHED_BYTES) >= 0:
                 places = np.flatnonzero(piece == ord('"')) + offset
                 before_opening, after_closing = places[quotes % 2 :: 2] - 1, places[1 - quotes % 2 :: 2] + 1

@@ -15,8 +15,8 @@ from queryworth.sources.formats import Match
 
 # A formatted but empty cell closes itself, and does not count.
 _FILLED_CELL = r"<(?:\w+:)?c\s[^<>]*[^/<>]>"
-# Columns A to Z, down to row 999,999, are within the limit.
-_FAR_CELL = r'\sr="(?:[A-Z]{2}|[A-Z][0-9]{7})'
+# Columns A to T, down to row 999,999, are within the limit.
+_FAR_CELL = r'\sr="(?:[A-Z]{2}|[U-Z]|[A-Z][0-9]{7})'
 _SHARED_TEXT = r"(?s)<(?:\w+:)?si>.*?</(?:\w+:)?si>"
 _TEXT_CELL = r't="s"[^<>]*><(?:\w+:)?v>[0-9]{1,12}'
 _SMALLEST_CELL_BYTES = 20

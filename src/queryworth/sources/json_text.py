@@ -15,6 +15,7 @@ from queryworth.sources import limits
 Record = dict[str, Any]
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_FEW_LINES = 100
 _GAP = re.compile(r"\s*")
 
 
@@ -22,11 +23,28 @@ def is_json(text: bytes) -> bool:
     return re.match(rb'\s*(?:\{|\[\s*[\[\]{"]|/[/*] )', text) is not None
 
 
-def documents(name: str, text: bytes) -> list[Record]:
-    """The objects of a file that holds one, a list of them, or one after another."""
+def require_within_limits(name: str, text: bytes) -> None:
+    """Before any parser sees the text."""
     limits.require_within(name, len(text), limits.JSON_BYTES, "bytes of JSON")
     limits.require_within(name, sum(map(text.count, b",[{")), limits.JSON_VALUES, "JSON values")
     limits.require_within(name, _depth(text), limits.JSON_DEPTH, "levels of nesting")
+
+
+def flat_lines(name: str, text: bytes) -> pl.DataFrame | None:
+    """A long table as JSON Lines, read without a loop. None for any other JSON."""
+    lines = text.count(b"\n")
+    if lines < _FEW_LINES or not re.match(rb"\{[^\[{\n]+\}\s*\n", text):
+        return None
+    try:
+        keys = pl.scan_ndjson(text, infer_schema_length=None).collect_schema()
+        _require_small_table(name, len(keys), lines)
+        return None if any(kind.is_nested() for kind in keys.dtypes()) else pl.read_ndjson(text, schema=keys)
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def documents(name: str, text: bytes) -> list[Record]:
+    """The objects of a file that holds one, a list of them, or one after another."""
     source, decoder, found, place = text.decode().rstrip(), json.JSONDecoder(strict=False), [], 0
     try:
         while gap := place < len(source) and _GAP.match(source, place):
@@ -61,8 +79,7 @@ def records_at(record: Any, paths: str) -> list[Record]:
 def frame_of(name: str, records: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
     """A column for every key: numbers where all its values are, else text."""
     keys = dict.fromkeys(chain.from_iterable(records))
-    limits.require_within(name, len(keys), limits.COLUMNS, "columns")
-    limits.require_within(name, len(keys) * len(records), limits.SHEET_CELLS, "cells")
+    _require_small_table(name, len(keys), len(records))
     return pl.DataFrame({str(_text(key)): column_of([record.get(key) for record in records]) for key in keys})
 
 
@@ -74,6 +91,11 @@ def column_of(values: list[Any]) -> pl.Series:
     except (TypeError, ValueError, OverflowError):
         pass  # An enormous number, or half an emoji.
     return pl.Series(map(_text, values), dtype=pl.String)
+
+
+def _require_small_table(name: str, columns: int, rows: int) -> None:
+    limits.require_within(name, columns, limits.COLUMNS, "columns")
+    limits.require_within(name, columns * rows, limits.TABLE_CELLS, "cells")
 
 
 def _text(value: Any) -> str | None:

@@ -50,7 +50,7 @@ def _tables_allowed(part: Part) -> tuple[str, ...]:
 
 
 def _site_count(part: Part) -> int:
-    return sites_of(part.rows["url"].drop_nulls().unique()).drop_nulls().n_unique()
+    return sites_of(part.rows["url"]).drop_nulls().n_unique()
 
 
 def _complete_volumes(part: Part) -> None:

@@ -39,6 +39,7 @@ def parse_numbers(part: Part) -> None:
     if written:
         # A percentage is never used, but shows how the file writes decimals.
         texts = [name for name in [*names, "rate"] if part.rows.schema.get(name) == pl.String]
+        texts = [name for name in texts if name in written or field_of(name) not in COUNTS]
         spellings = {name: _spellings(part.rows[name]) for name in texts}
         marks = {name: _decimal_marks(cells["bare"]) for name, cells in spellings.items()}
         in_file = set().union(*marks.values()) or _marks_from_counts(spellings)
@@ -112,8 +113,8 @@ def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_f
     wrong = cells.filter(pl.col(name).is_null() & ~understood)["cell"]
     if wrong.len():
         part.refuse(name, part.rows[name].is_in(wrong.to_list()), _NOT_A_NUMBER)
-    rows = part.rows[name].to_frame("cell").join(cells, on="cell", how="left", maintain_order="left")
-    return [rows[column] for column in values]
+    place = part.rows[name].cast(pl.Enum(cells["cell"])).to_physical()
+    return [cells[column].gather(place) for column in values]
 
 
 def middle(low: pl.Expr, high: pl.Expr) -> pl.Expr:

@@ -9,7 +9,16 @@ from queryworth.sources.fields import shown
 from queryworth.sources.files import File, UnusableError
 from queryworth.sources.formats import Format
 from queryworth.sources.grids import NamedGrid, parquet_grid, sheet_grids
-from queryworth.sources.json_text import Record, at, documents, frame_of, is_json, records_at
+from queryworth.sources.json_text import (
+    Record,
+    at,
+    documents,
+    flat_lines,
+    frame_of,
+    is_json,
+    records_at,
+    require_within_limits,
+)
 from queryworth.sources.part import Part
 from queryworth.sources.recognition import recognise
 from queryworth.sources.responses import Flattened, Response
@@ -59,7 +68,11 @@ class Opener:
         if content.startswith(b"PAR1"):
             yield recognise(name, [parquet_grid(name, content)], self.meanings)
         elif is_json(text := _unfenced(to_utf8(name, content, self.encoding))):
-            yield from self._json(name, documents(name, text))
+            require_within_limits(name, text)
+            if (table := flat_lines(name, text)) is None:
+                yield from self._json(name, documents(name, text))
+            else:
+                yield recognise(name, [NamedGrid(name, table.lazy())], self.meanings)
         else:
             part = recognise(name, text_grids(name, text), self.meanings)
             if not self.encoding and len(text) > len(content) and not content.startswith((b"\xff\xfe", b"\xfe\xff")):

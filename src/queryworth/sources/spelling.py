@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from urllib.parse import unquote
 
+import numpy as np
 import polars as pl
 
 from queryworth.sources.part import Part
 from queryworth.sources.sites import sites_of
+from queryworth.sources.stack import first_with_key, sharing
 from queryworth.text.urls import page_key, untracked
 
 # The site's own tables know best how its pages are spelt.
 _TRUSTED = ("pages", "traffic")
+# An address whose key needs no more than its scheme, www. and closing slash taken off.
+_USUAL = r"^https?://[a-z0-9.-]+(?:/[^?#%/ ]+)*/?$"
 
 
 def unify_urls(parts: Sequence[Part]) -> None:
@@ -19,11 +23,9 @@ def unify_urls(parts: Sequence[Part]) -> None:
     tables = [(part, name) for part, name in tables if name not in ("keywords", "domains", "totals", "ads", "seasons")]
     if not tables:
         return
-    seen = pl.concat(
-        part.tables[name].select(pl.col("url").drop_nulls().unique(), trusted=name in _TRUSTED) for part, name in tables
-    )
-    if len(tables) > 1:
-        seen = seen.group_by("url").agg(pl.col("trusted").any())
+    tables.sort(key=lambda table: table[1] not in _TRUSTED)
+    seen = pl.concat(part.tables[name].select("url", trusted=name in _TRUSTED) for part, name in tables).drop_nulls()
+    seen = seen.filter(first_with_key(seen, ["url"]) == np.arange(seen.height))
     if tagged := [url for part in parts for url in part.tagged_pages]:
         seen = seen.filter(~pl.col("url").is_in(tagged))
     changes = _changes(seen)
@@ -36,12 +38,12 @@ def unify_urls(parts: Sequence[Part]) -> None:
 def _changes(seen: pl.DataFrame) -> pl.DataFrame:
     """url, best: the addresses that have a better spelling."""
     url, clean = pl.col("url"), pl.col("clean")
-    is_odd = url.str.contains(r"^(?:https?://[a-z0-9.-]+(?:/[^?#%\s]*[^?#%\s/])?/?)$").not_()
-    odd = seen.filter(is_odd).with_columns(clean=untracked(url), key=page_key(url))
+    is_usual = seen.lazy().select(url.str.contains(_USUAL)).collect().to_series()
+    odd = seen.filter(~is_usual).with_columns(clean=untracked(url), key=page_key(url))
     quick = url.str.strip_prefix("https://").str.strip_prefix("http://").str.strip_prefix("www.").str.strip_suffix("/")
-    keyed = pl.concat([seen.filter(~is_odd).with_columns(clean=url, key=quick), _resolve(odd, seen)])
-    shared = pl.col("key").is_duplicated()
-    contested = keyed.filter(shared | (url != clean))
+    usual = seen.filter(is_usual).lazy().with_columns(clean=url, key=quick).collect()
+    keyed = pl.concat([usual, _resolve(odd, seen)])
+    contested = keyed.filter(pl.Series(sharing(first_with_key(keyed, ["key"]))) | (url != clean))
     merit = [clean.str.contains("^https?://"), "trusted", clean.str.starts_with("https"), url == clean, "clean"]
     ordered = contested.sort(merit, descending=[True, True, True, True, False])
     return ordered.select("url", best=clean.first().over("key")).filter(url != pl.col("best"))
