@@ -1,19 +1,20 @@
-"""The default method. The assumed prior is refined by the rankings, and that by the results pages.
+"""The default method: a base rate, tilted by what the results pages teach, and again by what the rankings teach.
 
 Each table is believed only as deep as it looked, so a top-10 results page orders the top 10 and nothing else.
 """
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import polars as pl
 from scipy.special import expit, logit
 
 from queryworth.ranks import prior
-from queryworth.ranks.experts import Expert, base_rate, even_chances, fit_expert, rate_within
-from queryworth.ranks.features import RESULT_FEATURES, SITE_FEATURES, Describer
+from queryworth.ranks.experts import Expert, base_rate, even_chances, fit_expert
+from queryworth.ranks.features import AUTHORITIES, RESULT_FEATURES, SITE_FEATURES, Describer
 from queryworth.ranks.levers import Slope, fit_slopes
-from queryworth.ranks.matching import fit_matcher
+from queryworth.ranks.matching import Matcher, fit_matcher
 from queryworth.ranks.neighbours import Neighbours, fit_neighbours
 from queryworth.ranks.outlook import Outlook, outlook_of
 from queryworth.ranks.pages import ranked_pages, result_pages, sample_results, site_pages
@@ -24,8 +25,6 @@ from queryworth.tables import Data
 
 # More rows than these add time and no accuracy.
 _MOST_RECORDED, _MOST_RESULTS, _MOST_RANKINGS = 400_000, 36_000, 15_000
-# Where both tables speak, a site's own rankings get up to half the say: a quarter with this many rows.
-_ROWS_FOR_A_QUARTER = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +33,20 @@ class FromRankings:
 
     neighbours: Neighbours
     rate: Floats
+    usual_edge: float
     expert: Expert | None
     depth: int
     rows: dict[str, int]
+
+    def chances(self, rows: pl.DataFrame, edge: Floats, matcher: Matcher) -> Floats:
+        """Described rows' cumulative chances in the top 100, starting from the `edge` that results pages give them."""
+        whole = _tilted(self.rate, edge - self.usual_edge)
+        if self.expert is None:
+            return whole
+        depth = np.full(rows.height, float(self.depth))
+        base = within_depth(whole, depth)
+        seen = self.expert.chances(self.neighbours.describe(rows, matcher), base)
+        return _extended(seen, depth, _tilted(whole, _edge(seen, base)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +56,15 @@ class FromResults:
     expert: Expert | None
     depth: int
     pages: int
+
+    def places(self, rows: pl.DataFrame) -> tuple[Floats, Floats, Floats]:
+        """Described rows' cumulative chances among their rivals, the number of places there, and their edge."""
+        rivals = rows["rivals"].to_numpy()
+        depth = np.where(rivals > 0, np.minimum(rivals + 1, DEEPEST), self.depth).astype(float)
+        seen = base = even_chances(depth)
+        if self.expert:
+            seen = self.expert.chances(rows.with_columns(group=pl.col("keyword").hash(), rivals=depth - 1), base)
+        return seen, depth, _edge(seen, base)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,93 +79,84 @@ class DefaultForecaster:
 
     @property
     def depth(self) -> int:
-        """The deepest position that the data showed."""
-        return max((table.depth for table in (self.rankings, self.results) if table), default=DEEPEST)
+        """The deepest position that the base rate was measured to."""
+        table = self.rankings or self.results
+        return table.depth if table else DEEPEST
 
     def outlook(self, candidates: Data) -> Outlook:
         """Forecasts for the rows of `candidates.rankings`."""
         pages = self.standards.describe(self.describer.among_other_sites(site_pages(candidates), candidates))
         rows = pages.with_columns(page_authority=pl.coalesce("page_authority", "usual_authority"))
-        chances, depth = prior.assumed_chances(rows, self._assumed_advantage(rows)), np.zeros(rows.height)
-        if self.rankings and rows.height:
-            chances, depth = self._by_rankings(self.rankings, rows), np.full(rows.height, float(self.rankings.depth))
-        if self.results and rows.height:
-            rivals = rows["rivals"].to_numpy()
-            seen = np.where(rivals > 0, np.minimum(rivals + 1, DEEPEST), self.results.depth).astype(float)
-            chances, depth = self._by_results(self.results, rows, chances, seen), np.maximum(depth, seen)
+        chances, depth = self._chances(rows)
         slopes = {f"{lever}_slope": pl.lit(slope.estimate) for lever, slope in self.slopes.items()}
         doubt = np.mean([self.slopes[lever].log_spread for lever in ("title", "page_authority")])
-        return outlook_of(
-            pages.with_columns(**slopes, depth=np.where(depth > 0, depth, DEEPEST)), chances, float(doubt)
-        )
+        return outlook_of(pages.with_columns(**slopes, depth=depth), chances, float(doubt))
 
-    def _assumed_advantage(self, rows: pl.DataFrame) -> Floats | float:
-        """With no expert to weigh a page's title and authority, the slopes do."""
-        if self.results and self.results.expert:
-            return 0.0
+    def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
+        """Titles' scores, on the scale that the model learned on."""
+        return self.describer.matcher.scorer.score(keywords, titles)["relevance"]
+
+    def _chances(self, rows: pl.DataFrame) -> tuple[Floats, Floats]:
+        """Cumulative chances in the top 100, and how deep the data saw for each row."""
+        if not rows.height or not (self.rankings or self.results):
+            return prior.assumed_chances(rows, self._assumed_advantage(rows)), np.full(rows.height, float(DEEPEST))
+        if self.rankings is None:
+            seen, depth, edge = cast(FromResults, self.results).places(rows)
+            return _extended(seen, depth, _tilted(prior.assumed_chances(rows), edge)), depth
+        edge = self.results.places(rows)[2] if self.results else np.zeros(rows.height)
+        return self.rankings.chances(rows, edge, self.describer.matcher), np.full(rows.height, float(self.depth))
+
+    def _assumed_advantage(self, rows: pl.DataFrame) -> Floats:
+        """With no positions to weigh a page's title and authority by, the assumed slopes do."""
         leads = {
             "title": pl.col("relevance") - pl.coalesce("rival_relevance", "usual_relevance"),
-            **{name: pl.col(name) - pl.col(f"rival_{name}") for name in ("page_authority", "domain_authority")},
+            **{name: pl.col(name) - pl.col(f"rival_{name}") for name in AUTHORITIES},
         }
         advantage = pl.sum_horizontal(self.slopes[lever].estimate * lead for lever, lead in leads.items())
         return rows.select(advantage).to_series().to_numpy()
-
-    def _by_rankings(self, learned: FromRankings, rows: pl.DataFrame) -> Floats:
-        whole = np.tile(learned.rate, (rows.height, 1))
-        if learned.expert is None:
-            return whole
-        depth = np.full(rows.height, float(learned.depth))
-        base = within_depth(whole, depth)
-        seen = learned.expert.chances(learned.neighbours.describe(rows, self.describer.matcher), base, by_site=True)
-        return _extended(seen, depth, _tilted(whole, seen, base))
-
-    def _by_results(self, learned: FromResults, rows: pl.DataFrame, whole: Floats, depth: Floats) -> Floats:
-        seen = base = even_chances(depth)
-        if learned.expert:
-            by_keyword = rows.with_columns(group=pl.col("keyword").hash(), rivals=depth - 1)
-            seen = learned.expert.chances(by_keyword, base, by_site=False)
-        if self.rankings is None:
-            return _extended(seen, depth, _tilted(whole, seen, base))
-        own = rows["site"].replace_strict(self.rankings.rows, default=0, return_dtype=pl.Float64).to_numpy()
-        # Without rivals or an expert, the results pages have little to add to a site's own rankings.
-        informed = (rows["rivals"].to_numpy() > 0) & (learned.expert is not None)
-        share = (np.where(informed, 0.5, 1) * own / (own + _ROWS_FOR_A_QUARTER))[:, None]
-        mixed = share * within_depth(whole, depth) + (1 - share) * seen
-        return _extended(mixed, depth, share * whole + (1 - share) * _tilted(whole, seen, base))
 
 
 def fit_default(data: Data, rng: np.random.Generator) -> DefaultForecaster:
     """Learn from whichever of the rankings and the results pages there are."""
     ranked = ranked_pages(data)
     recorded = result_pages(sample_results(data.results, _MOST_RECORDED, rng), data)
-    texts = [table.select("keyword", "title", "path") for table in (ranked, recorded)]
-    listed = pl.concat([data.keywords.select("keyword"), data.pages.select("title")], how="diagonal")
-    matcher = fit_matcher(pl.concat(texts if ranked.height + recorded.height else [*texts, listed], how="diagonal"))
+    texts = [ranked, recorded] if ranked.height + recorded.height else [data.rankings, data.keywords, data.traffic]
+    matcher = fit_matcher(texts)
     describer = Describer(matcher, fit_records(recorded))
     rankings = results = site_rows = result_rows = None
+    if recorded.height:
+        result_rows = describer.among_themselves(sample_results(recorded, _MOST_RESULTS, rng), data)
+        depths = result_rows["depth"].to_numpy()
+        expert = fit_expert(result_rows, RESULT_FEATURES, even_chances(depths), rng, by_site=False)
+        results = FromResults(expert, int(np.median(depths)), recorded["keyword"].n_unique())
     if ranked.height:
         neighbours = fit_neighbours(ranked, matcher, rng)
         rate = base_rate(ranked.with_columns(words=matcher.words(ranked["keyword"])))
         sample = ranked[np.sort(rng.permutation(ranked.height)[:_MOST_RANKINGS])]
         site_rows = neighbours.describe(describer.among_other_sites(sample, data), matcher)
-        expert = fit_expert(site_rows, SITE_FEATURES, rate_within(rate, sample["depth"].to_numpy()), True, rng)
+        edge = results.places(site_rows)[2] if results else np.zeros(sample.height)
+        base = within_depth(_tilted(rate, edge - edge.mean()), sample["depth"].to_numpy())
+        expert = fit_expert(site_rows, SITE_FEATURES, base, rng, by_site=True)
         counts = dict(ranked.group_by("site").len().iter_rows())
-        rankings = FromRankings(neighbours, rate, expert, int(ranked["depth"].to_numpy().max()), counts)
-    if recorded.height:
-        result_rows = describer.among_themselves(sample_results(recorded, _MOST_RESULTS, rng), data)
-        depths = result_rows["depth"].to_numpy()
-        expert = fit_expert(result_rows, RESULT_FEATURES, even_chances(depths), False, rng)
-        results = FromResults(expert, int(np.median(depths)), recorded["keyword"].n_unique())
-    described = [rows for rows in (site_rows, result_rows) if rows is not None]
-    return DefaultForecaster(describer, rankings, results, fit_slopes(site_rows, result_rows), fit_standards(described))
+        rankings = FromRankings(
+            neighbours, rate, float(edge.mean()), expert, int(ranked["depth"].to_numpy().max()), counts
+        )
+    standards = fit_standards([rows for rows in (site_rows, result_rows) if rows is not None])
+    return DefaultForecaster(describer, rankings, results, fit_slopes(site_rows, result_rows), standards)
 
 
-def _tilted(whole: Floats, seen: Floats, base: Floats) -> Floats:
-    """A page that beats the `base` rate where it could be seen is taken to beat `whole` by the same odds."""
-    undecided = base < 0.999
+def _edge(seen: Floats, base: Floats) -> Floats:
+    """By how much each row beats the base rate, in log odds, on average over the cuts that are in doubt."""
+    in_doubt = base < 0.999
     gains = logit(np.clip(seen, 1e-6, 0.999)) - logit(np.minimum(base, 0.999))
-    gain = (gains * undecided).sum(axis=1) / np.maximum(undecided.sum(axis=1), 1)
-    return expit(logit(np.minimum(whole, 1)) + gain[:, None])
+    edges: Floats = (gains * in_doubt).sum(axis=1) / np.maximum(in_doubt.sum(axis=1), 1)
+    return edges
+
+
+def _tilted(whole: Floats, edge: Floats) -> Floats:
+    """A page that beats the base rate where it could be seen is taken to beat it further down by the same odds."""
+    tilted: Floats = expit(logit(np.minimum(whole, 1)) + edge[:, None])
+    return tilted
 
 
 def _extended(seen: Floats, depth: Floats, whole: Floats) -> Floats:

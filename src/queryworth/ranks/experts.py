@@ -9,7 +9,7 @@ import polars as pl
 from queryworth.ranks.calibration import Calibration, fit_calibration
 from queryworth.ranks.design import Design, fit_design
 from queryworth.ranks.learners import FOLDS, Blend, Examples, fit_blend
-from queryworth.ranks.positions import CUTS, Floats, chance_within, every_cut, within_depth
+from queryworth.ranks.positions import CUTS, Floats, chance_within, every_cut
 from queryworth.ranks.prior import assumed_chances
 
 _FEWEST_GROUPS = 2 * FOLDS
@@ -24,15 +24,16 @@ class Expert:
     design: Design
     blend: Blend
     calibration: Calibration
+    by_site: bool
 
-    def chances(self, rows: pl.DataFrame, base: Floats, by_site: bool) -> Floats:
+    def chances(self, rows: pl.DataFrame, base: Floats) -> Floats:
         """Cumulative chances (rows, CUTS) for described rows, with the same depth as `base`."""
-        scores = self.blend.scores(self.design.matrix(rows), _sites(rows, by_site), rows["group"].to_numpy())
+        scores = self.blend.scores(self.design.matrix(rows), _sites(rows, self.by_site), rows["group"].to_numpy())
         return self.calibration.chances(base, scores)
 
 
 def fit_expert(
-    rows: pl.DataFrame, features: Sequence[str], base: Floats, by_site: bool, rng: np.random.Generator
+    rows: pl.DataFrame, features: Sequence[str], base: Floats, rng: np.random.Generator, *, by_site: bool
 ) -> Expert | None:
     """Learn how far above its `base` rate each described row placed. None, where there is too little to learn from."""
     design, positions = fit_design(rows, features), rows["position"].to_numpy()
@@ -46,7 +47,7 @@ def fit_expert(
         design.matrix(rows), design.signs, merits, weights, _sites(rows, by_site), rows["group"].to_numpy()
     )
     blend, held_out = fit_blend(examples, rng)
-    return Expert(design, blend, fit_calibration(base, held_out, positions, weights))
+    return Expert(design, blend, fit_calibration(base, held_out, positions, weights), by_site)
 
 
 def page_weights(ranked: pl.DataFrame) -> Floats:
@@ -72,11 +73,6 @@ def base_rate(ranked: pl.DataFrame) -> Floats:
     passed = at_risk & (positions <= CUTS[:-1])
     steps = (passed.sum(axis=0) + _ASSUMED_ROWS * assumed[:-1] / assumed[1:]) / (at_risk.sum(axis=0) + _ASSUMED_ROWS)
     return np.append(np.cumprod(steps[::-1])[::-1], 1)
-
-
-def rate_within(rate: Floats, depth: Floats) -> Floats:
-    """One base rate, for rows that were each looked for down to their own depth."""
-    return within_depth(np.broadcast_to(rate, (len(depth), len(CUTS))), depth)
 
 
 def _sites(rows: pl.DataFrame, by_site: bool) -> np.ndarray:

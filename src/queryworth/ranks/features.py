@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from queryworth.ranks.matching import MATCHES, SHAPES, Matcher
-from queryworth.ranks.neighbours import NEARNESS, NEIGHBOURS
+from queryworth.ranks.neighbours import NEIGHBOURS
 from queryworth.ranks.pages import result_pages, with_keyword_facts
 from queryworth.ranks.records import APPEARANCES, RECORDS, Records
 from queryworth.ranks.rivals import LIKENESSES, batches, beside_rivals, pair_with_other_sites, pair_with_others
 from queryworth.tables import Data
+from queryworth.text.blend import COMPONENTS
 
 AUTHORITIES = ("page_authority", "domain_authority")
 _KEYWORD = ("words", "letters", "has_number", "log_volume", "log_cpc", "difficulty")
@@ -19,7 +20,7 @@ _PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
 RESULT_FEATURES = (*_PAGE, *RECORDS, *APPEARANCES, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
 SITE_FEATURES = (*MATCHES, *AUTHORITIES, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
 # More of these never worsens a forecast.
-MERITS = frozenset((*MATCHES, *AUTHORITIES, *RECORDS, *NEIGHBOURS, *LIKENESSES[1:]))
+MERITS = frozenset(("relevance", *COMPONENTS, *AUTHORITIES, *RECORDS, *LIKENESSES[1:]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from queryworth.ranks.positions import Floats
 
 FOLDS = 4
 _ROWS_FOR_TREES = 200
-_RIDGE = 100.0
+_RIDGE = 30.0
 _ROWS_FOR_SITE_SLOPES = 30
 # Blending weights are pulled toward equal as if by this many rows.
 _BLEND_RIDGE = 25.0
@@ -84,9 +84,9 @@ def _linear(examples: Examples, seed: int) -> Learner:
     """Ridge regression that keeps the signs. A site with enough rows has its own slopes, shrunk toward the common."""
 
     def terms(features: Floats) -> Floats:
-        return np.column_stack([features, np.full(len(features), 3.0)])
+        return np.column_stack([np.minimum(features, 0), np.maximum(features, 0), np.full(len(features), 3.0)])
 
-    floor = np.append(np.where(examples.signs > 0, 0.0, -np.inf), -np.inf)
+    floor = np.append(np.tile(np.where(examples.signs > 0, 0.0, -np.inf), 2), -np.inf)
     common = _ridge(terms(examples.features), examples, np.zeros(len(floor)), floor)
     sites, counts = np.unique(examples.sites, return_counts=True)
     own = {}
@@ -115,13 +115,19 @@ def _boosted(examples: Examples, seed: int) -> Learner:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     trees = HistGradientBoostingRegressor(
-        max_iter=80,
-        learning_rate=0.1,
-        max_leaf_nodes=12,
-        max_features=0.3,
-        max_bins=63,
+        max_iter=100,
+        learning_rate=0.08,
+        max_leaf_nodes=14,
+        min_samples_leaf=12,
+        max_features=0.2,
         monotonic_cst=examples.signs,
         early_stopping=False,
         random_state=seed,
-    ).fit(examples.features, examples.merits, examples.weights)
-    return lambda features, sites: np.asarray(trees.predict(features))
+    ).fit(_levels(examples.features), examples.merits, examples.weights)
+    return lambda features, sites: np.asarray(trees.predict(_levels(features)))
+
+
+def _levels(features: Floats) -> Floats:
+    """A few dozen values a column. Left to choose weighted bins itself, scikit-learn takes eight times as long."""
+    levels: Floats = np.round(10 * np.arcsinh(features))
+    return levels

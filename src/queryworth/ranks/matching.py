@@ -49,8 +49,11 @@ class Matcher:
         return unit_rows(matrix)
 
 
-def fit_matcher(pages: pl.DataFrame) -> Matcher:
-    """Learn the language and the weights from rows of `keyword`, `title` and `path`."""
+def fit_matcher(tables: list[pl.DataFrame]) -> Matcher:
+    """Learn the language and the weights from whichever of `keyword`, `title` and `path` the tables have."""
+    columns = pl.DataFrame(schema=dict.fromkeys(("keyword", "title", "path"), pl.String))
+    texts_only = pl.selectors.by_name(columns.columns, require_all=False)
+    pages = pl.concat([columns, *(table.select(texts_only) for table in tables)], how="diagonal")
     pages = pages.gather_every(pages.height // _SAMPLE + 1)
     scorer = fit_scorer(pages["keyword"], pages["title"])
     texts = pl.concat([pages["keyword"], page_text(pages)]).drop_nulls().unique()

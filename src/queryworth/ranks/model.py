@@ -21,6 +21,9 @@ class Forecaster(Protocol):
     def outlook(self, candidates: Data) -> Outlook:
         """Forecasts for the rows of `candidates.rankings`."""
 
+    def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
+        """Titles' scores, on the scale of the outlook's."""
+
 
 @dataclass(frozen=True, eq=False)
 class RankModel:

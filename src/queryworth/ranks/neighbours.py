@@ -11,7 +11,6 @@ from queryworth.ranks.pages import page_text
 from queryworth.ranks.positions import Floats
 
 NEIGHBOURS = ("site_record", "topic_record", "keyword_record", "others_record", "kind_record", "twin_record")
-NEARNESS = ("nearest_keyword", "nearest_page")
 # A term keeps only so many of the rows that hold it, which bounds the work for each page looked up.
 _FEWEST_HOLDERS, _MOST_HOLDERS, _HOLDERS_IN_ALL = 60, 600, 6_000_000
 _ROWS_AT_ONCE = 2_000
@@ -28,21 +27,19 @@ class _Index:
     excess: Floats
 
     def look_up(self, vectors: sparse.csr_array, sites: np.ndarray, pages: np.ndarray) -> Floats:
-        """Mean excess near, very near, and very near on other sites; and the nearest cosine: (rows, 4)."""
-        found = np.zeros((len(sites), 4))
+        """Mean excess near, very near, and very near on other sites: (rows, 3)."""
+        found = np.zeros((len(sites), 3))
         for start in range(0, len(sites), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             cosines = sparse.csr_array(vectors[part] @ self.holders)
             lengths = np.diff(cosines.indptr)
             same_site = np.repeat(sites[part], lengths) == self.sites[cosines.indices]
             other_page = np.repeat(pages[part], lengths) != self.pages[cosines.indices]
-            own = cosines.data * (same_site & other_page)
-            near, far = own * own, np.square(cosines.data * ~same_site)
+            near, far = np.square(cosines.data * (same_site & other_page)), np.square(cosines.data * ~same_site)
             kernels = (near, 0.3), (near * near * near, 0.03), (far * far * far, 0.3)
             for column, (weights, doubt) in enumerate(kernels):
                 kernel = sparse.csr_array((weights, cosines.indices, cosines.indptr), shape=cosines.shape)
                 found[part, column] = kernel @ self.excess / (kernel @ np.ones(len(self.excess)) + doubt)
-            found[part, 3][lengths > 0] = np.maximum.reduceat(own, cosines.indptr[:-1][lengths > 0])
         return found
 
 
@@ -55,13 +52,13 @@ class Neighbours:
     by_page: _Index
 
     def describe(self, pages: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
-        """`pages` with NEIGHBOURS and NEARNESS. No neighbour is a row of the page itself."""
+        """`pages` with NEIGHBOURS. No neighbour is a row of the page itself."""
         sites, keys = pages["site"].hash().to_numpy(), pages["group"].to_numpy()
         keywords = self.by_keyword.look_up(matcher.vectors(pages["keyword"]), sites, keys)
         texts = self.by_page.look_up(matcher.vectors(page_text(pages)), sites, keys)
         texts[(page_text(pages) == "").to_numpy()] = np.nan
-        found = np.column_stack([keywords[:, :3], texts[:, :2], keywords[:, 3], texts[:, 3]])
-        named = pl.DataFrame(found, schema=[*NEIGHBOURS[1:], *NEARNESS], orient="row").fill_nan(None)
+        found = np.column_stack([keywords, texts[:, :2]])
+        named = pl.DataFrame(found, schema=NEIGHBOURS[1:], orient="row").fill_nan(None)
         return pages.join(self.sites, on="site", how="left", maintain_order="left").with_columns(named)
 
 

@@ -48,6 +48,10 @@ class PaperForecaster:
         slopes = {f"{lever}_slope": self._slope(measures, latent.mean(), *step) for lever, step in _STEPS.items()}
         return outlook_of(pages.with_columns(**slopes), chances, _LIFT_SPREAD)
 
+    def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
+        """The paper's score."""
+        return self.equation.measure(Data(rankings={"keyword": keywords, "title": titles}))["title_score"]
+
     def _slope(self, measures: pl.DataFrame, rank: Floats, measure: str, step: float) -> Floats:
         """The fall in log expected rank per unit. Where the equation says that work hurts, it is worth nothing."""
         better = self.equation.latent(measures.with_columns(pl.col(measure) + step)).mean()

@@ -14,7 +14,8 @@ _KEYS = {
 # A record is shrunk as if it also held this many average places.
 _AVERAGE_PLACES = {"host": 6, "parent": 6, "section": 6, "page": 3}
 RECORDS = tuple(f"{name}_record" for name in _KEYS)
-APPEARANCES = ("host_appearances", "page_appearances")
+# Not a page's own appearances: a page yet to be written has none, and would be judged like one that failed.
+APPEARANCES = ("host_appearances",)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,49 @@
+"""`queryworth backtest`."""
+
+from pathlib import Path
+
+from queryworth.cli.reading import Reading
+from queryworth.cli.study import _with_brand
+from queryworth.cli.working import working
+
+
+def backtest(
+    reading: Reading,
+    *,
+    brand: list[str] | None = None,
+    quick: bool = False,
+    seed: int = 0,
+    out: Path = Path("queryworth-backtest"),
+) -> None:
+    """Test the forecasts on parts of your files that they have not seen, beside simple baselines.
+
+    Parameters
+    ----------
+    brand
+        Leave the keywords that hold this term out of the click tests. Repeat it for each term.
+    quick
+        Hold out one third of a small sample, as the plan does.
+    seed
+        Another number holds out other rows.
+    out
+        The folder to write to.
+    """
+    from queryworth.planning import backtest as testing
+    from queryworth.report.backtest_files import show_backtest
+    from queryworth.report.folder import require_replaceable
+    from queryworth.report.outputs import write
+    from queryworth.report.terminal import say
+
+    require_replaceable(out, "backtest", ("report.html", "scores.csv"))
+    with working() as progress:
+        data = reading.read(lambda step, done: progress(step, 0.1 * done))
+        result = testing.backtest(
+            _with_brand(data, brand) if brand else data,
+            quick=quick,
+            seed=seed,
+            progress=lambda step, done: progress(step, 0.1 + 0.8 * done),
+        )
+        progress("Writing the report", 0.9)
+        write(result, out)
+    show_backtest(result)
+    say(f"\nThe report, with its calibration charts, is {out / 'report.html'}")

@@ -1,0 +1,67 @@
+"""`backtest`: how well the forecasts do on parts of the user's own files that they have not seen."""
+
+from dataclasses import dataclass
+from html import escape
+
+import polars as pl
+
+from queryworth.checks import Check
+from queryworth.errors import InputError
+from queryworth.planning.backtest_clicks import click_trials
+from queryworth.planning.backtest_ranks import rank_trials
+from queryworth.planning.backtest_scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
+from queryworth.progress import Progress, silent
+from queryworth.tables import Data
+
+# The most rankings, results and traffic keywords that are used.
+_FULL, _QUICK = (20_000, 54_000, 30_000), (2_400, 7_500, 2_000)
+_NEEDS = "30 rankings on 9 pages, 9 results pages, or 30 keywords with impressions in the top 30"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest:
+    """`scores` has a row for each test and forecast, and `calibration` their forecasts beside what happened.
+
+    `error` is the mean Brier score of ranks, or deviance of clicks. `skill` is the share of the `baseline`'s error
+    that is removed, with its 95% interval. `coverage` is how often the 80% `ranges` held.
+    """
+
+    scores: pl.DataFrame
+    calibration: pl.DataFrame
+    checks: tuple[Check, ...]
+    quick: bool
+
+    def __repr__(self) -> str:
+        shown = self.scores.select("test", "forecast", "rows", "error", "skill", "coverage")
+        with pl.Config(tbl_rows=-1):
+            return "\n".join([str(shown), *(f"{check.status}: {check.finding}" for check in self.checks)])
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{escape(check.finding)}</p>" for check in self.checks) + self.scores._repr_html_()
+
+
+def backtest(data: Data, *, quick: bool = False, seed: int = 0, progress: Progress = silent) -> Backtest:
+    """Hold out each third of the data in turn, and score its forecasts beside simple baselines and the paper's models.
+
+    `quick` holds out one third of a small sample, and returns no scores where the full test would refuse the data.
+    Keywords marked `brand` are left out of the click tests.
+    """
+    if not isinstance(data, Data):
+        raise InputError(f"backtest takes a Data, from qw.read(...) or qw.Data(...), not {type(data).__name__}.")
+    folds, (rankings, results, keywords) = (1, _QUICK) if quick else (FOLDS, _FULL)
+    trials = []
+    if data.rankings.height or data.results.height:
+        trials += rank_trials(data, folds, rankings, results, seed, lambda step, done: progress(step, 0.8 * done))
+    if data.traffic.height:
+        trials += click_trials(data, folds, keywords, seed, lambda step, done: progress(step, 0.8 + 0.2 * done))
+    if not trials and not quick:
+        raise InputError(f"The files hold too little to test forecasts on. A backtest needs {_NEEDS}.")
+    scored = [scores(trial) for trial in trials]
+    checks = [check for trial, rows in zip(trials, scored, strict=True) for check in verdicts(trial, rows)]
+    untested = Check("Backtest", "review", "The files hold too little to test forecasts on.", f"That needs {_NEEDS}.")
+    return Backtest(
+        scores=pl.concat([pl.DataFrame(schema=SCORES), *scored]),
+        calibration=pl.concat([pl.DataFrame(schema=CALIBRATION), *map(calibration, trials)]),
+        checks=tuple(checks or [untested]),
+        quick=quick,
+    )

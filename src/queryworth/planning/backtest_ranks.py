@@ -1,0 +1,145 @@
+"""Rank forecasts tried on pages and on results pages that the model has not seen."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.planning.backtest_scores import FOLDS, NO_CHANGE, OURS, PAPER, Attempt, Trial, deal
+from queryworth.progress import Progress
+from queryworth.ranks.experts import even_chances
+from queryworth.ranks.fitting import fit_ranks
+from queryworth.ranks.outlook import TOPS
+from queryworth.ranks.pages import has_position, ranked_pages, result_pages, sample_results
+from queryworth.ranks.positions import CUTS, Floats, chance_within, within_depth
+from queryworth.tables import SCHEMAS, Data
+from queryworth.text.urls import page_key
+
+NEW_PAGES, AMONG_RIVALS, TRACKED_PAGES = "new pages", "among rivals", "tracked pages"
+BASE_RATE = "the base rate"
+_FEWEST_ROWS, _FEWEST_GROUPS = 30, 9
+_FEWEST_TESTED = 10
+_TOPS = list(TOPS.values())
+# The subject and the remedy of each trial.
+_WORDS = {
+    NEW_PAGES: (
+        "rank forecasts for a site's new pages",
+        "Trust the site's overall odds over any one keyword's. Titles, authority and results pages would help.",
+    ),
+    AMONG_RIVALS: (
+        "forecasts of a page's place among its rivals",
+        "Treat the order within a results page as chance. More results pages, with titles and authority, would help.",
+    ),
+    # The plan starts from a known position and not from this forecast, so there is no verdict to give.
+    TRACKED_PAGES: ("", ""),
+}
+
+
+def rank_trials(
+    data: Data, folds: int, most_rankings: int, most_results: int, seed: int, progress: Progress
+) -> list[Trial]:
+    """Hold out a third of the pages and a third of the results pages, `folds` times over."""
+    data = _bounded(data, most_rankings, most_results, seed)
+    ranked, results = _in_folds(ranked_pages(data), seed), _in_folds(result_pages(data.results, data), seed)
+    tested: dict[str, list[pl.DataFrame]] = defaultdict(list)
+    forecasts: dict[tuple[str, str], list[Floats]] = defaultdict(list)
+    for fold in range(folds):
+        progress("Testing rank forecasts", fold / folds)
+        held = pl.col("fold") == fold
+        asked = {
+            NEW_PAGES: _with_site_rates(ranked.filter(held), ranked.filter(~held)),
+            # A site's second result on a page would be forecast as if it were its first.
+            AMONG_RIVALS: results.filter(held, pl.col("site").is_not_null(), pl.len().over("keyword", "site") == 1),
+        }
+        if not any(rows.height for rows in asked.values()):
+            continue
+        unseen = ranked.filter(held).select(page_key(pl.col("url"))).to_series().drop_nulls()
+        kept = ~held & ~page_key(pl.col("url")).is_in(unseen.implode()).fill_null(False)
+        known = data.replace(rankings=ranked.filter(~held), results=results.filter(kept))
+        models = {OURS: fit_ranks(known, seed=seed)}
+        with suppress(InputError):  # The paper's equation needs more rows than ours.
+            models[PAPER] = fit_ranks(known, "paper")
+        for name, rows in asked.items():
+            if rows.height:
+                tested[name].append(rows)
+                columns = [column for column in SCHEMAS["rankings"] if column in rows.columns and column != "position"]
+                for forecaster, model in models.items():
+                    chances = model.cumulative(data.replace(rankings=rows.select(columns)))
+                    forecasts[name, forecaster].append(within_depth(chances, rows["depth"].to_numpy()))
+    trials = []
+    for name, parts in tested.items():
+        whole = {
+            who: np.vstack(made)
+            for (trial, who), made in forecasts.items()
+            if trial == name and len(made) == len(parts)
+        }
+        trials += _trials(name, pl.concat(parts), whole)
+    return trials
+
+
+def _bounded(data: Data, most_rankings: int, most_results: int, seed: int) -> Data:
+    """A random part of the data. A ranking stays only with its keyword's results page, if it has one."""
+    rng = np.random.default_rng(seed)
+    results, rankings = sample_results(data.results, most_results, rng), data.rankings.filter(has_position())
+    if data.results.height > most_results:
+        listed = pl.col("keyword").is_in(data.results["keyword"].unique().implode())
+        sampled = pl.col("keyword").is_in(results["keyword"].unique().implode())
+        lucky = pl.Series(
+            rng.random(rankings.height)
+            < max(results.height / data.results.height, most_rankings / max(rankings.height, 1))
+        )
+        rankings = rankings.filter(pl.when(listed).then(sampled).otherwise(lucky))
+    return data.replace(results=results, rankings=rankings[np.sort(rng.permutation(rankings.height)[:most_rankings])])
+
+
+def _in_folds(rows: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """Too few to test on, they are only learned from."""
+    enough = rows.height >= _FEWEST_ROWS and rows["group"].n_unique() >= _FEWEST_GROUPS
+    return rows.with_columns(fold=deal(rows["group"], FOLDS, seed) if enough else pl.lit(-1))
+
+
+def _with_site_rates(held: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """Adds `rates`: the shares of the site's other rankings within each cut. A site with none is left out."""
+    rates = known.group_by("site", "depth").agg(rates=pl.concat_arr((pl.col("position") <= cut).mean() for cut in CUTS))
+    return held.join(rates, on=["site", "depth"], maintain_order="left")
+
+
+def _trials(name: str, rows: pl.DataFrame, chances: dict[str, Floats]) -> list[Trial]:
+    depth = rows["depth"].to_numpy()
+    if name == AMONG_RIVALS:
+        return _trial(name, rows, chances | {BASE_RATE: even_chances(depth)})
+    chances = chances | {BASE_RATE: rows["rates"].to_numpy()}
+    tracked = rows["previous_position"].is_not_null().to_numpy()
+    unchanged = (rows["previous_position"].to_numpy()[tracked, None] < CUTS + 0.5).astype(float)
+    against_last = {NO_CHANGE: unchanged} | {who: made[tracked] for who, made in chances.items()}
+    return [
+        *_trial(name, rows, chances),
+        *_trial(TRACKED_PAGES, rows.filter(tracked), against_last),
+    ]
+
+
+def _trial(name: str, rows: pl.DataFrame, chances: dict[str, Floats]) -> list[Trial]:
+    """Brier scores on the top 3, 10 and 30, where the rows go deep enough for that to be in doubt."""
+    positions = rows["position"].to_numpy()
+    in_doubt = CUTS[_TOPS] < 0.95 * rows["depth"].to_numpy()[:, None]
+    if in_doubt.any(axis=1).sum() < _FEWEST_TESTED:
+        return []
+    observed, attempts = np.where(in_doubt, positions[:, None] <= CUTS[_TOPS], np.nan), {}
+    for who, made in chances.items():
+        errors = np.nansum((made[:, _TOPS] - observed) ** 2, axis=1) / in_doubt.sum(axis=1).mean()
+        attempts[who] = Attempt(errors, made[:, _TOPS], _covered(made, positions) if who in (OURS, PAPER) else None)
+    subject, remedy = _WORDS[name]
+    return [Trial(name, subject, BASE_RATE, remedy, rows["group"], observed, attempts)]
+
+
+def _covered(chances: Floats, positions: Floats) -> Floats:
+    """The share of each position that lies inside the middle 80%: positions are whole, and one may straddle its end."""
+    before, through = (
+        np.where(positions > 1, chance_within(chances, positions - 1), 0),
+        chance_within(chances, positions),
+    )
+    through = np.maximum(through, before + 1e-9)
+    shares: Floats = (np.clip(through, 0.1, 0.9) - np.clip(before, 0.1, 0.9)) / (through - before)
+    return shares

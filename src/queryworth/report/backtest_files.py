@@ -1,0 +1,111 @@
+"""A backtest as a report of its own, as a section of the plan's, and in the terminal."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from queryworth.checks import Check
+from queryworth.planning.backtest import Backtest
+from queryworth.planning.backtest_clicks import NEW_KEYWORDS, NEXT_PERIOD
+from queryworth.planning.backtest_ranks import AMONG_RIVALS, NEW_PAGES, TRACKED_PAGES
+from queryworth.planning.backtest_scores import OURS, PAPER
+from queryworth.report.csv_text import csv_bytes
+from queryworth.report.figures import UNKNOWN, Table, fixed, percent, spelled
+from queryworth.report.html import render
+from queryworth.report.saved import Output
+from queryworth.report.terminal import say, show_checks, show_table
+
+_TESTS = {
+    NEW_PAGES: ("Ranks of new pages", "Whole pages were hidden, and their positions forecast from the other pages."),
+    AMONG_RIVALS: ("Ranks among rivals", "Results pages were hidden, and each page placed among the rest of its own."),
+    TRACKED_PAGES: (
+        "Ranks of tracked pages",
+        "The same hidden pages, beside repeating their last position, which is where a plan starts from.",
+    ),
+    NEW_KEYWORDS: ("Clicks of new keywords", "Keywords were hidden, and their clicks forecast from their position."),
+    NEXT_PERIOD: ("Clicks in the next period", "The latest period's clicks were forecast from the period before."),
+}
+_CHARTED = {
+    NEW_PAGES: "chance of the top 3, 10 or 30",
+    AMONG_RIVALS: "chance of the top 3, 10 or 30",
+    NEW_KEYWORDS: "click rate",
+    NEXT_PERIOD: "click rate",
+}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One test, ready for display. `chart` is empty where it would repeat another's."""
+
+    title: str
+    method: str
+    table: Table
+    chart: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """What the `section` macro of backtest_section.html takes."""
+
+    tests: list[Shown]
+    checks: tuple[Check, ...]
+    quick: bool
+
+
+def section(backtest: Backtest, charts: bool = True) -> Section:
+    """Each test's table and calibration chart."""
+    tests = []
+    for (test,), rows in backtest.scores.group_by("test", maintain_order=True):
+        title, method = _TESTS[test]
+        chart = _chart(backtest.calibration.filter(test=test), _CHARTED[test]) if charts and test in _CHARTED else ""
+        tests.append(Shown(title, f"{method} {rows['rows'][0]:,} rows.", _table(rows), chart))
+    return Section(tests, backtest.checks, backtest.quick)
+
+
+def show_backtest(backtest: Backtest) -> None:
+    for test in section(backtest, charts=False).tests:
+        show_table(test.table, test.title)
+    say()
+    for check in backtest.checks:
+        if check.status == "pass":
+            say(check.finding)
+    show_checks(backtest.checks)
+
+
+def _table(rows: pl.DataFrame) -> Table:
+    shown = rows.with_columns(
+        pl.col("forecast").str.strip_prefix("the "), interval=pl.concat_list("skill_low", "skill_high")
+    )
+    table = spelled(
+        shown,
+        {
+            "forecast": "Forecast",
+            "error": ("Error", fixed(3)),
+            "skill": ("Error removed", percent),
+            "interval": ("95% interval", lambda ends: UNKNOWN if None in ends else " to ".join(map(percent, ends))),
+            "coverage": ("80% ranges held", percent),
+        },
+    )
+    return Table(table.headers, [False, True, True, True, True], table.rows)
+
+
+def _chart(points: pl.DataFrame, measure: str) -> str:
+    import altair as alt
+
+    from queryworth.report.charts import ACCENT, CONTRAST, QUIET, svg
+
+    top = min(1.0, 1.1 * float(points.select(pl.max_horizontal("predicted", "observed").max()).item()))
+    scale, axis = alt.Scale(domain=[0, top], nice=False), alt.Axis(format="~%", tickCount=5)
+    x = alt.X("predicted:Q", title=f"Forecast {measure}", scale=scale, axis=axis)
+    y = alt.Y("observed:Q", title="What happened", scale=scale, axis=axis)
+    diagonal = alt.Chart(pl.DataFrame({"predicted": [0.0, top], "observed": [0.0, top]}))
+    colour = alt.Color("forecast:N", scale=alt.Scale(domain=[OURS, PAPER], range=[ACCENT, CONTRAST]))
+    lines = alt.Chart(points).mark_line(point=True).encode(x, y, colour)
+    return svg(diagonal.mark_line(color=QUIET, strokeDash=[4, 4]).encode(x, y) + lines)
+
+
+def _files(backtest: Backtest) -> dict[str, bytes]:
+    return {"report.html": render("backtest.html", shown=section(backtest)), "scores.csv": csv_bytes(backtest.scores)}
+
+
+OUTPUT = Output("backtest", 1, Backtest, _files)
