@@ -11,7 +11,8 @@ from queryworth.checks import Basis
 from queryworth.clicks import findings
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.linear import fit_line
-from queryworth.clicks.population import Population, fit_population, generic_population, own_log_odds
+from queryworth.clicks.own import own_log_odds
+from queryworth.clicks.population import Population, fit_population, generic_population
 from queryworth.clicks.traffic import as_cut, by_keyword, usable
 from queryworth.errors import InputError
 from queryworth.tables import Data
@@ -81,11 +82,11 @@ def _fit_group(lessons: pl.DataFrame, keywords: pl.DataFrame, believed: Populati
         keywords[name].to_numpy() for name in ("clicks", "impressions", "position", "size")
     )
     centre = population.centre(position, size, wording)
-    own, error, odd = own_log_odds(clicks, shown, centre, population.spread)
+    own = own_log_odds(clicks, shown, centre, population.spread)
     # Drift widens the range, and must leave the expected rate where it is.
-    log_odds = own - _DRIFT**2 * (0.5 - expit(own))
+    log_odds = own.mean - _DRIFT**2 * (0.5 - expit(own.mean))
     return population, keywords.with_columns(
-        log_odds=log_odds, spread=np.hypot(error, _DRIFT), unclicked=odd & (own < centre)
+        log_odds=log_odds, spread=np.hypot(own.error, _DRIFT), unclicked=own.unclicked
     )
 
 

@@ -1,0 +1,37 @@
+"""A keyword's own log odds, given its record and what is expected of keywords like it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queryworth.clicks.generic import Floats
+from queryworth.clicks.likelihood import evidence
+
+# One keyword in a hundred follows a rule of its own, with several times the spread.
+_ODD_SHARE, _ODD_SPREAD = 0.01, 3.0
+# Closer than this many standard deviations, that cannot be the likelier account.
+_WORTH_TRYING = 1.0
+
+
+@dataclass(frozen=True)
+class OwnLogOdds:
+    """Posterior means and standard deviations. `unclicked` keywords lie too far below the rest to be among them."""
+
+    mean: Floats
+    error: Floats
+    unclicked: NDArray[np.bool_]
+
+
+def own_log_odds(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> OwnLogOdds:
+    """Each keyword is shrunk toward its centre, and far less where it is likelier to be an odd one."""
+    usual, wider = evidence(clicks, shown, centre, spread), _ODD_SPREAD * max(spread, 1)
+    far = np.flatnonzero(np.abs(usual.moments[0]) > _WORTH_TRYING)
+    wide = evidence(clicks[far], shown[far], centre[far], wider)
+    likelier = wide.log + np.log(_ODD_SHARE) > usual.log[far]
+    odd = np.zeros(len(clicks), np.bool_)
+    odd[far] = likelier
+    moments, scale = usual.moments.copy(), np.where(odd, wider, spread)
+    moments[:, odd] = wide.moments[:, likelier]
+    first, second = moments[:2]
+    return OwnLogOdds(centre + scale * first, scale * np.sqrt(np.maximum(second - first**2, 0)), odd & (first < 0))
