@@ -56,4 +56,7 @@ def page(result, name):
 
 
 def crawl():
-    return table("url title", *((url(name), f"{name.title()} for hiking and camping trips") for name in PRODUCTS))
+    return table(
+        "url title",
+        *((url(name), f"{name.title()} for hiking and camping trips | Outdoor gear shop") for name in PRODUCTS),
+    )

@@ -28,6 +28,7 @@ class Candidates:
     pages: pl.DataFrame
     own: pl.DataFrame
     brand_terms: pl.DataFrame
+    language: str
 
 
 def gather_candidates(data: Data, site: str | None, traffic: Traffic, unit: Unit, settings: Settings) -> Candidates:
@@ -58,7 +59,7 @@ def gather_candidates(data: Data, site: str | None, traffic: Traffic, unit: Unit
     rows = rows.with_columns(set_aside(rows, rivals, language, settings))
     grouped = group_keywords(rows.filter(pl.col("set_aside").is_null()), pages, rivals, weights)
     places = grouped.select("keyword", "group", "page_url", "grouped_by")
-    return Candidates(rows.join(places, on="keyword", how="left", maintain_order="left"), pages, own, names)
+    return Candidates(rows.join(places, on="keyword", how="left", maintain_order="left"), pages, own, names, language)
 
 
 def _counted_once(rows: pl.DataFrame) -> pl.DataFrame:

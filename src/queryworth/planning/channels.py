@@ -51,7 +51,8 @@ def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None
     clicks, cost, conversions = pl.col("ad_clicks"), pl.col("ad_cost"), pl.col("ad_conversions")
     paid = pl.when((clicks > 0) & ("ads" not in money.left_out)).then(cost / clicks)
     quoted = pl.when((pl.col("cpc") > 0) & ("keywords" not in money.left_out)).then("cpc")
-    usual_rate, value = pl.lit(money.conversion_rate, pl.Float64), pl.lit(money.conversion_value, pl.Float64)
+    keenness = pl.when(pl.col("intent") == "informational").then(settings.informational_conversion).otherwise(1.0)
+    usual_rate, value = pl.lit(money.conversion_rate, pl.Float64) * keenness, pl.lit(money.conversion_value, pl.Float64)
     # The usual rate counts as one conversion's worth of clicks, so a few clicks move it little.
     own_rate = pl.when((conversions.sum() > 0) & (usual_rate > 0)).then((conversions + 1) / (clicks + 1 / usual_rate))
     rows = rows.with_columns(

@@ -100,6 +100,8 @@ def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         **dict.fromkeys(
             ["chance_of_no_movement", "position_factor", "position_factor_spread"], moved["lift"].has_nulls()
         ),
+        "fitted_effect_spread": moved["lift"].count() > 0,
+        "informational_conversion": settings.conversion_value is not None,
         "added_page_authority": moved["authority_lift"].count() > 0,
         "chance_new_page_ranks": worked["enters"].any(),
         "shared_error": True,

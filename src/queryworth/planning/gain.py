@@ -21,6 +21,7 @@ _DRIFT = 0.25
 # The luckiest tenth of a new page's places count as the worst of them. Otherwise a 1% chance of topping a huge
 # keyword, which no backtest can confirm, would outweigh every sound prospect.
 _LUCK_NOT_COUNTED = 0.1
+_MOST_LIFT = 4.0
 _KEYWORDS_AT_ONCE = 512
 _UNRANKED = 1000.0
 _PAGES_DRAWN = 200
@@ -119,7 +120,9 @@ def _today(prospects: Prospects) -> Floats:
 def _positions(prospects: Prospects, lift_spread: float, settings: Settings) -> Floats:
     """(keywords, DRAWS) positions with the work done, best first. They start from today's, so no work moves nothing."""
     today, lift = _today(prospects), prospects.lift[:, None]
-    factor = np.where(np.isnan(lift), assumed_factors(settings), lift ** -np.exp(-lift_spread * ndtri(_SETBACK)))
+    response = np.maximum(0, 1 - np.hypot(lift_spread, settings.fitted_effect_spread) * ndtri(_SETBACK))
+    fitted = np.maximum(lift ** -(response / response.mean()), 1 / np.maximum(lift, _MOST_LIFT))
+    factor = np.where(np.isnan(lift), assumed_factors(settings), fitted)
     stays = prospects.enters | np.isnan(prospects.position)
     moved = np.where(stays[:, None], today, np.maximum(1, today * factor))
     ranks = _SETBACK[settings.chance_new_page_ranks > _SETBACK] / (settings.chance_new_page_ranks or 1)

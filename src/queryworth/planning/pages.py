@@ -13,12 +13,13 @@ from queryworth.planning.selection import choose
 from queryworth.planning.settings import Settings
 from queryworth.planning.wording import is_home
 from queryworth.sources.periods import known_sum
+from queryworth.text.tokens import terms
 
 # A page's row lists its largest keywords; the keyword table has them all.
 _KEYWORDS_LISTED = 40
 _OF_TARGET = [
     *("page", "page_url", "action", "title", "position_now", "enters", "depth", "difficulty", "searches_from"),
-    *("rival", "rival_position", "merge_from", "contested", "holds_back", "retitle_lift", "title_in_authority_points"),
+    *("rival", "rival_position", "merge_from", "contested", "holds_back", "title_in_authority_points"),
     *("p_top3", "p_top10"),
 ]
 COLUMNS = [
@@ -56,7 +57,9 @@ def mostly(basis: str, weight: pl.Expr) -> pl.Expr:
     return pl.coalesce(pl.when(held[name] == most, most > 0).then(pl.lit(name)) for name in reversed(held)).alias(basis)
 
 
-def page_table(rows: pl.DataFrame, page_draws: Floats, unit: str, settings: Settings) -> tuple[pl.DataFrame, Floats]:
+def page_table(
+    rows: pl.DataFrame, page_draws: Floats, unit: str, language: str, settings: Settings
+) -> tuple[pl.DataFrame, Floats]:
     """The pages, those chosen first and best first, and their draws in that order. `rows` numbers them in `number`."""
     planned = rows.drop_nulls("group").sort(
         "gain", "searches", "promise", descending=True, nulls_last=True, maintain_order=True
@@ -75,7 +78,7 @@ def page_table(rows: pl.DataFrame, page_draws: Floats, unit: str, settings: Sett
     targets = planned.filter("is_target").select(
         "number", *_OF_TARGET, target="keyword", target_searches="searches", by_home_page=is_home(pl.col("url"))
     )
-    pages = targets.join(totals, on="number").sort("number")
+    pages = targets.join(totals, on="number").join(_lacking(planned, language), on="number", how="left").sort("number")
     low, high = np.quantile(page_draws[pages["number"].to_numpy()], RANGE, axis=1)
     hours = {action: getattr(settings, f"hours_to_{action}") if action != KEEP else 0 for action in ACTIONS}
     known = pl.col("gain").is_not_null()
@@ -99,6 +102,14 @@ def page_table(rows: pl.DataFrame, page_draws: Floats, unit: str, settings: Sett
         start_month=pl.when("chosen").then(pl.int_range(pl.len()) // settings.pages_per_month + 1)
     )
     return pages.select(COLUMNS), page_draws[pages["number"].to_numpy()]
+
+
+def _lacking(rows: pl.DataFrame, language: str) -> pl.DataFrame:
+    """The words of each page's target keyword that its title lacks, as they are searched."""
+    targets = rows.filter("is_target", pl.col("retitle_lift") > 1)
+    said = targets.select("number", "missing", word=pl.col("words").str.split(" ")).explode("word", empty_as_null=False)
+    lacks = pl.col("missing").list.set_intersection(terms(said["word"], language)).list.len() > 0
+    return said.filter(lacks).group_by("number").agg(lacking=pl.col("word").unique(maintain_order=True))
 
 
 def _worth(pages: pl.DataFrame) -> pl.Expr:

@@ -94,7 +94,7 @@ def plan(
     rows = with_channels(rows, money, segments, settings)
 
     progress("Choosing pages", 0.8)
-    pages, page_draws = page_table(rows, page_draws, unit.name, settings)
+    pages, page_draws = page_table(rows, page_draws, unit.name, candidates.language, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
     rows = rows.join(pages.select("page", "chosen"), on="page", how="left", maintain_order="left")
     rows = rows.with_columns(pl.col("chosen").fill_null(False))

@@ -1,6 +1,6 @@
 """Asks the rank model and the click curve about every keyword."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -79,7 +79,9 @@ def assess(
         enters=rows["enters"].to_numpy(),
         cumulative=outlook.cumulative(Work(new_page=True)),
     )
-    return Assessment(rows, prospects, outlook.lift_spread, outlook.breadth())
+    wanted = rows["set_aside"].is_null().to_numpy()
+    opportunities = replace(outlook, pages=outlook.pages.filter(wanted), chances=outlook.chances[wanted])
+    return Assessment(rows, prospects, outlook.lift_spread, opportunities.breadth())
 
 
 def _kept_share(curve: ClickCurve, settings: Settings) -> pl.Expr:

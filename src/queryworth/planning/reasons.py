@@ -75,11 +75,13 @@ def _advice(page: Page) -> list[str]:
 
 
 def _title(page: Page) -> str:
-    if page["retitle_lift"] <= 1.01:
+    if not page["lacking"]:
         return ""
+    *others, last = (f"“{word}”" for word in page["lacking"])
+    words = f"{', '.join(others)} and {last}" if others else last
     points = page["title_in_authority_points"]
-    worth = f", which is worth about {points:.0f} points of page authority" if points and 2 <= points <= 30 else ""
-    return f"Its title, “{page['title']}”, misses words of that search: work them in{worth}."
+    worth = f" That is worth about {points:.0f} points of page authority." if points and 2 <= points <= 30 else ""
+    return f"Work {words} into its title, which is now “{page['title']}”.{worth}"
 
 
 def _improvement(page: Page) -> str:

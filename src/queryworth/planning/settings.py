@@ -68,6 +68,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     position_factor_spread: Annotated[
         Annotated[float, Meta(ge=0, le=2)], _about("How much that factor varies (the deviation of its logarithm).")
     ] = 0.25
+    fitted_effect_spread: Annotated[
+        Annotated[float, Meta(ge=0, le=2)],
+        _about("Where it can: how much one page's response to work differs from the average, as a share of it."),
+    ] = 0.7
     chance_new_page_ranks: Annotated[Share, _about("Chance that a new page reaches the top 100 at all.")] = 0.5
     added_page_authority: Annotated[
         Annotated[float, Meta(ge=0, le=100)], _about("Points of page authority that improving a page adds.")
@@ -79,6 +83,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     loss_to_featured_snippet: Annotated[Share, _about("Share lost under a featured snippet.")] = 0.15
     loss_to_local_pack: Annotated[Share, _about("Share lost under a local pack.")] = 0.2
     loss_to_shopping: Annotated[Share, _about("Share lost under shopping results.")] = 0.1
+    informational_conversion: Annotated[
+        Share, _about("How well searches for information convert, as a share of the usual rate.")
+    ] = 0.25
     incrementality_at_first: Annotated[
         Share, _about("Share of ad clicks that are extra when the site ranks first.")
     ] = 0.5

@@ -5,6 +5,7 @@ import polars as pl
 
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import generic_rate
+from queryworth.planning.channels import ADS_RECORD, BREAK_EVEN
 from queryworth.planning.demand import Unit
 from queryworth.planning.eligibility import BRAND, EXCLUDED, VARIANT
 
@@ -53,7 +54,7 @@ def declines(rows: pl.DataFrame, unit: Unit) -> pl.DataFrame:
     lost_clicks = (before - now > _CLEARLY * ((before + now) * unit.scale).sqrt()) & (now < 0.85 * before)
     lost_places = (pl.col("position_before") <= 10) & (pl.col("position_before") + 5 <= _POSITION)
     cause = (
-        pl.when((fell >= 1.25) & (_POSITION - pl.col("position_before") >= 1))
+        pl.when((fell >= 1.25) & (_POSITION - pl.col("position_before") >= 0.5))
         .then(pl.lit("ranks lower"))
         .when(_POSITION.is_null())
         .then(pl.lit("no longer shown"))
@@ -91,9 +92,31 @@ def ad_advice(rows: pl.DataFrame) -> pl.DataFrame:
     advised = rows.filter(
         pl.col("channel").is_in(["ads", "both"]) | (pl.col("ad_clicks") > 0), pl.col("set_aside").ne_missing(BRAND)
     )
-    return advised.sort(-pl.col("ad_cost"), -pl.col("searches"), "keyword", nulls_last=True).select(
-        *("keyword", "channel", "channel_basis", "intent", "searches", "position_now", "cpc", "break_even_cpc"),
-        *("incrementality", "ad_clicks", "ad_cost", "ad_conversions"),
+    suits, advertised = pl.col("channel").is_in(["ads", "both"]), (pl.col("ad_clicks") > 0).fill_null(False)
+    advice = (
+        pl.when(suits)
+        .then(pl.when(advertised).then(pl.lit("keep")).otherwise(pl.lit("try")))
+        .when(pl.col("channel_basis").is_in([BREAK_EVEN, ADS_RECORD]))
+        .then(pl.lit("bid less or stop"))
+        .otherwise(pl.lit("too early to tell"))
+    )
+    return (
+        advised.with_columns(advice=advice)
+        .sort(-pl.col("ad_cost"), -pl.col("searches"), "keyword", nulls_last=True)
+        .select(
+            *(
+                "keyword",
+                "advice",
+                "channel",
+                "channel_basis",
+                "intent",
+                "searches",
+                "position_now",
+                "cpc",
+                "break_even_cpc",
+            ),
+            *("incrementality", "ad_clicks", "ad_cost", "ad_conversions"),
+        )
     )
 
 

@@ -24,6 +24,12 @@ def percent(share: float | None, decimals: int | None = None) -> str:
     return number(100 * share, decimals if decimals is not None else 0 if abs(share) >= 0.095 or not share else 1) + "%"
 
 
+def chance(probability: float | None) -> str:
+    """A forecast is never certain."""
+    spelt = percent(probability, 0)
+    return {"0%": "<1%", "100%": ">99%"}.get(spelt, spelt)
+
+
 def text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"

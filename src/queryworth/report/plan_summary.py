@@ -71,11 +71,14 @@ def answer(plan: Plan) -> list[str]:
 def _work(plan: Plan) -> str:
     actions = plan.pages.filter("chosen")["action"]
     jobs = [f"{action} {count:,}" for action in ACTIONS if action != KEEP and (count := (actions == action).sum())]
+    jobs[0] = f"{jobs[0]} {'page' if jobs[0].endswith(' 1') else 'pages'}"
     listed = " and ".join(filter(None, [", ".join(jobs[:-1]), jobs[-1]]))
-    return f"The work is to {listed}, in about {counted(round(plan.total.hours), 'hour')}."
+    return f"The plan is to {listed}, in about {counted(round(plan.total.hours), 'hour')}."
 
 
 def _footing(plan: Plan) -> str:
     ranks = "is learned from the rankings in the files" if plan.total.basis == "fitted" else "is mostly assumed"
     clicks = "the site's own" if plan.curve.basis == "fitted" else "the industry's, not the site's own"
-    return f"How far pages can climb {ranks}; the click rates are {clicks}."
+    failed = any(check.status == "fail" for check in plan.accuracy.checks)
+    doubt = " Tested on these files, some forecasts did no better than a simple guess, so treat these with care."
+    return f"How far pages can climb {ranks}; the click rates are {clicks}.{doubt * failed}"

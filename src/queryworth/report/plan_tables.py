@@ -9,18 +9,19 @@ import polars as pl
 from queryworth.planning.result import Plan
 from queryworth.report import figures
 
-Kind = Literal["text", "long text", "count", "position", "share", "money"]
+Kind = Literal["text", "long text", "count", "position", "share", "chance", "money"]
 
 COLUMNS: dict[str, tuple[str, Kind]] = {
     "action": ("Action", "text"),
     "ad_clicks": ("Ad clicks", "count"),
     "ad_conversions": ("Ad conversions", "count"),
     "ad_cost": ("Ad cost", "money"),
+    "advice": ("Ads", "text"),
     "basis": ("Basis", "text"),
     "break_even_cpc": ("Break-even CPC", "money"),
     "cause": ("Likely cause", "text"),
     "channel": ("Channel", "text"),
-    "channel_basis": ("Ads verdict rests on", "text"),
+    "channel_basis": ("Rests on", "text"),
     "chosen": ("In the plan", "text"),
     "clicks_basis": ("Clicks now are", "text"),
     "clicks_before": ("Clicks before", "count"),
@@ -43,8 +44,8 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "keywords": ("Main keywords", "long text"),
     "other_position": ("Its position", "position"),
     "other_url": ("Also ranks", "text"),
-    "p_top10": ("Chance of top 10", "share"),
-    "p_top3": ("Chance of top 3", "share"),
+    "p_top10": ("Chance of top 10", "chance"),
+    "p_top3": ("Chance of top 3", "chance"),
     "page": ("Page", "text"),
     "position_before": ("Position before", "position"),
     "position_now": ("Position now", "position"),
@@ -52,7 +53,7 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "reason": ("Why", "long text"),
     "revenue": ("Extra revenue", "count"),
     "rival": ("Best rival", "text"),
-    "rival_position": ("Rival's position", "position"),
+    "rival_position": ("Rival's position", "count"),
     "searches": ("Searches", "count"),
     "searches_from": ("Searches from", "text"),
     "set_aside": ("Set aside as", "text"),
@@ -64,8 +65,9 @@ _SPELLERS: dict[Kind, Callable[[Any], str]] = {
     "text": figures.text,
     "long text": figures.text,
     "count": figures.number,
-    "position": lambda position: figures.number(position, 0 if position and position % 1 == 0 else 1),
-    "share": lambda share: figures.percent(share, 0),
+    "position": figures.fixed(1),
+    "share": figures.percent,
+    "chance": figures.chance,
     "money": figures.fixed(2),
 }
 
@@ -82,6 +84,7 @@ def readable(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
         .str.replace(own, "/")
         .replace("/", "/ (home page)")
     )
+    rows = rows.with_columns(pl.selectors.by_name("channel", require_all=False).replace("seo", "SEO"))
     if "gain_low" not in rows.columns:
         return rows
     ranges = [
@@ -138,7 +141,17 @@ def views(plan: Plan) -> list[View]:
             "Ads",
             "Keywords that suit ads, and those advertised today. An ad pays while its CPC is below the break-even CPC.",
             found.ads,
-            ("keyword", "channel", "searches", "position_now", "cpc", "break_even_cpc", "ad_cost", "channel_basis"),
+            (
+                "keyword",
+                "advice",
+                "channel",
+                "searches",
+                "position_now",
+                "cpc",
+                "break_even_cpc",
+                "ad_cost",
+                "channel_basis",
+            ),
         ),
     ]
 

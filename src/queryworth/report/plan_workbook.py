@@ -12,7 +12,7 @@ from queryworth.report import plan_summary
 from queryworth.report.plan_tables import COLUMNS, Kind, sources_table, views
 
 _MOST_ROWS = 1_048_575
-_NUMBER_FORMATS = {"count": "[<10]0.0;#,##0", "position": "0.0", "share": "0%", "money": "#,##0.00"}
+_NUMBER_FORMATS = {"count": "[<10]0.0;#,##0", "position": "0.0", "share": "0%", "chance": "0%", "money": "#,##0.00"}
 _WIDEST = {"text": 58, "long text": 75}
 _PAGES = [
     *(
@@ -60,7 +60,7 @@ def _summary(book: Workbook, plan: Plan) -> None:
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, 46)
     sheet.set_column(1, 2, 24)
-    _print_on_one_width(sheet)
+    sheet.fit_to_pages(1, 1)
     heading, figure = book.add_format({"bold": True, "font_size": 12}), book.add_format({"num_format": "#,##0"})
     prose, tag = (
         book.add_format({"text_wrap": True, "valign": "top"}),
@@ -124,7 +124,8 @@ def _table(book: Workbook, name: str, rows: pl.DataFrame, labels: Labels) -> Non
             look["num_format"] = (
                 "#,##0" if kind == "count" and (column % 1 == 0).all() else _NUMBER_FORMATS.get(kind, "General")
             )
-        cells = book.add_format(look)
+        indented = {"align": "left", "indent": int(at > 0)}
+        cells = book.add_format(look if numeric else look | indented)
         longest = 9 if numeric else column.head(500).str.len_chars().quantile(0.95) or 0
         sheet.set_column(
             at,
@@ -132,7 +133,7 @@ def _table(book: Workbook, name: str, rows: pl.DataFrame, labels: Labels) -> Non
             max(min(longest + 3, _WIDEST.get(kind, 12)), max(map(len, label.split())) + 4, len(label) / 2 + 4),
             cells,
         )
-        sheet.write_string(0, at, label, book.add_format(header))
+        sheet.write_string(0, at, label, book.add_format(header | indented))
         write = sheet.write_number if numeric else sheet.write_string
         for row, value in enumerate(column.to_list(), 1):
             if value is not None:
@@ -141,9 +142,5 @@ def _table(book: Workbook, name: str, rows: pl.DataFrame, labels: Labels) -> Non
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, rows.height, rows.width - 1)
     sheet.repeat_rows(0)
-    _print_on_one_width(sheet)
-
-
-def _print_on_one_width(sheet: Any) -> None:
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)

@@ -36,7 +36,7 @@ for (const listing of document.querySelectorAll(".listing")) {
     const descending = header.ariaSort ? header.ariaSort === "ascending" : numeric;
     headers.forEach((other) => other.removeAttribute("aria-sort"));
     header.ariaSort = descending ? "descending" : "ascending";
-    const keys = rows().map((row) => (numeric ? parseFloat(row[at].replace(/[,≈]/g, "")) : row[at]));
+    const keys = rows().map((row) => (numeric ? parseFloat(row[at].replace(/[,≈<>]/g, "")) : row[at]));
     const unknown = (key) => key === "–" || Number.isNaN(key);
     const compare = numeric ? (a, b) => a - b : new Intl.Collator().compare;
     ordered = keys.map((_, index) => index).sort(

@@ -1,0 +1,45 @@
+"""What a plan would take from the files unless told otherwise, for a user to confirm first."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from queryworth.errors import InputError
+from queryworth.planning.candidates import gather_candidates
+from queryworth.planning.demand import Unit
+from queryworth.planning.settings import Settings
+from queryworth.sources.periods import traffic_by_period
+from queryworth.sources.sites import choose_site
+from queryworth.tables import Data
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`site_problem` says why the site has to be given. `asks_days` is whether clicks cover an unstated period.
+
+    `brand_terms` has each proposed term, where it came from, and how many keywords have it.
+    """
+
+    site: str | None
+    site_problem: str | None
+    asks_days: bool
+    brand_terms: list[tuple[str, str, int]]
+
+
+def propose(data: Data, site: str | None = None) -> Proposal:
+    """Raises InputError where the files hold nothing to plan."""
+    try:
+        site, problem = choose_site(data, site), None
+    except InputError as error:
+        site, problem = None, str(error)
+    traffic = traffic_by_period(data)
+    candidates = gather_candidates(data, site, traffic, Unit("export period"), Settings())
+    undated = traffic.latest.days is None if traffic.latest.keywords.height else data.ads["start"].has_nulls()
+    return Proposal(site, problem, undated, candidates.brand_terms.select("term", "origin", "keywords").rows())
+
+
+def confirmed(settings: Settings, offered: list[str], accepted: list[str]) -> Settings:
+    """Once a proposed brand term is declined, proposing stops, and those accepted become given terms."""
+    if set(offered) <= set(accepted):
+        return replace(settings, propose_brand=True) if offered else settings
+    return replace(settings, propose_brand=False, brand=tuple(dict.fromkeys([*settings.brand, *accepted])))
