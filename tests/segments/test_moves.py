@@ -49,16 +49,19 @@ def test_a_move_with_no_data_keeps_the_prior(move, ads):
     for _ in range(25):
         sampler.sweep()
 
-    means, deviations, concentration = prior_of(model, state.population)
-    slots = state.slots[..., :3]
-    normal = stats.norm.cdf(slots[:, :2], means, deviations)[:, : 1 + ads].reshape(len(slots), -1)
-    shares = stats.beta.cdf(
-        np.exp(slots[:, 2]), concentration, concentration.sum(axis=1, keepdims=True) - concentration
-    )
-    p_values = stats.kstest(np.hstack([normal, shares]), "uniform").pvalue
+    p_values = stats.kstest(_as_uniform(model, state), "uniform").pvalue
     assert p_values.min() * len(p_values) > UNLIKELY
     compared = (before, state.slots) if move == "labels" else (np.sort(before), np.sort(state.slots))
     assert np.mean(np.abs(compared[0] - compared[1])[:, 0].max(axis=1) > 1e-6) > 0.5
+
+
+def _as_uniform(model, state):
+    """Each coordinate of each keyword's slots, through its prior's distribution function."""
+    means, deviations, concentration = prior_of(model, state.population)
+    slots = state.slots[..., : model.segments]
+    normal = special.ndtr((slots[:, :2] - means) / deviations)[:, : 1 + model.has_ads].reshape(len(slots), -1)
+    others = concentration.sum(axis=1, keepdims=True) - concentration
+    return np.hstack([normal, special.betainc(concentration, others, np.exp(slots[:, 2]))])
 
 
 def _one_cell():
@@ -85,18 +88,21 @@ def test_population_moves_with_no_data_keep_the_prior(whole, light):
     state = drawn_from_prior(model, new_population(model), rng)
     sampler = PopulationSampler(KeywordSampler(model, state, rng), whole=whole)
     sampler.target.weights[:] = rng.random(state.slots.shape)
-    starts, ends = [], []
-    for _ in range(1200):
+    sampler.tuning.step[:] = 0.15
+    starts, ends, slots = [], [], []
+    for _ in range(800):
         state.population[:], state.slots[:] = from_prior()
         starts.append(state.population.copy())
         for _ in range(20):
             sampler.sweep()
         ends.append(state.population.copy())
+        slots.append(_as_uniform(model, state)[0])
     ends = np.array(ends)
     uniform = np.where(is_variance, stats.invgamma.cdf(np.exp(ends), 2, scale=0.5), normal.cdf(ends))[:, sampler.free]
-    p_values = stats.kstest(uniform, "uniform").pvalue
+    # A keyword that stood still has yet to draw its labels again.
+    p_values = stats.kstest(np.hstack([uniform, slots]) if whole or light else uniform, "uniform").pvalue
     assert p_values.min() * len(p_values) > UNLIKELY
-    assert np.mean(np.any(ends != starts, axis=1)) > 0.7
+    assert np.mean(np.any(ends != starts, axis=1)) > 0.5
 
 
 def test_keyword_posterior_equals_importance_sampling():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from queryworth.cli.reading import column_meanings
 from queryworth.cli.working import working
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def segments(
     logs
         CSV, Parquet or JSON Lines, compressed or not: files, folders or patterns.
     segments
-        How many segments, from 1 to 8. By default 1 to 6 are compared.
+        How many segments, from 1 to 8. By default, more are tried until they stop helping.
     keywords
         A table of keywords with brand, retailer or covariates of your own.
     brand
@@ -120,10 +121,6 @@ def segments(
         progress("Writing the report", 0.95)
         write(fit, out)
     _show(fit, out)
-
-
-def column_meanings(typed: list[str]) -> dict[str, str]:
-    return {header: meaning for header, _, meaning in (each.rpartition("=") for each in typed)}
 
 
 def _show(fit: "SegmentFit", out: Path) -> None:

@@ -3,9 +3,10 @@
 import polars as pl
 from numpy.random import Generator
 
-_PRODUCTS = """kettle; hammock; tent; blender; mattress; rucksack; doorbell; trampoline; binoculars; sofa; wetsuit; kayak;
-air fryer; office chair; garden shed; rain jacket; baby monitor; standing lamp; sleeping bag; sewing machine; bird feeder;
-pressure washer; record player; espresso grinder; electric toothbrush; cast iron pan; fountain pen; drill; duvet; scooter"""
+_PRODUCTS = """kettle; hammock; tent; blender; mattress; rucksack; doorbell; trampoline; binoculars; sofa; wetsuit;
+kayak; air fryer; office chair; garden shed; rain jacket; baby monitor; standing lamp; sleeping bag; sewing machine;
+bird feeder; pressure washer; record player; espresso grinder; electric toothbrush; cast iron pan; fountain pen; drill;
+duvet; scooter"""
 _BRANDS = ["quillon", "varnik", "ostrelle", "brumfen", "tessaly", "norvane", "pellam", "zindle"]
 _RETAILERS = ["cartwick", "bargainloft", "homequay", "shelfridge"]
 _BEFORE = ["best", "small", "refurbished", "folding", "kids", "lightweight", "vintage", "large", "quiet"]

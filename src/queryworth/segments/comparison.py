@@ -12,7 +12,7 @@ from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.draws import diagnose
-from queryworth.segments.evidence import Evidence, Floats
+from queryworth.segments.evidence import MOST_SEGMENTS, Evidence, Floats
 from queryworth.segments.keyword_table import BATCH_CELLS, BATCH_KEYWORDS, CHANCE_DRAWS
 from queryworth.segments.outcomes import click_chances, mix_of
 from queryworth.segments.problem import Problem, pose, require_counts
@@ -23,7 +23,7 @@ from queryworth.segments.settings import Method, Popularity, Sampling, Specifica
 from queryworth.segments.stages import stage
 
 # Predictions settle long before the segments' own parameters do, so each candidate gets a short run.
-SWEEPS, WARMUP = 400, 300
+CHAINS, WARMUP, SWEEPS = 2, 300, 400
 BAD_PARETO_K, BAD_SEARCHES_ALLOWED = 0.7, 0.01
 HELD_OUT = 0.2
 # Where no log weight is further than this above their mean, there is no tail to smooth.
@@ -67,28 +67,37 @@ def compare_segments(
 
 
 def compare(
-    problem: Problem, candidates: list[Specification], sampling: Sampling, progress: Progress
+    problem: Problem,
+    candidates: list[Specification],
+    sampling: Sampling,
+    progress: Progress,
+    patience: int = MOST_SEGMENTS,
 ) -> SegmentComparison:
-    short = replace(sampling, warmup=min(sampling.warmup, WARMUP), max_sweeps=min(sampling.max_sweeps, SWEEPS))
-    evidence = problem.evidence.of(problem.fitted)
+    """Tries the candidates in order, until `patience` of them have been tried beyond the choice so far."""
+    limits = {"warmup": min(sampling.warmup, WARMUP), "max_sweeps": min(sampling.max_sweeps, SWEEPS)}
+    short, evidence = replace(sampling, chains=CHAINS, **limits), problem.evidence.of(problem.fitted)
 
-    def scores(fitted: Evidence, held_out: Evidence | None) -> Iterable[_Score]:
+    def attempt(fitted: Evidence, held_out: Evidence | None) -> SegmentComparison | None:
+        scores = []
         for index, candidate in enumerate(candidates):
-            part = stage(
-                progress, index / len(candidates), (index + 1) / len(candidates), f"Trying {candidate.segments}"
-            )
+            title = f"Trying {candidate.segments} segment{'s' * (candidate.segments > 1)}"
+            part = stage(progress, index / len(candidates), (index + 1) / len(candidates), title)
             posterior = sample_posterior(fitted, candidate, short, lambda draws: 0.0, part, problem.latent)
-            yield _score(fitted, held_out, candidate, posterior)
+            scores.append(_score(fitted, held_out, candidate, posterior))
+            if not held_out and scores[-1].bad_pareto_share > BAD_SEARCHES_ALLOWED:
+                return None
+            criterion = "held-out searches" if held_out else "leave-one-out"
+            comparison = _comparison(candidates[: index + 1], scores, held_out or fitted, criterion)
+            if candidate.segments >= comparison.chosen + patience:
+                break
+        return comparison
 
-    found = []
-    for score in scores(evidence, None):
-        if score.bad_pareto_share > BAD_SEARCHES_ALLOWED:
-            held = np.random.default_rng(candidates[0].seed).binomial(evidence.searches, HELD_OUT)
-            held_out = evidence.recounted(held)
-            found = list(scores(evidence.recounted(evidence.searches - held), held_out))
-            return _comparison(candidates, found, held_out, "held-out searches")
-        found.append(score)
-    return _comparison(candidates, found, evidence, "leave-one-out")
+    held = np.random.default_rng(candidates[0].seed).binomial(evidence.searches, HELD_OUT)
+    comparison = attempt(evidence, None) or attempt(
+        evidence.recounted(evidence.searches - held), evidence.recounted(held)
+    )
+    assert comparison
+    return comparison
 
 
 def _score(fitted: Evidence, held_out: Evidence | None, candidate: Specification, posterior: Posterior) -> _Score:
@@ -158,7 +167,7 @@ def _comparison(
     finding = f"Of {', '.join(map(str, numbers))} segments, {chosen} is the fewest that predicts as well as the best"
     advice = ""
     if unsettled := table.filter(pl.col("r_hat") > UNSETTLED_R_HAT)["segments"].to_list():
-        advice = f"The chains disagreed about the fit of {', '.join(map(str, unsettled))}: see if another seed chooses alike."
+        advice = f"The chains had not settled for {', '.join(map(str, unsettled))}. See if another seed agrees."
     elif chosen == numbers[-1] and len(numbers) > 1:
         advice = "It is also the most that was tried, so more might do better."
     check = Check("number of segments", "review" if advice else "pass", f"{finding} ({criterion}).", advice)

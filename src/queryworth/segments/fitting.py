@@ -10,6 +10,7 @@ from queryworth.segments import findings
 from queryworth.segments.comparison import compare
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.draws import EQUATIONS, Draws, diagnose, named, parameter_table
+from queryworth.segments.evidence import MOST_SEGMENTS
 from queryworth.segments.exploration import clicks_by_keyword, explore_searches
 from queryworth.segments.keyword_table import describe_log, errors_by_keyword
 from queryworth.segments.prediction import Predictor
@@ -20,7 +21,7 @@ from queryworth.segments.sampler.posterior import Posterior, sample_posterior
 from queryworth.segments.settings import Method, Popularity, Sampling, Specification
 from queryworth.segments.stages import stage
 
-CANDIDATES = range(1, 7)
+PATIENCE = 2  # how many more segments are tried after the last that helped
 # The one-segment fit supplies two intervals, and no more.
 ONE_SEGMENT_SWEEPS, ONE_SEGMENT_CHAINS = 400, 2
 
@@ -37,9 +38,9 @@ def fit_segments(
 ) -> SegmentFit:
     """Fit Jerath, Ma and Park's model of searcher segments to a counted log.
 
-    With `segments` left out, 1 to 6 are compared first. `method="paper"` is the model as published; the default also
-    learns how often searches go unclicked, and how the segments' shares move with popularity. `popularity="latent"`
-    replaces the log of a keyword's rank with a latent score behind its number of searches.
+    With `segments` left out, more are tried until they stop helping. `method="paper"` is the model as published; the
+    default also learns how often searches go unclicked, and how the segments' shares move with popularity.
+    `popularity="latent"` replaces the log of a keyword's rank with a latent score behind its number of searches.
     """
     require_counts(counts)
     sampling = sampling or Sampling()
@@ -47,8 +48,8 @@ def fit_segments(
     problem = pose(counts, specification, sampling)
     comparison = None
     if segments is None:
-        candidates = [replace(specification, segments=number) for number in CANDIDATES]
-        comparison = compare(problem, candidates, sampling, stage(progress, 0, 0.4))
+        candidates = [replace(specification, segments=number) for number in range(1, MOST_SEGMENTS + 1)]
+        comparison = compare(problem, candidates, sampling, stage(progress, 0, 0.4), PATIENCE)
         specification, progress = replace(specification, segments=comparison.chosen), stage(progress, 0.4, 1)
 
     posterior, parameters = _converge(problem, specification, sampling, stage(progress, 0, 0.85))

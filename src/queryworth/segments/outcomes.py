@@ -36,7 +36,7 @@ def mix_of(evidence: Evidence) -> Mix:
 
 
 def _by_group(mix: Mix, slots: Slots, draws: Draws) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
-    """For a few draws at a time, (draws, S, groups) of Poisson rates, log odds, renormalised shares; and zero factors."""
+    """A few draws at a time: (draws, S, groups) of rates, log odds and renormalised shares, and the zero factors."""
     at_once = _NUMBERS_AT_ONCE // (len(mix.keyword) * slots.shape[-1]) + 1
     for first in range(0, len(slots), at_once):
         some = slice(first, first + at_once)

@@ -15,7 +15,7 @@ from queryworth.segments.log.values import Kind, understood
 from queryworth.sources.fields import shown
 from queryworth.tables import normal_keywords
 
-MOST_SEARCHES = 10**12
+MOST_SEARCHES, MOST_SHOWN = 10**12, 1_000
 ROBOTS = "searches with more clicks than a person makes"
 _KINDS: dict[str, Kind] = dict.fromkeys(("organic_clicks", "sponsored_clicks", "sponsored_shown", "searches"), "count")
 _KINDS |= {"weekend": "flag", "day": "day"}
@@ -46,9 +46,11 @@ def clean_cells(rows: pl.DataFrame, log: Log, max_clicks: int, database: Databas
 
     if "day" in log.values:
         # The query knew the weekend wherever the day was typed or written as ISO 8601.
-        weekend, known = read("weekend", required=False), rows["weekend"].is_not_null()
-        days = understood(rows["day"].set(known, "2000-01-01"), "day", partial(_refuse, log, database, "day"))
-        rows = rows.with_columns(weekend.fill_null(days.dt.weekday() >= 6)).drop("day")
+        if rows["weekend"].has_nulls():
+            written = rows["day"].set(rows["weekend"].is_not_null(), "2000-01-01")
+            days = understood(written, "day", partial(_refuse, log, database, "day"))
+            rows = rows.with_columns(read("weekend", required=False).fill_null(days.dt.weekday() >= 6))
+        rows = rows.drop("day")
     rows = rows.with_columns(read(field) for field in log.values if field not in ("keyword", "day"))
     if "searches" in log.values:
         if (rows["searches"] * rows["logged"]).sum() > MOST_SEARCHES:
@@ -56,10 +58,14 @@ def clean_cells(rows: pl.DataFrame, log: Log, max_clicks: int, database: Databas
                 f"The column of searches adds up to more than {MOST_SEARCHES:,}. Check that it is a count."
             )
         rows = rows.with_columns(pl.col("logged", "kept") * pl.col("searches").cast(pl.Int64)).drop("searches")
+    if "sponsored_shown" in log.values and (crowded := rows["sponsored_shown"] > MOST_SHOWN).any():
+        _refuse(
+            log, database, "sponsored_shown", rows["sponsored_shown"].filter(crowded), "is more ads than a page shows."
+        )
     if "sponsored_clicks" not in log.values:
         rows = rows.with_columns(sponsored_clicks=0)
     rows = drop(ROBOTS, max_clicks < CLICKS, "logged")
-    return rows.drop("seen").cast({"organic_clicks": pl.Int64, "sponsored_clicks": pl.Int64}), set_aside
+    return rows.drop("seen").cast({pl.selectors.ends_with("_clicks", "_shown"): pl.Int64}), set_aside
 
 
 def _is_total(rows: pl.DataFrame) -> pl.Expr:
@@ -88,7 +94,7 @@ def _first_row(table: Table, field: str, wrong: pl.Series, database: Database) -
         return None
     listed = f"SELECT * FROM read_parquet({literal(database.park(wrong.to_frame('cell')))})"
     alike = (
-        "cell IN ({})"
+        "TRY_CAST(cell AS DOUBLE) IN ({})"
         if wrong.dtype.is_numeric()
         else "CAST(cell AS VARCHAR) IN (SELECT CAST(cell AS VARCHAR) FROM ({}))"
     )
@@ -100,5 +106,5 @@ def _first_row(table: Table, field: str, wrong: pl.Series, database: Database) -
         SELECT number + {table.first_row - 1}, CAST(cell AS VARCHAR) FROM ({rows} FROM {table.scan()})
         WHERE trim(keyword) <> '' AND {is_search} AND ({alike.format(listed)} OR {empty})
         ORDER BY number LIMIT 1
-    """).fetchone()
-    return (found[0], found[1]) if found else None
+    """).fetchall()
+    return (found[0][0], found[0][1]) if found else None

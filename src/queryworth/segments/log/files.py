@@ -129,7 +129,7 @@ class _Opener:
         name = str(path)
         with reading(name):
             compression, top = self._top(path) if path.is_file() else ("none", b"")
-            is_utf8 = not self.encoding and not top.startswith((_ZIP, *_UTF16)) and _is_utf8(top[:_TOP_BYTES])
+            is_utf8 = not self.encoding and not top.startswith((_ZIP, *_UTF16)) and _is_utf8(top)
             if top.startswith(_PARQUET) and compression == "none":
                 yield self._typed(name, path, "read_parquet", "")
             elif is_utf8 and (len(top) > SMALL_BYTES or compression == "zstd"):

@@ -32,7 +32,7 @@ def is_events(table: Table) -> bool:
 def create_log(
     tables: list[Table], own: tuple[str, ...], sponsored_as: str | None, by_user: bool, database: Database
 ) -> Log:
-    """`own` are the fields of the user's search covariates. `sponsored_as` is the value that marks a sponsored event."""
+    """`own` are the user's search covariates. `sponsored_as` is the value that marks a sponsored event."""
     found = {field for table in tables for field in columns_of(table)}
     events = [table for table in tables if is_events(table)]
     if events and len(events) < len(tables):
@@ -70,9 +70,8 @@ def columns_of(table: Table) -> dict[str, str]:
         date = _date(table.fields[when], table.types[when])
         columns["weekend"] = f"isodow({date}) >= 6"
         # A day written any other way is read later, once for each spelling.
-        columns["day"] = (
-            f"CASE WHEN {date} IS NULL THEN regexp_replace(CAST({table.fields[when]} AS VARCHAR), {_CLOCK}, '') END"
-        )
+        without_clock = f"regexp_replace(CAST({table.fields[when]} AS VARCHAR), {_CLOCK}, '')"
+        columns["day"] = f"CASE WHEN {date} IS NULL THEN {without_clock} END"
     return columns
 
 
@@ -118,7 +117,7 @@ def _count_events(
     if sponsored_as == "":
         marked = "coalesce(lower(mark) NOT IN ('', 'false', '0', 'no', 'null'), false)"
     is_query = "coalesce(lower(action) IN ('', 'search', 'query'), true)"
-    # Exports that overlap repeat an event whole. Without its attributes and time, a repeat cannot be told from a second click.
+    # Exports that overlap repeat an event whole. Without attributes and a time, it is taken for a second click.
     identity = "coalesce(event || time, CAST(row_number() OVER () AS VARCHAR))"
     database.connection.execute(f"""
         CREATE TABLE joined AS

@@ -16,6 +16,7 @@ Refuse = Callable[[pl.Series, str], NoReturn]
 
 # A field of the exports that is written the same way.
 _LIKE = {"count": "searches", "number": "cost\tany", "flag": "is_so", "day": "start"}
+_TYPES = {"count": pl.Float64(), "number": pl.Float64(), "flag": pl.Boolean(), "day": pl.Date()}
 _TRUTHS = ["true", "false", "yes", "no"]
 
 
@@ -33,6 +34,8 @@ class _Spellings(Part):
 
 def understood(column: pl.Series, kind: Kind, refuse: Refuse, *, required: bool = True) -> pl.Series:
     """The column as floats, booleans or dates. A number may also be written as true or false."""
+    if (plain := _plainly(column, kind)) is not None and not (required and plain.has_nulls()):
+        return plain
     written = column.unique(maintain_order=True)
     cells = written.cast(pl.Float64) if written.dtype.is_numeric() and kind != "day" else written.cast(pl.String)
     if (
@@ -53,3 +56,15 @@ def understood(column: pl.Series, kind: Kind, refuse: Refuse, *, required: bool 
     meanings = pl.DataFrame({"written": written, "value": values})
     read = column.to_frame("written").join(meanings, on="written", how="left", nulls_equal=True, maintain_order="left")
     return read["value"].alias(column.name)
+
+
+def _plainly(column: pl.Series, kind: Kind) -> pl.Series | None:
+    """The usual case: nothing, booleans, or bare digits."""
+    if column.count() == 0:
+        return pl.repeat(None, len(column), dtype=_TYPES[kind], eager=True).alias(column.name)
+    if kind == "flag":
+        return column if column.dtype == pl.Boolean else None
+    if kind == "day" or not (column.dtype.is_integer() or column.dtype == pl.String):
+        return None
+    whole = column.cast(pl.UInt64, strict=False)
+    return whole.cast(pl.Float64) if whole.null_count() == column.null_count() else None

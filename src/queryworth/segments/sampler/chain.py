@@ -16,6 +16,7 @@ from queryworth.segments.sampler.model import (
 from queryworth.segments.sampler.population_update import Target, population_density, update_population
 from queryworth.segments.sampler.prior import new_labelling
 from queryworth.segments.sampler.tuning import (
+    Spread,
     adapt_step,
     inverse_curvature,
     matched_covariance,
@@ -46,25 +47,28 @@ class KeywordSampler:
         self.tuning = new_tuning(len(state.slots), free.size, step=0.3)
         variance = 1 / (model.cells.keywords["searches"][self._heavy] / model.segments + 4)
         set_covariance(self.tuning, self._heavy, self._free, variance[:, None, None] * np.eye(free.sum()))
-        self._seen: list[tuple[Floats, Floats]] = []
+        self._open_window()
 
     def sweep(self) -> None:
         update_keywords(self.model, self.state, self.effort, self.tuning, self.room, self.rng)
 
     def adapt(self, sweeps_in_window: int) -> None:
         adapt_step(self.tuning, KEYWORD_ACCEPTANCE, sweeps_in_window)
-        self._seen.append(
-            (self.tuning.position[self._heavy][:, self._free], self.tuning.gradient[self._heavy][:, self._free])
-        )
-
-    def close_window(self) -> None:
-        positions, gradients = map(np.array, zip(*self._seen, strict=True))
-        self._seen = []
+        block = np.ix_(self._heavy, self._free)
+        positions = self.tuning.position[block]
         if self.model.segments > 1:
             # The log shares have one direction that changes nothing: keep trajectories from straying along it.
-            shares = positions[..., -self.model.segments :]
-            shares -= shares.mean(axis=-1, keepdims=True)
-        set_covariance(self.tuning, self._heavy, self._free, matched_covariance(positions, gradients))
+            shares = positions[:, -self.model.segments :]
+            shares -= shares.mean(axis=1, keepdims=True)
+        self._positions.add(positions)
+        self._gradients.add(self.tuning.gradient[block])
+
+    def close_window(self) -> None:
+        set_covariance(self.tuning, self._heavy, self._free, matched_covariance(self._positions, self._gradients))
+        self._open_window()
+
+    def _open_window(self) -> None:
+        self._positions, self._gradients = (Spread(len(self._heavy), int(self._free.sum())) for _ in range(2))
 
 
 class PopulationSampler:

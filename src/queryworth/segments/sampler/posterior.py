@@ -46,7 +46,7 @@ Task = Callable[[Callable[[], None]], Any]
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """`draws` is for the parameters. The rest are N fewer draws of everything, with segments ascending by click rate."""
+    """`draws` is for the parameters. Of everything there are N draws, fewer. Segments ascend by click rate."""
 
     draws: Draws
     sweeps: int  # per chain, after warm-up

@@ -30,7 +30,7 @@ class Pull(NamedTuple):
 
 
 class Carrier(NamedTuple):
-    """slots = origin + scale * held. Shares are logs of Gamma variables, which a Dirichlet's are before they are scaled."""
+    """slots = origin + scale * held. Shares are taken before they sum to 1, when each is a Gamma variable."""
 
     weight: Slots
     origin: Slots

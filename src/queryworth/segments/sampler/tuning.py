@@ -26,12 +26,32 @@ def set_covariance(tuning: Tuning, which: NDArray[np.intp], free: Mask, covarian
     tuning.root[block] = _power(covariance, 0.5)
 
 
-def matched_covariance(positions: Floats, gradients: Floats) -> Floats:
-    """The geometric mean of the positions' covariance and the inverse of the gradients', from (draws, N, D) of each.
+class Spread:
+    """The running covariance of N vectors, each of D numbers."""
+
+    def __init__(self, count: int, dimensions: int) -> None:
+        self._draws, self._mean = 0, np.zeros((count, dimensions))
+        self._squares = np.zeros((count, dimensions, dimensions))
+
+    def add(self, vectors: Floats) -> None:
+        self._draws += 1
+        gap = vectors - self._mean
+        self._mean += gap / self._draws
+        self._squares += gap[:, :, None] * (vectors - self._mean)[:, None, :]
+
+    def covariance(self) -> Floats:
+        """Drawn a little toward its diagonal, so that few draws still give an inverse."""
+        identity = np.eye(self._mean.shape[1])
+        shrunk: Floats = self._squares / self._draws * (1 + identity * 0.5 / self._draws) + 1e-8 * identity
+        return shrunk
+
+
+def matched_covariance(positions: Spread, gradients: Spread) -> Floats:
+    """The geometric mean of the positions' covariance and the inverse of the gradients'.
 
     The first knows the widest directions and the second the tightest. For a normal density they are equal.
     """
-    spread, tightness = _shrunk_covariance(positions), _shrunk_covariance(gradients)
+    spread, tightness = positions.covariance(), gradients.covariance()
     root, inverse_root = _power(tightness, 0.5), _power(tightness, -0.5)
     matched: Floats = inverse_root @ _power(root @ spread @ root, 0.5) @ inverse_root
     return matched
@@ -43,14 +63,6 @@ def inverse_curvature(hessian: Floats) -> Floats:
     values, vectors = np.linalg.eigh((hessian + hessian.T) / 2 * np.outer(scale, scale))
     covariance: Floats = (vectors / np.maximum(np.abs(values), 0.02)) @ vectors.T * np.outer(scale, scale)
     return covariance
-
-
-def _shrunk_covariance(draws: Floats) -> Floats:
-    centred = (draws - draws.mean(axis=0)).transpose(1, 0, 2)
-    covariance = centred.transpose(0, 2, 1) @ centred / len(draws)
-    identity = np.eye(draws.shape[-1])
-    shrunk: Floats = covariance * (1 + identity * 0.5 / len(draws)) + 1e-8 * identity
-    return shrunk
 
 
 def _power(symmetric: Floats, power: float) -> Floats:
