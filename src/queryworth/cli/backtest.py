@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from queryworth.cli.reading import Reading
-from queryworth.cli.study import _with_brand
+from queryworth.cli.study import with_brand
 from queryworth.cli.working import working
 
 
@@ -38,7 +38,7 @@ def backtest(
     with working() as progress:
         data = reading.read(lambda step, done: progress(step, 0.1 * done))
         result = testing.backtest(
-            _with_brand(data, brand) if brand else data,
+            with_brand(data, brand) if brand else data,
             quick=quick,
             seed=seed,
             progress=lambda step, done: progress(step, 0.1 + 0.8 * done),

@@ -61,7 +61,7 @@ def study(
     with working() as progress:
         data = reading.read(lambda step, done: progress(step, 0.25 * done))
         result = fit_study(
-            _with_brand(data, brand) if brand else data,
+            with_brand(data, brand) if brand else data,
             site,
             days=days,
             errors=errors,
@@ -78,7 +78,8 @@ def study(
     _show(result, out)
 
 
-def _with_brand(data: "Data", terms: list[str]) -> "Data":
+def with_brand(data: "Data", terms: list[str]) -> "Data":
+    """The data, with the keywords that hold one of the terms flagged as brand."""
     import polars as pl
 
     from queryworth.planning.brand import names_brand

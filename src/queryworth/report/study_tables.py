@@ -65,11 +65,10 @@ def summary(study: Study) -> Table:
 
 def claims(study: Study) -> Table:
     rows = [
-        [claim, verdict, number(estimate, 3), f"{number(low, 3)} to {number(high, 3)}", "+" if sign > 0 else "−"]
-        for claim, sign, verdict, estimate, _, low, high in study.claims.iter_rows()
+        [f"{claim} ({'+' if sign > 0 else '−'})", verdict, f"{number(estimate, 3)} ({number(std_error, 3)})"]
+        for claim, sign, verdict, estimate, std_error, *_ in study.claims.iter_rows()
     ]
-    headers = ["The paper's finding", "This data", "Estimate", "95% interval", "Paper's sign"]
-    return Table(headers, [False, False, True, True, True], rows)
+    return Table(["The paper's finding, and its sign", "This data", "Estimate"], [False, False, True], rows)
 
 
 def keywords(study: Study, count: int, brief: bool = False) -> Table:

@@ -10,6 +10,7 @@ from typing import Literal
 
 import polars as pl
 
+from queryworth.errors import InputError
 from queryworth.study.focal import AUTHORITIES
 from queryworth.tables import Data
 from queryworth.text.relevance import PAPER_SCORES, relevance
@@ -137,6 +138,8 @@ def learn_scaling(measured: Measured) -> Scaling:
     relevance_against, authority_against = against("title_score"), against(*varying)
     used = [name for name in varying if against(name) == authority_against is not None]
     moments = {name: pool.select(mean=pl.col(name).mean(), spread=pl.col(name).std()).row(0) for name in used}
+    if unbounded := [name for name, (_, spread) in moments.items() if not math.isfinite(spread)]:
+        raise InputError(f"A '{unbounded[0]}' in the results or rankings is infinite. Correct it, or make it null.")
     correlation = pool.drop_nulls().select(pl.corr(*AUTHORITIES).fill_nan(0).fill_null(0)).item()
     scale = AuthorityScale(moments, correlation if len(used) == 2 else 0.0)
     own_means = (
