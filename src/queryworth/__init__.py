@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from queryworth.planning.review import review as review
     from queryworth.planning.settings import Settings as Settings
     from queryworth.planning.settings import read_settings as read_settings
+    from queryworth.planning.titles import compare_titles as compare_titles
     from queryworth.ranks.fitting import fit_ranks as fit_ranks
     from queryworth.ranks.work import Work as Work
     from queryworth.report.outputs import load as load
@@ -47,6 +48,7 @@ _HOMES = {
     "fit_ranks": "ranks.fitting",
     "Work": "ranks.work",
     "backtest": "planning.backtest",
+    "compare_titles": "planning.titles",
     "read": "sources.read",
     "fit_click_curve": "clicks.fitting",
     "Plan": "planning.result",

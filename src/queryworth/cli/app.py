@@ -12,6 +12,7 @@ from queryworth.cli.plan import plan, settings
 from queryworth.cli.review import review
 from queryworth.cli.segments import segments
 from queryworth.cli.study import study
+from queryworth.cli.titles import titles
 from queryworth.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -29,6 +30,7 @@ app.command(review)
 app.command(settings)
 app.command(inspect)
 app.command(backtest)
+app.command(titles)
 app.command(study)
 app.command(segments)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from queryworth.ranks.positions import Floats, chance_within, every_cut, mean_position, with_surprises, within_depth
+from queryworth.ranks.positions import Floats, lifted, mean_position, with_surprises, within_depth
 from queryworth.ranks.prior import SLOPES
 from queryworth.ranks.work import NO_WORK, Work
 
@@ -15,7 +15,7 @@ SHOWN = tuple(
     f"{side}{name}" for name in ("relevance", "page_authority", "domain_authority") for side in ("", "rival_")
 )
 # Slopes are measured over the differences seen, and are not followed further than this.
-_MOST_LIFT = 4.0
+MOST_LIFT = 4.0
 _POINTS_SHOWN = 10
 _LEAST_HANDICAP = 0.05
 _HARD_DIFFICULTY = 50
@@ -54,9 +54,7 @@ class Outlook:
 
     def cumulative(self, work: Work = NO_WORK) -> Floats:
         """P(position <= cut) for each row and each of CUTS, for a page that ranks in the top 100."""
-        lift = self.lift(work)[:, None]
-        moved = with_surprises(chance_within(self.chances, every_cut(len(lift)) * lift))
-        return np.where(lift > 1, np.maximum(moved, self.chances), self.chances)
+        return lifted(self.chances, self.lift(work))
 
     def explain(self) -> pl.DataFrame:
         """Each page beside its rivals, the lifts of a new title and of ten points of links, and what `holds_back`."""
@@ -108,7 +106,7 @@ def _lift(work: Work) -> pl.Expr:
     authority = pl.coalesce("page_authority", "usual_authority", 0.0)
     points = work.page_authority - authority if work.new_page else (100 - authority).clip(0, work.page_authority)
     fall = pl.col("title_slope") * retitled + pl.col("page_authority_slope") * points
-    return fall.exp().clip(1, _MOST_LIFT)
+    return fall.exp().clip(1, MOST_LIFT)
 
 
 def _holds_back() -> pl.Expr:

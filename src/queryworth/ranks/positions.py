@@ -46,6 +46,15 @@ def every_cut(rows: int) -> Floats:
     return np.broadcast_to(CUTS.astype(float), (rows, len(CUTS)))
 
 
+def lifted(cumulative: Floats, lift: Floats) -> Floats:
+    """The distributions of each row's position divided by its `lift`. A lift of 1 changes nothing at all."""
+    moved = chance_within(cumulative, every_cut(len(lift)) * lift[:, None])
+    # Nothing is better than first, so a page that falls leaves first place gradually.
+    moved = with_surprises(moved * np.minimum(CUTS * lift[:, None], 1))
+    better, worse = np.maximum(moved, cumulative), np.minimum(moved, cumulative)
+    return np.where(lift[:, None] > 1, better, np.where(lift[:, None] < 1, worse, cumulative))
+
+
 def within_depth(cumulative: Floats, depth: Floats) -> Floats:
     """The same distributions, given that the page is no deeper than each row's `depth`."""
     return np.minimum(cumulative / chance_within(cumulative, depth)[:, None], 1)

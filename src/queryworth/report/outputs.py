@@ -14,6 +14,7 @@ _KINDS = {
     "Study": ("study", "study_files"),
     "SegmentFit": ("segments", "segments_files"),
     "Backtest": ("backtest", "backtest_files"),
+    "TitleComparison": ("titles", "titles_files"),
     "Plan": ("plan", "plan_files"),
     "Review": ("review", "review_files"),
 }

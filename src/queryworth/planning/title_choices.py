@@ -1,0 +1,88 @@
+"""Which titles are to be compared, and for which of the site's pages."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.planning.candidates import Candidates
+from queryworth.tables import as_frame, normal_keywords
+from queryworth.text.relevance import relevance
+from queryworth.text.urls import page_key, path
+
+MOST_PAIRS = 100_000
+_LONGEST_TEXT = 1_000
+_SITE_TITLES_SHOWN = 5
+
+
+def offered_titles(keyword: str | None, titles: Sequence[str], pairs: Any) -> pl.DataFrame:
+    """What the user gave, as keyword and title. A keyword given alone has a null title."""
+    titles = [titles] if isinstance(titles, str) else list(titles)
+    if keyword is None and titles:
+        raise InputError('Titles are compared for a keyword. Give one, as in --keyword "hiking boots".')
+    if keyword is not None and pairs is not None:
+        raise InputError("Give a keyword and its titles, or pairs of them, and not both.")
+    if pairs is None:
+        pairs = {
+            "keyword": [keyword] * max(len(titles), keyword is not None),
+            "title": titles or [None] * (keyword is not None),
+        }
+    rows = as_frame(pairs)
+    if missing := [name for name in ("keyword", "title") if name not in rows.columns]:
+        raise InputError(f"The pairs need a column named '{missing[0]}'. They have: {', '.join(rows.columns)}.")
+    if rows.height > MOST_PAIRS:
+        raise InputError(f"There are {rows.height:,} pairs, and the most is {MOST_PAIRS:,}. qw.relevance scores more.")
+    rows = rows.select(pl.col("keyword", "title").cast(pl.String).str.strip_chars())
+    rows = rows.with_columns(normal_keywords(rows["keyword"]), pl.col("title").replace("", None))
+    faults = {
+        "has no keyword": pl.col("keyword").fill_null("") == "",
+        "has no title": pl.col("title").is_null() & (keyword is None or bool(titles)),
+        f"is over {_LONGEST_TEXT:,} characters long": pl.any_horizontal(pl.all().str.len_chars() > _LONGEST_TEXT),
+    }
+    for fault, holds in faults.items():
+        if len(found := rows.select(holds).to_series().arg_true()):
+            raise InputError(f"Pair {found[0] + 1} {fault}. Correct it, or leave it out.")
+    return rows.unique(maintain_order=True)
+
+
+def places(candidates: Candidates, keywords: pl.Series, url: str | None) -> pl.DataFrame:
+    """The plan's row for each keyword, with the `page_url` that the title is for, and that page's title and authority.
+
+    With no keywords, each page that has a title, with its most searched keyword.
+    """
+    page = pl.coalesce("url", "page_url") if url is None else pl.lit(_known_spelling(url, candidates.pages["url"]))
+    facts = candidates.pages.select("title", "page_authority", "domain_authority", page_url="url")
+    rows = candidates.rows.with_columns(page_url=page).join(facts, on="page_url", how="left", maintain_order="left")
+    if len(keywords):
+        return rows.filter(pl.col("keyword").is_in(keywords.implode()))
+    rows = rows.filter(pl.col("set_aside").is_null(), pl.col("title").is_not_null())
+    if rows.is_empty():
+        raise InputError(
+            "No page has both a title and a keyword. Add a crawl and a file of keywords, or give --keyword with "
+            "--title, or --pairs."
+        )
+    ordered = rows.sort("searches", descending=True, nulls_last=True, maintain_order=True)
+    return ordered.unique("page_url", keep="first", maintain_order=True)
+
+
+def titles_to_compare(offered: pl.DataFrame, chosen: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+    """keyword, title and whether it is the page's `current` one. A keyword alone gets the site's nearest titles."""
+    if offered.height and offered["title"].is_null().all():
+        known = pages.select(
+            pl.col("title").drop_nulls().unique(maintain_order=True), keyword=pl.lit(offered["keyword"][0])
+        )
+        scored = relevance(known).filter(pl.col("relevance") > 0) if known.height else known.with_columns(relevance=0.0)
+        offered = scored.sort("relevance", descending=True, maintain_order=True).head(_SITE_TITLES_SHOWN)
+    current = chosen.select("keyword", "title", current=True)
+    rows = pl.concat([current, offered.select("keyword", "title", current=False)]).drop_nulls("title")
+    if rows.is_empty():
+        raise InputError("No title of the site's is near that keyword. Give some with --title, or add a crawl.")
+    return rows.unique(["keyword", "title"], keep="first", maintain_order=True)
+
+
+def _known_spelling(url: str, known: pl.Series) -> str:
+    """A page as the files spell it. A bare path will do."""
+    key = path if url.startswith("/") else page_key
+    same = known.to_frame("url").filter(key(pl.col("url")) == key(pl.lit(url)))
+    return str(same["url"][0]) if same.height else url

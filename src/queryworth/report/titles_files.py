@@ -1,0 +1,80 @@
+"""Compared titles as a report and tables, and in the terminal."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from queryworth.planning.titles import TitleComparison
+from queryworth.report.csv_text import csv_bytes
+from queryworth.report.figures import Spelling, Table, fixed, percent, spelled
+from queryworth.report.html import render
+from queryworth.report.saved import Output
+from queryworth.report.terminal import say, show_checks, show_table
+
+_SCORE = ("Score", fixed(2))
+_TITLES: dict[str, Spelling] = {
+    "keyword": "Keyword",
+    "title": "Title",
+    "relevance": _SCORE,
+    "rival_relevance": ("Rivals", fixed(2)),
+    "position": "Position",
+    "p_top10": ("Top 10", percent),
+    "clicks": "Clicks",
+    "gain": "Gain",
+    "gain_low": "Low",
+    "gain_high": "High",
+    "retitle_gain": "A good title gains",
+    "missing_terms": "Lacks",
+}
+_RIVALS: dict[str, Spelling] = {"position": "Position", "site": "Site", "title": "Title", "relevance": _SCORE}
+_WIDE = ("gain_low", "gain_high", "p_top10")
+_IN_REPORT, _IN_TERMINAL = 1_000, 15
+
+
+@dataclass(frozen=True)
+class Shown:
+    """`rivals` is there for a single keyword."""
+
+    heading: str
+    titles: Table
+    rivals: Table | None
+    note: str
+
+
+def show_titles(comparison: TitleComparison) -> None:
+    shown = _shown(comparison, _IN_TERMINAL, _WIDE)
+    show_table(shown.titles, shown.heading)
+    say(shown.note, "dim")
+    if shown.rivals:
+        show_table(shown.rivals, "The rivals' titles")
+    say()
+    show_checks(comparison.checks)
+
+
+def _shown(comparison: TitleComparison, most: int, hidden: tuple[str, ...] = ()) -> Shown:
+    """Only the columns that say something: an audit of today's titles has no gains, and bare pairs no clicks."""
+    rows = comparison.titles
+    single, audit = rows["keyword"].n_unique() == 1, bool(rows["current"].all())
+    hidden += ("keyword",) * single + (("gain", "gain_low", "gain_high") if audit else ("retitle_gain",))
+    columns = {name: spelling for name, spelling in _TITLES.items() if name not in hidden and rows[name].count()}
+    marked = pl.when(pl.col("current") & (not audit)).then(pl.col("title") + " (today's)").otherwise("title")
+    note = "Scores run from 0 to 1."
+    if rows["clicks"].count():
+        note += f" Clicks are per {comparison.unit}, for the row's keyword alone."
+    if rows.height > most:
+        note += f" These are the first {most:,} of {rows.height:,} rows; titles.csv has them all."
+    return Shown(
+        heading=f"Titles for “{rows['keyword'][0]}”" if single else "Today's titles" if audit else "Titles compared",
+        titles=spelled(rows.head(most).with_columns(title=marked), columns),
+        rivals=spelled(comparison.rivals, _RIVALS) if single and comparison.rivals.height else None,
+        note=note,
+    )
+
+
+def _files(comparison: TitleComparison) -> dict[str, bytes]:
+    page = render("titles.html", comparison=comparison, shown=_shown(comparison, _IN_REPORT))
+    return {"report.html": page, "titles.csv": csv_bytes(comparison.titles), "rivals.csv": csv_bytes(comparison.rivals)}
+
+
+NAMES = ("report.html", "titles.csv", "rivals.csv")
+OUTPUT = Output("titles", 1, TitleComparison, _files)
