@@ -105,6 +105,13 @@ def bulk_export(rng: np.random.Generator) -> pl.DataFrame:
     )
 
 
+def distinct_pages(rng: np.random.Generator) -> pl.DataFrame:
+    """The worst case: every row has its own address, to be compared with all the others."""
+    keywords = with_repeats(rng, 0.01)
+    addresses = "https://www.tea.example/" + keywords.str.replace_all(" ", "-") + "/"
+    return pl.DataFrame({"keyword": keywords, "position": rng.integers(1, 101, ROWS), "url": addresses})
+
+
 def seconds(work: Callable[[], object]) -> tuple[float, float]:
     """Wall and CPU time."""
     wall, cpu = time.perf_counter(), time.process_time()
@@ -119,7 +126,7 @@ def compare(path: Path) -> tuple[np.ndarray, np.ndarray]:
     return bare, ours
 
 
-EXPORTS = {make.__name__: make for make in (search_console, keyword_list, positions, bulk_export)}
+EXPORTS = {make.__name__: make for make in (search_console, keyword_list, positions, bulk_export, distinct_pages)}
 
 if __name__ == "__main__":
     print(f"{ROWS:,} rows; target: within {TARGET}x of polars.read_csv")

@@ -127,7 +127,8 @@ https://tea.example/old,text/html,301,Non-Indexable,,
 https://tea.example/cart,text/html,200,Non-Indexable,Cart,
 https://tea.example/logo.png,image/png,200,Indexable,,
 """
-ADVERTOOLS = """,searchTerms,rank,title,snippet,displayLink,link,queryTime,totalResults,count,start,safe,cx,keyword,Title
+ADVERTOOLS = """,searchTerms,rank,title,snippet,displayLink,link,queryTime,totalResults,count,start,safe,cx,\
+keyword,Title
 0,green tea,1,Green tea,"Two
 lines",rival.example,https://rival.example/g,2026-03-14 10:00:00+00:00,99,10,1,off,x,meta words,Meta
 1,unheard of,,,,,,2026-03-14 10:00:00+00:00,0,10,1,off,x,,

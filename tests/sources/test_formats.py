@@ -63,6 +63,14 @@ def test_position_0_in_a_comparison_is_not_shown(read):
     assert values(traffic.previous.keywords, "clicks", "position") == [(40, 3.1), (0, None)]
 
 
+def test_a_comparison_with_last_year_in_any_order(read):
+    labels = ("Same period last year", "Last 3 months")
+    header = ",".join(f"{label} {name}" for name in ("Clicks", "Impressions") for label in labels)
+    data = read(f"Top queries,{header}\ntea,1,2,10,20", f"Top pages,{header}\nhttps://tea.example/,3,4,30,40")
+    traffic = traffic_by_period(data)
+    assert (traffic.latest.keywords["clicks"][0], traffic.previous.days, data.pages["clicks"][0]) == (2, 91, 4)
+
+
 def test_a_comparison_of_custom_dates_is_ordered_by_them(read):
     header = [
         f"{span} {name}" for name in ("Clicks", "Impressions") for span in ("1/1/26 - 1/31/26", "2/1/26 - 2/28/26")
@@ -202,7 +210,7 @@ def test_semrush_counts_volume_once_and_features_are_not_ranks(read):
 @pytest.mark.parametrize("text", [made_up.GAP, made_up.CONTENT_GAP])
 def test_a_site_absent_from_a_gap_export_is_not_first(read, text):
     rankings = read(text).rankings.filter(keyword="matcha")
-    assert values(rankings, "site", "position", "depth") == [("tea.example", None, 100), ("rival.example", 3, 100)]
+    assert values(rankings, "site", "position", "depth") == [("rival.example", 3, 100), ("tea.example", None, 100)]
 
 
 def test_semrush_results_take_their_keyword_from_the_name(save):

@@ -1,6 +1,7 @@
 """From a file's cells to typed, checked fields."""
 
 import math
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +9,7 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.sources import limits
-from queryworth.sources.dates import parse_date, parse_dates, parse_span
+from queryworth.sources.dates import EARLIER, parse_date, parse_dates, parse_span
 from queryworth.sources.fields import COUNTS, DATES, DECIMALS, FLAGS, LABEL_MARK, field_of, header_key, shown
 from queryworth.sources.numbers import UNKNOWN, parse_numbers
 from queryworth.sources.part import Part
@@ -55,8 +56,15 @@ def one_row_per_label(rows: pl.DataFrame, by: str) -> pl.DataFrame:
     for name in rows.columns:
         if LABEL_MARK in name:
             labels.setdefault(name.partition(LABEL_MARK)[2], {})[field_of(name)] = name
-    stacked = [rows.select(*shared, pl.lit(label).alias(by), **columns) for label, columns in labels.items()]
-    return pl.concat(stacked, how="diagonal")
+    ordered = sorted(labels, key=_latest_first) if by == "period" else sorted(labels) if by == "site" else labels
+    return pl.concat(
+        [rows.select(*shared, pl.lit(label).alias(by), **labels[label]) for label in ordered], how="diagonal"
+    )
+
+
+def _latest_first(label: str) -> tuple[bool, int]:
+    span = parse_span(label)
+    return bool(re.search(EARLIER, label)), -span[1].toordinal() if span else 0
 
 
 def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:

@@ -11,6 +11,8 @@ from queryworth.sources.numbers import UNKNOWN
 from queryworth.sources.part import Part
 
 DAYS_IN_MONTH = 365.25 / 12
+# In the name of the earlier of two compared periods.
+EARLIER = r"(?i)previous|prior|before|last year|vorherig|vorjahr|vorig|précédent|anterior|前|上一"
 
 # How each month's name begins in English, German, French, Spanish and Dutch, without accents.
 _MONTHS = ["jan|ene", "feb|fev", "mar|maa|mrt|mrz", "apr|avr|abr", "may|mai|mei", "jun|juin"]

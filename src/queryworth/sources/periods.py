@@ -1,15 +1,14 @@
 """Each keyword's search traffic in the latest period and the one before, however the exports split it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
 
-from queryworth.sources.dates import days_named
+from queryworth.sources.dates import EARLIER, days_named
 from queryworth.tables import Data
 
-_EARLIER = r"(?i)previous|prior|before|last year|vorherig|vorig|précédent|anterior|前|上一"
 _LONGEST_QUIET_SPELL = 14
 
 
@@ -41,6 +40,8 @@ def traffic_by_period(data: Data) -> Traffic:
     latest = _period(rows, periods.head(1))
     earlier = periods.slice(1).filter(pl.col("end") < latest.start if latest.start else pl.col("period").is_not_null())
     previous = _period(rows, earlier.head(1)) if earlier.height else None
+    if previous and previous.days is None and "same period" in (previous.label or "").lower():
+        previous = replace(previous, days=latest.days)
     site_clicks, clicks = _site_clicks(data, latest), latest.keywords["clicks"].sum()
     # Keywords with more clicks than the site are from another period, or the site's figure is filtered.
     if not site_clicks or not latest.keywords.height or clicks > 1.02 * site_clicks:
@@ -66,7 +67,7 @@ def number_periods(traffic: pl.DataFrame) -> pl.DataFrame:
     # Labels with a year in them, such as 2026-03, sort as dates do. Others stay in the order of the file.
     by_year = pl.when(undated.str.contains(r"^\d{4}")).then(undated)
     spans = spans.sort(
-        ["last", "first", undated.str.contains(_EARLIER), by_year, "seen"],
+        ["last", "first", undated.str.contains(EARLIER), by_year, "seen"],
         descending=[True, False, False, True, False],
         nulls_last=True,
     )

@@ -14,9 +14,18 @@ from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Match, match_header
 from queryworth.sources.grids import Grid
 from queryworth.sources.part import Part
+from queryworth.sources.services import formats as pulled
 from queryworth.sources.vendors import ads, plain, search_console, seo_tools, unread
 
-FORMATS = (*unread.FORMATS, *ads.FORMATS, *search_console.FORMATS, *seo_tools.FORMATS, unread.BARE_LOG, plain.PLAIN)
+FORMATS = (
+    *pulled.FORMATS,
+    *unread.FORMATS,
+    *ads.FORMATS,
+    *search_console.FORMATS,
+    *seo_tools.FORMATS,
+    unread.BARE_LOG,
+    plain.PLAIN,
+)
 _LIKELY_TYPES = {**dict.fromkeys(COUNTS, pl.Int64()), **dict.fromkeys(DECIMALS, pl.Float64()), "rate": pl.Null()}
 
 

@@ -58,7 +58,7 @@ def _bare_keywords(part: Part) -> None:
 
 def _organic_side(part: Part) -> None:
     """A query's organic figures are repeated beside each keyword that it matched, and count once."""
-    organic = part.rows.filter(pl.col("organic_impressions") > 0)
+    organic = part.rows.filter(pl.col("organic_impressions") > 0).drop_nulls("keyword")
     if organic.height:
         figures = [name for name in ("organic_clicks", "organic_impressions", "position") if part.has(name)]
         once = organic.unique(["keyword", *figures, *(["kind"] if part.has("kind") else [])], maintain_order=True)

@@ -29,12 +29,12 @@ _FIGURES = {
 _RATE = "CTR|点击率"
 _COLUMNS = {**_FIGURES, "rate": _RATE}
 # The period's name comes first and varies, so a comparison's headers are known by their ends.
-_COMPARED = {name: rf"(.*\d.*?)[ _](?:{headers})" for name, headers in _FIGURES.items()}
+_COMPARED = {name: rf"(.*(?:\d|period|year).*?)[ _](?:{headers})" for name, headers in _FIGURES.items()}
 _NEEDS = ("clicks", "impressions")
 
 
 def _latest_period_only(part: Part) -> None:
-    """A comparison lists its latest period first."""
+    """A comparison is stacked with its latest period first."""
     if part.rows.height:
         part.rows = part.rows.filter(pl.col("period") == pl.col("period").first())
 
