@@ -310,6 +310,7 @@ def test_many_responses_in_a_folder_are_one_source(save):
         ("keyword,position,url\ntea,1,a.example/x\ntea,2,b.example", {"results"}),
         ("keyword,position,url\ntea,1,a.example/x\ncup,2,shop.a.example", {"rankings"}),
         ("keyword,position,url,title,clicks\ntea,1,a.example,A,\ntea,2,b.example,B,5", {"results", "traffic"}),
+        ("keyword,position,url\ntea,1,a.example/x\ncup,2,b.example", {"rankings"}),
         ("keyword,clicks,cost\ntea,1,2", {"ads"}),
         ("keyword,month,volume\ntea,2026-01,5", {"seasons", "keywords"}),
         ("url,title\n/a,A", {"pages"}),

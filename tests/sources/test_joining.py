@@ -81,6 +81,17 @@ def test_overlapping_periods_count_once(read):
     assert data.sources[0].dropped == {"overlaps a later period": 1}
 
 
+def test_a_period_and_its_days_count_once(read):
+    data = read(DATED + "tea,2026-03-01,2026-03-02,5,50", DAILY + "tea,2026-03-01,2,20,1\ntea,2026-03-02,2,20,1")
+    assert data.traffic["clicks"].to_list() == [5]
+
+
+def test_a_file_with_no_period_gives_way_and_says_so(read):
+    data = read(made_up.QUERIES, made_up.PLAIN_TRAFFIC)
+    assert latest(data).keywords["clicks"].to_list() == [1200, 3]
+    assert "states no period" in data.sources[0].notes[0]
+
+
 def test_shards_of_a_bulk_export_add_up(read):
     assert read(made_up.BULK, made_up.BULK.replace("gbr", "irl").replace("usa", "can")).traffic["clicks"].sum() == 6
 

@@ -11,7 +11,7 @@ from queryworth.tables import SCHEMAS
 from queryworth.text.urls import host
 
 _KEYWORD_FACTS = set(SCHEMAS["keywords"]) - {"keyword"}
-_RANK_FACTS = {"position", "url", "site"}
+_FIGURES = {"clicks", "impressions"}
 
 
 def lay_out(part: Part) -> None:
@@ -27,26 +27,42 @@ def lay_out(part: Part) -> None:
 
 
 def _tables_allowed(part: Part) -> tuple[str, ...]:
+    """For a table that is no vendor's, by the columns that it has."""
     fields = set(part.rows.columns)
-    figures = fields & {"clicks", "impressions"}
-    if "keyword" not in fields:
-        if not fields & {"url", "domain"}:
-            return ("totals",)
-        scores = ["page_scores"] if part.has("url", "page_authority") else []
-        # Addresses on several sites are rivals', so they give scores but are not the site's pages.
-        own = "url" in fields and bool(figures or _site_count(part) == 1 or (not scores and "title" in fields))
-        return (*["pages"] * own, *["domains"] * ("domain_authority" in fields), *scores)
-    facts = ["keywords"] * bool(fields & _KEYWORD_FACTS)
-    if fields & {"cost", "conversions"} and figures and not ("position" in fields and "cost" not in fields):
-        return ("ads", *facts)
-    if part.has("month", "volume") and not figures:
-        return ("seasons", "keywords")
+    allowed = _keyword_tables(part, fields) if "keyword" in fields else _site_tables(part, fields)
+    return tuple(name for name, fits in allowed.items() if fits)
+
+
+def _site_tables(part: Part, fields: set[str]) -> dict[str, bool]:
+    scored = part.has("url", "page_authority")
+    # Addresses on several sites are rivals', so they give scores but are not the site's pages.
+    own = part.has("url") and (bool(fields & _FIGURES) or (part.has("title") and not scored) or _site_count(part) <= 1)
+    about_sites = bool(fields & {"url", "domain"})
+    return {
+        "pages": own,
+        "domains": about_sites and part.has("domain_authority"),
+        "page_scores": scored,
+        "totals": not about_sites,
+    }
+
+
+def _keyword_tables(part: Part, fields: set[str]) -> dict[str, bool]:
+    measured, facts = bool(fields & _FIGURES), bool(fields & _KEYWORD_FACTS)
+    if measured and (part.has("cost") or (part.has("conversions") and not part.has("position"))):
+        return {"ads": True, "keywords": facts}
+    if not measured and part.has("month", "volume"):
+        return {"seasons": True, "keywords": True}
     # Beside clicks, a position is Search Console's average, unless the row describes a ranking too.
-    ranks = "position" in fields and fields & {"title", "depth", *AUTHORITIES} if figures else fields & _RANK_FACTS
-    if not ranks:
-        return ("traffic", *facts) if figures else ("keywords",)
-    is_results = part.has("position", "url") and not fields & {"site", "depth"} and _site_count(part) > 1
-    return (*["traffic"] * bool(figures), "results" if is_results else "rankings", *facts)
+    described = part.has("position") and bool(fields & {"title", "depth", *AUTHORITIES})
+    ranked = described if measured else bool(fields & {"position", "url", "site"})
+    listed = ranked and part.has("position", "url") and not fields & {"site", "depth"} and _site_count(part) > 1
+    listed = listed and not part.rows["keyword"].is_unique().all()
+    return {
+        "traffic": measured,
+        "results": listed,
+        "rankings": ranked and not listed,
+        "keywords": facts or not (measured or ranked),
+    }
 
 
 def _site_count(part: Part) -> int:
@@ -118,7 +134,7 @@ def _keep_latest_date(part: Part, *key: str) -> None:
 
 def _traffic(part: Part) -> pl.DataFrame:
     no_figures = pl.all_horizontal(pl.col(name).is_null() for name in ("clicks", "impressions") if part.has(name))
-    if part.format.tables is not None or _tables_allowed(part) == ("traffic",):
+    if part.format.tables is not None or not {"results", "rankings"} & set(_tables_allowed(part)):
         part.drop("no figures", no_figures)
     rows = part.rows.filter(~no_figures)
     if part.has("site"):

@@ -105,8 +105,11 @@ def _traffic(stack: Stack) -> pl.DataFrame:
         _keep_one_file_by_slice(stack, ["keyword", "url", "label", "start", "end"])
         is_dated = pl.col("end").is_not_null() | pl.col("label").is_not_null()
         stack.drop("may overlap a file that states its period", ~is_dated & is_dated.any().over("keyword", "url"))
-        for part in stack.parts:
-            if part.dropped[ELSEWHERE] and not (part.span or part.period or part.has("start") or part.has("period")):
+        dated = stack.rows.filter(is_dated)["file"].unique()
+        for number, part in enumerate(stack.parts):
+            if dated.len() and number not in dated:
+                part.note("It states no period, and another file does. Only that file's figures go into a plan.")
+            elif part.dropped[ELSEWHERE] and number not in dated:
                 part.note("It states no period and may overlap another file, so each keyword's larger figures count.")
     if (stack.rows["start"] < stack.rows["end"]).any():
         _drop_overlaps(stack)
@@ -120,8 +123,10 @@ def _keep_one_file_by_slice(stack: Stack, key: list[str]) -> None:
 
 
 def _drop_overlaps(stack: Stack) -> None:
-    """Where periods overlap, a keyword keeps the one that ends later."""
-    stack.rows = number_periods(stack.rows)
+    """Where periods overlap, a keyword keeps the one that ends later. A period's own row wins over its days."""
+    stack.rows, length = number_periods(stack.rows), pl.col("end") - pl.col("start")
+    if (stack.rows["start"] == stack.rows["end"]).any():
+        stack.drop("a day of a period that is also given whole", length < length.max().over("number", "keyword", "url"))
     periods = describe_periods(stack.rows).drop_nulls(["start", "end"])
     pairs = periods.join_where(
         periods, pl.col("number") > pl.col("number_right"), pl.col("end") >= pl.col("start_right")

@@ -33,6 +33,8 @@ class Part:
     authority_vendor: str | None = None
     site: str | None = None
     top_rows_only: bool = False
+    # A service's answer that it has nothing is no fault of the file.
+    may_be_empty: bool = False
     period: str | None = None
     span: tuple[date, date] | None = None
     updated: date | None = None
@@ -65,6 +67,8 @@ class Part:
         row, cell = self.rows.filter(wrong).select("row", column).row(0)
         header = shown(self.headers.get(column, column))
         cell = f"{cell:g}" if isinstance(cell, float) else cell
+        if self.format.tables is None and column in self.headers and column != "keyword":
+            problem += f' If the column means something else: --column "{header}=ignore".'
         raise InputError(f"{self.name}, row {row}, column '{header}': '{shown(cell)}' {problem}")
 
     def source(self) -> Source:

@@ -16,7 +16,6 @@ from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened, Response, as_part
 from queryworth.sources.spelling import unify_urls
 from queryworth.sources.units import keep_one_authority_vendor, keep_one_currency, keep_one_market, require_one_site
-from queryworth.sources.vendors.apis import SEARCH_ANALYTICS
 from queryworth.tables import Data
 
 # Responses come one keyword to a file. More of one kind than this in a folder are parsed, and listed, as one.
@@ -51,7 +50,7 @@ def read(
     keep_one_authority_vendor(parts)
     unify_urls(parts)
     tables = merge(parts)
-    if not any(rows.height for rows in tables.values()) and not any(map(_is_empty_response, parts)):
+    if not any(rows.height for rows in tables.values()) and not any(part.may_be_empty for part in parts):
         raise InputError("\n".join(_why_empty(part) for part in parts[:5]))
     progress("Joining the files", 1.0)
     return Data.from_conforming(tables, tuple(part.source() for part in parts))
@@ -78,6 +77,8 @@ def _parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress: Pr
 def _parsed(part: Part) -> Part:
     if part.rows.width:
         parse_cells(part)
+        if not part.read:
+            part.note("It has a header, but no rows.")
     return part
 
 
@@ -96,11 +97,6 @@ def _require_readable(name: str, parts: list[Part]) -> None:
     if len(reasons) == 1:
         raise InputError(reasons[0])
     raise InputError("\n  ".join([f"Nothing in {name} can be read.", *reasons[:5]]))
-
-
-def _is_empty_response(part: Part) -> bool:
-    """A service's answer that it has nothing is no fault of the file."""
-    return not part.format.columns and (part.format is SEARCH_ANALYTICS or bool(part.format.tables))
 
 
 def _why_empty(part: Part) -> str:

@@ -61,7 +61,7 @@ def as_part(files: Sequence[Flattened]) -> Part:
     first = files[0]
     name = first.name if len(files) == 1 else f"{first.name} and {len(files) - 1:,} more files"
     rows = frame_of(name, [row for file in files for row in file.rows]).with_row_index("row", 1)
-    part = Part(name, first.kind.format, rows, first.folder)
+    part = Part(name, first.kind.format, rows, first.folder, may_be_empty=True)
     if empty := sum(file.empty for file in files):
         part.note(f"{empty:,} of its responses hold no results. Their rankings are unknown, not absent.")
     months, before = [], 0

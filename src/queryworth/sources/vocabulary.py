@@ -61,7 +61,7 @@ def feature_names(said: str) -> str | None:
 
 
 def intent_names(said: str) -> str | None:
-    return ", ".join(sorted({_INTENTS.get(item, item) for item in _items(said)})) or None
+    return ", ".join(sorted({_INTENTS.get(item, item) for item in _items(said) if not item.startswith("non-")})) or None
 
 
 def market_code(said: str) -> str | None:

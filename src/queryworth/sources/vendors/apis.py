@@ -178,7 +178,8 @@ _DIMENSIONS = {
 def search_analytics(name: str, records: list[Record]) -> Part:
     """The response does not say which dimensions were asked for, so each is known by what it holds."""
     if not records:
-        return Part(name, SEARCH_ANALYTICS, notes=["The response holds no rows. Its traffic is unknown, not zero."])
+        note = "The response holds no rows. Its traffic is unknown, not zero."
+        return Part(name, SEARCH_ANALYTICS, notes=[note], may_be_empty=True)
     keys = [record.get("keys") for record in records]
     lists = [key for key in keys if isinstance(key, list)]
     if len(lists) < len(keys) or len(set(map(len, lists))) > 1 or len(lists[0]) > 7:
