@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from queryworth.cli.reading import Reading
-from queryworth.cli.study import with_brand
 from queryworth.cli.working import working
 
 
@@ -29,6 +28,7 @@ def backtest(
         The folder to write to.
     """
     from queryworth.planning import backtest as testing
+    from queryworth.planning.brand import with_brand
     from queryworth.report.backtest_files import show_backtest
     from queryworth.report.folder import require_replaceable
     from queryworth.report.outputs import write

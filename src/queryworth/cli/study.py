@@ -8,7 +8,6 @@ from queryworth.cli.working import working
 
 if TYPE_CHECKING:
     from queryworth.study.result import Study
-    from queryworth.tables import Data
 
 
 def study(
@@ -53,6 +52,7 @@ def study(
     out
         The folder to write to.
     """
+    from queryworth.planning.brand import with_brand
     from queryworth.report.folder import require_replaceable
     from queryworth.report.outputs import write
     from queryworth.study.fitting import fit_study
@@ -76,18 +76,6 @@ def study(
         progress("Writing the report", 0.85)
         write(result, out)
     _show(result, out)
-
-
-def with_brand(data: "Data", terms: list[str]) -> "Data":
-    """The data, with the keywords that hold one of the terms flagged as brand."""
-    import polars as pl
-
-    from queryworth.planning.brand import names_brand
-    from queryworth.planning.wording import spaced
-
-    keywords = pl.concat(table["keyword"] for table in (data.rankings, data.results, data.traffic)).unique().sort()
-    named = pl.DataFrame({"keyword": keywords, "words": spaced(keywords)}).filter(names_brand(terms))
-    return data.replace(keywords=pl.concat([data.keywords, named.select("keyword", brand=True)], how="diagonal"))
 
 
 def _show(result: "Study", out: Path) -> None:

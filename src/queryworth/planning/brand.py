@@ -8,6 +8,7 @@ import polars as pl
 from queryworth.planning.settings import Settings
 from queryworth.planning.wording import spaced
 from queryworth.sources.sites import registered_domain
+from queryworth.tables import Data
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]"
 _NEAR_TOP = pl.col("position_now") <= 5
@@ -29,6 +30,13 @@ def names_brand(terms: Iterable[str]) -> pl.Expr:
         if (pattern := " ?".join(map(pl.escape_regex, term.split())))
     ]
     return pl.col("words").str.contains("|".join(patterns)) if patterns else pl.repeat(False, pl.len())
+
+
+def with_brand(data: Data, terms: Iterable[str]) -> Data:
+    """With every keyword that holds one of the terms marked as brand."""
+    keywords = pl.concat(table["keyword"] for table in (data.rankings, data.results, data.traffic)).unique().sort()
+    named = pl.DataFrame({"keyword": keywords, "words": spaced(keywords)}).filter(names_brand(terms))
+    return data.replace(keywords=pl.concat([data.keywords, named.select("keyword", brand=True)], how="diagonal"))
 
 
 def brand_terms(rows: pl.DataFrame, site: str | None, settings: Settings) -> pl.DataFrame:
