@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -55,7 +55,9 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
 
 _KINDS = {_TEXT: "text", _NUMBER: "a number", _WHOLE: "a whole number", _FLAG: "true or false", _DATE: "a date"}
 # Lower-case letters with no other Unicode spelling: Latin, Cyrillic, Hebrew, Arabic, kana, Chinese and Korean.
-_PLAIN_WORD = r"[!-@\[-~ß-ÿа-џא-תء-يぁ-ゖァ-ー一-鿕가-힣]+"
+_PLAIN_WORD = r"[!-&(-<>-@\[-~ß-ÿа-џא-תء-يぁ-ゖァ-ー一-鿕가-힣]+"
+# Surely in its normal spelling already, and without the = or ' with which spreadsheets mark text.
+PLAIN_KEYWORD = f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$"
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
@@ -78,7 +80,7 @@ def normal_keyword(keyword: pl.Expr) -> pl.Expr:
 
 def normal_keywords(keywords: pl.Series) -> pl.Series:
     """`normal_keyword` for a column, quicker where most keywords are already plain."""
-    return mended(keywords, f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$", normal_keyword(pl.first()))
+    return mended(keywords, PLAIN_KEYWORD, normal_keyword(pl.first()))
 
 
 def mended(column: pl.Series, sound: str, mend: pl.Expr) -> pl.Series:
@@ -92,9 +94,11 @@ def out_of_range(column: pl.Series) -> tuple[pl.Series, str] | None:
     if column.name not in _RANGES or not column.dtype.is_numeric():
         return None
     low, high = _RANGES[column.name]
+    if not column.count() or (low <= cast(float, column.min()) and cast(float, column.max()) <= high):
+        return None
     wrong = (column < low) | (column > high)
     rule = f"from {low} to {high:,.0f}" if high < _HUGE else f"{low} or more, within reason"
-    return (wrong, f"{column.name} must be {rule}") if wrong.any() else None
+    return (wrong, f"{column.name} must be {rule}")
 
 
 def as_frame(rows: Any) -> pl.DataFrame:

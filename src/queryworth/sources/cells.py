@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import cast
 
 import polars as pl
 
@@ -14,7 +15,7 @@ from queryworth.sources.fields import COUNTS, DATES, DECIMALS, FLAGS, LABEL_MARK
 from queryworth.sources.numbers import UNKNOWN, parse_numbers
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, intent_names, market_code, renamed
-from queryworth.tables import mended, normal_keywords, out_of_range, tidy_text
+from queryworth.tables import PLAIN_KEYWORD, mended, normal_keyword, out_of_range, tidy_text
 from queryworth.text.urls import host
 
 _YES, _NO = ["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai"], ["false", "no", "n", "0", "0.0"]
@@ -81,9 +82,11 @@ def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:
     except pl.exceptions.PolarsError:
         header = shown(part.headers.get(column.name, column.name))
         raise InputError(f"{part.name}, column '{header}' holds neither text nor numbers. Flatten it first.") from None
-    limits.require_within(part.name, int(lengths.cast(pl.Int64).sum()), limits.UNPACKED_BYTES, "bytes unpacked")
-    if (too_long := lengths > limits.CELL_BYTES).any():
-        row = part.rows["row"].filter(too_long)[0]
+    longest = cast(int, lengths.max() or 0)
+    if longest * len(lengths) > limits.UNPACKED_BYTES:
+        limits.require_within(part.name, int(lengths.cast(pl.Int64).sum()), limits.UNPACKED_BYTES, "bytes unpacked")
+    if longest > limits.CELL_BYTES:
+        row = part.rows["row"].filter(lengths > limits.CELL_BYTES)[0]
         raise InputError(
             f"{part.name}, row {row} has a cell past the limit of {limits.CELL_BYTES:,} bytes. "
             "Shorten it, or look for a quote that is never closed."
@@ -139,23 +142,18 @@ def _parse_texts(part: Part) -> None:
                 part.refuse(name, wrong, "is neither true nor false. Correct it, or leave the cell empty.")
             part.set(**{name: pl.when(~said.is_in(UNKNOWN)).then(said.is_in(_YES))})
     if part.has("updated"):
-        days = part.rows["updated"].str.head(10).drop_nulls().unique()
+        days = part.rows["updated"].unique().drop_nulls().str.head(10).unique().head(limits.DISTINCT_DATES)
         part.updated = max(filter(None, (parse_date(day, True) for day in days if day[:4].isdigit())), default=None)
 
 
 def _tidy(column: pl.Series) -> pl.Series:
-    return _null_if_empty(mended(column, "^[!-~]+(?: [!-~]+)*$", tidy_text(pl.first())))
-
-
-def _null_if_empty(column: pl.Series) -> pl.Series:
-    return column.replace("", None) if (column == "").any() else column
+    return mended(column, "^[!-~]+(?: [!-~]+)*$", tidy_text(pl.first()).replace("", None))
 
 
 def _keyword(column: pl.Series) -> pl.Series:
     # To keep 007 and +1 as text, spreadsheets write ="007" and '+1.
-    if column.str.starts_with('="').any() or column.str.starts_with("'").any():
-        column = column.str.replace(r'^="(.*)"$', "$1").str.replace(r"^'([=+@-])", "$1")
-    return _null_if_empty(normal_keywords(column))
+    bare = pl.first().str.replace(r'^="(.*)"$', "$1").str.replace(r"^'([=+@-])", "$1")
+    return mended(column, PLAIN_KEYWORD, normal_keyword(bare).replace("", None))
 
 
 def _url(column: pl.Series) -> pl.Series:

@@ -49,7 +49,7 @@ def parse_numbers(part: Part) -> None:
                 quick = quick.with_columns(values)
                 inside |= {other.name: other for other in others}
     for name in names:
-        if (endless := quick[name].is_infinite()).any():
+        if not part.rows.schema[name].is_integer() and (endless := quick[name].is_infinite()).any():
             part.refuse(name, endless, _NOT_A_NUMBER)
     # What was found inside other cells gives way to the file's own columns.
     quick = quick.fill_nan(None).with_columns(quick[name].fill_null(inside[name]) for name in inside if name in names)

@@ -101,11 +101,12 @@ def first_with_key(rows: pl.DataFrame, key: Sequence[str]) -> Rows:
     """
     hashes = rows.select([name for name in key if rows[name].count()] or key[:1]).hash_rows().to_numpy()
     first, bits = np.arange(len(hashes)), np.uint64(len(hashes).bit_length())
-    packed = hashes >> bits << bits | first.view(np.uint64)
-    packed.sort()
-    follows = np.flatnonzero((packed[1:] ^ packed[:-1]) >> bits == 0) + 1
-    run_start = np.maximum.accumulate(np.where(np.diff(follows, prepend=-1) > 1, follows - 1, 0))
     low = (np.uint64(1) << bits) - np.uint64(1)
+    packed = hashes & ~low
+    packed |= first.view(np.uint64)
+    packed.sort()
+    follows = np.flatnonzero((packed[1:] ^ packed[:-1]) <= low) + 1
+    run_start = np.maximum.accumulate(np.where(np.diff(follows, prepend=-1) > 1, follows - 1, 0))
     repeats, heads = (packed[follows] & low).view(np.int64), (packed[run_start] & low).view(np.int64)
     first[repeats] = heads
     # The few whose hashes differ only in the low bits.

@@ -72,7 +72,7 @@ def market_code(said: str) -> str | None:
 
 def renamed(column: pl.Series, rename: Callable[[str], str | None]) -> pl.Series:
     """`rename` applied once to each distinct cell."""
-    cells = column.drop_nulls().unique()
+    cells = column.unique().drop_nulls()
     names = pl.Series([rename(cell) for cell in cells], dtype=pl.String)
     if cells.equals(names):
         return column
