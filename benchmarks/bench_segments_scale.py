@@ -40,9 +40,7 @@ def whole_command(name, folder):
     inside = [
         pl.col(each).is_between(f"{each}_low", f"{each}_high") for each in ("clicks_per_search", "sponsored_share")
     ]
-    print(
-        f"{name}: {(fit.keywords['searches'] <= 2).mean():.0%} of {fit.keywords.height:,} keywords seen once or twice"
-    )
+    print(f"{name}: {both.height:,} keywords, {(both['searches'] <= 2).mean():.0%} seen once or twice")
     print(f"  {seconds:.0f} CPU s, {megabytes:.0f} MB. {fit.checks[0].finding}")
     print(
         "  80% ranges hold {:.0%} of true click rates and {:.0%} of sponsored shares".format(
@@ -59,9 +57,7 @@ def counting(log):
     rows.group_by(
         "keyword", "organic_clicks", "sponsored_clicks", "sponsored_shown", pl.col("time").dt.weekday() > 5
     ).len()
-    print(
-        f"  counting: {ours:.1f} CPU s; loading it into Polars to do the same unchecked: {time.process_time() - began:.1f}"
-    )
+    print(f"  counting: {ours:.1f} CPU s; Polars, unchecked and in memory: {time.process_time() - began:.1f}")
 
 
 def main():

@@ -13,9 +13,9 @@ from queryworth.segments.sampler.model import ABSENT, NO_ADS, ODDS_MEAN, new_pop
 PATTERNS = np.array([[-1.0, 0.3], [0.5, -0.7], [1.0, 0.3]])
 
 
-def evidence_of(volumes, rng, ads=True):
+def evidence_of(volumes, rng, ads=1, rates=(0.7, 4)):
     keyword = np.repeat(np.arange(len(volumes)), volumes)
-    rate = np.exp(rng.normal(0, 0.5, len(volumes)))[keyword] * rng.choice([0.7, 4], len(keyword), p=[0.8, 0.2])
+    rate = np.exp(rng.normal(0, 0.5, len(volumes)))[keyword] * rng.choice(rates, len(keyword), p=[0.7, 0.3])
     rows = np.column_stack(
         [keyword, rng.integers(3, size=len(keyword)), rng.poisson(rate), rng.poisson(0.15 * ads * rate)]
     )

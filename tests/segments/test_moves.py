@@ -1,4 +1,4 @@
-"""Each move leaves its target alone: with no data that is the prior, and with data an independent sampler's posterior."""
+"""With no data each move must keep the prior, and with data the posterior of an independent sampler."""
 
 from dataclasses import replace
 
@@ -129,7 +129,12 @@ def test_whole_posterior_equals_the_papers_gibbs_sampler():
     """Appendix B: a segment for every search, random-walk steps for the rest, and conjugate draws of the population."""
     rng = np.random.default_rng(5)
     volumes = [40, 30, 25, 20, 15, 12, 3, 2, 2, 1]
-    evidence = replace(evidence_of(volumes, rng), patterns=np.zeros((3, 0)), covariates=np.zeros((len(volumes), 1)))
+    # Enough clicks in both segments that neither's mean has a long tail, which a random walk would not reach.
+    evidence = replace(
+        evidence_of(volumes, rng, ads=3, rates=(1.2, 5)),
+        patterns=np.zeros((3, 0)),
+        covariates=np.zeros((len(volumes), 1)),
+    )
     model = build_model(evidence, 2, has_ads=True, corrected=False)
     chain = Chain(model, starting_state(evidence, model, rng), rng)
     warm_up(chain, 200, lambda: None)
@@ -142,7 +147,6 @@ def test_whole_posterior_equals_the_papers_gibbs_sampler():
         return np.take_along_axis(rows, np.argsort(rows[..., :1, :]), axis=-1)
 
     ours, theirs = sorted_by_rate(np.array(ours)), sorted_by_rate(_appendix_b(evidence, rng))
-    # Quartiles, since a nearly empty segment gives the means long tails.
     for share in (0.25, 0.5, 0.75):
         below = (ours < np.quantile(theirs, share, axis=0)).mean(axis=0)
         np.testing.assert_allclose(below, share, atol=0.06)

@@ -62,7 +62,10 @@ def click_distribution(fit: SegmentFit) -> str:
 def keyword_clicks(fit: SegmentFit) -> str:
     rows = fit.keywords.head(MOST_POINTS).select(observed=CLICKS / pl.col("searches"), predicted="clicks_per_search")
     top = float(rows.to_numpy().max())
-    x, y = alt.X("observed:Q", title="Observed clicks per search"), alt.Y("predicted:Q", title="Predicted")
+    x, y = (
+        alt.X("observed:Q", title="Observed clicks per search", axis=alt.Axis(tickCount=6)),
+        alt.Y("predicted:Q", title="Predicted"),
+    )
     diagonal = _chart(pl.DataFrame({"observed": [0.0, top], "predicted": [0.0, top]})).mark_line(
         color=QUIET, strokeWidth=1
     )
@@ -80,7 +83,12 @@ def leanings(fit: SegmentFit) -> str:
     return svg(
         overall.encode(y=y)
         + points.encode(
-            x=alt.X("searches:Q", title="Searches", scale=alt.Scale(type="log"), axis=alt.Axis(format="~s")),
+            x=alt.X(
+                "searches:Q",
+                title="Searches",
+                scale=alt.Scale(type="log", nice=False, padding=12),
+                axis=alt.Axis(format="~s"),
+            ),
             y=y,
             color=alt.Color("leans:N", scale=alt.Scale(domain=list(names.values()), range=[CONTRAST, QUIET, ACCENT])),
         ).properties(width=2 * WIDTH)

@@ -49,8 +49,10 @@ def profiles(fit: SegmentFit) -> Table:
 
 
 def keywords(fit: SegmentFit, leans: str | None, limit: int) -> Table:
-    """The most searched keywords that lean one way, or of all."""
-    rows = (fit.keywords.filter(leans=leans) if leans else fit.keywords).head(limit)
+    """Those that lean one way by the most clicks, or else the most searched."""
+    gap = (pl.col("sponsored_share") - (fit.exploration.sponsored_share or 0)).abs()
+    at_stake = pl.col("searches") * pl.col("clicks_per_search") * gap
+    rows = (fit.keywords.filter(leans=leans).sort(-at_stake, "keyword") if leans else fit.keywords).head(limit)
     rows = rows.with_columns(_with_range(rows, "clicks_per_search", _TWO), _with_range(rows, "sponsored_share", _share))
     columns: dict[str, Spelling] = {
         "keyword": "Keyword",

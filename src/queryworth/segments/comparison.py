@@ -13,7 +13,7 @@ from queryworth.progress import Progress, silent
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.draws import diagnose
 from queryworth.segments.evidence import MOST_SEGMENTS, Evidence, Floats
-from queryworth.segments.keyword_table import BATCH_CELLS, BATCH_KEYWORDS, CHANCE_DRAWS
+from queryworth.segments.keyword_table import BATCH_CELLS, BATCH_KEYWORDS
 from queryworth.segments.outcomes import click_chances, mix_of
 from queryworth.segments.problem import Problem, pose, require_counts
 from queryworth.segments.result import SegmentComparison
@@ -28,6 +28,7 @@ BAD_PARETO_K, BAD_SEARCHES_ALLOWED = 0.7, 0.01
 HELD_OUT = 0.2
 # Where no log weight is further than this above their mean, there is no tail to smooth.
 MILD_LOG_WEIGHT = 1.5
+MAE_DRAWS = slice(None, None, 8)  # a mean over all searches needs few
 UNSETTLED_R_HAT = 1.1
 
 
@@ -141,8 +142,8 @@ def _mean_absolute_error(evidence: Evidence, posterior: Posterior) -> float:
     """Between a search's clicks and those of a search simulated like it."""
     clicks = evidence.organic + evidence.sponsored
     counts = np.arange(2 * clicks.max() + 10)
-    draws = as_draws(posterior.model, posterior.populations[CHANCE_DRAWS])
-    chances = click_chances(mix_of(evidence), posterior.slots[CHANCE_DRAWS], draws, int(counts[-1]))
+    draws = as_draws(posterior.model, posterior.populations[MAE_DRAWS])
+    chances = click_chances(mix_of(evidence), posterior.slots[MAE_DRAWS], draws, int(counts[-1]))
     errors = chances @ np.abs(counts[:, None] - counts[: clicks.max() + 1])
     group = np.searchsorted(evidence.group_starts(), np.arange(len(clicks)), side="right") - 1
     return float(np.average(errors[group, clicks], weights=evidence.searches))

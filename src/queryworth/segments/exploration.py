@@ -75,7 +75,7 @@ def _distribution(cells: pl.DataFrame, by: dict[str, pl.Expr], top: int) -> pl.D
     grid = pl.DataFrame({name: range(top + 1) for name in list(by)[:1]})
     for name in list(by)[1:]:
         grid = grid.join(pl.DataFrame({name: range(top + 1)}), how="cross")
-    found = cells.group_by(**{name: count.clip(0, top) for name, count in by.items()}).agg(_SEARCHES.sum())
+    found = cells.group_by(count.clip(0, top).alias(name) for name, count in by.items()).agg(_SEARCHES.sum())
     table = grid.join(found, on=list(by), how="left").sort(list(by))
     labels = pl.col(list(by)).cast(pl.String).replace(str(top), f"{top}+")
     return table.select(labels, share=(_SEARCHES.fill_null(0) / _SEARCHES.sum()).fill_nan(None))

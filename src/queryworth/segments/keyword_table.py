@@ -16,7 +16,6 @@ from queryworth.segments.sampler.scoring import draw_slots
 from queryworth.segments.settings import Specification
 
 BATCH_KEYWORDS, BATCH_CELLS = 1_500, 60_000
-CHANCE_DRAWS = slice(None, None, 8)  # a sum over all searches needs few
 LEAST_TOP_CLICKS = 7
 
 
@@ -34,7 +33,7 @@ def describe_log(
 
     def describe(keywords: Whole, some: Evidence, slots: Slots) -> tuple[pl.DataFrame, Floats]:
         mix = mix_of(some)
-        chances = click_chances(mix, slots[CHANCE_DRAWS], draws[CHANCE_DRAWS], most)
+        chances = click_chances(mix, slots, draws, most)
         table = describe_keywords(mix, slots, draws, overall).with_columns(number=keywords)
         return table, (mix.searches * copies[keywords][mix.keyword]) @ chances
 

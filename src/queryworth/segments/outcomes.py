@@ -15,8 +15,9 @@ from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence, Floats, Wh
 Slots = NDArray[np.floating[Any]]  # (draws, keywords, 3, S)
 
 RANGE = (0.1, 0.9)
-# A keyword leans one way when the chance is at least this that its sponsored share is on that side of the log's.
-SURE_ENOUGH = 0.7
+# A keyword leans one way when its odds of a sponsored click differ from the log's by this factor, and it is this sure
+# to be on that side.
+FAR_ENOUGH, SURE_ENOUGH = 1.2, 0.7
 _NUMBERS_AT_ONCE = 200_000
 
 
@@ -85,9 +86,15 @@ def describe_keywords(mix: Mix, slots: Slots, draws: Draws, overall_sponsored_sh
     table = pl.DataFrame(columns)
     if overall_sponsored_share is None:
         table = table.with_columns(pl.lit(None, pl.Float64).alias(name) for name in about_ads)
-    p_ads = pl.col("p_ads")
-    leans = pl.when(p_ads >= SURE_ENOUGH).then(pl.lit("ads")).when(1 - p_ads >= SURE_ENOUGH).then(pl.lit("seo"))
-    return table.select(leans.when(p_ads.is_not_null()).then(pl.lit("either")).alias("leans"), pl.all())
+    return table.select(_leans(overall_sponsored_share or 0), pl.all())
+
+
+def _leans(overall: float) -> pl.Expr:
+    share, p_ads = pl.col("sponsored_share"), pl.col("p_ads")
+    ratio = share * (1 - overall) / ((1 - share) * overall)
+    leans = pl.when(ratio >= FAR_ENOUGH, p_ads >= SURE_ENOUGH).then(pl.lit("ads"))
+    either = leans.when(ratio <= 1 / FAR_ENOUGH, 1 - p_ads >= SURE_ENOUGH).then(pl.lit("seo"))
+    return either.when(p_ads.is_not_null()).then(pl.lit("either")).alias("leans")
 
 
 def _ranged(name: str, values: Floats, estimate: Floats) -> dict[str, Floats]:

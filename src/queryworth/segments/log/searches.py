@@ -88,7 +88,8 @@ def _date(value: str, kind: str) -> str:
     seconds = f"CAST({text} AS DOUBLE) / pow(1000, (length(split_part({text}, '.', 1)) - 8) // 3)"
     return (
         f"CASE WHEN {text} LIKE '____-__-__%' THEN TRY_CAST(left({text}, 10) AS DATE) "
-        f"WHEN regexp_full_match({text}, {_UNIX_TIME}) THEN DATE '1970-01-01' + CAST(floor({seconds} / 86400) AS INT) END"
+        f"WHEN regexp_full_match({text}, {_UNIX_TIME}) THEN DATE '1970-01-01' + CAST(floor({seconds} / 86400) AS INT) "
+        "END"
     )
 
 

@@ -54,7 +54,7 @@ class KeywordSampler:
 
     def adapt(self, sweeps_in_window: int) -> None:
         adapt_step(self.tuning, KEYWORD_ACCEPTANCE, sweeps_in_window)
-        block = np.ix_(self._heavy, self._free)
+        block = np.ix_(self._heavy, np.flatnonzero(self._free))
         positions = self.tuning.position[block]
         if self.model.segments > 1:
             # The log shares have one direction that changes nothing: keep trajectories from straying along it.

@@ -66,7 +66,7 @@ class VolumeSampler:
         design, rng = self.volumes.design, self.rng
         expected = design @ self.coefficients
         gaps = self.log_volume - expected
-        self.variance = (VARIANCE_SCALE + gaps @ gaps / 2) / rng.gamma(VARIANCE_SHAPE + len(gaps) / 2)
+        self.variance = (VARIANCE_SCALE + float(gaps @ gaps) / 2) / rng.gamma(VARIANCE_SHAPE + len(gaps) / 2)
 
         # As a density of the log volume, the Poisson likelihood is that of a Gamma variable's log.
         proposed = np.log(rng.gamma(self.volumes.searches))
