@@ -11,6 +11,7 @@ from queryworth.cli.inspect import inspect
 from queryworth.cli.plan import plan, settings
 from queryworth.cli.review import review
 from queryworth.cli.segments import segments
+from queryworth.cli.serve import serve
 from queryworth.cli.study import study
 from queryworth.cli.titles import titles
 from queryworth.errors import InputError
@@ -24,6 +25,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
+app.command(serve)
 app.command(demo)
 app.command(plan)
 app.command(review)

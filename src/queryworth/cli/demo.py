@@ -27,17 +27,14 @@ def demo(*, segments: bool = False, out: Path | None = None, seed: int = 0) -> N
 
 
 def _plan_demo(out: Path, seed: int) -> None:
-    from queryworth.demo.site import site_files
-    from queryworth.planning.settings import Settings
+    from queryworth.demo.plan import demo_inputs
     from queryworth.report.folder import replace_files
     from queryworth.report.terminal import say
 
-    site, contents = site_files(seed)
-    files = {out / "exports" / name: content for name, content in zip(site.files, contents, strict=True)}
-    for folder in dict.fromkeys(file.parent for file in files):
-        replace_files(folder, "demo", {file.name: content for file, content in files.items() if file.parent == folder})
-    say(f"Simulated exports of a made-up coffee shop are in {out / 'exports'}.\n", "dim")
-    run_plan(Reading(list(files)), Settings(site=site.domain, brand=site.brand_terms, conversion_value=40), out)
+    (exports, settings), folder = demo_inputs(seed), out / "exports"
+    replace_files(folder, "demo", exports)
+    say(f"Simulated exports of a made-up coffee shop are in {folder}.\n", "dim")
+    run_plan(Reading([folder / name for name in exports]), settings, out)
 
 
 def _segments_demo(out: Path, seed: int) -> None:

@@ -13,15 +13,15 @@ from queryworth.tables import SCHEMAS, Data, Source
 def show_inspection(data: Data) -> None:
     for source in data.sources:
         say(f"{source.file}: {source.format}", "bold")
-        for line in _account(source):
+        for line in account(source):
             say(f"  {line}")
     filled = [(name, rows) for name in SCHEMAS if (rows := data.table(name)).height]
     if filled:
         summary = [{"table": name, "rows": rows.height, "known": _known(rows)} for name, rows in filled]
         show_table(spelled(pl.DataFrame(summary)), "Tables")
     traffic = traffic_by_period(data)
-    _section("Search traffic", list(_traffic(traffic)))
-    _section("Still missing", list(_missing(data, traffic)))
+    _section("Search traffic", list(traffic_lines(traffic)))
+    _section("Still missing", list(missing(data, traffic)))
 
 
 def _section(title: str, lines: list[str]) -> None:
@@ -31,7 +31,7 @@ def _section(title: str, lines: list[str]) -> None:
         say(f"  {line}")
 
 
-def _account(source: Source) -> Iterator[str]:
+def account(source: Source) -> Iterator[str]:
     if source.rows:
         yield _counted(source.rows, "row") + (f", into {', '.join(source.tables)}" if source.tables else "")
     for reason, rows in source.dropped.items():
@@ -59,7 +59,7 @@ def _known(rows: pl.DataFrame) -> str:
     return ", ".join(name + share for name, share in shares.items())
 
 
-def _traffic(traffic: Traffic) -> Iterator[str]:
+def traffic_lines(traffic: Traffic) -> Iterator[str]:
     for name, period in (("Latest", traffic.latest), ("Previous", traffic.previous)):
         if period and period.keywords.height:
             clicks = period.keywords["clicks"]
@@ -77,7 +77,7 @@ def _when(period: Period) -> str:
     )
 
 
-def _missing(data: Data, traffic: Traffic) -> Iterator[str]:
+def missing(data: Data, traffic: Traffic) -> Iterator[str]:
     titled = data.pages["title"].count() or data.rankings["title"].count()
     scored = data.domains.height or any(rows["domain_authority"].count() for rows in (data.results, data.rankings))
     if not any(rows.height for rows in (data.keywords, data.traffic, data.rankings, data.results, data.ads)):

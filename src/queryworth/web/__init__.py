@@ -1,0 +1,1 @@
+"""The web page: keep projects, call the library, show."""

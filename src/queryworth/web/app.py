@@ -1,0 +1,43 @@
+"""The application: its routes under the token, and how it reports what went wrong."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from queryworth.errors import InputError
+from queryworth.web.rendering import in_page_terms
+from queryworth.web.routes import choices, files, home, results
+from queryworth.web.uploads import TooLargeError
+from queryworth.web.workspace import Workspace, workspace_of
+
+_NOT_FOUND = "There is nothing at this address. It may have been removed."
+
+
+def create_app(space: Workspace) -> FastAPI:
+    # FastAPI's own documentation pages load from the network, and the environment can make it export telemetry.
+    app = FastAPI(
+        openapi_url=None, telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False}
+    )
+    app.state.space = space
+    for routes in (home, files, choices, results):
+        app.include_router(routes.router, prefix=f"/{space.token}")
+    for kind in (InputError, OSError, HTTPException, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _refuse)
+    return app
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    match error:
+        case InputError():
+            status, message = 413 if isinstance(error, TooLargeError) else 400, in_page_terms(str(error))
+        case OSError():
+            status, message = 500, f"Cannot use {Path(error.filename or 'the disk').name}: {error.strerror}."
+        case _:
+            status, message = 404, _NOT_FOUND
+    if request.method == "GET":
+        return workspace_of(request).page("refusal.html", status, message=message)
+    return JSONResponse({"error": message}, status)

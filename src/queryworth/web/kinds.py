@@ -1,0 +1,105 @@
+"""The jobs that the page offers, and how one is started."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+
+from queryworth.web import options, tasks
+from queryworth.web.forms import Choices, Field, fields_of
+from queryworth.web.jobs import Jobs
+from queryworth.web.options import Options
+from queryworth.web.projects import Project, Shelf
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`shelf` has the files that it reads. `choices` gives the options that depend on the project."""
+
+    name: str
+    heading: str
+    about: str
+    button: str
+    work: tasks.Work
+    options: type[Options] = Options
+    shelf: Shelf = "files"
+    choices: Callable[[Project], Choices] | None = None
+
+    def last_options(self, project: Project) -> Options:
+        try:
+            return msgspec.convert(project.record().options.get(self.name, {}), self.options)
+        except msgspec.ValidationError:
+            return self.options()
+
+    def fields(self, project: Project) -> list[Field]:
+        return list(fields_of(self.last_options(project), self.choices(project) if self.choices else None).values())
+
+    def inputs(self, project: Project) -> str:
+        return project.fingerprint(self.shelf, project.settings() if self.shelf == "files" else None)
+
+    def start(self, project: Project, jobs: Jobs) -> None:
+        inputs, chosen = self.inputs(project), self.last_options(project)
+        jobs.start(project, self.name, inputs, partial(tasks.run_job, project, self.name, self.work, chosen, inputs))
+
+
+def _keyword_tables(project: Project) -> Choices:
+    return {"keywords": {"": "None"} | {file.name: file.name for file in project.files("logs")}}
+
+
+def _plans(project: Project) -> Choices:
+    return {"plan": {name: f"{name}: {run.headline}" for name, run in project.runs("plan").items()}}
+
+
+PLAN = Kind("plan", "Plan", "Which pages to work on, and how many clicks that should bring.", "Run again", tasks.plan)
+KINDS = {
+    kind.name: kind
+    for kind in (
+        PLAN,
+        Kind(
+            "titles",
+            "Try titles",
+            "Write a few titles for a keyword, and see what each would do to the page's position and clicks.",
+            "Compare the titles",
+            tasks.titles,
+            options.TitleOptions,
+        ),
+        Kind(
+            "backtest",
+            "Test the forecasts",
+            "Part of your data is hidden from the models, and their forecasts for it are scored beside baselines.",
+            "Run the backtest",
+            tasks.backtest,
+        ),
+        Kind(
+            "review",
+            "Review a plan",
+            "Some months after the work, add a new Search Console export to see what the plan got right.",
+            "Run the review",
+            tasks.review,
+            options.ReviewOptions,
+            "later",
+            _plans,
+        ),
+        Kind(
+            "study",
+            "What drives rank and clicks",
+            "Nagpal and Petersen's study of titles, authority and competition, on this project's files. "
+            "It needs rankings or results pages.",
+            "Run the study",
+            tasks.study,
+            options.StudyOptions,
+        ),
+        Kind(
+            "segments",
+            "Searcher segments",
+            "Jerath, Ma and Park's model of who clicks what, and so which keywords suit ads. It needs a search log: "
+            "a row for each search, with its keyword, organic_clicks and, if there are ads, sponsored_clicks.",
+            "Find the segments",
+            tasks.segments,
+            options.SegmentOptions,
+            "logs",
+            _keyword_tables,
+        ),
+    )
+}

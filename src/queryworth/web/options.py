@@ -1,0 +1,75 @@
+"""What each job besides the plan can be told. The plan has the settings file."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from queryworth.planning.settings import Count, Texts
+
+
+def _shown(title: str, description: str, example: object = None) -> Meta:
+    return Meta(title=title, description=description, examples=None if example is None else [example])
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    """Of a job that takes none."""
+
+
+class ReadingOptions(Options, frozen=True):
+    market: Annotated[str | None, _shown("Market", "The country to keep, where the files cover several.", "gb")] = None
+    encoding: Annotated[
+        str | None, _shown("Text encoding", "For files that are not UTF-8, UTF-16 or Windows-1252.", "shift_jis")
+    ] = None
+
+
+class TitleOptions(Options, frozen=True):
+    keyword: Annotated[str | None, _shown("Keyword", "With no keyword, every page's title of today is scored.")] = None
+    url: Annotated[
+        str | None, _shown("Page", "Its address. Left empty, the page that ranks or that the plan would use.")
+    ] = None
+    titles: Annotated[Texts, _shown("Titles to try", "Each is set beside today's title and the rivals'.")] = ()
+
+
+class StudyOptions(Options, frozen=True):
+    sites: Annotated[
+        Texts, _shown("Site", "One to a line. Left empty, the project's site, or else all in the files.")
+    ] = ()
+    errors: Annotated[
+        Literal["auto", "ordinary", "robust", "clustered"],
+        _shown("Standard errors", "With auto they are clustered by keyword if sites share keywords."),
+    ] = "auto"
+    broad: Annotated[str | None, _shown("Broad keyword", "The example in the figures. Left empty, one is picked.")] = (
+        None
+    )
+    specific: Annotated[str | None, _shown("Specific keyword", "The one to set beside it.")] = None
+
+
+class SegmentOptions(Options, frozen=True):
+    segments: Annotated[
+        Annotated[int, Meta(ge=1, le=8)] | None,
+        _shown("Segments", "Left empty, 1 to 6 are compared, which takes longer."),
+    ] = None
+    keywords: Annotated[
+        str | None, _shown("Keyword table", "If one of the files above flags keywords as brand or retailer.")
+    ] = None
+    brands: Annotated[Texts, _shown("Brands", "One name to a line, to flag the keywords that hold it.")] = ()
+    retailers: Annotated[Texts, _shown("Retailers", "The same for retailers' names.")] = ()
+    one_per: Annotated[
+        str | None, _shown("One search per", "Keep one random search for each value of this column.", "user")
+    ] = None
+    sponsored_when: Annotated[
+        str | None,
+        _shown("Sponsored when", "In a log of events, what marks a sponsored click.", "event_attributes.slot=paid"),
+    ] = None
+    method: Annotated[Literal["auto", "paper"], _shown("Method", "With paper, the model as published.")] = "auto"
+
+
+class ReviewOptions(Options, frozen=True):
+    plan: Annotated[str | None, _shown("Plan", "The plan that you worked from.")] = None
+    days: Annotated[Count | None, _shown("Days", "Days that the later export covers, where it does not say.", 90)] = (
+        None
+    )
+    worked: Annotated[
+        Texts,
+        _shown("Pages worked on", "One URL, path or target keyword to a line. Left empty, all that the plan chose."),
+    ] = ()

@@ -1,0 +1,138 @@
+"""The library calls behind each job. They run in the worker, which alone imports the models."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import queryworth as qw
+from queryworth.errors import InputError
+from queryworth.progress import Progress
+from queryworth.segments.stages import stage
+from queryworth.web.options import Options, ReviewOptions, SegmentOptions, StudyOptions, TitleOptions
+from queryworth.web.projects import Project, Run, Shelf
+
+if TYPE_CHECKING:
+    from queryworth.sources.usable import Usable
+
+
+@dataclass
+class Bench:
+    """What a job works with, and what it has to say beside its result."""
+
+    project: Project
+    progress: Progress
+    left_out: list[str] = field(default_factory=list)
+    headline: str = ""
+
+    def read(self, shelf: Shelf = "files") -> qw.Data:
+        usable = read_shelf(self.project, shelf, stage(self.progress, 0, 0.15))
+        self.left_out += usable.refused.values()
+        return usable.required()
+
+    @property
+    def fitting(self) -> Progress:
+        return stage(self.progress, 0.15, 0.85)
+
+
+Work = Callable[[Bench, Any], object]
+
+
+def run_job(
+    project: Project, kind: str, work: Work, options: Options, inputs: str, scratch: Path, progress: Progress
+) -> None:
+    bench = Bench(project, progress)
+    result = work(bench, options)
+    progress("Writing the report", 0.85)
+    qw.write(result, scratch / kind)
+    run = Run(finished=datetime.now(UTC), inputs=inputs, headline=bench.headline, left_out=tuple(bench.left_out))
+    project.publish(kind, scratch / kind, run)
+
+
+def read_shelf(project: Project, shelf: Shelf, progress: Progress) -> "Usable":
+    from queryworth.sources.usable import read_usable
+
+    record = project.record()
+    with _inside(project, shelf):
+        return read_usable(project.meanings(shelf), record.encoding, record.market, progress)
+
+
+def plan(bench: Bench, _: Options) -> object:
+    from queryworth.report.plan_summary import answer
+
+    settings = bench.project.settings()
+    fit = qw.load(settings.segments, "segments") if settings.segments else None
+    result = qw.plan(bench.read(), settings=settings, segments=fit, progress=bench.fitting)
+    bench.headline = answer(result)[0]
+    return result
+
+
+def titles(bench: Bench, options: TitleOptions) -> object:
+    if (options.titles or options.url) and not options.keyword:
+        raise InputError("Say which keyword the titles are for.")
+    return qw.compare_titles(
+        bench.read() if bench.project.files("files") else None,
+        keyword=options.keyword,
+        titles=options.titles,
+        url=options.url,
+        settings=bench.project.settings(),
+        progress=bench.fitting,
+    )
+
+
+def backtest(bench: Bench, _: Options) -> object:
+    return qw.backtest(_branded(bench), progress=bench.fitting)
+
+
+def study(bench: Bench, options: StudyOptions) -> object:
+    settings = bench.project.settings()
+    return qw.fit_study(
+        _branded(bench),
+        options.sites or settings.site,
+        days=settings.days,
+        errors=options.errors,
+        broad=options.broad,
+        specific=options.specific,
+        progress=bench.fitting,
+    )
+
+
+def segments(bench: Bench, options: SegmentOptions) -> object:
+    logs = {name: meanings for name, meanings in bench.project.meanings("logs").items() if name != options.keywords}
+    if not logs:
+        raise InputError("Add a search log first.")
+    with _inside(bench.project, "logs"):
+        counts = qw.count_searches(
+            list(logs),
+            options.keywords,
+            options.one_per,
+            brands=options.brands,
+            retailers=options.retailers,
+            sponsored_when=options.sponsored_when,
+            columns={header: meaning for meanings in logs.values() for header, meaning in meanings.items()},
+            encoding=bench.project.record().encoding,
+            progress=stage(bench.progress, 0, 0.15),
+        )
+    return qw.fit_segments(counts, options.segments, options.method, progress=bench.fitting)
+
+
+def review(bench: Bench, options: ReviewOptions) -> object:
+    if options.plan is None:
+        raise InputError("There is no plan to review yet. Make one first.")
+    earlier = qw.load(bench.project.folder / options.plan, "plan")
+    return qw.review(earlier, bench.read("later"), worked=options.worked or None, days=options.days)
+
+
+def _branded(bench: Bench) -> qw.Data:
+    from queryworth.planning.brand import with_brand
+
+    terms, data = bench.project.settings().brand, bench.read()
+    return with_brand(data, terms) if terms else data
+
+
+def _inside(project: Project, shelf: Shelf) -> contextlib.AbstractContextManager[None]:
+    """Files are read by their bare names, so that a report for a client shows no path of the user's."""
+    (project.folder / shelf).mkdir(exist_ok=True)
+    return contextlib.chdir(project.folder / shelf)

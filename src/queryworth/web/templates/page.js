@@ -1,0 +1,139 @@
+// Sends forms and files, follows a job, and fits a report into the page. The server decides everything else.
+const STOPPED = "queryworth is not answering. If it has stopped, run `queryworth serve` again and open its new link.";
+const POLL_MS = 300;
+
+async function ask(url, options) {
+  const response = await fetch(url, options).catch(() => null);
+  if (!response || response.status === 403) throw new Error(STOPPED);
+  const answer = await response.json().catch(() => ({}));
+  if (!response.ok) throw new Error(answer.error ?? "That did not work. The terminal that runs queryworth has the details.");
+  return answer;
+}
+
+function alarm(message) {
+  return Object.assign(document.createElement("p"), { className: "alarm", role: "alert", textContent: message });
+}
+
+// What the next page needs to know of this one: messages to show, and where the keyboard carries on.
+const carried = JSON.parse(sessionStorage.getItem("carried") ?? "{}");
+sessionStorage.removeItem("carried");
+document.querySelector("#notices").append(...(carried.messages ?? []).map(alarm));
+if (carried.focus) {
+  const result = document.querySelector(carried.focus);
+  (result ?? document.querySelector("#content")).focus({ preventScroll: carried.focus === "#content" || !result });
+}
+
+function go(url, carry) {
+  sessionStorage.setItem("carried", JSON.stringify({ focus: "#content", ...carry }));
+  location.assign(url);
+}
+
+// A refused form stays as it was typed, with the reason beside its button.
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  form.querySelector(".alarm")?.remove();
+  try {
+    const body = new URLSearchParams(new FormData(form, event.submitter));
+    go((await ask(form.action, { method: "POST", body })).go);
+  } catch (error) {
+    const [toolbar, message] = [form.querySelector(".toolbar"), alarm(error.message)];
+    toolbar ? toolbar.prepend(message) : form.append(message);
+    form.ariaBusy = null;
+  }
+});
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+async function filesIn(entry) {
+  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  const [reader, found] = [entry.createReader(), []];
+  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+    for (const inner of batch) if (!inner.name.startsWith(".")) found.push(...(await filesIn(inner)));
+  }
+  return found;
+}
+
+let uploading = false;
+async function upload(zone, files) {
+  if (!files.length || zone.ariaBusy) return;
+  zone.ariaBusy = uploading = true;
+  const [status, messages, limit] = [zone.querySelector(".status"), [], Number(zone.dataset.limit)];
+  let [next, target] = [location.pathname, zone.dataset.target];
+  for (const [at, file] of files.entries()) {
+    status.textContent = `Adding ${file.name} (${at + 1} of ${files.length})…`;
+    try {
+      // The server refuses it too, but a browser reports an answer that comes in mid-upload as a lost connection.
+      if (file.size > limit) throw new Error(`${file.name} is past the limit of ${limit / 2 ** 20} MB. Export less at once, or zip it.`);
+      if (!target) {
+        next = (await ask(zone.dataset.create, { method: "POST" })).go;
+        target = new URL("shelves/files", new URL(next, location)).pathname;
+      }
+      await ask(`${target}?${new URLSearchParams({ file: file.name })}`, { method: "PUT", body: file });
+    } catch (error) {
+      messages.push(error.message);
+    }
+  }
+  if (!messages.includes(STOPPED)) return go(next, { messages });
+  status.textContent = STOPPED;
+  zone.ariaBusy = null;
+  uploading = false;
+}
+
+const zone = document.querySelector(".drop");
+if (zone) {
+  const input = zone.querySelector("input");
+  zone.querySelector("button").addEventListener("click", () => input.click());
+  input.addEventListener("change", () => upload(zone, [...input.files]));
+  // The whole window takes a drop, since a near miss would open the file in place of the page.
+  addEventListener("dragover", (event) => { event.preventDefault(); zone.classList.add("over"); });
+  addEventListener("dragleave", () => zone.classList.remove("over"));
+  addEventListener("drop", async (event) => {
+    event.preventDefault();
+    zone.classList.remove("over");
+    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+    const found = items.map((item) => (item.webkitGetAsEntry() ? filesIn(item.webkitGetAsEntry()) : [item.getAsFile()]));
+    upload(zone, (await Promise.all(found)).flat());
+  });
+}
+
+async function follow(panel) {
+  const status = panel.querySelector("[role=status]");
+  try {
+    const job = await ask(panel.dataset.progress);
+    if (job.state === "running" || uploading) {
+      if (status.textContent !== job.step) status.textContent = job.step;
+      panel.querySelector("progress").value = job.done;
+      return setTimeout(follow, POLL_MS, panel);
+    }
+    go(location.pathname, job.state === "done" ? { focus: "#result" } : {});
+  } catch (error) {
+    panel.replaceWith(alarm(error.message));
+  }
+}
+document.querySelectorAll("[data-progress]").forEach(follow);
+
+// As tall as its report, so that the page has one scroll bar.
+for (const frame of document.querySelectorAll(".report")) {
+  const fit = () => {
+    const body = frame.contentDocument.body;
+    if (frame.contentDocument.URL === "about:blank" || !body) return;
+    new ResizeObserver(() => { frame.style.height = `${Math.ceil(body.getBoundingClientRect().height)}px`; }).observe(body);
+  };
+  frame.addEventListener("load", fit);
+  fit();
+}
+
+document.querySelector("[data-all]")?.addEventListener("change", ({ target }) => {
+  for (const box of target.form.querySelectorAll("[name=keyword]")) box.checked = target.checked;
+});
+
+function closeMenus(event) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (event.key === "Escape") menu.querySelector("summary").focus();
+    if (event.key === "Escape" || (!event.key && !menu.contains(event.target))) menu.open = false;
+  }
+}
+for (const name of ["keydown", "click", "focusin"]) document.addEventListener(name, closeMenus);

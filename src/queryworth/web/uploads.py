@@ -1,0 +1,70 @@
+"""Takes in a file: under a name that stays in its folder, within the limits, and never over another file."""
+
+import filecmp
+import re
+import shutil
+import tempfile
+import unicodedata
+from collections.abc import AsyncIterator
+from itertools import count
+from pathlib import Path, PureWindowsPath
+
+from queryworth.errors import InputError
+from queryworth.sources import limits
+from queryworth.web.projects import Project, Shelf
+
+MOST_FILES = 5_000
+_LONGEST_NAME_BYTES = 150
+_SPARE_DISK = 256 * limits.MEGABYTE
+_WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\.|$)"
+
+
+class TooLargeError(InputError):
+    """An upload past a limit."""
+
+
+def safe_name(given: str) -> str:
+    """The last part of a path, with nothing that a file system, a shell or a pattern would read as more than text."""
+    last = unicodedata.normalize("NFC", PureWindowsPath(given).name)
+    kept = (letter if unicodedata.category(letter)[0] in "LMN" or letter in " .-+,()@" else "_" for letter in last)
+    name = Path("".join(kept).strip(" .-") or "file")
+    suffix = name.suffix[:12]
+    stem = name.stem.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+    return f"_{stem}{suffix}" if re.match(_WINDOWS_DEVICE, stem) else stem + suffix
+
+
+async def store(project: Project, shelf: Shelf, given: str, size: int, chunks: AsyncIterator[bytes], most: int) -> None:
+    """`size` is what the sender announced, so that most refusals come at once. What arrives is counted too."""
+    name, folder = safe_name(given), project.folder / shelf
+    folder.mkdir(exist_ok=True)
+    if len(project.files(shelf)) >= MOST_FILES:
+        raise TooLargeError(f"{name} was not added: a project holds {MOST_FILES:,} files. Pack them in a zip.")
+    room = shutil.disk_usage(folder).free - _SPARE_DISK
+    _require_room(name, size, most, room)
+    with tempfile.TemporaryDirectory(dir=project.folder, prefix=".upload-") as scratch:
+        staged = Path(scratch, "upload")
+        with staged.open("wb") as file:
+            async for chunk in chunks:
+                _require_room(name, file.tell() + len(chunk), most, room)
+                file.write(chunk)
+        _keep(staged, folder / name)
+
+
+def _require_room(name: str, size: int, most: int, room: int) -> None:
+    if size > most:
+        raise TooLargeError(
+            f"{name} is past the limit of {most // limits.MEGABYTE:,} MB. Export less at once, or zip it."
+        )
+    if size > room:
+        raise TooLargeError(f"{name} was not added: the disk is nearly full. Free some space.")
+
+
+def _keep(staged: Path, wanted: Path) -> None:
+    """Two exports often share a name, so the second is numbered. The same file again is not a second export."""
+    for number in count(1):
+        target = wanted if number == 1 else wanted.with_stem(f"{wanted.stem} ({number})")
+        if not target.exists():
+            staged.rename(target)
+            return
+        if filecmp.cmp(staged, target, shallow=False):
+            return
