@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from queryworth.planning.settings import Settings as Settings
     from queryworth.planning.settings import read_settings as read_settings
     from queryworth.planning.titles import compare_titles as compare_titles
+    from queryworth.pulling import order_results as order_results
+    from queryworth.pulling import price_results as price_results
+    from queryworth.pulling import pull_results as pull_results
+    from queryworth.pulling import pull_search_console as pull_search_console
     from queryworth.ranks.fitting import fit_ranks as fit_ranks
     from queryworth.ranks.work import Work as Work
     from queryworth.report.outputs import load as load
@@ -50,6 +54,10 @@ _HOMES = {
     "backtest": "planning.backtest",
     "compare_titles": "planning.titles",
     "read": "sources.read",
+    "order_results": "pulling",
+    "price_results": "pulling",
+    "pull_results": "pulling",
+    "pull_search_console": "pulling",
     "fit_click_curve": "clicks.fitting",
     "Plan": "planning.result",
     "plan": "planning.planner",

@@ -9,6 +9,7 @@ from queryworth.cli.backtest import backtest
 from queryworth.cli.demo import demo
 from queryworth.cli.inspect import inspect
 from queryworth.cli.plan import plan, settings
+from queryworth.cli.pull import pull
 from queryworth.cli.review import review
 from queryworth.cli.segments import segments
 from queryworth.cli.serve import serve
@@ -35,6 +36,7 @@ app.command(backtest)
 app.command(titles)
 app.command(study)
 app.command(segments)
+app.command(pull)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -1,0 +1,114 @@
+"""The tables of all that a folder's pulls have bought, and an account of what this order still lacks."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import date
+
+import polars as pl
+
+from queryworth.checks import Check
+from queryworth.errors import InputError
+from queryworth.sources.services.dataforseo_facts import Volume
+from queryworth.sources.services.formats import ORIGIN
+from queryworth.sources.services.holdings import Holdings
+from queryworth.sources.services.journal import SETTINGS, Gap
+from queryworth.sources.services.order import AUTHORITY, OWN, RESULTS, VOLUME
+from queryworth.sources.services.result import Cost, Harvest, unknown_table
+from queryworth.sources.vocabulary import feature_names
+
+FILES = ("keywords.csv", "results.csv", "seasons.csv", "domains.csv", "page-authority.csv")
+_STALE_DAYS = 30
+
+
+def harvest(holdings: Holdings, stops: Mapping[str, str], spent: Cost, markup: float) -> Harvest:
+    """`stops` says, by kind, why buying ended early."""
+    volumes = holdings.journal.values(VOLUME, Volume)
+    lacking = {
+        kind: {key: gap or Gap(stops.get(kind, "It was not asked for.")) for key, gap in holdings.lacking(kind).items()}
+        for kind in (RESULTS, VOLUME, AUTHORITY)
+    }
+    if stops and not (spent or holdings.looks or holdings.queued or volumes):
+        raise InputError(f"Nothing was pulled. {next(iter(stops.values()))}")
+    unknown = [(kind, key, gap.reason) for kind, gaps in lacking.items() for key, gap in gaps.items()]
+    unmeasured = [key for key in holdings.wanted(VOLUME) if key in volumes and volumes[key].search_volume is None]
+    unknown += [(VOLUME, key, "Google Ads gives no volume for it.") for key in unmeasured]
+    checks = [check for kind, gaps in lacking.items() for check in _gap_checks(kind, gaps, holdings)]
+    if unmeasured:
+        finding = f"Keywords for which Google Ads gives no volume: {len(unmeasured):,}. It is unknown, not zero."
+        checks.append(Check("unmeasured", "review", finding))
+    checks += _other_checks(holdings, markup)
+    return Harvest(_tables(holdings, volumes), unknown_table(unknown), tuple(checks), spent)
+
+
+def _tables(holdings: Holdings, volumes: Mapping[str, Volume]) -> dict[str, pl.DataFrame]:
+    order, looks, scores = holdings.order, holdings.looks, holdings.journal.values(AUTHORITY, float)
+
+    def scored(column: str) -> pl.Expr:
+        return pl.col(column).replace_strict(scores, default=None, return_dtype=pl.Float64)
+
+    names = list(dict.fromkeys([*order.keywords, *looks, *volumes]))
+    facts = [volumes.get(name) or Volume(name) for name in names]
+    features = [feature_names(",".join(looks[name].features)) if name in looks else None for name in names]
+    keywords = pl.DataFrame(
+        {"keyword": names, "volume": [row.search_volume for row in facts], "cpc": [row.cpc for row in facts]},
+        schema_overrides={"volume": pl.Float64, "cpc": pl.Float64},
+    ).with_columns(
+        currency=pl.when(pl.col("cpc").is_not_null()).then(pl.lit("USD")), features=pl.Series(features, dtype=pl.String)
+    )
+    months = [
+        (name, date(month.year, month.month, 1), month.search_volume)
+        for name, row in volumes.items()
+        for month in row.monthly_searches or ()
+        if month.search_volume is not None
+    ]
+    seasons = pl.DataFrame(months, {"keyword": pl.String, "month": pl.Date, "volume": pl.Float64}, orient="row")
+    results = holdings.results.with_columns(page_authority=scored("url"), domain_authority=scored("domain"))
+    targets = pl.DataFrame({"url": list(scores)}, {"url": pl.String}).with_columns(score=scored("url"))
+    is_page = pl.col("url").str.contains("/", literal=True)
+    own_pages = targets.filter(is_page, pl.col("url").is_in(holdings.journal.keys(OWN)))
+
+    service = {"dataforseo": "DataForSEO", "serpapi": "SerpApi"}.get(
+        holdings.journal.values(SETTINGS, str).get("service", "")
+    )
+    market = {"market": pl.lit(order.market.code)}
+    tables = {
+        "keywords.csv": keywords.with_columns(**market),
+        "results.csv": results.drop("domain").with_columns(**market),
+        "seasons.csv": seasons.with_columns(**market),
+        "domains.csv": targets.filter(~is_page).select(domain="url", domain_authority="score"),
+        "page-authority.csv": own_pages.rename({"score": "page_authority"}),
+    }
+    origins = {"results.csv": service, "keywords.csv": "DataForSEO" if volumes else service}
+    return {
+        name: rows.select(column for column in rows if column.count()).with_columns(
+            pl.lit(origins.get(name) or "DataForSEO").alias(ORIGIN)
+        )
+        for name, rows in tables.items()
+        if rows.height
+    }
+
+
+def _gap_checks(kind: str, gaps: Mapping[str, Gap], holdings: Holdings) -> Iterator[Check]:
+    wanted = len(holdings.wanted(kind))
+    if wanted and not gaps:
+        yield Check(kind, "pass", f"{kind.capitalize()}: all {wanted:,} are there.")
+    for final in (False, True):
+        reasons = Counter(gap.reason for gap in gaps.values() if gap.final == final)
+        for reason, _ in reasons.most_common(1):
+            which = "" if len(reasons) == 1 else "The commonest reason: "
+            finding = f"{kind.capitalize()}: {reasons.total():,} of {wanted:,} unknown. {which}{reason}"
+            if final:
+                yield Check(
+                    kind, "review", finding, "See unknown.csv. --retry asks again for any that failed, and pays again."
+                )
+            else:
+                yield Check(kind, "fail", finding, "Run the same command again to go on: nothing is bought twice.")
+
+
+def _other_checks(holdings: Holdings, markup: float) -> Iterator[Check]:
+    if old := sum((date.today() - look.day).days > _STALE_DAYS for look in holdings.looks.values()):
+        finding = f"Results pages pulled more than {_STALE_DAYS} days ago: {old:,}."
+        yield Check("age", "review", finding, "For fresh ones, choose another folder with --out.")
+    if markup > 1.01:
+        finding = f"DataForSEO charged up to {markup:.2f} times the price that was shown."
+        yield Check("price", "review", finding, "Its prices have risen. The cap counts what was charged.")

@@ -1,0 +1,93 @@
+"""Search volume, cost per click and authority from DataForSEO, a thousand at a time."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import msgspec
+import regex
+
+from queryworth.sources.services.connection import Failure
+from queryworth.sources.services.dataforseo import DataForSeo
+from queryworth.sources.services.journal import Gap
+from queryworth.sources.services.order import AUTHORITY, VOLUME, Order, distinct_keywords
+from queryworth.sources.services.spending import Budget, Receipt
+
+BATCH = 1000
+# Dollars.
+VOLUME_REQUEST, AUTHORITY_REQUEST, AUTHORITY_ROW = 0.09, 0.024, 0.000036
+_INVALID_FIELD = 40501
+_MOST_REFUSED = 20
+_Amount = Annotated[float, msgspec.Meta(ge=0, le=1e15)]
+
+
+class Month(msgspec.Struct, frozen=True):
+    year: Annotated[int, msgspec.Meta(ge=2000, le=2200)]
+    month: Annotated[int, msgspec.Meta(ge=1, le=12)]
+    search_volume: _Amount | None = None
+
+
+class Volume(msgspec.Struct, frozen=True):
+    keyword: str
+    search_volume: _Amount | None = None
+    cpc: _Amount | None = None
+    monthly_searches: list[Month] | None = None
+
+
+class _Rank(msgspec.Struct):
+    target: str
+    rank: Annotated[float, msgspec.Meta(ge=0, le=1000)] | None = None
+
+
+class _Ranks(msgspec.Struct):
+    items: list[_Rank] | None = None
+
+
+def refused_by_ads(keyword: str) -> str | None:
+    """One keyword that Google Ads does not take would fail its whole batch."""
+    if len(keyword) > 80 or len(keyword.split()) > 10:
+        return "Google Ads takes at most 80 characters and 10 words."
+    if not regex.fullmatch(r"""[\p{L}\p{M}\p{Nd} #$&_"'+./:-]+""", keyword) or max(keyword) > "\uffff":
+        return "It has a symbol that Google Ads does not take."
+    return None
+
+
+def volume_price(keywords: Sequence[str]) -> float:
+    return VOLUME_REQUEST
+
+
+def authority_price(targets: Sequence[str]) -> float:
+    return AUTHORITY_REQUEST + AUTHORITY_ROW * len(targets)
+
+
+def buy_volumes(api: DataForSeo, budget: Budget, order: Order, keywords: Sequence[str]) -> None:
+    def request() -> Receipt:
+        asked, gaps = list(keywords), {}
+        while True:
+            body = {"keywords": asked, "location_code": order.market.location}
+            task = api.tasks("keywords_data/google_ads/search_volume/live", [body])[0]
+            # A refusal is free and names its keyword, so the batch can go again without it.
+            named = [keyword for keyword in asked if f": '{keyword}'" in task.status_message]
+            if task.status_code != _INVALID_FIELD or task.cost or not named or len(gaps) >= _MOST_REFUSED:
+                break
+            gaps |= dict.fromkeys(named, Gap(api.said(task), final=True))
+            if not (asked := [keyword for keyword in asked if keyword not in gaps]):
+                return Receipt(0, gaps=gaps)
+        rows = {key: row for row in api.result(task, list[Volume]) for key in distinct_keywords([row.keyword])}
+        found = {keyword: rows[keyword] for keyword in asked if keyword in rows}
+        return Receipt(task.cost, found, gaps)
+
+    budget.buy(VOLUME, keywords, volume_price(keywords), request)
+
+
+def buy_authority(api: DataForSeo, budget: Budget, order: Order, targets: Sequence[str]) -> None:
+    """Of pages and domains alike. A tenth of the 1,000-point rank is the scale on which `read` takes their files."""
+
+    def request() -> Receipt:
+        task = api.tasks("backlinks/bulk_ranks/live", [{"targets": list(targets), "rank_scale": "one_thousand"}])[0]
+        ranks = {item.target: item.rank for result in api.result(task, list[_Ranks]) for item in result.items or ()}
+        if not ranks:
+            raise Failure("The reply holds no rank.", task.cost)
+        found = {target: rank / 10 for target in targets if (rank := ranks.get(target)) is not None}
+        return Receipt(task.cost, found, dict.fromkeys(ranks, Gap("DataForSEO has no rank for it.", final=True)))
+
+    budget.buy(AUTHORITY, targets, authority_price(targets), request)

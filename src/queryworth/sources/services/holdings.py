@@ -1,0 +1,116 @@
+"""An order beside the journal: what is already there, what is left to buy, and what that would cost."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import polars as pl
+
+from queryworth.sources.services import dataforseo_facts as facts
+from queryworth.sources.services import dataforseo_results
+from queryworth.sources.services.journal import Gap, Journal
+from queryworth.sources.services.order import AUTHORITY, PAGE_LENGTH, RESULTS, TASKS, VOLUME, Look, Order, unsearchable
+from queryworth.sources.services.result import Cost, Quote
+from queryworth.sources.sites import registered_domain
+from queryworth.text.urls import host, untracked
+
+
+class Holdings:
+    """The journal as it stands when first asked. Make another after buying."""
+
+    def __init__(self, order: Order, journal: Journal) -> None:
+        self.order, self.journal = order, journal
+
+    @cached_property
+    def looks(self) -> dict[str, Look]:
+        return self.journal.values(RESULTS, Look)
+
+    @cached_property
+    def queued(self) -> set[str]:
+        return self.journal.keys(TASKS)
+
+    @cached_property
+    def results(self) -> pl.DataFrame:
+        """keyword, position, url, title, date, and the domain whose authority goes with the url."""
+        rows = [
+            (keyword, position, link.url, link.title, look.day)
+            for keyword, look in self.looks.items()
+            for position, link in enumerate(look.links[: look.whole], 1)
+        ]
+        schema = {"keyword": pl.String, "position": pl.Int64, "url": pl.String, "title": pl.String, "date": pl.Date}
+        results = pl.DataFrame(rows, schema, orient="row").with_columns(
+            untracked(pl.col("url")), host=host(pl.col("url"))
+        )
+        domains = {name: registered_domain(name) for name in results["host"].drop_nulls().unique()}
+        domain = pl.col("host").replace_strict(domains, default=None, return_dtype=pl.String)
+        return results.with_columns(domain=domain).drop("host")
+
+    def wanted(self, kind: str) -> Sequence[str]:
+        order = self.order
+        if kind != AUTHORITY:
+            return order.keywords if (order.depth if kind == RESULTS else order.volumes) else ()
+        if not order.authority:
+            return ()
+        asked = pl.DataFrame({"keyword": order.keywords}).join(self.results, on="keyword", maintain_order="left_right")
+        return list(dict.fromkeys([*order.scored, *asked["domain"].drop_nulls(), *asked["url"]]))
+
+    def lacking(self, kind: str) -> dict[str, Gap | None]:
+        """What is wanted and not there, with the reason if one is known. What cannot be asked for is final."""
+        held = self.journal.keys(kind)
+        gaps = self.journal.gaps(kind)
+        if kind == RESULTS:
+            held = {keyword for keyword, look in self.looks.items() if look.reaches(self.order.pages)}
+            gaps |= {key: gap for key, gap in self.journal.gaps(TASKS).items() if gap.final or key not in gaps}
+            gaps = {key: gap for key, gap in gaps.items() if key not in self.queued}
+        missing = [key for key in self.wanted(kind) if key not in held]
+        gaps |= {key: Gap(reason, final=True) for key in missing if (reason := _refusal(kind, key))}
+        return {key: gaps.get(key) for key in missing}
+
+    def to_buy(self, kind: str) -> list[str]:
+        return [
+            key
+            for key, gap in self.lacking(kind).items()
+            if (self.order.retry or not (gap and gap.final))
+            and not _refusal(kind, key)
+            and not (kind == RESULTS and key in self.queued)
+        ]
+
+    def newly_whole(self) -> dict[str, Look]:
+        """Looks that are as deep as this order asks, though not yet written to that depth."""
+        looks = {key: self.looks[key] for key in self.wanted(RESULTS) if key in self.looks}
+        return {
+            key: look for key, look in looks.items() if look.reaches(self.order.pages) and look.whole < len(look.links)
+        }
+
+    def searches_for(self, keyword: str) -> int:
+        return self.order.pages - (self.looks[keyword].pages if keyword in self.looks else 0)
+
+    def quote(self) -> Quote:
+        order = self.order
+        buying = {kind: self.to_buy(kind) for kind in (RESULTS, VOLUME, AUTHORITY)}
+        counts = {kind: len(keys) for kind, keys in buying.items()}
+        wanted = {kind: len(self.wanted(kind)) for kind in buying}
+        if order.authority:
+            # At most a page and a domain for each result that is still to come.
+            unseen = {*buying[RESULTS], *self.queued, *self.newly_whole()}
+            coming = 2 * PAGE_LENGTH * order.pages * len(unseen.intersection(order.keywords))
+            counts[AUTHORITY], wanted[AUTHORITY] = counts[AUTHORITY] + coming, wanted[AUTHORITY] + coming
+        by_serpapi = order.service == "serpapi"
+        batches = {kind: math.ceil(count / facts.BATCH) for kind, count in counts.items()}
+        dollars: Mapping[str, float] = {
+            RESULTS: 0 if by_serpapi else counts[RESULTS] * dataforseo_results.price(order),
+            VOLUME: batches[VOLUME] * facts.VOLUME_REQUEST,
+            AUTHORITY: batches[AUTHORITY] * facts.AUTHORITY_REQUEST + counts[AUTHORITY] * facts.AUTHORITY_ROW,
+        }
+        searches = sum(map(self.searches_for, buying[RESULTS])) if by_serpapi else 0
+        lines = [
+            (kind, wanted[kind], counts[kind], float(round(dollars[kind], 6)), searches if kind == RESULTS else 0)
+            for kind in buying
+            if wanted[kind]
+        ]
+        table = pl.DataFrame(lines, ["item", "wanted", "to_buy", "dollars", "searches"], orient="row")
+        return Quote(Cost(round(sum(dollars.values()), 6), searches), table)
+
+
+def _refusal(kind: str, key: str) -> str | None:
+    return {RESULTS: unsearchable, VOLUME: facts.refused_by_ads}[kind](key) if kind != AUTHORITY else None

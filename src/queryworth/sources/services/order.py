@@ -1,0 +1,111 @@
+"""What to buy, and the results page as either service gives it."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, NamedTuple
+
+import msgspec
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.sources.fields import shown
+from queryworth.sources.services.countries import Country
+from queryworth.tables import normal_keywords
+
+Service = Literal["dataforseo", "serpapi"]
+Device = Literal["desktop", "mobile"]
+
+# The kinds of thing in the journal.
+RESULTS, TASKS, VOLUME, AUTHORITY, OWN = "results page", "queued task", "volume", "authority", "own page"
+PAGE_LENGTH = 10
+MOST_KEYWORDS = 200_000
+_DEEPEST = 100
+_ENGLISH_SPEAKING = ("us", "gb", "ca", "au", "nz", "ie", "in", "za", "sg")
+
+
+@dataclass(frozen=True)
+class Order:
+    """`keywords` are bought in order. A `depth` of 0 buys no results pages.
+
+    `scored` are the site and its pages, whose authority is wanted too. `retry` pays again for charged failures.
+    """
+
+    keywords: tuple[str, ...]
+    market: Country
+    language: str | None
+    service: Service
+    device: Device
+    depth: int
+    queued: bool
+    volumes: bool
+    authority: bool
+    scored: tuple[str, ...]
+    retry: bool
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.keywords) <= MOST_KEYWORDS:
+            raise InputError(f"A pull takes from 1 to {MOST_KEYWORDS:,} keywords, not {len(self.keywords):,}.")
+        if self.service not in ("dataforseo", "serpapi") or self.device not in ("desktop", "mobile"):
+            raise InputError("--service is dataforseo or serpapi, and --device is desktop or mobile.")
+        if not 0 <= self.depth <= _DEEPEST or not (self.depth or self.volumes):
+            raise InputError(f"--depth must be from 1 to {_DEEPEST}.")
+        if self.queued and self.service != "dataforseo":
+            raise InputError("Only DataForSEO has a queue. Leave out --queued.")
+        if self.depth and not self.language:
+            raise InputError(f"Give the language of the searches in '{self.market.code}', as in --language de.")
+        if self.language and not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,4})?", self.language):
+            raise InputError(f"'{shown(self.language)}' is not a language code. Give one such as en, de or zh-TW.")
+
+    @property
+    def pages(self) -> int:
+        return math.ceil(self.depth / PAGE_LENGTH)
+
+
+class Link(NamedTuple):
+    url: str
+    title: str | None
+
+
+class Look(msgspec.Struct, frozen=True):
+    """The organic results on a keyword's first `pages` pages; `ended` if Google has no more.
+
+    Only the first `whole` links come from a request that was answered to its full depth, and only they are written.
+    """
+
+    day: date
+    pages: int = 0
+    links: tuple[Link, ...] = ()
+    features: tuple[str, ...] = ()
+    ended: bool = False
+    whole: int = 0
+
+    def reaches(self, pages: int) -> bool:
+        return self.ended or self.pages >= pages
+
+
+def default_language(market: Country) -> str | None:
+    return "en" if market.code in _ENGLISH_SPEAKING else None
+
+
+def distinct_keywords(keywords: Iterable[str | None]) -> tuple[str, ...]:
+    """Two spellings of one keyword are bought once."""
+    normal = normal_keywords(pl.Series(list(keywords), dtype=pl.String, strict=False))
+    return tuple(keyword for keyword in normal.unique(maintain_order=True) if keyword)
+
+
+def unreadable_link(links: Iterable[Link]) -> str | None:
+    """A result whose address is hidden could be the site's own, so no site can be said to be absent."""
+    redirect = r"https?://(www\.)?google\.[a-z.]+/(goto|url)\b"
+    if any(not re.match(r"https?://[^/]", link.url) or re.match(redirect, link.url) for link in links):
+        return "A result has no address, or only a Google redirect."
+    return None
+
+
+def unsearchable(keyword: str) -> str | None:
+    operators = r"(?:all)?in(?:anchor|text|title|url)|cache|define|filetype|id|info|link|related|site"
+    if re.search(f"(?:{operators}):", keyword):
+        return "It has a search operator, which is no ordinary search and can cost five times as much."
+    return "It is longer than 700 characters." if len(keyword) > 700 else None

@@ -1,0 +1,88 @@
+"""Results pages from SerpApi. Each page of ten is one search, and is kept as it comes."""
+
+from datetime import date
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from queryworth.sources.fields import header_key
+from queryworth.sources.services.connection import Busy, Connection, Failure, Stop, secret
+from queryworth.sources.services.journal import Gap
+from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, Link, Look, Order, unreadable_link
+from queryworth.sources.services.spending import Budget, Receipt
+from queryworth.sources.vocabulary import FEATURES
+
+AT_ONCE = 4
+_HOURLY_WAITS = (5, 60)
+
+
+class _Result(msgspec.Struct):
+    link: str | None = None
+    title: str | None = None
+
+
+class _Page(msgspec.Struct):
+    search_metadata: dict[str, Any] = {}
+    organic_results: list[_Result] = []
+    serpapi_pagination: dict[str, Any] = {}
+    error: str = ""
+
+
+class SerpApi:
+    def __init__(self) -> None:
+        self._key = secret("SERPAPI_API_KEY", "serpapi.com/manage-api-key")
+        self.connection = Connection("SerpApi", [self._key])
+
+    def buy(self, budget: Budget, order: Order, keyword: str, look: Look | None) -> None:
+        """The pages after those of `look`."""
+        so_far: Any = look or Look(date.today())
+        while so_far and not so_far.reaches(order.pages) and not self.connection.halted.is_set():
+            request = partial(self.connection.patiently, partial(self._next_page, order, keyword, so_far))
+            so_far = budget.buy(RESULTS, [keyword], 1, request).found.get(keyword)
+
+    def _next_page(self, order: Order, keyword: str, look: Look) -> Receipt:
+        query = {"engine": "google", "q": keyword, "gl": order.market.code, "hl": str(order.language).lower()}
+        query |= {"device": order.device, "start": str(look.pages * PAGE_LENGTH), "api_key": self._key}
+        response = self.connection.send("/search.json", query=query)
+        try:
+            page = self.connection.decode(response, _Page)
+        except Failure:
+            if response.status_code in (200, 502, 504):
+                raise
+            page = _Page()
+        said = self.connection.quoting(response.status_code, page.error)
+        _require_success(response.status_code, page, said)
+
+        links = [Link(result.link or "", result.title) for result in page.organic_results]
+        if not links:
+            # Even after a full page: Google sometimes gives an empty page in the midst of its results.
+            return Receipt(1, gaps={keyword: Gap(f"Page {look.pages + 1} holds no organic result.", final=True)})
+        if problem := unreadable_link(links):
+            raise Failure(problem, paid=1)
+        # Places are counted here, since `position` may start again on each page.
+        seen = {link.url for link in look.links}
+        joined = (*look.links, *(link for link in links if link.url not in seen))
+        sections = self.connection.decode(response, dict[str, Any])
+        features = tuple(name for name, value in sections.items() if value and header_key(name) in FEATURES)
+        ended = not page.serpapi_pagination.get("next")
+        longer = Look(look.day, look.pages + 1, joined, look.features if look.pages else features, ended, look.whole)
+        return Receipt(1, {keyword: longer})
+
+
+def _require_success(status: int, page: _Page, said: str) -> None:
+    """Only a search that succeeded, or is still being processed, is counted."""
+    state = page.search_metadata.get("status")
+    if status == 200 and state == "Success":
+        return
+    if status == 401:
+        raise Stop("SerpApi refused the key in SERPAPI_API_KEY. Check it at serpapi.com/manage-api-key.")
+    if "run out" in page.error or "exhausted" in page.error:
+        raise Stop(said)
+    if status == 429:
+        raise Busy(Stop(f"{said} Go on in an hour."), _HOURLY_WAITS)
+    if status >= 500 or state == "Error":
+        raise Busy(Failure(said))
+    if status in (200, 400):
+        raise Failure(said, paid=None if status == 200 else 0)
+    raise Stop(said)
