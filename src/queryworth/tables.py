@@ -55,7 +55,8 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
 
 _KINDS = {_TEXT: "text", _NUMBER: "a number", _WHOLE: "a whole number", _FLAG: "true or false", _DATE: "a date"}
 # Lower-case letters with no other Unicode spelling: Latin, Cyrillic, Hebrew, Arabic, kana, Chinese and Korean.
-_PLAIN_WORD = r"[!-&(-<>-@\[-~ß-ÿа-џא-תء-يぁ-ゖァ-ー一-鿕가-힣]+"
+PLAIN_LETTERS = "ß-ÿа-џא-תء-يぁ-ゖァ-ー一-鿕가-힣"
+_PLAIN_WORD = rf"[!-&(-<>-@\[-~{PLAIN_LETTERS}]+"
 # Surely in its normal spelling already, and without the = or ' with which spreadsheets mark text.
 PLAIN_KEYWORD = f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$"
 _HUGE = 1e15

@@ -138,6 +138,7 @@ def test_other_columns_settle_a_doubtful_number(read):
         ("keyword,volume\ntea,-5", "row 2.*impossible"),
         ("keyword,position\ntea,0.5", "impossible"),
         ("keyword,volume\ntea,2.206\ncup,7.0", "thousands or decimals"),
+        ("keyword,volume\ntea,2.206E+00", "thousands or decimals"),
         ("keyword;cpc\ntea;1,234", "thousands or decimals"),
         ("keyword,volume\ntea, green,5", "row 2 has more cells"),
         ("Top queries,Clicks,Impressions,CTR,Position\ntea,90,4.4%,3", "'4.4%' is not a number"),

@@ -15,11 +15,12 @@ from queryworth.sources.fields import COUNTS, DATES, DECIMALS, FLAGS, LABEL_MARK
 from queryworth.sources.numbers import UNKNOWN, parse_numbers
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, intent_names, market_code, renamed
-from queryworth.tables import PLAIN_KEYWORD, mended, normal_keyword, out_of_range, tidy_text
+from queryworth.tables import PLAIN_KEYWORD, PLAIN_LETTERS, mended, normal_keyword, out_of_range, tidy_text
 from queryworth.text.urls import host
 
 _YES, _NO = ["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai"], ["false", "no", "n", "0", "0.0"]
 _NO += ["falsch", "nein", "faux"]
+_WORD = f"[!-~{PLAIN_LETTERS}]+"
 _KEYS = {"keyword": "no keyword", "url": "no URL", "domain": "no domain", "date": "no date"}
 _TOTAL = r"(?i)^\s*(?:(?:grand )?totals?|sum|summe|gesamt)\s*:?\s*$"
 
@@ -147,7 +148,7 @@ def _parse_texts(part: Part) -> None:
 
 
 def _tidy(column: pl.Series) -> pl.Series:
-    return mended(column, "^[!-~]+(?: [!-~]+)*$", tidy_text(pl.first()).replace("", None))
+    return mended(column, f"^{_WORD}(?: {_WORD})*$", tidy_text(pl.first()).replace("", None))
 
 
 def _keyword(column: pl.Series) -> pl.Series:
@@ -158,7 +159,7 @@ def _keyword(column: pl.Series) -> pl.Series:
 
 def _url(column: pl.Series) -> pl.Series:
     # Search Console breaks long addresses across lines.
-    column = mended(column, "^[!-~]*$", tidy_text(pl.first().str.replace_all(r"\s*\n\s*", "")))
+    column = mended(column, f"^[!-~{PLAIN_LETTERS}]*$", tidy_text(pl.first().str.replace_all(r"\s*\n\s*", "")))
     return column.replace(UNKNOWN, None) if (column.str.len_bytes() < 8).any() else column
 
 

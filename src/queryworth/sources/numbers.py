@@ -93,8 +93,8 @@ def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_f
     field, bare = field_of(name), pl.col("bare")
     doubtful = cells.filter(bare.str.contains(_EITHER_WAY))
     mark = _settle(field, doubtful["bare"], in_column, in_file) if doubtful.height else "."
-    if mark and field in COUNTS and _lost_thousands(cells, mark):
-        mark = None
+    if mark and field in COUNTS and (lost := _lost_thousands(cells, mark)).height:
+        mark, doubtful = None, lost
     if mark is None:
         advice = "could have thousands or decimals. Write the column without thousands marks, with a decimal point."
         part.refuse(name, part.rows[name].is_in(doubtful["cell"].to_list()), advice)
@@ -119,11 +119,11 @@ def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_f
     return [cells[column].gather(place) for column in values]
 
 
-def _lost_thousands(cells: pl.DataFrame, mark: str) -> bool:
-    """Whether counts have fractions only of three digits, as in 7.0 beside 2.206: thousands once read as decimals."""
+def _lost_thousands(cells: pl.DataFrame, mark: str) -> pl.DataFrame:
+    """Counts whose only fractions have three digits, as 2.206 beside 7.0: thousands that were once read as decimals."""
     bare = pl.col("bare")
-    fractions = cells.filter(_value(bare, mark) % 1 != 0)["bare"]
-    return fractions.len() > 0 and bool(fractions.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}(?:e\+?0+)?$").all())
+    fractions = cells.filter(_value(bare, mark) % 1 != 0)
+    return fractions.filter(bare.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}(?:e\+?0+)?$").all())
 
 
 def middle(low: pl.Expr, high: pl.Expr) -> pl.Expr:
