@@ -48,6 +48,8 @@ def backtest(data: Data, *, quick: bool = False, seed: int = 0, progress: Progre
     """
     if not isinstance(data, Data):
         raise InputError(f"backtest takes a Data, from qw.read(...) or qw.Data(...), not {type(data).__name__}.")
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
     folds, (rankings, results, keywords) = (1, _QUICK) if quick else (FOLDS, _FULL)
     trials = []
     if data.rankings.height or data.results.height:

@@ -65,7 +65,7 @@ def _forecast(known: pl.DataFrame, asked: pl.DataFrame) -> pl.DataFrame:
     """
     data, questions = Data(traffic=known), asked.select("keyword", "position", "impressions")
     ours = fit_click_curve(data, top_rows_only=False).predict(questions)
-    rates = {OURS: ours["click_rate"], FIXED_CURVE: generic_rate(asked["position"].to_numpy())}
+    rates = {OURS: ours["click_rate"], FIXED_CURVE: pl.Series(generic_rate(asked["position"].to_numpy()))}
     with suppress(InputError):  # The paper's equation needs more rows than ours.
         rates[PAPER] = fit_click_curve(data, "paper").predict(questions)["click_rate"]
     return asked.with_columns(ours["clicks_low"], ours["clicks_high"], **rates)

@@ -42,7 +42,7 @@ def rank_trials(
 ) -> list[Trial]:
     """Hold out a third of the pages and a third of the results pages, `folds` times over."""
     data = _bounded(data, most_rankings, most_results, seed)
-    ranked, results = _in_folds(ranked_pages(data), seed), _in_folds(result_pages(data.results, data), seed)
+    ranked, results = _in_folds(ranked_pages(data), seed), _in_folds(result_pages(data.results), seed)
     tested: dict[str, list[pl.DataFrame]] = defaultdict(list)
     forecasts: dict[tuple[str, str], list[Floats]] = defaultdict(list)
     for fold in range(folds):

@@ -47,7 +47,7 @@ def fit_calibration(base: Floats, scores: Floats, positions: Floats, weights: Fl
         fitted = odds + terms @ coefficients
         pull = penalty @ coefficients
         value = shares @ (np.logaddexp(0, fitted) - happened * fitted) + coefficients @ pull / 2
-        return value, terms.T @ (shares * (expit(fitted) - happened)) + pull
+        return float(value), terms.T @ (shares * (expit(fitted) - happened)) + pull
 
     bounds = [(-np.inf, np.inf)] * knots + [(0, np.inf)] * knots
     best = minimize(loss, np.zeros(2 * knots), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}).x

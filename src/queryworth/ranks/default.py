@@ -17,14 +17,16 @@ from queryworth.ranks.levers import Slope, fit_slopes
 from queryworth.ranks.matching import Matcher, fit_matcher
 from queryworth.ranks.neighbours import Neighbours, fit_neighbours
 from queryworth.ranks.outlook import Outlook, outlook_of
-from queryworth.ranks.pages import ranked_pages, result_pages, sample_results, site_pages
-from queryworth.ranks.positions import DEEPEST, Floats, chance_within, within_depth
+from queryworth.ranks.pages import ranked_pages, result_pages, sample_results, site_pages, with_details
+from queryworth.ranks.positions import CUTS, DEEPEST, Floats, chance_within, with_surprises, within_depth
 from queryworth.ranks.records import fit_records
 from queryworth.ranks.standards import Standards, fit_standards
 from queryworth.tables import Data
 
 # More rows than these add time and no accuracy.
-_MOST_RECORDED, _MOST_RESULTS, _MOST_RANKINGS = 400_000, 36_000, 15_000
+_MOST_RECORDED, _MOST_RESULTS, _MOST_RANKINGS = 300_000, 36_000, 10_000
+# Reading titles is most of a forecast's cost. Past this many results, rivals are sampled, in learning too.
+_MOST_RIVALS = 600_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class FromRankings:
         """Described rows' cumulative chances in the top 100, starting from the `edge` that results pages give them."""
         whole = _tilted(self.rate, edge - self.usual_edge)
         if self.expert is None:
-            return whole
+            return with_surprises(whole)
         depth = np.full(rows.height, float(self.depth))
         base = within_depth(whole, depth)
         seen = self.expert.chances(self.neighbours.describe(rows, matcher), base)
@@ -99,7 +101,8 @@ class DefaultForecaster:
     def _chances(self, rows: pl.DataFrame) -> tuple[Floats, Floats]:
         """Cumulative chances in the top 100, and how deep the data saw for each row."""
         if not rows.height or not (self.rankings or self.results):
-            return prior.assumed_chances(rows, self._assumed_advantage(rows)), np.full(rows.height, float(DEEPEST))
+            assumed = prior.assumed_chances(rows, self._assumed_advantage(rows))
+            return with_surprises(assumed), np.full(rows.height, float(DEEPEST))
         if self.rankings is None:
             seen, depth, edge = cast(FromResults, self.results).places(rows)
             return _extended(seen, depth, _tilted(prior.assumed_chances(rows), edge)), depth
@@ -119,13 +122,14 @@ class DefaultForecaster:
 def fit_default(data: Data, rng: np.random.Generator) -> DefaultForecaster:
     """Learn from whichever of the rankings and the results pages there are."""
     ranked = ranked_pages(data)
-    recorded = result_pages(sample_results(data.results, _MOST_RECORDED, rng), data)
-    texts = [ranked, recorded] if ranked.height + recorded.height else [data.rankings, data.keywords, data.traffic]
-    matcher = fit_matcher(texts)
-    describer = Describer(matcher, fit_records(recorded))
+    recorded = result_pages(sample_results(data.results, _MOST_RECORDED, rng))
+    learned = sample_results(recorded, _MOST_RESULTS, rng)
+    texts = [ranked, with_details(learned, data)]
+    matcher = fit_matcher(texts if ranked.height + learned.height else [data.rankings, data.keywords, data.traffic])
+    describer = Describer(matcher, fit_records(recorded), stride=data.results.height // _MOST_RIVALS + 1)
     rankings = results = site_rows = result_rows = None
     if recorded.height:
-        result_rows = describer.among_themselves(sample_results(recorded, _MOST_RESULTS, rng), data)
+        result_rows = describer.among_themselves(learned, data)
         depths = result_rows["depth"].to_numpy()
         expert = fit_expert(result_rows, RESULT_FEATURES, even_chances(depths), rng, by_site=False)
         results = FromResults(expert, int(np.median(depths)), recorded["keyword"].n_unique())
@@ -161,4 +165,5 @@ def _tilted(whole: Floats, edge: Floats) -> Floats:
 
 def _extended(seen: Floats, depth: Floats, whole: Floats) -> Floats:
     """Distributions that are `seen` down to `depth`, and `whole` beyond it."""
-    return np.where(seen < 1, seen * chance_within(whole, depth)[:, None], whole)
+    whole = with_surprises(whole)
+    return np.where(depth[:, None] > CUTS, with_surprises(seen) * chance_within(whole, depth)[:, None], whole)

@@ -34,7 +34,8 @@ class Design:
 
 def fit_design(rows: pl.DataFrame, features: Sequence[str]) -> Design:
     """Keep what varies in `rows`. An unknown value stands at the median, and is marked where `rows` had such gaps."""
-    columns, signs = [], []
+    columns: list[pl.Expr] = []
+    signs: list[int] = []
     for name in features:
         own, rival = _usual(rows, name), _usual(rows, f"rival_{name}")
         sign = int(name in MERITS)

@@ -52,8 +52,8 @@ def fit_expert(
 
 def page_weights(ranked: pl.DataFrame) -> Floats:
     """A page's rows are alike, so a page with a hundred keywords counts as ten with one. They average 1."""
-    weights = ranked.select(1 / pl.len().over("group").sqrt()).to_series().to_numpy()
-    return weights / weights.mean()
+    weight = 1 / pl.len().over("group").sqrt()
+    return ranked.select(weight / weight.mean()).to_series().to_numpy()
 
 
 def even_chances(depth: Floats) -> Floats:

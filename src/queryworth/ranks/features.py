@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from queryworth.ranks.matching import MATCHES, SHAPES, Matcher
 from queryworth.ranks.neighbours import NEIGHBOURS
-from queryworth.ranks.pages import result_pages, with_keyword_facts
+from queryworth.ranks.pages import result_pages, with_details, with_keyword_facts
 from queryworth.ranks.records import APPEARANCES, RECORDS, Records
-from queryworth.ranks.rivals import LIKENESSES, batches, beside_rivals, pair_with_other_sites, pair_with_others
+from queryworth.ranks.rivals import LIKENESSES, batches, beside_rivals, pair_with_other_sites, pair_with_others, thinned
 from queryworth.tables import Data
 from queryworth.text.blend import COMPONENTS
 
@@ -25,25 +26,29 @@ MERITS = frozenset(("relevance", *COMPONENTS, *AUTHORITIES, *RECORDS, *LIKENESSE
 
 @dataclass(frozen=True, eq=False)
 class Describer:
-    """Adds features to rows from `ranks.pages`, and keeps their order."""
+    """Adds features to rows from `ranks.pages`, and keeps their order. Only every `stride`-th rival is read."""
 
     matcher: Matcher
     records: Records
+    stride: int
 
     def among_other_sites(self, pages: pl.DataFrame, data: Data) -> pl.DataFrame:
         """A site's pages, each beside the other sites' results for its keyword."""
         parts = []
         for part, results in batches(pages, data.results):
-            part, rivals = self._alone(part), self._alone(result_pages(results, data))
-            parts.append(self._beside(part, rivals, pair_with_other_sites(part, rivals)))
+            rivals = result_pages(results)
+            pairs = thinned(pair_with_other_sites(part, rivals), self.stride)
+            used, numbers = np.unique(pairs["rival"].to_numpy(), return_inverse=True)
+            rivals = self._alone(with_details(rivals[used], data))
+            parts.append(self._beside(self._alone(part), rivals, pairs.with_columns(rival=numbers)))
         return self._with_keywords(pl.concat(parts).sort("row").drop("row")).with_columns(siblings=0.0)
 
     def among_themselves(self, results: pl.DataFrame, data: Data) -> pl.DataFrame:
         """Results, each beside the rest of its results page."""
         parts = []
         for part, _ in batches(results, results):
-            part = self._alone(part)
-            parts.append(self._beside(part, part, pair_with_others(part)))
+            part = self._alone(with_details(part, data))
+            parts.append(self._beside(part, part, thinned(pair_with_others(part), self.stride)))
         rows = self._with_keywords(with_keyword_facts(pl.concat(parts).sort("row").drop("row"), data))
         return rows.with_columns(siblings=pl.col("host").count().over("keyword", "host").clip(1).log())
 

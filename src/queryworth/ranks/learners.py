@@ -114,9 +114,11 @@ def _ridge(terms: Floats, examples: Examples, centre: Floats, floor: Floats) -> 
 def _boosted(examples: Examples, seed: int) -> Learner:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
+    # On little data a few large steps do as well as many small ones.
+    steps = int(np.clip(len(examples.merits) // 12, 30, 100))
     trees = HistGradientBoostingRegressor(
-        max_iter=100,
-        learning_rate=0.08,
+        max_iter=steps,
+        learning_rate=min(8 / steps, 0.15),
         max_leaf_nodes=14,
         min_samples_leaf=12,
         max_features=0.2,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.optimize import approx_fprime, minimize
+from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_ndtr
 
 from queryworth.ranks.positions import Floats
@@ -20,6 +20,7 @@ _FEWEST_GROUPS = 10
 _MOST_SITE_EFFECTS = 20
 # The data has taught something once it has narrowed the prior's spread to this share.
 _NARROWED = 0.7
+_STEP = 1e-6
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _within_sites(ranked: pl.DataFrame) -> Evidence:
 
 def _within_pages(results: pl.DataFrame) -> Evidence:
     """Compare the pages of one results page with each other."""
-    measures = pl.col(*_MEASURES.values(), *_ADDRESS, "has_authority", "page_record").cast(pl.Float64)
+    measures = pl.col(*_MEASURES.values(), *_ADDRESS, "has_authority").cast(pl.Float64)
     terms = results.select(measures - measures.mean().over("keyword"), pl.col("depth").log())
     return _evidence(terms, results["position"], np.full(results.height, np.inf), results["group"])
 
@@ -123,7 +124,8 @@ def _truncated_regression(x: Floats, positions: Floats, depths: Floats, clusters
 
     bounds = [(-20.0, 20.0)] * x.shape[1] + [(-3.0, 2.0)]
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    inverse = np.linalg.pinv(len(x) * approx_fprime(best, lambda parameters: loss(parameters)[1], 1e-6))
+    curvature = np.array([loss(best + step)[1] - loss(best)[1] for step in _STEP * np.eye(len(best))]) / _STEP
+    inverse = np.linalg.pinv(len(x) * curvature)
     _, by_mean, by_scale = scores(best)
     sums = np.column_stack([np.bincount(clusters, score) for score in (*(by_mean * x.T), by_scale)])
     return best[:-2], np.maximum(np.diag(inverse @ sums.T @ sums @ inverse), np.diag(inverse))[:-2]

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
-from queryworth.ranks.positions import Floats, lifted, mean_position, with_surprises, within_depth
+from queryworth.ranks.positions import Floats, lifted, mean_position, within_depth
 from queryworth.ranks.prior import SLOPES
 from queryworth.ranks.work import NO_WORK, Work
 
@@ -67,7 +66,7 @@ class Outlook:
             title_lift=title_lift,
             authority_lift=_lift(Work(page_authority=_POINTS_SHOWN)),
             title_in_authority_points=pl.when(per_point > 0).then((title_lift.log() / per_point).clip(0, 100)),
-            holds_back=_holds_back(),
+            holds_back=_holds_back(pl.Series(self.chances[:, TOPS["p_top10"]] < 0.5)),
         )
 
     def breadth(self) -> pl.DataFrame:
@@ -93,11 +92,11 @@ class Outlook:
 
 
 def outlook_of(pages: pl.DataFrame, chances: Floats, lift_spread: float) -> Outlook:
-    """An outlook with only the columns that it needs, and no position quite ruled out."""
+    """An outlook with only the columns that it needs."""
     slopes = (f"{lever}_slope" for lever in SLOPES)
     facts = ("depth", "words", "volume", "difficulty", "good_relevance", "usual_relevance", "usual_authority")
     kept = pages.select(pl.col("site").replace("", None), "keyword", pl.col(*facts, *SHOWN, *slopes).cast(pl.Float64))
-    return Outlook(kept, with_surprises(chances), lift_spread)
+    return Outlook(kept, chances, lift_spread)
 
 
 def _lift(work: Work) -> pl.Expr:
@@ -109,8 +108,8 @@ def _lift(work: Work) -> pl.Expr:
     return fall.exp().clip(1, MOST_LIFT)
 
 
-def _holds_back() -> pl.Expr:
-    """The largest cost, in log position, of being behind the rivals."""
+def _holds_back(unlikely: pl.Series) -> pl.Expr:
+    """The largest cost, in log position, of being behind the rivals; else a hard keyword, if page one is `unlikely`."""
     costs = {
         "title": pl.col("title_slope") * (pl.coalesce("rival_relevance", "usual_relevance") - pl.col("relevance")),
         **{
@@ -120,4 +119,4 @@ def _holds_back() -> pl.Expr:
     }
     largest = pl.max_horizontal(costs.values())
     causes = [pl.when((cost == largest) & (cost >= _LEAST_HANDICAP)).then(pl.lit(name)) for name, cost in costs.items()]
-    return pl.coalesce(*causes, pl.when(pl.col("difficulty") >= _HARD_DIFFICULTY).then(pl.lit("competition")))
+    return pl.coalesce(*causes, pl.when(pl.col("difficulty") >= _HARD_DIFFICULTY, unlikely).then(pl.lit("competition")))

@@ -24,8 +24,8 @@ def site_pages(data: Data) -> pl.DataFrame:
     rows = with_pages(rows, data, listing(data.replace(results=own), sites), pl.repeat(False, rows.height, eager=True))
     site = pl.col("site").fill_null("")
     page = site + " " + pl.coalesce(page_key(pl.col("url")), "title", "keyword")
-    rows = rows.with_columns(site, host=pl.coalesce(host(pl.col("url")), "site"), path=_path(), group=page.hash())
-    return with_keyword_facts(rows, data)
+    rows = rows.with_columns(site, host=pl.coalesce(host(pl.col("url")), "site"), group=page.hash())
+    return with_keyword_facts(_with_paths(rows), data)
 
 
 def ranked_pages(data: Data) -> pl.DataFrame:
@@ -39,16 +39,22 @@ def ranked_pages(data: Data) -> pl.DataFrame:
     return rows.with_columns(position, depth=pl.max_horizontal(depth, position).clip(upper_bound=DEEPEST))
 
 
-def result_pages(results: pl.DataFrame, data: Data) -> pl.DataFrame:
-    """Those results by keyword and position, numbered from 1 without gaps, with each results page's `depth`.
+def result_pages(results: pl.DataFrame) -> pl.DataFrame:
+    """Results by keyword and position, numbered from 1 without gaps, with each results page's `depth`.
 
     Rows of one `group` are one keyword's.
     """
-    rows = listing(data.replace(results=results), ()).sort("keyword", "position", maintain_order=True)
-    rows = rows.with_columns(position=pl.int_range(1, pl.len() + 1).over("keyword").cast(pl.Float64))
-    return rows.filter(pl.col("position") <= DEEPEST).with_columns(
-        depth=pl.len().over("keyword").cast(pl.Float64), host="site", path=_path(), group=pl.col("keyword").hash()
-    )
+    rows = results.drop_nulls(["keyword", "position"]).with_columns(group=pl.col("keyword").hash())
+    rows = rows.sort("group", "position", maintain_order=True).with_columns(host=host(pl.col("url")))
+    rows = rows.with_columns(position=pl.int_range(1, pl.len() + 1).over("group").cast(pl.Float64), site="host")
+    return rows.filter(pl.col("position") <= DEEPEST).with_columns(depth=pl.len().over("group").cast(pl.Float64))
+
+
+def with_details(results: pl.DataFrame, data: Data) -> pl.DataFrame:
+    """Result pages with their `path`, and with domain authority from the domains table where they lack it."""
+    if data.domains.height:
+        results = results.with_columns(listing(data.replace(results=results), ())["domain_authority"])
+    return _with_paths(results)
 
 
 def has_position() -> pl.Expr:
@@ -76,10 +82,11 @@ def page_text(pages: pl.DataFrame) -> pl.Series:
     return pages.select(pl.concat_str("title", "path", separator=" ", ignore_nulls=True)).to_series()
 
 
-def _path() -> pl.Expr:
-    """The address after its host, with spaces between its words: text is tokenised fastest that way."""
+def _with_paths(rows: pl.DataFrame) -> pl.DataFrame:
+    """Adds `path`: the address after its host, with spaces between its words: text is tokenised fastest that way."""
     rest = pl.col("url").str.replace(r"^(?:[a-zA-Z]+://)?[^/?#]*/?", "").str.head(_LONGEST_PATH)
-    return rest.str.strip_chars_end("/").str.replace_many(["-", "_", "+", "%20", "/"], [" ", " ", " ", " ", " / "])
+    spaced = rest.str.strip_chars_end("/").str.replace_many(["-", "_", "+", "%20", "/"], [" ", " ", " ", " ", " / "])
+    return rows.with_columns(path=spaced)
 
 
 def _evident_depth(positions: pl.Series) -> int:

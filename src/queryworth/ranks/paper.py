@@ -10,7 +10,7 @@ from queryworth.ranks.findings import depth_checks
 from queryworth.ranks.model import RankModel
 from queryworth.ranks.outlook import Outlook, outlook_of
 from queryworth.ranks.pages import with_keyword_facts
-from queryworth.ranks.positions import CUTS, DEEPEST, Floats
+from queryworth.ranks.positions import CUTS, DEEPEST, Floats, with_surprises
 from queryworth.ranks.prior import assumed_chances
 from queryworth.ranks.standards import Standards, fit_standards
 from queryworth.study.measures import DEEPEST as CENSORED_AT
@@ -46,7 +46,7 @@ class PaperForecaster:
         reached = assumed[:, [np.searchsorted(CUTS, last, side="right") - 1]]
         chances += (1 - chances) * np.maximum(assumed - reached, 0) / (1 - reached)
         slopes = {f"{lever}_slope": self._slope(measures, latent.mean(), *step) for lever, step in _STEPS.items()}
-        return outlook_of(pages.with_columns(**slopes), chances, _LIFT_SPREAD)
+        return outlook_of(pages.with_columns(**slopes), with_surprises(chances), _LIFT_SPREAD)
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
         """The paper's score."""

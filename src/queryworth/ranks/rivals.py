@@ -12,7 +12,8 @@ from queryworth.ranks.positions import Floats
 from queryworth.text.grams import row_products
 
 LIKENESSES = ("likeness", "likeness_to_top", "likeness_to_leader", "lookalikes_merit", "twins_merit")
-_PAIRS_AT_ONCE = 400_000
+_PAIRS_AT_ONCE = 600_000
+_FEWEST_RIVALS = 5
 
 
 def batches(pages: pl.DataFrame, results: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
@@ -44,22 +45,35 @@ def pair_with_other_sites(pages: pl.DataFrame, results: pl.DataFrame) -> pl.Data
     return pairs.filter(~ours.fill_null(False)).select("own", "rival")
 
 
+def thinned(pairs: pl.DataFrame, stride: int) -> pl.DataFrame:
+    """Every `stride`-th rival of each page, but at least a few, with its `place` among all the page's `rivals`.
+
+    Places are counted without the page itself: a gap would give its own away.
+    """
+    own = pairs["own"].to_numpy()
+    counts = np.bincount(own)
+    places = np.arange(len(own)) - (np.cumsum(counts) - counts)[own]
+    kept = places % np.clip(counts // _FEWEST_RIVALS, 1, stride)[own] == 0
+    return pairs.with_columns(place=places + 1, rivals=counts[own]).filter(kept)
+
+
 def beside_rivals(
     pages: pl.DataFrame, results: pl.DataFrame, pairs: pl.DataFrame, measures: Sequence[str], matcher: Matcher
 ) -> pl.DataFrame:
     """`pages` with `rivals` (their number), each measure's mean among them, LIKENESSES and `good_relevance`.
 
-    Pairs come by page, and then in the rivals' order. Only that order is used: a gap would give the page's place away.
+    `pairs` come from `thinned`.
     """
-    own, rival = (pairs[side].to_numpy().astype(np.int64) for side in ("own", "rival"))
+    own, rival, places = (pairs[name].to_numpy().astype(np.int64) for name in ("own", "rival", "place"))
     counts = np.bincount(own, minlength=pages.height)
-    starts = np.concatenate([[0], np.cumsum(counts)])
+    starts, rivals = np.concatenate([[0], np.cumsum(counts)]), np.zeros(pages.height, np.int64)
+    rivals[own] = pairs["rivals"].to_numpy()
     members = sparse.csr_array((np.ones(len(own)), rival, starts), shape=(pages.height, results.height))
     values = results.select(pl.col(measures).cast(pl.Float64)).to_numpy()
     means = _ratio(members @ np.nan_to_num(values), members @ np.isfinite(values).astype(float))
     vectors = matcher.vectors(page_text(pages))
     cosines = row_products(vectors, own, vectors if pages is results else matcher.vectors(page_text(results)), rival)
-    likenesses = _likenesses(cosines, own, np.arange(len(own)) - starts[own] + 1, counts)
+    likenesses = _likenesses(cosines, own, places, counts, rivals)
     likenesses[(counts == 0) | pages["title"].is_null().to_numpy()] = np.nan
     quartiles = (
         pairs.select("own", relevance=results["relevance"].gather(rival))
@@ -72,10 +86,10 @@ def beside_rivals(
     added = pl.DataFrame(np.column_stack([means, likenesses, good]), schema=names, orient="row").fill_nan(None)
     # A vendor's own figure for the rivals' authority comes first.
     given = [pl.coalesce(pages[name], name) for name in names if name in pages.columns]
-    return pages.with_columns(*added.with_columns(given), rivals=pl.Series(counts))
+    return pages.with_columns(*added.with_columns(given), rivals=pl.Series(rivals))
 
 
-def _likenesses(cosines: Floats, own: np.ndarray, places: np.ndarray, counts: np.ndarray) -> Floats:
+def _likenesses(cosines: Floats, own: np.ndarray, places: np.ndarray, counts: np.ndarray, rivals: np.ndarray) -> Floats:
     """How like the rivals a page is, and whether those that it resembles stand high: (pages, LIKENESSES)."""
 
     def total(values: Floats) -> Floats:
@@ -83,7 +97,7 @@ def _likenesses(cosines: Floats, own: np.ndarray, places: np.ndarray, counts: np
 
     logs = np.log(places)
     merit = _ratio(total(logs), counts)[own] - logs
-    leading = places <= np.maximum(3, counts // 10)[own]
+    leading = places <= np.maximum(3, rivals // 10)[own]
     leader = np.zeros(len(counts))
     np.maximum.at(leader, own[leading], cosines[leading])
     near = cosines * cosines
@@ -100,4 +114,5 @@ def _likenesses(cosines: Floats, own: np.ndarray, places: np.ndarray, counts: np
 
 
 def _ratio(sums: Floats, counts: np.ndarray) -> Floats:
-    return np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0)
+    ratios: Floats = np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0)
+    return ratios
