@@ -37,3 +37,8 @@ def test_a_price_in_another_currency_is_never_compared():
     result = qw.plan(data, settings=qw.Settings(currency="jpy", **VALUES))
     assert result.keywords.select(pl.col("cpc", "channel_basis")).row(0) == (None, None)
     assert "Currency" in [check.name for check in result.checks]
+
+
+def test_brand_ads_do_not_raise_the_usual_conversion_rate():
+    ads = table("keyword clicks cost conversions", ("acme", 5000, 500, 1000), ("light boots", 500, 900, 5))
+    assert plan({"brand": ["acme"]}, traffic=traffic(**MARCH), ads=ads).money.conversion_rate == 0.01

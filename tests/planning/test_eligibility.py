@@ -122,3 +122,50 @@ def test_a_stray_ranking_gets_a_page_of_its_own():
     result = plan(rankings=ranked, pages=pages, keywords=ranked.select("keyword", volume=900))
     assert keyword(result, "light boots")["page"] == url("boots")
     assert keyword(result, "hiking camping trips checklist")["page"] != url("")
+
+
+def test_a_brands_initials_give_away_its_full_name():
+    rows = [
+        *branded("tfo"),
+        ("trail forge outfitters", 900, 90, 3.0),
+        ("the trail forge outfitters tents", 500, 40, 7.0),
+    ]
+    result = plan({"brand": ["TFO"]}, site=None, traffic=with_rows(traffic().drop("url"), SEEN, *rows))
+    assert keyword(result, "the trail forge outfitters tents")["brand"]
+
+
+def test_synonyms_with_one_volume_and_one_exact_price_count_once():
+    names = ["construction management software", "construction pm software", "construction computer programs"]
+    listed = table("keyword volume cpc", *((name, 50000, 52.68) for name in names), ("construction jobs", 50000, 1.42))
+    assert plan(keywords=listed).keywords["searches"].sum() == 100000
+
+
+@pytest.mark.parametrize(
+    "names", [("png to jpg", "jpg to png"), ("c++ tutorial", "c# tutorial"), ("vitamin a", "vitamin")]
+)
+def test_different_searches_with_one_volume_stay_apart(names):
+    assert plan(keywords=table(LISTED, *((name, 900) for name in names))).keywords["variant_of"].count() == 0
+
+
+def test_the_users_choices_hold_for_close_variants():
+    listed = table(LISTED, ("wool socks", 900), ("socks wool", 900))
+    assert set(plan({"exclude": ["socks wool"]}, keywords=listed).keywords["set_aside"]) == {"excluded"}
+    apart = plan({"groups": {"A": ["wool socks"], "B": ["socks wool"]}}, keywords=listed)
+    assert set(apart.pages["page"]) == {"A", "B"}
+
+
+def test_a_page_that_is_listed_without_a_position_has_an_unknown_gain():
+    cited = table("site keyword url held_features", (SITE, "blister care", url("advice"), "ai overview"))
+    result = plan(
+        traffic=traffic(**MARCH), pages=crawl(), rankings=cited, keywords=table(LISTED, ("blister care", 900))
+    )
+    row = keyword(result, "blister care")
+    assert (row["set_aside"], row["page"], row["gain"]) == (None, url("advice"), None)
+
+
+def test_a_keyword_that_ranked_before_needs_no_new_page():
+    ranked = table("site keyword depth previous_position", (SITE, "blister care", 100, 8))
+    result = plan(
+        traffic=traffic(**MARCH), pages=crawl(), rankings=ranked, keywords=table(LISTED, ("blister care", 900))
+    )
+    assert keyword(result, "blister care")["action"] == "improve"

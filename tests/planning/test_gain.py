@@ -128,3 +128,13 @@ def test_any_plan_is_consistent(rows):
     ):
         assert found.filter(fault).is_empty(), fault
     assert result.pages["gain"].sum() == pytest.approx(found["gain"].sum())
+
+
+def test_a_long_shots_gain_stays_inside_its_range():
+    row = keyword(plan(keywords=table("keyword volume difficulty", ("insurance", 5_000_000, 100))), "insurance")
+    assert 0 < row["gain"] < row["gain_high"]
+
+
+def test_trifling_gains_make_no_plan_unless_pages_are_asked_for():
+    listed = table("keyword volume", ("wool socks", 10), ("tent pegs", 20))
+    assert [plan(settings, keywords=listed).total.pages for settings in ({}, {"pages": 2})] == [0, 2]

@@ -136,3 +136,10 @@ def test_views_find_what_was_planted():
 def test_a_file_without_keywords_says_what_else_is_needed():
     with pytest.raises(qw.InputError, match="also needs a file of keywords"):
         plan(pages=crawl())
+
+
+@pytest.mark.parametrize("typed", ["/boots/", f"http://www.{SITE}/boots"])
+def test_a_fixed_groups_address_is_the_known_pages_however_it_is_typed(typed):
+    assert (
+        plan({"groups": {typed: ["light boots"]}}, traffic=traffic()).everything == plan(traffic=traffic()).everything
+    )

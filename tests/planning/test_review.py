@@ -69,6 +69,16 @@ def test_worked_pages_can_be_named(earlier, tmp_path):
         qw.review(earlier, later({url("maps"): 0.5}), worked=["/nowhere"])
 
 
-def test_the_plans_own_export_is_refused(earlier):
-    with pytest.raises(qw.InputError, match="Give a later one"):
-        qw.review(earlier, qw.Data(traffic=traffic(**MARCH)))
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (traffic(seed=1, **MARCH), "no later than"),
+        (traffic(**NEXT_MARCH), "the very clicks"),
+        (traffic(**NEXT_MARCH).drop("clicks"), "needs clicks"),
+        (traffic(**NEXT_MARCH).with_columns(keyword="used " + pl.col("keyword")), "same site"),
+        (traffic(seed=1, start=date(2026, 4, 1), end=date(2026, 4, 28)), "due yet"),
+    ],
+)
+def test_an_export_that_cannot_test_the_plan_is_refused(earlier, rows, cause):
+    with pytest.raises(qw.InputError, match=cause):
+        qw.review(earlier, qw.Data(traffic=rows))

@@ -50,7 +50,7 @@ def test_the_answer_and_its_chart_are_on_the_first_screen(report):
 
 def test_tables_sort_search_and_grow(report, written):
     report.locator("#keywords th.searches button").click()
-    searches = [float(text.replace(",", "")) for text in column(report, "keywords", "searches")]
+    searches = [float(text.replace(",", "").lstrip("≥")) for text in column(report, "keywords", "searches")]
     assert searches == pytest.approx(written[0].keywords["searches"].top_k(10).sort(descending=True).to_list(), abs=0.5)
     report.locator("#keywords .more button").click()
     assert len(column(report, "keywords", "keyword")) == 60

@@ -9,6 +9,7 @@ from queryworth.clicks.curve import ClickCurve
 from queryworth.planning.gain import Floats, Prospects, assumed_factors, typical_clicks
 from queryworth.planning.settings import Settings
 from queryworth.planning.wording import YEAR, is_home
+from queryworth.ranks.outlook import TOPS
 
 CREATE, IMPROVE, RETITLE, MERGE, KEEP = ACTIONS = ("create", "improve", "retitle", "merge", "keep")
 
@@ -17,13 +18,13 @@ _WORTH_WORK = 0.03
 # A title is an hour's work, so it is advised alone when it brings this share of what all the work would.
 _TITLE_SUFFICES = 0.5
 _ENTRY_POSITION = 10.0
-_IS_FIRST = (pl.col("position_now") < 1.5).fill_null(False)
+_CAN_CLIMB = (pl.col("position_now") >= 1.5).fill_null(True) & ~pl.col("unplaced")
 
 
 def entering() -> pl.Expr:
     """Whether the keyword's page has yet to rank for it."""
     elsewhere = pl.col("url").is_not_null() & pl.col("page_url").ne_missing(pl.col("url"))
-    return pl.col("group").is_not_null() & (pl.col("position_now").is_null() | elsewhere)
+    return pl.col("group").is_not_null() & (pl.col("position_now").is_null() | elsewhere) & ~pl.col("unplaced")
 
 
 def choose_work(
@@ -34,13 +35,18 @@ def choose_work(
     `rows` brings title_lift, and authority_lift, which is null where the data does not show what links are worth.
     """
     now = typical_clicks(prospects, prospects.position, curve)
-    can_climb = rows.select(~_IS_FIRST).to_series().to_numpy()
+    can_climb = rows.select(_CAN_CLIMB).to_series().to_numpy()
+
+    # A fall costs more near the top than a rise brings, so the assumed movement is averaged over its outcomes.
+    assumed = assumed_factors(settings).reshape(16, -1).mean(1)
+    if_assumed = np.mean([typical_clicks(prospects, prospects.position * factor, curve) for factor in assumed], axis=0)
+    entered = typical_clicks(prospects, np.fmin(prospects.position, _ENTRY_POSITION), curve)
+    entry_chance = settings.chance_new_page_ranks * prospects.cumulative[:, TOPS["p_top10"]]
 
     def gain_of(lift: Floats) -> pl.Series:
-        usual = np.where(np.isnan(lift), np.exp(np.log(assumed_factors(settings)).mean()), 1 / lift)
-        moved = np.where(prospects.enters, np.fmin(prospects.position, _ENTRY_POSITION), prospects.position * usual)
-        chance = np.where(prospects.enters, settings.chance_new_page_ranks * prospects.cumulative[:, 5], 1)
-        return pl.Series(chance * (typical_clicks(prospects, moved, curve) - now) * can_climb)
+        moved = np.where(np.isnan(lift), if_assumed, typical_clicks(prospects, prospects.position / lift, curve))
+        gain = np.where(prospects.enters, entry_chance * (entered - now), moved - now)
+        return pl.Series(gain * can_climb)
 
     rows = rows.with_columns(now=now, enters=prospects.enters, promise=gain_of(np.full(rows.height, np.nan)))
     rows = rows.with_columns(is_target=_is_target()).pipe(_with_title_work)
@@ -51,7 +57,7 @@ def choose_work(
     )
     rows = rows.with_columns(action=pl.when(pl.col("group").is_not_null()).then(_action()))
     action = pl.col("action")
-    idle = action.is_null() | (action == KEEP) | _IS_FIRST
+    idle = action.is_null() | (action == KEEP) | ~_CAN_CLIMB | (pl.col("promise") < 0)
     rows = rows.with_columns(
         lift=pl.when(idle).then(1.0).when(action == RETITLE).then("retitle_lift").otherwise("all_lift"),
         enters=pl.col("enters") & ~idle & (action != RETITLE),
@@ -86,7 +92,8 @@ def _with_title_work(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _action() -> pl.Expr:
     now, promise, title_promise = (pl.col(name).sum().over("group") for name in ("now", "promise", "title_promise"))
-    exists = pl.col("page_url").is_not_null() | (~pl.col("enters")).any().over("group")
+    was_shown = pl.col("position_before").is_not_null() & pl.col("url").is_null()
+    exists = pl.col("page_url").is_not_null() | (~pl.col("enters") | was_shown).any().over("group")
     return (
         pl.when(~exists)
         .then(pl.lit(CREATE))

@@ -62,8 +62,12 @@ def _from_domain(rows: pl.DataFrame, site: str) -> list[str]:
     for spelling in spelt.drop_nulls().unique(maintain_order=True):
         uses = rows.filter(spelt == spelling)
         ranked = uses["position_now"].count() > 0
-        wins = uses.select(_NEAR_TOP.mean() >= 0.5).item() if ranked else uses.height < 0.3 * rows.height
         parts = spelling.split()
+        wins = (
+            uses.select(_NEAR_TOP.mean() >= 0.5).item()
+            if ranked
+            else len(parts) == 1 and uses.height < 0.3 * rows.height
+        )
         everyday = len(parts) > 1 and all((others == part).sum() >= _EVERYDAY_USES for part in parts)
         if (wins or uses.height < 0.05 * rows.height) and not everyday:
             terms.append(spelling)
@@ -76,7 +80,8 @@ def _spelt_out(rows: pl.DataFrame, terms: list[str]) -> list[str]:
     initials = pl.col("terms").list.eval(pl.element().str.head(1)).list.join("")
     names = [term.lower() for term in terms if len(term) >= 3]
     full = rows.filter(_NEAR_TOP, initials.is_in(names), ~names_brand(terms)).sort(pl.col("words").str.len_chars())
-    return full.filter(initials.is_first_distinct())["words"].to_list()
+    shortest_first = full["words"].to_list()
+    return [name for at, name in enumerate(shortest_first) if not any(part in name for part in shortest_first[:at])]
 
 
 def _from_clicks(rows: pl.DataFrame) -> list[str]:

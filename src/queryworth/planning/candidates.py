@@ -46,7 +46,7 @@ def gather_candidates(data: Data, site: str | None, traffic: Traffic, unit: Unit
     rows = rows.with_columns(
         words=spaced(rows["keyword"]),
         terms=topic_terms(rows["keyword"], language),
-        fixed_page=fixed_pages(rows["keyword"], settings.groups),
+        fixed_page=fixed_pages(rows["keyword"], settings.groups, pages["url"]),
     )
     names = brand_terms(rows, site, settings)
     weights = TermWeights.learn(rows["terms"])

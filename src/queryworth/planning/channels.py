@@ -19,7 +19,8 @@ BREAK_EVEN, ADS_RECORD, SEGMENTS, PAPER = (
     "searcher segments",
     "the paper's finding",
 )
-_LEAST_GAIN, _GOOD_ODDS = 0.5, 0.1
+_LEAST_GAIN, _GOOD_ODDS, _LEAST_SEARCHES = 0.5, 0.1, 10
+_TRACKED = pl.col("ad_conversions").is_not_null() & ~pl.col("brand")
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,14 @@ class Money:
     left_out: tuple[str, ...]
 
 
-def choose_money(data: Data, settings: Settings) -> Money:
+def choose_money(rows: pl.DataFrame, data: Data, settings: Settings) -> Money:
+    """Brand searches convert far better than others, so they are no part of the usual rate."""
     stated = {
         table: next((source.currency for source in data.sources if table in source.tables and source.currency), None)
         for table in ("ads", "keywords")
     }
     currency = (settings.currency or "").upper() or stated["ads"] or stated["keywords"]
-    tracked = data.ads.filter(pl.col("conversions").is_not_null())
-    clicks, conversions = float(tracked["clicks"].sum()), float(tracked["conversions"].sum())
+    clicks, conversions = rows.filter(_TRACKED).select(pl.col("ad_clicks", "ad_conversions").sum()).row(0)
     measured = min(1.0, conversions / clicks) if clicks and conversions else None
     rate = measured if settings.conversion_rate is None else settings.conversion_rate
     other = tuple(table for table, found in stated.items() if found and found != currency)
@@ -54,7 +55,9 @@ def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None
     keenness = pl.when(pl.col("intent") == "informational").then(settings.informational_conversion).otherwise(1.0)
     usual_rate, value = pl.lit(money.conversion_rate, pl.Float64) * keenness, pl.lit(money.conversion_value, pl.Float64)
     # The usual rate counts as one conversion's worth of clicks, so a few clicks move it little.
-    own_rate = pl.when((conversions.sum() > 0) & (usual_rate > 0)).then((conversions + 1) / (clicks + 1 / usual_rate))
+    own_rate = pl.when((conversions.filter(_TRACKED).sum() > 0) & (usual_rate > 0)).then(
+        (conversions + 1) / (clicks + 1 / usual_rate)
+    )
     rows = rows.with_columns(
         cpc=pl.coalesce(paid, quoted),
         conversion_rate=pl.coalesce(own_rate.clip(0, 1), usual_rate),
@@ -66,7 +69,7 @@ def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None
         revenue=pl.col("gain") * usual_rate * value,
     )
 
-    usual_cost = cost.filter(conversions.is_not_null()).sum() / conversions.sum()
+    usual_cost = cost.filter(_TRACKED).sum() / conversions.filter(_TRACKED).sum()
     buying = pl.col("intent").str.contains("commercial|transactional").fill_null(False)
     verdicts = {
         BREAK_EVEN: pl.col("cpc") <= pl.col("break_even_cpc"),
@@ -74,7 +77,9 @@ def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None
             cost <= conversions * usual_cost * pl.col("incrementality")
         ),
         SEGMENTS: pl.col("segments_say"),
-        PAPER: pl.when(buying).then(pl.col("searches") < pl.col("searches").median()),
+        PAPER: pl.when(buying).then(
+            pl.col("searches").is_between(_LEAST_SEARCHES, pl.col("searches").median(), "left")
+        ),
     }
     judged = ~pl.col("set_aside").is_in([BRAND, EXCLUDED]).fill_null(False) & (
         pl.col("set_aside").is_null() | (clicks > 0)

@@ -29,11 +29,20 @@ def merges(clashes: pl.DataFrame, rows: pl.DataFrame, pages: pl.DataFrame) -> pl
     pairs = clashes.group_by("url", "other_url", maintain_order=True).agg(contested=pl.len())
     wins = rows.drop_nulls("url").group_by("url").agg(wins=pl.len(), best=pl.col("position_now").min())
     said = pl.when(pl.col("title").is_not_null()).then("headline_terms").otherwise("path_terms")
-    facts = pages.select("url", said=said).join(wins, on="url", how="left").with_columns(pl.col("wins").fill_null(0))
+    facts = (
+        pages.select("url", said=said, titled=pl.col("title").is_not_null())
+        .join(wins, on="url", how="left")
+        .with_columns(pl.col("wins").fill_null(0))
+    )
     pairs = pairs.join(facts, on="url", maintain_order="left")
     pairs = pairs.join(facts, left_on="other_url", right_on="url", suffix="_other", maintain_order="left")
     shared = pl.col("said").list.set_intersection("said_other").list.len()
-    alike = shared >= _NEAR_DUPLICATE * pl.col("said").list.set_union("said_other").list.len()
+    # Paths share their folders' words whatever the pages say, so without titles they must be the same throughout.
+    alike = (
+        shared
+        >= pl.when("titled").then(_NEAR_DUPLICATE).otherwise(1.0)
+        * pl.col("said").list.set_union("said_other").list.len()
+    )
     weaker = (pl.col("wins_other") < pl.col("contested")) & (pl.col("best_other") > 10).fill_null(True)
     # A home page, or a filtered view of a list, cannot be redirected away.
     fixed = is_home(pl.col("url")) | is_home(pl.col("other_url")) | pl.col("other_url").str.contains("?", literal=True)

@@ -13,7 +13,7 @@ from queryworth.sources.sites import site_rankings
 from queryworth.tables import Data
 
 DAYS_IN_MONTH = 365.25 / 12
-_RANKED = ["depth", "previous_position", "rival_page_authority", "rival_domain_authority"]
+_RANKED = ["depth", "previous_position", "held_features", "rival_page_authority", "rival_domain_authority"]
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,12 @@ def keyword_rows(
         **_searches(),
         position_now=pl.coalesce("measured_position", "ranked_position"),
         url=pl.coalesce("measured_url", "ranked_url"),
+        # Clicks, or a listing without an organic position, prove that a page ranks, but not where.
+        unplaced=pl.coalesce("measured_position", "ranked_position").is_null()
+        & (
+            (pl.col("clicks_measured") > 0) | (pl.col("ranked_url").is_not_null() & pl.col("depth").is_null())
+        ).fill_null(False),
+        position_before=pl.coalesce("position_before", "previous_position"),
         asked=~listed_by_rankings
         | pl.col("keyword").is_in(pl.concat([data.results["keyword"].unique(), data.ads["keyword"]]).implode()),
     )

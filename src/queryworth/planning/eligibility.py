@@ -28,10 +28,18 @@ _INSTITUTIONS = (
     "academy|airport|cathedral|church|college|convent|hospital|jc|library|mall|museum|polytechnic|primary|sch|school"
     "|sec|secondary|station|university"
 )
-_PLATFORMS = "amazon|ebay|etsy|facebook|pinterest|quora|reddit|tiktok|wikipedia|youtube"
+_PLATFORMS = (
+    "amazon|ebay|etsy|facebook|gmail|google|instagram|linkedin|netflix|pinterest|quora|reddit|tiktok|twitter|whatsapp"
+    "|wikipedia|youtube"
+)
+_PREPOSITIONS = (
+    "on|for|to|with|in|of|from|vs|and|de|del|en|para|con|do|da|no|di|su|sur|pour|von|auf|bei|für|op|van|z|na"
+)
 _WELL_KNOWN = pl.col("words").str.contains(f"(?:^| )(?:{_SHOPS})(?: |$)") | (
     pl.col("words").str.contains(f"(?:^| )(?:{_PLATFORMS})$")
-    & ~pl.col("words").str.contains(f" (?:on|for|to|with|in|of|vs|and) (?:{_PLATFORMS})$")
+    & ~pl.col("words").str.contains(f" (?:{_PREPOSITIONS}) (?:{_PLATFORMS})$")
+    # A list that is full of one platform's name is about it.
+    & (pl.len().over(pl.col("words").str.extract(f"({_PLATFORMS})")) <= (0.02 * pl.len()).clip(3))
 )
 
 
@@ -46,7 +54,7 @@ def set_aside(rows: pl.DataFrame, rivals: pl.DataFrame, language: str, settings:
     )
     doubted = ~like_any(pl.col("keyword"), settings.include) & pl.col("fixed_page").is_null()
     tests = {
-        EXCLUDED: like_any(pl.col("keyword"), settings.exclude),
+        EXCLUDED: like_any(pl.col("keyword"), settings.exclude).any().over(pl.coalesce("variant_of", "keyword")),
         BRAND: pl.col("brand"),
         NAVIGATIONAL: doubted & navigational,
         GARBLED: doubted & pl.col("garbled") & pl.col("variant_of").is_null(),

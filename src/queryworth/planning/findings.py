@@ -40,8 +40,16 @@ def plan_checks(rows: pl.DataFrame, traffic: Traffic, unit: Unit, money: Money, 
         finding = "No keyword is an opportunity: each is the site's brand, excluded or otherwise set aside."
         yield Check("Opportunities", "fail", finding, "Check the brand terms and exclusions, or add a keyword list.")
     if unknown := wanted["searches"].null_count():
+        undated = (
+            wanted.filter(pl.col("ad_impressions") > 0)["searches"].has_nulls() and traffic.latest.keywords.is_empty()
+        )
         finding = f"{unknown:,} of {wanted.height:,} keywords have no search volume, so their gain is unknown."
-        yield Check("Demand", "review", finding, "Add a keyword list with volumes.")
+        yield Check(
+            "Demand",
+            "review",
+            finding,
+            "Add a keyword list with volumes" + ", or the ads' period with --days" * undated + ".",
+        )
     if floors := wanted.filter(pl.col("searches_from").str.ends_with("(at least)")).height:
         finding = (
             f"{floors:,} keywords are known only by impressions that miss most searches, so their gain may be larger."
@@ -52,6 +60,16 @@ def plan_checks(rows: pl.DataFrame, traffic: Traffic, unit: Unit, money: Money, 
     if not rows["brand"].any() and rows["position_now"].count():
         finding = "No keyword was taken as the site's own brand."
         yield Check("Brand", "review", finding, "If people search for the site by name, give that name with --brand.")
+    if not rows["position_now"].count() and not rows["rival"].count():
+        finding = (
+            "A bare list does not show which keywords the site ranks for already, or which are other sites' names."
+        )
+        yield Check(
+            "Keyword list", "review", finding, "Read the chosen pages, and exclude such keywords in the settings."
+        )
+    if money.conversion_value is not None and money.conversion_rate is None:
+        finding = "There is a value per conversion but no conversion rate, so revenue and break-even CPCs are unknown."
+        yield Check("Revenue", "review", finding, "Give --conversion-rate.")
     for table in money.left_out:
         prices = {"ads": "The ads' costs", "keywords": "The keyword list's CPCs"}[table]
         finding = f"{prices} are not in {money.currency}, so they are left out of the break-even figures."

@@ -18,9 +18,6 @@ RANGE = (0.1, 0.9)
 # Positions wander by about this much (the deviation of their logarithm) with or without work. It sets the odds of
 # the top 3 and the top 10, and cancels out of the gain.
 _DRIFT = 0.25
-# The luckiest tenth of a new page's places count as the worst of them. Otherwise a 1% chance of topping a huge
-# keyword, which no backtest can confirm, would outweigh every sound prospect.
-_LUCK_NOT_COUNTED = 0.1
 _MOST_LIFT = 4.0
 _KEYWORDS_AT_ONCE = 512
 _UNRANKED = 1000.0
@@ -89,15 +86,14 @@ def simulate(
     prospects: Prospects, pages: NDArray[np.int64], curve: ClickCurve, lift_spread: float, settings: Settings
 ) -> Gains:
     """`pages` numbers each keyword's page from 0. A page's keywords rise and fall together."""
-    luckiest = int(_LUCK_NOT_COUNTED * settings.chance_new_page_ranks * DRAWS)
     figures = np.empty((7, len(pages)))
     page_draws = np.zeros((pages.max(initial=-1) + 1, DRAWS))
     for start in range(0, len(pages), _KEYWORDS_AT_ONCE):
         rows = slice(start, start + _KEYWORDS_AT_ONCE)
         some = prospects.take(rows)
         moved = _positions(some, lift_spread, settings)
-        counted = np.where(some.enters[:, None], np.maximum(moved, moved[:, [luckiest]]), moved)
-        clicks_now, gain = _clicks(some, counted, curve)
+        clicks_now, gain = _clicks(some, moved, curve)
+        gain[some.enters] = _without_windfalls(gain[some.enters], settings.chance_new_page_ranks)
         np.add.at(page_draws, pages[rows], np.nan_to_num(gain))
         wandering = moved * np.where(some.enters[:, None], 1, np.exp(_DRIFT * _WANDER))
         unknown = np.where(np.isnan(some.position) & ~some.enters, np.nan, 0)
@@ -150,6 +146,20 @@ def _clicks(prospects: Prospects, moved: Floats, curve: ClickCurve) -> tuple[Flo
     # The curve's error differs by position, which must not turn a climb into a loss.
     change = np.where(moved <= today, np.maximum(change, 0), np.minimum(change, 0))
     return now, np.clip(change, -now[:, None], np.maximum(searches - now[:, None], 0))
+
+
+def _without_windfalls(gain: Floats, chance: float) -> Floats:
+    """Shrinks a long shot's luckiest draws until its mean is at most two thirds of the top of its range.
+
+    Otherwise a 1% chance of topping a huge keyword, which no backtest can confirm, would lead the plan. The bound is
+    stated for an even chance of ranking at all, and scales with that chance. An ordinary prospect is left as it is.
+    """
+    top = np.quantile(gain, max(RANGE[1], 1 - chance / 5), axis=1, keepdims=True)
+    ordinary = np.minimum(gain, top)
+    room = np.maximum(min(1, 4 / 3 * chance) * top - ordinary.mean(1, keepdims=True), 0)
+    luck = (gain - ordinary).mean(1, keepdims=True)
+    tamed: Floats = ordinary + (gain - ordinary) * np.divide(room, luck, out=np.ones_like(luck), where=luck > room)
+    return tamed
 
 
 def typical_clicks(prospects: Prospects, position: Floats, curve: ClickCurve) -> Floats:

@@ -7,18 +7,30 @@ from queryworth.planning.leaders import follow_leaders
 from queryworth.planning.wording import TermWeights, is_home
 from queryworth.tables import normal_keyword
 from queryworth.text.tokens import Indices, distinct, encode
+from queryworth.text.urls import page_key, path
 
 # Cosines. Three results of ten in common is the usual sign that one page can rank for both keywords.
 _SHARED_RESULTS, _SHARED_TEXT, _SAME_AS_PAGE = 0.3, 0.5, 0.7
 _GROUP = pl.col("group")
 
 
-def fixed_pages(keywords: pl.Series, groups: dict[str, tuple[str, ...]]) -> pl.Series:
-    """The page that the user put each keyword on, or null."""
+def fixed_pages(keywords: pl.Series, groups: dict[str, tuple[str, ...]], urls: pl.Series) -> pl.Series:
+    """The page that the user put each keyword on, or null. A known page's address is spelled as the files spell it."""
     pairs = [(keyword, page) for page, members in groups.items() for keyword in members]
     fixed = pl.DataFrame(pairs, {"keyword": pl.String, "fixed_page": pl.String}, orient="row")
-    fixed = fixed.with_columns(normal_keyword(pl.col("keyword"))).unique("keyword", keep="last")
-    return keywords.to_frame().join(fixed, on="keyword", how="left", maintain_order="left")["fixed_page"]
+    fixed = fixed.select(
+        normal_keyword(pl.col("keyword")), pl.coalesce(known_urls(fixed["fixed_page"], urls), "fixed_page")
+    )
+    last = fixed.unique("keyword", keep="last")
+    return keywords.to_frame().join(last, on="keyword", how="left", maintain_order="left")["fixed_page"]
+
+
+def known_urls(typed: pl.Series, urls: pl.Series) -> pl.Series:
+    """Each typed URL or path as one of `urls`, or null."""
+    known, url = urls.drop_nulls().to_frame("url"), pl.col("url")
+    spellings = pl.concat(known.select("url", key=key(url)) for key in (page_key, path)).unique("key", keep="first")
+    keys = typed.to_frame("url").select(key=page_key(url))
+    return keys.join(spellings, on="key", how="left", maintain_order="left")["url"].alias(typed.name)
 
 
 def group_by_text(

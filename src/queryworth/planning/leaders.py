@@ -14,7 +14,7 @@ _LEADERS_PER_FEATURE = 12
 def follow_leaders(
     sets: Tokens, weights: NDArray[np.float64], least_likeness: float, founders: int = 0, kinds: Indices | None = None
 ) -> Indices:
-    """Each set's leader: the likest earlier leader by weighted cosine, or else itself.
+    """Each set's leader: the likest by weighted cosine. A set leads when no earlier leader is like it.
 
     Every member is like its leader, so a group cannot drift along a chain. The first `founders` sets all lead.
     Sets of two different `kinds` never join; kind 0 goes with any.
@@ -23,20 +23,26 @@ def follow_leaders(
     norms = np.sqrt(np.bincount(sets.owners, squares[sets.codes], len(sets.lengths))).tolist()
     square, codes, starts = squares.tolist(), sets.codes.tolist(), sets.starts.tolist()
     kind = [0] * len(norms) if kinds is None else kinds.tolist()
-    leaders = list(range(len(norms)))
     found_by: defaultdict[int, list[int]] = defaultdict(list)
     held: dict[int, frozenset[int]] = {}
-    for number, norm in enumerate(norms):
-        features = frozenset(codes[starts[number] : starts[number + 1]])
-        if number >= founders:
-            best = least_likeness * norm - 1e-9
-            for leader in sorted({leader for feature in features for leader in found_by[feature]}):
-                likeness = sum([square[feature] for feature in features & held[leader]]) / norms[leader]
-                if likeness > best and (kind[leader] == kind[number] or not kind[leader] * kind[number]):
-                    best, leaders[number] = likeness, leader
-        if leaders[number] == number:
-            held[number] = features
-            for feature in features:
+
+    def features_of(number: int) -> frozenset[int]:
+        return frozenset(codes[starts[number] : starts[number + 1]])
+
+    def likest(number: int) -> int:
+        features, best, chosen = features_of(number), least_likeness * norms[number] - 1e-9, number
+        for leader in sorted({leader for feature in features for leader in found_by[feature]}):
+            likeness = sum([square[feature] for feature in features & held[leader]]) / norms[leader]
+            if likeness > best and (kind[leader] == kind[number] or not kind[leader] * kind[number]):
+                best, chosen = likeness, leader
+        return chosen
+
+    for number in range(len(norms)):
+        if number < founders or likest(number) == number:
+            held[number] = features_of(number)
+            for feature in held[number]:
                 if len(found_by[feature]) < _LEADERS_PER_FEATURE:
                     found_by[feature].append(number)
+    # Only now are all the leaders known.
+    leaders = [number if number in held else likest(number) for number in range(len(norms))]
     return np.array(leaders, np.int64)

@@ -17,10 +17,11 @@ from queryworth.text.tokens import terms
 
 # A page's row lists its largest keywords; the keyword table has them all.
 _KEYWORDS_LISTED = 40
+_LEAST_CLICKS = 1
 _OF_TARGET = [
     *("page", "page_url", "action", "title", "position_now", "enters", "depth", "difficulty", "searches_from"),
     *("rival", "rival_position", "merge_from", "contested", "holds_back", "title_in_authority_points"),
-    *("p_top3", "p_top10"),
+    *("p_top3", "p_top10", "unplaced", "held_features", "position_before"),
 ]
 COLUMNS = [
     *("page", "action", "keywords", "gain", "gain_low", "gain_high", "reason", "chosen", "basis", "target"),
@@ -35,7 +36,7 @@ COLUMNS = [
         "revenue",
         "hours",
     ),
-    *("start_month", "url", "title", "grouped_by"),
+    *("start_month", "url", "title", "grouped_by", "searches_from"),
 ]
 
 
@@ -94,7 +95,13 @@ def page_table(
     pages = pages.with_columns(
         reason=pl.Series([reason(page, unit) for page in pages.iter_rows(named=True)], dtype=pl.String)
     )
-    chosen = choose(pages["worth"].to_numpy(), pages["hours"].to_numpy(), settings.pages, settings.budget_hours)
+    chosen = choose(
+        pages["worth"].to_numpy(),
+        pages["hours"].to_numpy(),
+        settings.pages,
+        settings.budget_hours,
+        _LEAST_CLICKS if pages["gain"].sum() else 0,
+    )
     pages = pages.with_columns(chosen=chosen).sort(
         "chosen", "worth", "promise", "page", descending=[True, True, True, False]
     )

@@ -69,7 +69,7 @@ def plan(
     if settings.segments and segments is None:
         raise InputError("The settings name a segment fit. Pass it too, as segments=qw.load(settings.segments).")
     site, traffic = choose_site(data, site or settings.site), traffic_by_period(data)
-    unit, money = choose_unit(data, traffic, settings), choose_money(data, settings)
+    unit = choose_unit(data, traffic, settings)
 
     progress("Grouping keywords into pages", 0.05)
     candidates = gather_candidates(data, site, traffic, unit, settings)
@@ -91,6 +91,7 @@ def plan(
     progress("Forecasting", 0.65)
     assessment = assess(rows, data, site, model, curve, unit, settings)
     rows, page_draws = _forecast(assessment, curve, model.basis == "fitted", settings)
+    money = choose_money(rows, data, settings)
     rows = with_channels(rows, money, segments, settings)
 
     progress("Choosing pages", 0.8)
@@ -152,7 +153,10 @@ def _forecast(
     known_today = pl.any_horizontal(pl.col("position_now", "depth", "clicks_measured").is_not_null())
     fitted = pl.when("enters").then(ranks_fitted).otherwise(pl.col("lift").is_not_null())
     rows = rows.with_columns(
-        pl.when("worked").then(pl.col("gain", "gain_low", "gain_high")).otherwise(0.0),
+        pl.when("worked")
+        .then(pl.col("gain", "gain_low", "gain_high"))
+        .when(~(pl.col("unplaced") & pl.col("set_aside").is_null()))
+        .then(0.0),
         clicks_now=pl.when(known_today).then("clicks_now"),
         clicks_basis=pl.when(pl.col("clicks_measured").is_not_null())
         .then(pl.lit("measured"))

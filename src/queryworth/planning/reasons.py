@@ -42,6 +42,10 @@ def _standing(page: Page, keyword: str) -> str:
     if position is not None:
         by = "only with its home page" if page["by_home_page"] else "with a page on another subject"
         return f"The site ranks {position:.0f} for {keyword}, but {by}"
+    if page["held_features"] and page["unplaced"]:
+        return f"Appears for {keyword} in: {page['held_features']}; the files give no organic position"
+    if page["position_before"] is not None:
+        return f"Ranked {page['position_before']:.0f} for {keyword} before, and is no longer shown"
     if page["depth"]:
         return f"The site is not in the {page['depth']} results seen for {keyword}"
     return f"The files show no position for {keyword}"
@@ -55,7 +59,9 @@ def _others(page: Page) -> str:
 def _advice(page: Page) -> list[str]:
     rival = f"{page['rival']} ranks {page['rival_position']:.0f}." if page["rival"] else ""
     if page["action"] == KEEP:
-        return ["Work would add little to what it gets now."]
+        return [
+            "No gain can be forecast without one." if page["unplaced"] else "Work would add little to what it gets now."
+        ]
     if page["action"] == CREATE:
         difficulty = f"Difficulty is {page['difficulty']:.0f} of 100." if page["difficulty"] is not None else ""
         unchecked = page["position_now"] is None and not page["depth"]
@@ -65,6 +71,8 @@ def _advice(page: Page) -> list[str]:
             f"{page['merge_from']} covers the same subject and competes for {page['contested']} of its keywords.",
             "Move its content here and redirect it.",
         ]
+    if page["enters"] and page["position_now"] is None and page["position_before"] is not None:
+        return ["Refresh the page that ranked."]
     if page["enters"]:
         return [rival, "This page is the closest in subject: extend it to answer that search."]
     title = _title(page)

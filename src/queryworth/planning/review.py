@@ -13,11 +13,11 @@ from queryworth.errors import InputError
 from queryworth.planning.actions import CREATE
 from queryworth.planning.demand import DAYS_IN_MONTH
 from queryworth.planning.gain import RANGE, Floats
+from queryworth.planning.grouping import known_urls
 from queryworth.planning.result import Plan
 from queryworth.planning.timeline import ramp
-from queryworth.sources.periods import Period, traffic_by_period
+from queryworth.sources.periods import Period, known_sum, traffic_by_period
 from queryworth.tables import Data
-from queryworth.text.urls import page_key, path
 
 _BEFORE, _ACTUAL, _WORKED = pl.col("clicks_before"), pl.col("clicks_actual"), pl.col("worked")
 # Fewer clicks than this on the other pages cannot show the site's trend.
@@ -26,6 +26,7 @@ _LEAST_FOR_TREND = 30
 _MOVED = 0.9
 # A setting's present value counts as this many pages, so that a few pages change it little.
 _PRIOR_PAGES = 10
+_LEAST_OVERLAP = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Review:
     site: str | None
     unit: str
     trend: float
-    gain_forecast: float
+    gain_forecast: float | None
     gain_actual: float
     ranges_held: float | None
     pages: pl.DataFrame
@@ -52,6 +53,7 @@ class Review:
 def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days: int | None = None) -> Review:
     """Compare `plan` with a later Search Console export. `worked` names the pages done; by default, those chosen."""
     period = traffic_by_period(later).latest
+    _require_later(plan, period)
     scale = _scale(plan, period, days)
     cut = any(source.top_rows_only for source in later.sources if "traffic" in source.tables)
     pages = _pages(plan, period, scale, cut).with_columns(worked=pl.col("page").is_in(_worked_pages(plan, worked)))
@@ -61,8 +63,11 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
 
     has_trend = others["clicks_before"].sum() >= _LEAST_FOR_TREND
     trend = others.select(_ACTUAL.sum() / _BEFORE.sum()).item() if has_trend else 1.0
-    due = done["seen_share"].to_numpy() * ramp(np.array(_months_elapsed(plan, period)), done, plan.settings)
-    done = done.with_columns(pl.col("gain") * due, gain_actual=_ACTUAL - trend * _BEFORE)
+    ramped = ramp(np.array(_months_elapsed(plan, period)), done, plan.settings)
+    if not ramped.any():
+        raise InputError("No page's gain was due yet in the export's period. Give a later one, or wait.")
+    due = done["seen_share"].to_numpy() * ramped
+    done = done.with_columns(pl.col("gain") * due, gain_actual=_ACTUAL - trend * _BEFORE, ramped=ramped)
     done = _with_ranges(done, plan.outcomes[done["row"].to_numpy()] * due[:, None], others, trend, scale)
     groups = pl.concat([done.select(others.columns), others]).group_by("worked", maintain_order=True)
     held: float | None = done.select(pl.col("held").mean()).item()
@@ -70,7 +75,7 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
         site=plan.site,
         unit=plan.unit.name,
         trend=trend,
-        gain_forecast=float(done["gain"].sum()),
+        gain_forecast=done.select(known_sum("gain")).item(),
         gain_actual=float(done["gain_actual"].sum()),
         ranges_held=held,
         pages=done.rename({"gain": "gain_forecast"}).select(
@@ -80,18 +85,26 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
         groups=groups.agg(pl.len().cast(pl.Int64).alias("pages"), _BEFORE.sum(), _ACTUAL.sum()).with_columns(
             change=pl.when(_BEFORE > 0).then(_ACTUAL / _BEFORE - 1)
         ),
-        suggestions=_suggestions(done, others, plan, cut),
+        suggestions=_suggestions(done.filter(pl.col("ramped") >= 1), others, plan, cut),
         checks=tuple(_checks(plan, period, done, has_trend=has_trend, cut=cut, named=worked is not None)),
     )
 
 
-def _scale(plan: Plan, period: Period, days: int | None) -> float:
-    if period.keywords.is_empty():
+def _require_later(plan: Plan, period: Period) -> None:
+    if not period.keywords["clicks"].count():
         raise InputError("A review needs clicks by keyword. Give a later export of Search Console's queries.")
     if period.end and plan.unit.end and period.end <= plan.unit.end:
         raise InputError(
             f"The export ends on {period.end}, no later than the plan's data ({plan.unit.end}). Give a later one."
         )
+    both = plan.keywords.join(period.keywords, on="keyword")
+    if both.height < _LEAST_OVERLAP * min(plan.keywords["clicks_observed"].count() or 1, period.keywords.height):
+        raise InputError(f"Only {both.height:,} of the export's keywords are in the plan. Give the same site's export.")
+    if both["clicks"].sum() and both["clicks"].equals(both["clicks_observed"]):
+        raise InputError("The export has the very clicks that the plan was made from. Give a later one.")
+
+
+def _scale(plan: Plan, period: Period, days: int | None) -> float:
     if plan.unit.name != "month":
         return 1.0
     if not (length := period.days or days) or length < 1:
@@ -104,11 +117,10 @@ def _scale(plan: Plan, period: Period, days: int | None) -> float:
 def _worked_pages(plan: Plan, worked: Sequence[str] | None) -> list[str]:
     if worked is None:
         return plan.pages.filter("chosen")["page"].to_list()
-    pages, typed = [], pl.DataFrame({"typed": list(worked)}, {"typed": pl.String})
-    for name, key in typed.with_columns(key=page_key(pl.col("typed"))).rows():
-        url = pl.col("url")
-        same = (pl.col("page") == name) | (pl.col("target") == name) | (page_key(url) == key) | (path(url) == key)
-        if (found := plan.pages.filter(same)).is_empty():
+    pages = []
+    for name, url in zip(worked, known_urls(pl.Series(list(worked), dtype=pl.String), plan.pages["url"]), strict=True):
+        named = pl.any_horizontal(pl.col("page", "target").str.to_lowercase() == name.strip().lower())
+        if (found := plan.pages.filter(named | (pl.col("url") == pl.lit(url, pl.String)))).is_empty():
             raise InputError(
                 f"The plan has no page '{name}'. Give its URL, its path or its target keyword from pages.csv."
             )
@@ -164,7 +176,9 @@ def _with_ranges(
     done = done.with_columns(
         gain_low=pl.when(known).then(pl.Series(low)), gain_high=pl.when(known).then(pl.Series(high))
     )
-    return done.with_columns(held=pl.col("gain_actual").is_between("gain_low", "gain_high"))
+    return done.with_columns(
+        held=pl.when(pl.col("ramped") > 0).then(pl.col("gain_actual").is_between("gain_low", "gain_high"))
+    )
 
 
 def _suggestions(done: pl.DataFrame, others: pl.DataFrame, plan: Plan, cut: bool) -> pl.DataFrame:

@@ -9,13 +9,15 @@ _TRIFLE = 0.01
 
 
 def choose(
-    worth: NDArray[np.float64], hours: NDArray[np.float64], pages: int | None, budget: float | None
+    worth: NDArray[np.float64], hours: NDArray[np.float64], pages: int | None, budget: float | None, least: float = 0
 ) -> NDArray[np.bool_]:
-    """Which pages give the greatest total worth. A page worth nothing is never chosen."""
+    """Which pages give the greatest total worth. With no limit given, none is worth under `least`."""
     chosen = np.zeros(len(worth), bool)
     best_first = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > 0)]
     if budget is None:
-        worthwhile = best_first if pages else best_first[worth[best_first] >= _TRIFLE * worth.max(initial=0)]
+        worthwhile = (
+            best_first if pages else best_first[worth[best_first] >= max(least, _TRIFLE * worth.max(initial=0))]
+        )
         chosen[worthwhile[: pages or DEFAULT_PAGES]] = True
         return chosen
 

@@ -90,7 +90,7 @@ def _season_index(keywords: pl.DataFrame, data: Data, unit: Unit) -> Floats | No
             years.pivot("month", index="keyword", values="volume"), on="keyword", how="left", maintain_order="left"
         )
         index = np.where(np.isnan(volumes := own.select(_CALENDAR).to_numpy()), index, volumes)
-    index = (index / index.mean(1, keepdims=True)).astype(np.float64)
+    index = np.asarray(index / index.mean(1, keepdims=True), np.float64)
     if unit.start and unit.end:
         # Measured clicks are those of their own months, where a volume is the year's average.
         measured = index[:, pl.date_range(unit.start, unit.end, eager=True).dt.month().to_numpy() - 1].mean(1)

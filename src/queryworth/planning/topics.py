@@ -49,7 +49,8 @@ def with_topics(
     by_terms = pl.when("asked").then(pl.col("covered") == 0).otherwise(pl.col("covered") < _MOST_OF_IT)
     by_results = pl.lit(_familiar_share(rows, rivals, language) < _FOREIGN_TITLES)
     foreign = pl.coalesce(by_results, by_terms & (vocabulary.height >= _LEAST_VOCABULARY))
-    return rows.with_columns(off_topic=foreign & (_POSITION.is_null() | pl.col("stray")))
+    never_shown = _POSITION.is_null() & pl.col("position_before").is_null() & ~pl.col("unplaced")
+    return rows.with_columns(off_topic=foreign & (never_shown | pl.col("stray")))
 
 
 def _familiar_share(rows: pl.DataFrame, rivals: pl.DataFrame, language: str) -> pl.Series:

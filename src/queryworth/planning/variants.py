@@ -5,38 +5,53 @@ import polars as pl
 from queryworth.planning.wording import YEAR
 
 # Below this, equal volumes are usually chance, so only the very same terms make a variant.
-_TELLING_VOLUME = 500
+_TELLING_VOLUME, _TELLING_PRICE = 500, 5
 _FILLER = pl.col("words").str.count_matches(" ").cast(pl.Int64) - pl.col("terms").list.len()
-_TERM_SET = pl.col("terms").list.sort().list.join(" ")
+# "png to jpg" is not "jpg to png", nor is "c++" "c#", nor "vitamin a" "vitamin".
+_DIRECTED = pl.col("words").str.contains(". (?:to|into|from) .")
+_TERM_SET = pl.when(_DIRECTED).then("terms").otherwise(pl.col("terms").list.sort()).list.join(" ")
+_MARKS = pl.col("keyword").str.extract_all(rf"\w[+#]+| \w$|{YEAR}").list.join(" ")
+_POOL = ["volume", "marks", "brand"]
 
 
 def variant_of(rows: pl.DataFrame) -> pl.Series:
-    """For each keyword that shares its volume with a plainer spelling, that spelling; else null."""
+    """For each keyword that shares its volume with a plainer spelling, that spelling; else null.
+
+    A keyword that the user put on another page than that spelling's stays apart.
+    """
+    fixed = pl.col("fixed_page")
+    order = [fixed.is_null(), -pl.col("impressions").fill_null(0), _FILLER, pl.col("position_now"), pl.col("row")]
     plainest_first = (
         rows.with_row_index("row")
         .filter(pl.col("volume") > 0, pl.col("terms").list.len() > 0)
-        .with_columns(filler=_FILLER, year=pl.col("words").str.extract(YEAR, 0))
-        .sort(-pl.col("impressions").fill_null(0), "filler", "position_now", "keyword", nulls_last=True)
-        .with_columns(lead=pl.int_range(pl.len()))
+        .sort(order, nulls_last=True)
+        .with_columns(marks=_MARKS, lead=pl.int_range(pl.len()))
     )
-    pool = ["volume", "year", "brand"]
     for same in (_TERM_SET, pl.col("words").str.replace_all(" ", ""), _TERM_SET):
-        plainest_first = plainest_first.with_columns(pl.col("lead").min().over(*pool, same.alias("spelling")))
-    plainest_first = plainest_first.with_columns(lead=_with_synonyms(plainest_first, pool))
-    leads = plainest_first.select("row", lead=pl.col("keyword").gather(pl.col("lead").gather(pl.col("lead"))))
+        plainest_first = plainest_first.with_columns(pl.col("lead").min().over(*_POOL, same.alias("spelling")))
+    plainest_first = plainest_first.with_columns(lead=_with_synonyms(plainest_first))
+    lead = pl.col("lead").gather(pl.col("lead"))
+    follows = fixed.is_null() | (fixed == fixed.gather(lead))
+    leads = plainest_first.select("row", lead=pl.when(follows).then(pl.col("keyword").gather(lead)))
     named = rows.select("keyword").with_row_index("row").join(leads, on="row", how="left", maintain_order="left")
     return named.select(variant_of=pl.when(pl.col("lead") != pl.col("keyword")).then("lead")).to_series()
 
 
-def _with_synonyms(rows: pl.DataFrame, pool: list[str]) -> pl.Series:
-    """Also pools "exam papers sg" with "test papers sg": one large volume, one price, one page, most terms shared."""
-    lead = pl.col("lead").min().over(*pool, "cpc", "url")
+def _with_synonyms(rows: pl.DataFrame) -> pl.Series:
+    """Also pools "exam papers sg" with "test papers sg": one large volume, one price, and wording or a page to match.
+
+    The higher a price, the less likely two keywords are to have it by chance, and the less else they need to share.
+    """
+    lead = pl.col("lead").min().over(*_POOL, "cpc", "url")
     paired = rows.with_columns(first=lead, first_terms=pl.col("terms").gather(lead))
     shared = pl.col("terms").list.set_intersection("first_terms").list.len()
     differing = pl.col("terms").list.set_symmetric_difference("first_terms")
-    alike = (differing.list.len() <= shared.clip(upper_bound=2)) & ~differing.list.join(" ").str.contains(r"\d")
-    telling = (pl.col("volume") >= _TELLING_VOLUME) & (pl.col("cpc") > 0) & pl.col("url").is_not_null()
-    return paired.select(pl.when(alike & telling).then("first").otherwise("lead")).to_series()
+    exact_price = (pl.col("cpc") * 100).round() % 10 != 0
+    alike = (differing.list.len() <= shared.clip(upper_bound=2)) & (exact_price | pl.col("url").is_not_null())
+    alike |= (shared > 0) & exact_price & (pl.col("cpc") >= _TELLING_PRICE)
+    telling = (pl.col("volume") >= _TELLING_VOLUME) & (pl.col("cpc") > 0) & ~_DIRECTED
+    same_numbers = ~differing.list.join(" ").str.contains(r"\d")
+    return paired.select(pl.when(alike & telling & same_numbers).then("first").otherwise("lead")).to_series()
 
 
 def garbled(rows: pl.DataFrame) -> pl.Series:

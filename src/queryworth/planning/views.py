@@ -21,7 +21,17 @@ def quick_wins(rows: pl.DataFrame) -> pl.DataFrame:
     )
     near = near.sort("gain", "promise", "keyword", descending=[True, True, False], nulls_last=True)
     return near.select(
-        "keyword", "page", "action", "searches", "position_now", "p_top3", "gain", "gain_low", "gain_high", "basis"
+        "keyword",
+        "page",
+        "action",
+        "searches",
+        "searches_from",
+        "position_now",
+        "p_top3",
+        "gain",
+        "gain_low",
+        "gain_high",
+        "basis",
     )
 
 
@@ -49,7 +59,6 @@ def underclicked(rows: pl.DataFrame, curve: ClickCurve, unit: Unit) -> pl.DataFr
 def declines(rows: pl.DataFrame, unit: Unit) -> pl.DataFrame:
     """Keywords that clearly lost clicks between two periods, or else five places, with the likeliest cause."""
     now, before = pl.col("clicks_measured"), pl.col("clicks_before")
-    rows = rows.with_columns(position_before=pl.coalesce("position_before", "previous_position"))
     fell = _POSITION / pl.col("position_before")
     lost_clicks = (before - now > _CLEARLY * ((before + now) * unit.scale).sqrt()) & (now < 0.85 * before)
     lost_places = (pl.col("position_before") <= 10) & (pl.col("position_before") + 5 <= _POSITION)
@@ -83,7 +92,17 @@ def gaps(rows: pl.DataFrame) -> pl.DataFrame:
     behind = rows.filter(_WANTED, pl.col("rival").is_not_null(), (_POSITION > 20).fill_null(True))
     behind = behind.sort("gain", "promise", "keyword", descending=[True, True, False], nulls_last=True)
     return behind.select(
-        "keyword", "page", "action", "searches", "position_now", "rival", "rival_position", "p_top10", "gain", "basis"
+        "keyword",
+        "page",
+        "action",
+        "searches",
+        "searches_from",
+        "position_now",
+        "rival",
+        "rival_position",
+        "p_top10",
+        "gain",
+        "basis",
     )
 
 

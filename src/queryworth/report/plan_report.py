@@ -16,6 +16,14 @@ _MEASURED = {
     *("searches", "position_now", "position_before", "other_position", "rival_position", "impressions"),
     *("clicks_before", "cpc", "ad_cost"),
 }
+# Column -> the column that says where its figure came from, and the mark for each source that is not exact.
+_INEXACT = {
+    "clicks_now": ("clicks_basis", {"fitted": "≈", "assumed": "≈"}),
+    "searches": (
+        "searches_from",
+        {"volume range": "≈", "impressions (at least)": "≥", "ad impressions (at least)": "≥"},
+    ),
+}
 _PAGE_COLUMNS = ("page", "action", "gain", "range", "basis", "clicks_now", "searches", "reason", "keywords")
 _KEYWORD_COLUMNS = ("keyword", "page", "searches", "position_now", "clicks_now", "p_top10", "gain", "basis", "channel")
 
@@ -66,12 +74,13 @@ def _listing(plan: Plan, rows: pl.DataFrame, wanted: Sequence[str], first: int, 
         "clicks_expected": plan.curve.basis,
         "break_even_cpc": "assumed",
     }
-    if "clicks_basis" in shown.columns and "clicks_now" in columns:
-        estimated, at = shown["clicks_basis"] != "measured", columns.index("clicks_now")
-        for row in estimated.arg_true():
-            table.rows[row][at] = f"≈ {table.rows[row][at]}"
-        if estimated.all():
-            bases["clicks_now"] = plan.curve.basis
+    for name, (source, marks) in _INEXACT.items():
+        if source in shown.columns and name in columns:
+            marked, at = shown[source].replace_strict(marks, default=None, return_dtype=pl.String), columns.index(name)
+            for row in marked.is_not_null().arg_true():
+                table.rows[row][at] = f"{marked[row]} {table.rows[row][at]}"
+            if name == "clicks_now" and "measured" not in shown[source]:
+                bases[name] = plan.curve.basis
     return Listing(columns, [bases.get(name, "") for name in columns], table, first, rows.height)
 
 

@@ -47,6 +47,8 @@ def answer(plan: Plan) -> list[str]:
     if not total.pages:
         if plan.everything.pages and plan.settings.budget_hours is not None:
             return ["No page fits the budget of hours."]
+        if plan.everything.pages:
+            return [f"No page in these files would gain even one click {per(plan)}.", "They show too little demand."]
         return ["These files show no page where work would bring more clicks."]
     pages = counted(total.pages, "page")
     if total.gain is None:

@@ -27,6 +27,7 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "clicks_before": ("Clicks before", "count"),
     "clicks_expected": ("Usual clicks", "count"),
     "clicks_now": ("Clicks now", "count"),
+    "clicks_observed": ("Clicks in the export", "count"),
     "cpc": ("CPC", "money"),
     "difficulty": ("Difficulty", "count"),
     "expected_clicks": ("Clicks with the work", "count"),

@@ -11,7 +11,7 @@ from queryworth.planning.result import Plan
 from queryworth.report import plan_summary
 from queryworth.report.plan_tables import COLUMNS, Kind, sources_table, views
 
-_MOST_ROWS = 1_048_575
+_MOST_ROWS, _MOST_IN_VIEW = 1_048_575, 10_000
 _NUMBER_FORMATS = {"count": "[<10]0.0;#,##0", "position": "0.0", "share": "0%", "chance": "0%", "money": "#,##0.00"}
 _WIDEST = {"text": 58, "long text": 75}
 _PAGES = [
@@ -31,9 +31,20 @@ _PAGES = [
     *("target", "position_now", "p_top10", "searches", "clicks_now", "clicks_basis", "keyword_count", "keywords"),
 ]
 _KEYWORDS = [
-    *("keyword", "page", "action", "chosen", "searches", "searches_from", "position_now", "clicks_now", "clicks_basis"),
+    *(
+        "keyword",
+        "page",
+        "action",
+        "chosen",
+        "searches",
+        "searches_from",
+        "position_now",
+        "clicks_observed",
+        "clicks_now",
+        "clicks_basis",
+    ),
     *("expected_position", "p_top3", "p_top10", "expected_clicks", "gain", "gain_low", "gain_high", "basis", "revenue"),
-    *("channel", "intent", "difficulty", "holds_back", "set_aside"),
+    *("channel", "cpc", "break_even_cpc", "intent", "difficulty", "holds_back", "set_aside"),
 ]
 Labels = Mapping[str, tuple[str, Kind]]
 
@@ -46,7 +57,7 @@ def plan_workbook(plan: Plan) -> bytes:
         _table(book, "Keywords", plan.keywords.select(_KEYWORDS), COLUMNS)
         for view in views(plan):
             if view.rows.height or view.name in ("Quick wins", "Ads"):
-                _table(book, view.name, view.rows, COLUMNS)
+                _table(book, view.name, view.rows.head(_MOST_IN_VIEW), COLUMNS)
         if plan.months.height:
             months = plan.months.drop("seasonal").with_columns(pl.col("date").dt.to_string("%Y-%m"))
             _table(book, "Months", months, {**COLUMNS, "baseline": ("Clicks doing nothing", "count")})
@@ -104,6 +115,9 @@ def _summary(book: Workbook, plan: Plan) -> None:
     for check in plan.checks:
         if check.status != "pass":
             paragraph(f"{check.finding} {check.advice}")
+    for view in views(plan):
+        if view.rows.height > _MOST_IN_VIEW:
+            paragraph(f"The sheet {view.name} holds the first {_MOST_IN_VIEW:,} of {view.rows.height:,} rows.")
     if plan.keywords.height > _MOST_ROWS:
         paragraph(f"A sheet holds {_MOST_ROWS:,} rows. keywords.csv has all {plan.keywords.height:,} keywords.")
 

@@ -26,7 +26,7 @@ for (const listing of document.querySelectorAll(".listing")) {
       });
       return line;
     }));
-    const cut = rows().length < total ? ` (the workbook has all ${total.toLocaleString("en")})` : "";
+    const cut = rows().length < total ? ` (the first of ${total.toLocaleString("en")}; see the workbook)` : "";
     count.textContent = `${body.rows.length.toLocaleString("en")} of ${found.length.toLocaleString("en")}${cut}`;
     more.hidden = shown >= found.length;
   }
@@ -36,7 +36,7 @@ for (const listing of document.querySelectorAll(".listing")) {
     const descending = header.ariaSort ? header.ariaSort === "ascending" : numeric;
     headers.forEach((other) => other.removeAttribute("aria-sort"));
     header.ariaSort = descending ? "descending" : "ascending";
-    const keys = rows().map((row) => (numeric ? parseFloat(row[at].replace(/[,≈<>]/g, "")) : row[at]));
+    const keys = rows().map((row) => (numeric ? parseFloat(row[at].replace(/[,≈≥<>]/g, "")) : row[at]));
     const unknown = (key) => key === "–" || Number.isNaN(key);
     const compare = numeric ? (a, b) => a - b : new Intl.Collator().compare;
     ordered = keys.map((_, index) => index).sort(
