@@ -106,6 +106,13 @@ def test_each_export_takes_its_own_dates(save):
     assert traffic.site_clicks == 2800
 
 
+def test_dates_with_a_column_added_still_state_the_period(read):
+    dates = made_up.DATES.replace("Position", "Position,Notes")
+    assert latest(read(made_up.QUERIES, dates)).days == 28
+    by_term = made_up.DATES.replace("Position", "Position,Term").replace("11.5", "11.5,tea")
+    assert read(by_term, columns={"Term": "keyword"}).traffic.height == 28
+
+
 def test_a_copy_of_the_queries_does_not_hide_their_dates(read):
     data = read(made_up.QUERIES, made_up.QUERIES, made_up.DATES)
     assert (data.traffic["clicks"].sum(), latest(data).days) == (1238, 28)

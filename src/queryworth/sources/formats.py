@@ -27,6 +27,8 @@ class Format:
     signature: tuple[str, ...] = ()
     # Where the signature alone is too common: the only headers that the format has.
     only_with: tuple[str, ...] = ()
+    # Or: headers, and meanings given by the user, that it never has.
+    never_with: str = ""
     # Field -> header.
     columns: Mapping[str, str] = field(default_factory=dict)
     # Fields without which the file is refused.
@@ -72,6 +74,8 @@ def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Map
         if any(signs.isdisjoint(_keys(headers)) for headers in format.signature):
             continue
         if format.only_with and present.difference([""], *map(_keys, format.only_with)):
+            continue
+        if format.never_with and {meanings.get(key, key) for key in keys}.intersection(_keys(format.never_with)):
             continue
         columns = {}
         for name, headers in format.columns.items():

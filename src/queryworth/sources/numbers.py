@@ -6,7 +6,7 @@ then by what the column holds, then by the file's other columns. Where none of t
 
 import polars as pl
 
-from queryworth.sources.fields import COUNTS, DECIMALS, LABEL_MARK, field_of
+from queryworth.sources.fields import COUNTS, DECIMALS, field_of
 from queryworth.sources.part import Part
 
 UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
@@ -105,7 +105,7 @@ def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_f
         values = {name: values[name].fill_null(middle(low, high)), "volume_low": low, "volume_high": high}
     if field in ("position", "previous_position"):
         understood |= bare.str.contains(_NOT_FOUND)
-        if field == "position" and LABEL_MARK not in name:
+        if name == "position" and cells.select((bare.str.contains(_NOT_FOUND) & bare.str.contains(r"\d")).any()).item():
             values["depth"] = pl.when(bare.str.contains(_NOT_FOUND)).then(bare.str.extract(r"(\d+)").cast(pl.Float64))
     if field in ("cpc", "cost") and not part.has("currency") and cells["cell"].str.contains(_CURRENCY).any():
         values["currency"] = (

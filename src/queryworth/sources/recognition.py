@@ -78,7 +78,7 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> 
             f"Rows with fewer cells than the header: {_listed(list(map(str, short)))}. "
             "Their last cells are taken to be empty. Check that none is missing a cell before those, or is cut short."
         )
-    if match.format is plain.PLAIN:
+    if match.format in (plain.PLAIN, search_console.DATES):
         used = match.columns.values()
         if unused := [cell for number, cell in enumerate(match.header) if number not in used and cell.strip()]:
             part.note(f'Columns not used: {_listed(unused)}. To use one: --column "{shown(unused[0])}=MEANING".')

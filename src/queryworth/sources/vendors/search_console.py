@@ -72,7 +72,7 @@ DATES = Format(
     tables=("totals",),
     signature=(_DATES, _FIGURES["clicks"], _FIGURES["impressions"], _RATE),
     columns={"date": _DATES, **_COLUMNS},
-    only_with=(_DATES, *_COLUMNS.values(), "Avg. Position"),
+    never_with=f"{_QUERIES}|{_PAGES}|{_BREAKDOWNS}|Keyword|Keywords|Search query|Search term|URL|Landing page|Cost",
 )
 QUERIES = Format(
     "Search Console queries",
