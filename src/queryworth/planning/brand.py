@@ -79,8 +79,11 @@ def _spelt_out(rows: pl.DataFrame, terms: list[str]) -> list[str]:
     """Searches whose initials are a name, and for which the site is near the top."""
     initials = pl.col("terms").list.eval(pl.element().str.head(1)).list.join("")
     names = [term.lower() for term in terms if len(term) >= 3]
-    full = rows.filter(_NEAR_TOP, initials.is_in(names), ~names_brand(terms)).sort(pl.col("words").str.len_chars())
-    shortest_first = full["words"].to_list()
+    full = rows.filter(_NEAR_TOP, initials.is_in(names), ~names_brand(terms))
+    # The end of a long name is searched on its own too.
+    ends = full.filter(initials.str.len_chars() >= 4)["words"].str.extract(r"(\S+ \S+ \S+)$")
+    searched = rows.filter(_NEAR_TOP, pl.col("words").is_in(ends.implode()))["words"]
+    shortest_first = sorted({*full["words"], *searched}, key=lambda name: (len(name), name))
     return [name for at, name in enumerate(shortest_first) if not any(part in name for part in shortest_first[:at])]
 
 
