@@ -127,6 +127,8 @@ def test_every_row_set_aside_is_counted(saved, size):
 def test_overlapping_exports_count_a_search_once(simulated):
     counts = qw.count_searches(pl.concat([simulated, simulated.head(100)]))
     assert (counts.cells["searches"].sum(), counts.set_aside) == (6000, {"repeats of a search": 100})
+    by_keyword = simulated.drop("search_id").with_columns(query_id=pl.col("keyword").rank("dense"))
+    assert qw.count_searches(by_keyword).set_aside == {}
     assert qw.count_searches(simulated.with_columns(search_id=None)).cells["searches"].sum() == 6000
 
 

@@ -97,11 +97,16 @@ def reading(*names: str) -> Iterator[None]:
     except (duckdb.InvalidInputException, duckdb.IOException, duckdb.ConversionException) as error:
         name = max((known for known in names if known in str(error)), key=len, default=name)
         line = re.search(r"(?i)\bline:? (\d+)", str(error))
-        problem = "is not UTF-8. Give its --encoding" if "nvalid unicode" in str(error) else ""
-        problem = (
-            problem or "is damaged, cut short, or has more or fewer cells than the header. Correct it or save it again"
-        )
+        problem = "is damaged, cut short, or has more or fewer cells than the header. Correct it or save it again"
+        if "nvalid unicode" in str(error):
+            problem = "is not UTF-8. Give its --encoding"
+        elif "invalid state" in str(error):
+            problem = "mixes kinds of line ending, or has a stray quote. Save it again, or give its parts as they were"
         raise InputError(f"{name}{f', line {line[1]},' if line else ''} {problem}.") from None
+    except duckdb.OutOfMemoryException:
+        raise InputError(
+            f"{name} needs more memory or temporary disk space than there is. Count less at once."
+        ) from None
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise InputError(f"{name} is damaged or cut short. Download or save it again.") from None
     except OSError as error:
@@ -210,7 +215,8 @@ class _Opener:
 
 
 def _is_json(text: bytes) -> bool:
-    return text[:1000].lstrip(b"[ \t\r\n").startswith(b"{")
+    """By any of the first lines, so that a stray one above them is reported as such."""
+    return any(re.match(rb'\s*\[?\s*\{\s*("|$)', line) for line in text[:1000].splitlines()[:3])
 
 
 def _is_utf8(start: bytes) -> bool:

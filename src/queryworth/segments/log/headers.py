@@ -18,10 +18,11 @@ LOG = Format(
         "sponsored_shown": "sponsored_shown|ads_shown",
         "weekend": "weekend|is_weekend",
         "time": "time|timestamp|datetime|date|day",
-        "date": "date|day",  # beside a time, which may then be only the hour
+        "date": "date",  # beside a time, which may then be only the hour
         "user": "user|user_id|client_id|ip",
-        "search_id": "search_id|query_id",
-        "searches": "searches|count",
+        "search_id": "search_id",
+        "query_id": "query_id",  # of a search in a log of events, but elsewhere often of a keyword
+        "searches": "searches",
         "action": "action_name|action",
         "event": "event_attributes",
     },

@@ -15,6 +15,7 @@ from queryworth.segments.log.headers import KEYWORD_TABLE, Wanted
 from queryworth.sources.fields import shown
 
 FLAGS = ("retailer", "brand")
+_FILL_IN = "Give it for every keyword in the keyword table: an empty cell is unknown, not false."
 
 
 def sample_of(keywords: pl.Series, size: int, seed: int) -> pl.Series:
@@ -52,13 +53,13 @@ def varying(rows: pl.DataFrame, names: tuple[str, ...]) -> tuple[tuple[str, ...]
     """The covariates that differ between rows, and a word on those that do not or are partly unknown."""
     given = [name for name in names if name in rows.columns and rows[name].count()]
     used = tuple(name for name in given if rows[name].drop_nulls().n_unique() > 1)
-    checks = [
-        Check("covariates", "pass", f"{name} is the same wherever it is given, and was left out.")
-        for name in given
-        if name not in used
-    ]
-    for name in used:
-        if unknown := rows[name].null_count():
+    checks = []
+    for name in given:
+        unknown = rows[name].null_count()
+        if name not in used:
+            finding = f"{name} is the same wherever it is given, and was left out."
+            checks.append(Check("covariates", "review" if unknown else "pass", finding, _FILL_IN))
+        elif unknown:
             finding = f"{name} is unknown for {unknown:,} of {rows.height:,} keywords, which are taken to be average."
-            checks.append(Check("covariates", "review", finding, "Add them to the keyword table."))
+            checks.append(Check("covariates", "review", finding, _FILL_IN))
     return used, checks

@@ -26,7 +26,8 @@ class Log:
 def is_events(table: Table) -> bool:
     """One row per event, as OpenSearch's User Behavior Insights writes them."""
     names_events = "action" in table.fields or table.headers.get("keyword") == "user_query"
-    return "search_id" in table.fields and "organic_clicks" not in table.fields and names_events
+    has_ids = "search_id" in table.fields or "query_id" in table.fields
+    return names_events and has_ids and "organic_clicks" not in table.fields
 
 
 def create_log(
@@ -62,6 +63,8 @@ def columns_of(table: Table) -> dict[str, str]:
     """The SQL of each column that a table gives the view."""
     # In SQL, `user` is who is running the query.
     columns = {"user_id" if field == "user" else field: sql for field, sql in table.fields.items()}
+    if is_events(table) and "query_id" in columns:
+        columns.setdefault("search_id", columns["query_id"])
     for field in {"keyword", "user_id", "search_id", "action", "mark", "event", "time"}.intersection(columns):
         columns[field] = f"CAST({columns[field]} AS VARCHAR)"
     for field in {"user_id", "search_id"}.intersection(columns):
