@@ -1,5 +1,6 @@
 """The pulls as library calls: ask a service, and write what it gives as plain files that `read` takes."""
 
+import io
 import math
 import os
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.folder import replace_files, require_replaceable
+from queryworth.sources import limits
 from queryworth.sources.periods import traffic_by_period
 from queryworth.sources.services import bought, search_console
 from queryworth.sources.services.buying import Purchase, require_fitting
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 Folder: TypeAlias = str | os.PathLike[str]
 _UNKNOWN = "unknown.csv"
+_ROWS_AT_A_TIME = 100_000
 
 
 def pull_search_console(
@@ -85,26 +88,25 @@ def order_results(
     `top` keeps the first keywords: of data the most searched, and of a plan its pages' targets.
     `depth=0` with `volumes=True` buys only volumes. `site` gets its authority even where it does not rank.
     """
-    from queryworth.planning.result import Plan
-
     if top is not None and top < 1:
         raise InputError("--top must be 1 or more.")
+    if hasattr(keywords, "columns"):
+        keywords = Data(keywords=keywords)
     pages: list[str] = []
-    if isinstance(keywords, Data | Plan):
+    if isinstance(keywords, Iterable):
+        listed = [keywords] if isinstance(keywords, str) else list(keywords)
+    else:
+        if isinstance(keywords, Data):
+            listed = _most_searched(keywords)
+        else:
+            listed, site = _shortlist(keywords), site or keywords.site
+            pages = keywords.pages.filter("chosen", pl.col("page").str.contains("^https?://"))["page"].to_list()
         market = market or next((source.market for source in keywords.sources if source.market), None)
-    if isinstance(keywords, Plan):
-        site = site or keywords.site
-        pages = keywords.pages.filter("chosen", pl.col("page").str.contains("^https?://"))["page"].to_list()
-        keywords = _shortlist(keywords)
-    elif isinstance(keywords, Data):
-        keywords = _most_searched(keywords)
-    elif isinstance(keywords, str):
-        keywords = [keywords]
     if not market:
         raise InputError("Give the country whose searches are wanted, as in --market us.")
     where, domain = country(market), [registered_domain(site_name(site))] if site else []
     return Order(
-        keywords=distinct_keywords(keywords)[:top],
+        keywords=distinct_keywords(listed)[:top],
         market=where,
         language=language or default_language(where),
         service=service,
@@ -141,6 +143,10 @@ def pull_results(
 
 def _shortlist(plan: "Plan") -> list[str]:
     """Each chosen page's target, then the other keywords of those pages by gain."""
+    from queryworth.planning.result import Plan
+
+    if not isinstance(plan, Plan):
+        raise InputError(f"Expected keywords, a Data or a Plan, not {type(plan).__name__}. Read a file with `read`.")
     rest = plan.keywords.filter("chosen", pl.col("set_aside").is_null(), pl.col("variant_of").is_null())
     rest = rest.sort("gain", descending=True, nulls_last=True, maintain_order=True)
     if not (keywords := [*plan.pages.filter("chosen")["target"], *rest["keyword"]]):
@@ -170,6 +176,15 @@ def _writable(out: Folder, name: str, files: Iterable[str]) -> Path:
 
 def _written(folder: Path, harvest: Harvest) -> Pull:
     tables = {name: rows for name, rows in {**harvest.tables, _UNKNOWN: harvest.unknown}.items() if rows.height}
-    replace_files(folder, f"pull {folder.name}", {name: csv_bytes(rows) for name, rows in tables.items()})
+    replace_files(folder, f"pull {folder.name}", {name: _csv(name, rows) for name, rows in tables.items()})
     counts = {name: rows.height for name, rows in tables.items()}
     return Pull(folder, counts, harvest.unknown, harvest.checks, harvest.spent)
+
+
+def _csv(name: str, rows: pl.DataFrame) -> bytes:
+    """In slices, since the text of millions of rows is large. A file that `read` would refuse is not made."""
+    text = io.BytesIO()
+    for part in rows.iter_slices(_ROWS_AT_A_TIME):
+        text.write(csv_bytes(part).partition(b"\n")[2] if text.tell() else csv_bytes(part))
+        limits.require_within(name, text.tell(), limits.FILE_BYTES, "bytes")
+    return text.getvalue()

@@ -4,6 +4,7 @@ import sys
 import traceback
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from services.servers import API_KEY, HANG_UP, LOGIN, PASSWORD, SITE, envelope, task
 
@@ -87,6 +88,11 @@ def test_the_cap_holds_when_prices_have_risen(dataforseo):
     dataforseo.markup = 3
     result = pull(MANY, max_cost=0.05)
     assert 0.04 < dataforseo.billed <= 0.05 and "price" in [check.name for check in result.checks]
+
+
+def test_the_cap_holds_in_the_queue_too(dataforseo):
+    dataforseo.markup = 3
+    assert not pull(MANY, max_cost=0.03, queued=True).complete and 0 < dataforseo.billed <= 0.03 and places()
 
 
 def test_nothing_is_spent_without_a_cap_or_a_key(dataforseo, serpapi, monkeypatch):
@@ -327,3 +333,9 @@ def test_bad_options_are_refused(options, message):
 def test_any_country_can_be_asked_for(dataforseo):
     pull(["socks"], market="Kenya", language="sw")
     assert dataforseo.requests[0].body[0]["location_code"] == 2404 and qw.read("data").sources[0].market == "ke"
+
+
+def test_a_frame_gives_its_keywords_and_a_path_is_refused():
+    assert order(pd.DataFrame({"keyword": ["Socks", "yarn"], "volume": [1, 2]})).keywords == ("yarn", "socks")
+    with pytest.raises(qw.InputError, match="Read a file"):
+        order(Path("list.csv"))

@@ -91,6 +91,16 @@ def test_a_small_site_keeps_its_whole_period(google):
     assert (latest.days, socks(latest)["clicks"], socks(latest)["url"]) == (18, 9, f"https://{SITE}/socks")
 
 
+def test_a_site_whose_queries_are_all_hidden(google):
+    google.searches = [row for row in google.searches if row[1] is None]
+    assert set(pull(days=2).rows) == {"pages.csv", "totals.csv"} and qw.read("data").traffic.is_empty()
+
+
+def test_long_files_are_written_in_slices(monkeypatch):
+    monkeypatch.setattr("queryworth.pulling._ROWS_AT_A_TIME", 4)
+    assert pull().rows["queries.csv"] == pl.read_csv("data/search-console/queries.csv").height == 21
+
+
 def test_days_before_the_property_existed_are_not_zero():
     result = pull(days=90, compare=True)
     assert traffic().latest.days == 20 and result.checks[0].status == "review"

@@ -18,6 +18,7 @@ from queryworth.sources.vocabulary import feature_names
 
 FILES = ("keywords.csv", "results.csv", "seasons.csv", "domains.csv", "page-authority.csv")
 _STALE_DAYS = 30
+_GO_ON = "Run the command again, with a cap that covers the rest. Nothing is bought twice."
 
 
 def harvest(holdings: Holdings, stops: Mapping[str, str], spent: Cost, markup: float) -> Harvest:
@@ -102,7 +103,7 @@ def _gap_checks(kind: str, gaps: Mapping[str, Gap], holdings: Holdings) -> Itera
                     kind, "review", finding, "See unknown.csv. --retry asks again for any that failed, and pays again."
                 )
             else:
-                yield Check(kind, "fail", finding, "Run the same command again to go on: nothing is bought twice.")
+                yield Check(kind, "fail", finding, _GO_ON)
 
 
 def _other_checks(holdings: Holdings, markup: float) -> Iterator[Check]:

@@ -1,6 +1,6 @@
 """Carries out an order: results pages, then volumes, then the authority of what was found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -12,14 +12,16 @@ from queryworth.sources.services import dataforseo_facts as facts
 from queryworth.sources.services import dataforseo_results as pages
 from queryworth.sources.services import serpapi
 from queryworth.sources.services.bought import harvest
-from queryworth.sources.services.connection import Connection, Stop, address
+from queryworth.sources.services.connection import Stop, address
 from queryworth.sources.services.dataforseo import DataForSeo
 from queryworth.sources.services.holdings import Holdings
 from queryworth.sources.services.journal import Journal
 from queryworth.sources.services.order import AUTHORITY, OWN, RESULTS, TASKS, VOLUME, Order
 from queryworth.sources.services.result import Cost, Harvest
-from queryworth.sources.services.spending import CAP_REACHED, Budget
+from queryworth.sources.services.spending import Budget
 from queryworth.sources.services.workers import for_each, part_of
+
+_PAGES_STEP = "Pulling results pages"
 
 
 def require_fitting(order: Order, journal: Journal) -> None:
@@ -70,7 +72,7 @@ class Purchase:
         try:
             if self._serpapi:
                 self._from_serpapi(self._serpapi, progress)
-            elif self._dataforseo and order.service == "dataforseo":
+            elif self._dataforseo and order.depth and order.service == "dataforseo":
                 self._from_dataforseo(self._dataforseo, progress)
         finally:
             reached = Holdings(order, journal).newly_whole()
@@ -79,70 +81,45 @@ class Purchase:
     def _from_serpapi(self, api: serpapi.SerpApi, progress: Progress) -> None:
         holdings = Holdings(self._order, self._journal)
 
-        def buy(batch: Sequence[str]) -> None:
-            api.buy(self._searches, self._order, batch[0], holdings.looks.get(batch[0]))
+        def buy(keyword: str) -> None:
+            api.buy(self._searches, self._order, keyword, holdings.looks.get(keyword))
 
-        keywords = holdings.to_buy(RESULTS)
-        affordable = self._searches.affordable(keywords, holdings.searches_for)
-        _buy(keywords, affordable, 1, buy, api.connection, "Pulling results pages", progress, serpapi.AT_ONCE)
+        with self._searches.share(holdings.to_buy(RESULTS), holdings.searches_for) as keywords:
+            for_each(keywords, buy, api.connection, _PAGES_STEP, progress, serpapi.AT_ONCE)
 
     def _from_dataforseo(self, api: DataForSeo, progress: Progress) -> None:
-        order, budget, step = self._order, self._dollars, "Pulling results pages"
-        pages.collect(api, self._journal, part_of(progress, 0, 0))
-        keywords = Holdings(order, self._journal).to_buy(RESULTS)
-        self._journal.forget(TASKS, keywords)
-        affordable = budget.affordable(keywords, lambda _: pages.price(order))
-        buy = partial(pages.buy_queued if order.queued else pages.buy_live, api, budget, order)
-        if not order.queued:
-            _buy(keywords, affordable, 1, buy, api.connection, step, progress, pages.AT_ONCE)
-            return
-        try:
-            _buy(keywords, affordable, pages.TASKS_IN_A_POST, buy, api.connection, step, part_of(progress, 0, 0), 1)
-        except Stop:
-            pages.collect(api, self._journal, progress)
-            raise
-        pages.collect(api, self._journal, progress)
+        order, budget, journal, at_start = self._order, self._dollars, self._journal, part_of(progress, 0, 0)
+        pages.collect(api, journal, at_start)
+        wanted = Holdings(order, journal).to_buy(RESULTS)
+        journal.forget(TASKS, wanted)
+        with budget.share(wanted, lambda _: pages.price(order)) as keywords:
+            if not order.queued:
+                buy = partial(pages.buy_live, api, budget, order)
+                for_each(keywords, buy, api.connection, _PAGES_STEP, progress, pages.AT_ONCE)
+                return
+            # One task goes first, to show the true price.
+            posts = _batches(keywords[:1], 1) + _batches(keywords[1:], pages.TASKS_IN_A_POST)
+            try:
+                for_each(posts, partial(pages.buy_queued, api, budget, order), api.connection, _PAGES_STEP, at_start, 1)
+            except Stop:
+                pages.collect(api, journal, progress)
+                raise
+            pages.collect(api, journal, progress)
 
     def _volumes(self, progress: Progress) -> None:
-        self._facts(VOLUME, facts.buy_volumes, "Pulling search volumes", progress, at_once=1)
+        if api := self._dataforseo:
+            buy = partial(facts.buy_volumes, api, self._dollars, self._order.market)
+            for_each(self._in_thousands(VOLUME), buy, api.connection, "Pulling search volumes", progress, at_once=1)
 
     def _authority(self, progress: Progress) -> None:
         self._journal.record(OWN, dict.fromkeys(self._order.scored, True))
-        self._facts(AUTHORITY, facts.buy_authority, "Pulling authority", progress, at_once=4)
-
-    def _facts(
-        self,
-        kind: str,
-        buy: Callable[[DataForSeo, Budget, Order, Sequence[str]], None],
-        step: str,
-        progress: Progress,
-        at_once: int,
-    ) -> None:
         if api := self._dataforseo:
-            keys = Holdings(self._order, self._journal).to_buy(kind)
-            _buy(
-                keys,
-                keys,
-                facts.BATCH,
-                partial(buy, api, self._dollars, self._order),
-                api.connection,
-                step,
-                progress,
-                at_once,
-            )
+            buy = partial(facts.buy_authority, api, self._dollars)
+            for_each(self._in_thousands(AUTHORITY), buy, api.connection, "Pulling authority", progress, at_once=4)
+
+    def _in_thousands(self, kind: str) -> list[Sequence[str]]:
+        return _batches(Holdings(self._order, self._journal).to_buy(kind), facts.BATCH)
 
 
-def _buy(
-    keys: Sequence[str],
-    affordable: Sequence[str],
-    size: int,
-    buy: Callable[[Sequence[str]], None],
-    connection: Connection,
-    step: str,
-    progress: Progress,
-    at_once: int,
-) -> None:
-    batches = [affordable[start : start + size] for start in range(0, len(affordable), size)]
-    for_each(batches, buy, connection, step, progress, at_once)
-    if len(affordable) < len(keys):
-        raise Stop(CAP_REACHED)
+def _batches(keys: Sequence[str], size: int) -> list[Sequence[str]]:
+    return [keys[start : start + size] for start in range(0, len(keys), size)]

@@ -7,9 +7,10 @@ import msgspec
 import regex
 
 from queryworth.sources.services.connection import Failure
+from queryworth.sources.services.countries import Country
 from queryworth.sources.services.dataforseo import DataForSeo
 from queryworth.sources.services.journal import Gap
-from queryworth.sources.services.order import AUTHORITY, VOLUME, Order, distinct_keywords
+from queryworth.sources.services.order import AUTHORITY, VOLUME, distinct_keywords
 from queryworth.sources.services.spending import Budget, Receipt
 
 BATCH = 1000
@@ -51,19 +52,12 @@ def refused_by_ads(keyword: str) -> str | None:
     return None
 
 
-def volume_price(keywords: Sequence[str]) -> float:
-    return VOLUME_REQUEST
-
-
-def authority_price(targets: Sequence[str]) -> float:
-    return AUTHORITY_REQUEST + AUTHORITY_ROW * len(targets)
-
-
-def buy_volumes(api: DataForSeo, budget: Budget, order: Order, keywords: Sequence[str]) -> None:
+def buy_volumes(api: DataForSeo, budget: Budget, market: Country, keywords: Sequence[str]) -> None:
     def request() -> Receipt:
-        asked, gaps = list(keywords), {}
+        asked = list(keywords)
+        gaps: dict[str, Gap] = {}
         while True:
-            body = {"keywords": asked, "location_code": order.market.location}
+            body = {"keywords": asked, "location_code": market.location}
             task = api.tasks("keywords_data/google_ads/search_volume/live", [body])[0]
             # A refusal is free and names its keyword, so the batch can go again without it.
             named = [keyword for keyword in asked if f": '{keyword}'" in task.status_message]
@@ -76,10 +70,10 @@ def buy_volumes(api: DataForSeo, budget: Budget, order: Order, keywords: Sequenc
         found = {keyword: rows[keyword] for keyword in asked if keyword in rows}
         return Receipt(task.cost, found, gaps)
 
-    budget.buy(VOLUME, keywords, volume_price(keywords), request)
+    budget.buy(VOLUME, keywords, VOLUME_REQUEST, request)
 
 
-def buy_authority(api: DataForSeo, budget: Budget, order: Order, targets: Sequence[str]) -> None:
+def buy_authority(api: DataForSeo, budget: Budget, targets: Sequence[str]) -> None:
     """Of pages and domains alike. A tenth of the 1,000-point rank is the scale on which `read` takes their files."""
 
     def request() -> Receipt:
@@ -90,4 +84,4 @@ def buy_authority(api: DataForSeo, budget: Budget, order: Order, targets: Sequen
         found = {target: rank / 10 for target in targets if (rank := ranks.get(target)) is not None}
         return Receipt(task.cost, found, dict.fromkeys(ranks, Gap("DataForSEO has no rank for it.", final=True)))
 
-    budget.buy(AUTHORITY, targets, authority_price(targets), request)
+    budget.buy(AUTHORITY, targets, AUTHORITY_REQUEST + AUTHORITY_ROW * len(targets), request)

@@ -49,9 +49,7 @@ def price(order: Order) -> float:
     return (_QUEUED if order.queued else _LIVE) * (1 + _LATER_PAGE * (order.pages - 1))
 
 
-def buy_live(api: DataForSeo, budget: Budget, order: Order, keywords: Sequence[str]) -> None:
-    (keyword,) = keywords
-
+def buy_live(api: DataForSeo, budget: Budget, order: Order, keyword: str) -> None:
     def request() -> Receipt:
         task = api.tasks(f"{_PATH}/live/advanced", [_request(order, keyword)])[0]
         return _receipt(api, task, keyword, order.pages, date.today())

@@ -40,6 +40,8 @@ class Window:
     def __post_init__(self) -> None:
         if not 1 <= self.days <= KEPT_DAYS:
             raise InputError(f"--days must be from 1 to {KEPT_DAYS}: Search Console keeps 16 months.")
+        if self.end is not None and type(self.end) is not date:
+            raise InputError(f"`end` must be a datetime.date, not {type(self.end).__name__}.")
 
 
 class TrafficPull:
@@ -61,7 +63,9 @@ class TrafficPull:
         if not any(day in clicks for run in whole for day in run):
             raise InputError(f"No day could be pulled. {next(iter(unknown.values()))}")
 
-        tables = {name: self._joined(held[name], whole, window.compare) for name in _BY_DAY}
+        # `read` takes a period from the days that have rows, so where some have none, each row also states its period.
+        sparse = any(len(run) == 1 or str(day) not in file for run in whole for day in run for file in held.values())
+        tables = {name: _joined(held[name], whole, window.compare, sparse) for name in _BY_DAY}
         tables["totals.csv"] = totals.filter(pl.col("date") <= whole[0][-1])
         missing = [("day", str(day), reason) for day, reason in sorted(unknown.items())]
         checks = [*_period_checks(window, periods, whole, unknown), *_row_checks(tables, whole[0])]
@@ -136,16 +140,15 @@ class TrafficPull:
         unknown = {day: gaps[name].get(str(day), Gap(self._stopped)).reason for day, name in to_do()}
         return {name: journal.values(name, bytes) for name in _BY_DAY}, unknown
 
-    def _joined(self, held: Mapping[str, bytes], periods: list[list[date]], labelled: bool) -> pl.DataFrame:
-        frames = []
-        # `read` takes a period from the days that have rows, so where some have none, each row also states its period.
-        is_sparse = any(len(period) == 1 or str(day) not in held for period in periods for day in period)
-        for period in periods:
-            stated = {"period": pl.lit(_span(period))} if labelled else {}
-            stated |= {"start": pl.lit(period[0]), "end": pl.lit(period[-1])} if is_sparse else {}
-            days = (day for day in period if str(day) in held)
-            frames += [pl.read_parquet(held[str(day)]).with_columns(date=day, **stated) for day in days]
-        return pl.concat(frames) if frames else pl.DataFrame()
+
+def _joined(held: Mapping[str, bytes], periods: list[list[date]], labelled: bool, bounded: bool) -> pl.DataFrame:
+    frames = []
+    for period in periods:
+        stated = {"period": pl.lit(_span(period))} if labelled else {}
+        stated |= {"start": pl.lit(period[0]), "end": pl.lit(period[-1])} if bounded else {}
+        days = (day for day in period if str(day) in held)
+        frames += [pl.read_parquet(held[str(day)]).with_columns(date=day, **stated) for day in days]
+    return pl.concat(frames) if frames else pl.DataFrame(schema={"date": pl.Date})
 
 
 def _periods(window: Window, dates: pl.Series) -> list[list[date]]:
@@ -179,7 +182,7 @@ def _period_checks(
 
 
 def _row_checks(tables: Mapping[str, pl.DataFrame], period: list[date]) -> Iterator[Check]:
-    daily = [tables[name]["date"].value_counts() for name in _BY_DAY if tables[name].height]
+    daily = [tables[name]["date"].value_counts() for name in _BY_DAY]
     if cut := {day for counts in daily for day, rows in counts.iter_rows() if rows >= DAILY_CEILING}:
         finding = f"Days at Google's ceiling of {DAILY_CEILING:,} rows, which lack their rarest queries: {len(cut):,}."
         yield Check("ceiling", "review", finding, "Pull one --market, or use Search Console's bulk export.")

@@ -1,8 +1,10 @@
 """Paid requests: never past the cap, and on record before they are sent."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import TypeVar
 
 from queryworth.sources.services.connection import Failure, Stop
@@ -10,7 +12,7 @@ from queryworth.sources.services.journal import Gap, Journal
 
 T = TypeVar("T")
 
-CAP_REACHED = "The spending cap was reached."
+_CAP_REACHED = "The spending cap was reached."
 _ROUNDING = 1e-9
 _UNANSWERED = Gap("The pull was cut off before the reply came.", final=True)
 _LEFT_OUT = Gap("The reply left it out.", final=True)
@@ -34,21 +36,21 @@ class Budget:
         self.markups: dict[str, float] = {}
         self._lock = threading.Lock()
 
-    def affordable(self, items: Sequence[T], price: Callable[[T], float]) -> Sequence[T]:
-        """As many of the first items as the rest of the budget pays for in full."""
-        total = self.spent
-        for number, item in enumerate(items):
-            total += price(item)
-            if total > self.cap + _ROUNDING:
-                return items[:number]
-        return items
+    @contextmanager
+    def share(self, items: Sequence[T], price: Callable[[T], float]) -> Iterator[Sequence[T]]:
+        """As many of the first items as the budget pays for in full. If that is not all, the block ends in `Stop`."""
+        left = self.cap - self.spent + _ROUNDING
+        count = sum(total <= left for total in accumulate(map(price, items)))
+        yield items[:count]
+        if count < len(items):
+            raise Stop(_CAP_REACHED)
 
     def buy(self, kind: str, keys: Sequence[str], price: float, request: Callable[[], Receipt]) -> Receipt:
         """If the process dies in mid-request, the journal is left saying that these keys may have been charged."""
         with self._lock:
             reserved = price * self.markups.get(kind, 1)
             if self.spent + reserved > self.cap + _ROUNDING:
-                raise Stop(CAP_REACHED)
+                raise Stop(_CAP_REACHED)
             self.spent += reserved
         self.journal.record(kind, gaps=dict.fromkeys(keys, _UNANSWERED))
         try:
