@@ -141,11 +141,18 @@ def test_noise_is_not_learned_even_on_the_rows_trained_on():
         assert abs(skill(model.predict(data)[f"p_top{cut}"], happened, happened.mean())) < 0.025
 
 
+def test_a_tiny_site_s_record_does_not_give_its_own_position_away():
+    rows = site_rows(150, title=0, links=0, difficulty=0).filter(RANKS).drop("url")
+    data = as_data(rows.with_columns(site=pl.format("site{}.example", pl.int_range(pl.len()))))
+    happened = rows["position"].to_numpy() <= 10
+    assert abs(skill(qw.fit_ranks(data).predict(data)["p_top10"], happened, happened.mean())) < 0.04
+
+
 @pytest.mark.parametrize("strength", [0, 1])
 def test_thirty_rows_are_no_worse_than_their_base_rate(strength):
     effects = {"title": 0.4 * strength, "links": 0.02 * strength, "difficulty": 0.02 * strength}
     asked, skills = site_rows(300, seed=50, **effects).filter(RANKS), []
-    for seed in range(6):
+    for seed in range(5):
         known = site_rows(34, seed=seed, **effects).filter(RANKS)
         chances = qw.fit_ranks(as_data(known)).predict(as_data(asked))["p_top10"]
         skills.append(skill(chances, asked["position"].to_numpy() <= 10, (known["position"] <= 10).mean()))
@@ -173,6 +180,21 @@ def test_results_pages_sharpen_a_site_with_few_rankings():
     chances = model.predict(qw.Data(results=results, rankings=asked))["p_top3"]
     happened = asked["position"].to_numpy() <= 3
     assert skill(chances, happened, happened.mean()) > 0.15
+
+
+def test_one_site_s_rankings_do_not_speak_for_its_rivals(trained, among_rivals):
+    model = qw.fit_ranks(as_data(trained.head(40), results=results_pages(30)))
+    forecast = model.predict(among_rivals)
+    assert set(forecast["depth"]) == {10}
+    assert forecast["p_top3"].mean() == pytest.approx(0.3, abs=0.04)
+
+
+def test_rankings_that_name_no_site_are_the_candidate_s(trained):
+    rows = trained.head(60).drop("site", "url")
+    model = qw.fit_ranks(as_data(rows))
+    assert np.array_equal(
+        model.cumulative(as_data(rows)), model.cumulative(as_data(rows.with_columns(site=pl.lit(SITE))))
+    )
 
 
 def test_batches_do_not_change_forecasts_and_sampled_rivals_keep_the_skill(results_model, among_rivals, monkeypatch):

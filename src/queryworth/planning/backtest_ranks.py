@@ -26,7 +26,7 @@ _TOPS = list(TOPS.values())
 _WORDS = {
     NEW_PAGES: (
         "rank forecasts for a site's new pages",
-        "Trust the site's overall odds over any one keyword's. Titles, authority and results pages would help.",
+        "Trust the site's overall odds over any one keyword's. More pages to learn from would help.",
     ),
     AMONG_RIVALS: (
         "forecasts of a page's place among its rivals",

@@ -16,7 +16,7 @@ SCORES |= dict.fromkeys(["error", "skill", "skill_low", "skill_high", "coverage"
 CALIBRATION = {"test": pl.String, "forecast": pl.String, "predicted": pl.Float64, "observed": pl.Float64}
 CALIBRATION |= {"events": pl.Int64}
 
-_BINS, _EVENTS_PER_BIN = 8, 40
+_BINS, _EVENTS_PER_BIN = 8, 25
 _FEWEST_RANGES = 20
 _COVERAGE, _COVERAGE_LEEWAY = 0.8, 0.08
 
@@ -59,7 +59,8 @@ def scores(trial: Trial) -> pl.DataFrame:
         if name != trial.baseline and base.sum() > 0:
             ratio = errors.sum() / base.sum()
             error = np.linalg.norm(errors - ratio * base) / base.sum() * np.sqrt(len(base) / max(len(base) - 1, 1))
-            skill = [1 - ratio + 1.96 * side * error for side in (0, -1, 1)]
+            # On a log scale, since no more than all of the error can be removed.
+            skill = [1 - ratio * np.exp(1.96 * side * error / (ratio or 1)) for side in (0, 1, -1)]
         held = np.empty(0) if attempt.covered is None else attempt.covered[~np.isnan(attempt.covered)]
         coverage = held.mean() if len(held) >= _FEWEST_RANGES else None
         rows.append((trial.name, name, trial.baseline, len(groups), attempt.errors.mean(), *skill, coverage, len(held)))

@@ -4,7 +4,6 @@ Each table is believed only as deep as it looked, so a top-10 results page order
 """
 
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 import polars as pl
@@ -12,21 +11,24 @@ from scipy.special import expit, logit
 
 from queryworth.ranks import prior
 from queryworth.ranks.experts import Expert, base_rate, even_chances, fit_expert
-from queryworth.ranks.features import AUTHORITIES, RESULT_FEATURES, SITE_FEATURES, Describer
+from queryworth.ranks.features import RESULT_FEATURES, SITE_FEATURES, Describer
 from queryworth.ranks.levers import Slope, fit_slopes
 from queryworth.ranks.matching import Matcher, fit_matcher
 from queryworth.ranks.neighbours import Neighbours, fit_neighbours
 from queryworth.ranks.outlook import Outlook, outlook_of
-from queryworth.ranks.pages import ranked_pages, result_pages, sample_results, site_pages, with_details
+from queryworth.ranks.pages import page_group, ranked_pages, result_pages, sample_results, site_pages, with_details
 from queryworth.ranks.positions import CUTS, DEEPEST, Floats, chance_within, with_surprises, within_depth
 from queryworth.ranks.records import fit_records
 from queryworth.ranks.standards import Standards, fit_standards
+from queryworth.study.focal import AUTHORITIES
 from queryworth.tables import Data
 
 # More rows than these add time and no accuracy.
 _MOST_RECORDED, _MOST_RESULTS, _MOST_RANKINGS = 300_000, 36_000, 10_000
 # Reading titles is most of a forecast's cost. Past this many results, rivals are sampled, in learning too.
 _MOST_RIVALS = 600_000
+# With this many rankings, a site's forecasts rest half on them and half on the results pages alone.
+_ROWS_FOR_HALF = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,12 @@ class FromRankings:
     expert: Expert | None
     depth: int
     rows: dict[str, int]
+
+    def with_known_sites(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Where the rankings are of one site, and either they or a row do not name it, the row is of that site."""
+        only = next(iter(self.rows))
+        site = pl.when((pl.col("site") == "") | (only == "")).then(pl.lit(only)).otherwise("site")
+        return rows.with_columns(site=site, group=page_group(site)) if len(self.rows) == 1 else rows
 
     def chances(self, rows: pl.DataFrame, edge: Floats, matcher: Matcher) -> Floats:
         """Described rows' cumulative chances in the top 100, starting from the `edge` that results pages give them."""
@@ -103,11 +111,20 @@ class DefaultForecaster:
         if not rows.height or not (self.rankings or self.results):
             assumed = prior.assumed_chances(rows, self._assumed_advantage(rows))
             return with_surprises(assumed), np.full(rows.height, float(DEEPEST))
+        edge, depth = np.zeros(rows.height), np.full(rows.height, float(self.depth))
+        if self.results:
+            seen, places, edge = self.results.places(rows)
+            among_rivals = _extended(seen, places, _tilted(prior.assumed_chances(rows), edge))
         if self.rankings is None:
-            seen, depth, edge = cast(FromResults, self.results).places(rows)
-            return _extended(seen, depth, _tilted(prior.assumed_chances(rows), edge)), depth
-        edge = self.results.places(rows)[2] if self.results else np.zeros(rows.height)
-        return self.rankings.chances(rows, edge, self.describer.matcher), np.full(rows.height, float(self.depth))
+            return among_rivals, places
+        rows = self.rankings.with_known_sites(rows)
+        as_ranked = self.rankings.chances(rows, edge, self.describer.matcher)
+        if self.results is None:
+            return as_ranked, depth
+        # Rankings speak for the sites that they list. For any other, the results pages are the better guide.
+        own = rows["site"].replace_strict(self.rankings.rows, default=0, return_dtype=pl.Float64).to_numpy()
+        share = (own / (own + _ROWS_FOR_HALF))[:, None]
+        return share * as_ranked + (1 - share) * among_rivals, np.where(own > 0, depth, places)
 
     def _assumed_advantage(self, rows: pl.DataFrame) -> Floats:
         """With no positions to weigh a page's title and authority by, the assumed slopes do."""

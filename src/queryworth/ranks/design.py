@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from queryworth.ranks.features import AUTHORITIES, MERITS
+from queryworth.ranks.features import MERITS
 from queryworth.ranks.positions import Floats
+from queryworth.study.focal import AUTHORITIES
 
 _FEWEST_KNOWN = 8
 # Nothing is extrapolated: a value is held between these quantiles of what was learned from.

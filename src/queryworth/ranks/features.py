@@ -10,10 +10,10 @@ from queryworth.ranks.neighbours import NEIGHBOURS
 from queryworth.ranks.pages import result_pages, with_details, with_keyword_facts
 from queryworth.ranks.records import APPEARANCES, RECORDS, Records
 from queryworth.ranks.rivals import LIKENESSES, batches, beside_rivals, pair_with_other_sites, pair_with_others, thinned
+from queryworth.study.focal import AUTHORITIES
 from queryworth.tables import Data
 from queryworth.text.blend import COMPONENTS
 
-AUTHORITIES = ("page_authority", "domain_authority")
 _KEYWORD = ("words", "letters", "has_number", "log_volume", "log_cpc", "difficulty")
 _PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
 

@@ -14,7 +14,7 @@ NEIGHBOURS = ("site_record", "topic_record", "keyword_record", "others_record", 
 # A term keeps only so many of the rows that hold it, which bounds the work for each page looked up.
 _FEWEST_HOLDERS, _MOST_HOLDERS, _HOLDERS_IN_ALL = 60, 600, 6_000_000
 _ROWS_AT_ONCE = 2_000
-_AVERAGE_ROWS = 3
+_AVERAGE_ROWS, _SMALL_SITE = 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,10 @@ class _Index:
             lengths = np.diff(cosines.indptr)
             same_site = np.repeat(sites[part], lengths) == self.sites[cosines.indices]
             other_page = np.repeat(pages[part], lengths) != self.pages[cosines.indices]
-            near, far = np.square(cosines.data * (same_site & other_page)), np.square(cosines.data * ~same_site)
+            near, far = (
+                np.square(cosines.data * (same_site & other_page)),
+                np.square(cosines.data * (~same_site & other_page)),
+            )
             kernels = (near, 0.3), (near * near * near, 0.03), (far * far * far, 0.3)
             for column, (weights, doubt) in enumerate(kernels):
                 kernel = sparse.csr_array((weights, cosines.indices, cosines.indptr), shape=cosines.shape)
@@ -45,9 +48,13 @@ class _Index:
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """The rankings, indexed by their keywords' terms and by their pages' terms."""
+    """The rankings, indexed by their keywords' terms and by their pages' terms.
+
+    `small_sites` holds, for each page of a site so small that the page would show in its record, the record without it.
+    """
 
     sites: pl.DataFrame
+    small_sites: pl.DataFrame
     by_keyword: _Index
     by_page: _Index
 
@@ -59,7 +66,9 @@ class Neighbours:
         texts[(page_text(pages) == "").to_numpy()] = np.nan
         found = np.column_stack([keywords, texts[:, :2]])
         named = pl.DataFrame(found, schema=NEIGHBOURS[1:], orient="row").fill_nan(None)
-        return pages.join(self.sites, on="site", how="left", maintain_order="left").with_columns(named)
+        pages = pages.join(self.sites, on="site", how="left", maintain_order="left")
+        pages = pages.join(self.small_sites, on="group", how="left", maintain_order="left")
+        return pages.with_columns(*named, site_record=pl.coalesce("without", "site_record")).drop("without")
 
 
 def fit_neighbours(ranked: pl.DataFrame, matcher: Matcher, rng: np.random.Generator) -> Neighbours:
@@ -70,7 +79,9 @@ def fit_neighbours(ranked: pl.DataFrame, matcher: Matcher, rng: np.random.Genera
     rows = rows.with_columns(excess=pl.col("merit") - pl.col("site_record"))[rng.permutation(rows.height)]
     pages = rows.group_by("group", maintain_order=True).agg(pl.col("site", "text").first(), pl.col("excess").mean())
     sites = rows.select("site", "site_record").unique("site", maintain_order=True)
-    return Neighbours(sites, _index(rows, "keyword", matcher), _index(pages, "text", matcher))
+    sums, counts = (total.over("site") - total.over("group") for total in (pl.col("merit").sum(), pl.len()))
+    small = rows.filter(pl.len().over("site") < _SMALL_SITE).select("group", without=sums / (counts + _AVERAGE_ROWS))
+    return Neighbours(sites, small.unique("group"), _index(rows, "keyword", matcher), _index(pages, "text", matcher))
 
 
 def _index(rows: pl.DataFrame, text: str, matcher: Matcher) -> _Index:

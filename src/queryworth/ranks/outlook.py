@@ -7,12 +7,11 @@ import polars as pl
 from queryworth.ranks.positions import Floats, lifted, mean_position, within_depth
 from queryworth.ranks.prior import SLOPES
 from queryworth.ranks.work import NO_WORK, Work
+from queryworth.study.focal import AUTHORITIES
 
 TOPS = {"p_top3": 2, "p_top10": 5, "p_top30": 8}  # as columns of CUTS
 BREADTHS = ("broad", "middle", "specific")
-SHOWN = tuple(
-    f"{side}{name}" for name in ("relevance", "page_authority", "domain_authority") for side in ("", "rival_")
-)
+SHOWN = tuple(f"{side}{name}" for name in ("relevance", *AUTHORITIES) for side in ("", "rival_"))
 # Slopes are measured over the differences seen, and are not followed further than this.
 MOST_LIFT = 4.0
 _POINTS_SHOWN = 10
@@ -114,7 +113,7 @@ def _holds_back(unlikely: pl.Series) -> pl.Expr:
         "title": pl.col("title_slope") * (pl.coalesce("rival_relevance", "usual_relevance") - pl.col("relevance")),
         **{
             name.replace("_", " "): pl.col(f"{name}_slope") * (pl.col(f"rival_{name}") - pl.col(name))
-            for name in ("page_authority", "domain_authority")
+            for name in AUTHORITIES
         },
     }
     largest = pl.max_horizontal(costs.values())

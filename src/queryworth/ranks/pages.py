@@ -23,8 +23,7 @@ def site_pages(data: Data) -> pl.DataFrame:
     own = data.results.filter(pl.col("url").str.contains_any(sites or [" "], ascii_case_insensitive=True))
     rows = with_pages(rows, data, listing(data.replace(results=own), sites), pl.repeat(False, rows.height, eager=True))
     site = pl.col("site").fill_null("")
-    page = site + " " + pl.coalesce(page_key(pl.col("url")), "title", "keyword")
-    rows = rows.with_columns(site, host=pl.coalesce(host(pl.col("url")), "site"), group=page.hash())
+    rows = rows.with_columns(site, host=pl.coalesce(host(pl.col("url")), "site"), group=page_group(site))
     return with_keyword_facts(_with_paths(rows), data)
 
 
@@ -55,6 +54,11 @@ def with_details(results: pl.DataFrame, data: Data) -> pl.DataFrame:
     if data.domains.height:
         results = results.with_columns(listing(data.replace(results=results), ())["domain_authority"])
     return _with_paths(results)
+
+
+def page_group(site: pl.Expr) -> pl.Expr:
+    """A number for each page. Without an address a page is known by its title, or else stands alone."""
+    return pl.coalesce(page_key(pl.col("url")), site + " " + pl.coalesce("title", "keyword")).hash()
 
 
 def has_position() -> pl.Expr:

@@ -80,7 +80,7 @@ def _table(rows: pl.DataFrame) -> Table:
         shown,
         {
             "forecast": "Forecast",
-            "error": ("Error", fixed(3)),
+            "error": ("Error", fixed(3 if (rows["error"] < 10).all() else 1)),
             "skill": ("Error removed", percent),
             "interval": ("95% interval", lambda ends: UNKNOWN if None in ends else " to ".join(map(percent, ends))),
             "coverage": ("80% ranges held", percent),
