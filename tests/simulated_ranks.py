@@ -12,7 +12,8 @@ _SOUNDS = [start + vowel for start in "bdfgklmnprtvz" for vowel in "aeiou"]
 
 
 def _phrases(rng, count, length):
-    return [["".join(rng.choice(_SOUNDS, 3)) + "k" for _ in range(length)] for _ in range(count)]
+    sounds = rng.integers(0, len(_SOUNDS), (count, length, 3))
+    return [["".join(_SOUNDS[sound] for sound in word) + "k" for word in phrase] for phrase in sounds.tolist()]
 
 
 def _title(rng, words, matched):

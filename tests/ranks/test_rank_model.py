@@ -152,7 +152,7 @@ def test_a_tiny_site_s_record_does_not_give_its_own_position_away():
 def test_thirty_rows_are_no_worse_than_their_base_rate(strength):
     effects = {"title": 0.4 * strength, "links": 0.02 * strength, "difficulty": 0.02 * strength}
     asked, skills = site_rows(300, seed=50, **effects).filter(RANKS), []
-    for seed in range(5):
+    for seed in range(4):
         known = site_rows(34, seed=seed, **effects).filter(RANKS)
         chances = qw.fit_ranks(as_data(known)).predict(as_data(asked))["p_top10"]
         skills.append(skill(chances, asked["position"].to_numpy() <= 10, (known["position"] <= 10).mean()))

@@ -39,8 +39,9 @@ class Describer:
             rivals = result_pages(results)
             pairs = thinned(pair_with_other_sites(part, rivals), self.stride)
             used, numbers = np.unique(pairs["rival"].to_numpy(), return_inverse=True)
-            rivals = self._alone(with_details(rivals[used], data))
-            parts.append(self._beside(self._alone(part), rivals, pairs.with_columns(rival=numbers)))
+            part = self._alone(part)
+            rivals = self._alone(with_details(rivals[used], data)) if len(used) else part.clear()
+            parts.append(self._beside(part, rivals, pairs.with_columns(rival=numbers)))
         return self._with_keywords(pl.concat(parts).sort("row").drop("row")).with_columns(siblings=0.0)
 
     def among_themselves(self, results: pl.DataFrame, data: Data) -> pl.DataFrame:

@@ -71,8 +71,11 @@ def beside_rivals(
     members = sparse.csr_array((np.ones(len(own)), rival, starts), shape=(pages.height, results.height))
     values = results.select(pl.col(measures).cast(pl.Float64)).to_numpy()
     means = _ratio(members @ np.nan_to_num(values), members @ np.isfinite(values).astype(float))
-    vectors = matcher.vectors(page_text(pages))
-    cosines = row_products(vectors, own, vectors if pages is results else matcher.vectors(page_text(results)), rival)
+    cosines = np.zeros(0)
+    if len(own):
+        vectors = matcher.vectors(page_text(pages))
+        theirs = vectors if pages is results else matcher.vectors(page_text(results))
+        cosines = row_products(vectors, own, theirs, rival)
     likenesses = _likenesses(cosines, own, places, counts, rivals)
     likenesses[(counts == 0) | pages["title"].is_null().to_numpy()] = np.nan
     quartiles = (
