@@ -44,7 +44,7 @@ def explore_searches(counts: SearchCounts) -> Exploration:
     cells = counts.before_fraction
     keywords = clicks_by_keyword(cells)
     share = pl.col("sponsored_clicks") / CLICKS
-    clicked = keywords.filter(CLICKS > 0, pl.lit(counts.has_ads)).with_columns(share=share).sort(-share, "keyword")
+    clicked = keywords.filter((CLICKS > 0) & counts.has_ads).with_columns(share=share).sort(-share, "keyword")
     quartiles = clicked.group_by(quartile=pl.int_range(pl.len()) * 4 // pl.len() + 1).agg(
         keywords=pl.len().cast(pl.Int64),
         sponsored_share=pl.sum("sponsored_clicks") / CLICKS.sum(),

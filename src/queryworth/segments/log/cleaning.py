@@ -73,7 +73,7 @@ def _is_total(rows: pl.DataFrame) -> pl.Expr:
     clicks = pl.col("organic_clicks").cast(pl.String).str.replace_all(r"[\s,.]", "").cast(pl.Float64, strict=False)
     is_named = pl.col("keyword").is_in(["total", "totals", "total:", "grand total", "sum"])
     if not rows.select(is_named.any()).item():
-        return pl.lit(False)
+        return is_named
     return is_named & (pl.col("seen") == 1) & (clicks > 1) & (2 * clicks == (clicks * pl.col("seen")).sum())
 
 

@@ -11,7 +11,7 @@ import duckdb
 import polars as pl
 
 # Work that needs more, such as choosing one search per user, goes to disk.
-MEMORY_LIMIT = "2GB"
+MEMORY_LIMIT = "1GB"
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Database:
     _numbers: Iterator[int] = field(default_factory=count)
 
     def query(self, sql: str) -> pl.DataFrame:
-        return pl.DataFrame(self.connection.sql(sql))
+        return pl.DataFrame(self.connection.sql(sql)).rechunk()
 
     def scratch_file(self) -> Path:
         return self.folder / str(next(self._numbers))
