@@ -47,4 +47,4 @@ def _segments_demo(out: Path, seed: int) -> None:
         log, keywords = write_log(Path(scratch), seed)
         replace_files(exports, "demo", {file.name: file.read_bytes() for file in (log, keywords)})
     say(f"A simulated search log is in {exports}.\n", "dim")
-    find_segments([exports / log.name], keywords=exports / keywords.name, segments=4, out=out)
+    find_segments([str(exports / log.name)], keywords=exports / keywords.name, segments=4, out=out)

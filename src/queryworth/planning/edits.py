@@ -30,6 +30,15 @@ def included(settings: Settings, keywords: Sequence[str]) -> Settings:
     return replace(rest, include=(*rest.include, *dict.fromkeys(keywords)))
 
 
+def require_unbranded(keywords: Sequence[str], planned: pl.DataFrame) -> None:
+    """Including or moving a search for the site's own name would do nothing."""
+    branded = planned.filter("brand", pl.col("keyword").is_in(keywords))["keyword"]
+    if branded.len():
+        raise InputError(
+            f"“{branded[0]}” is a brand search, so it is never planned. If it is not, change the brand terms."
+        )
+
+
 def moved(
     settings: Settings, keywords: Sequence[str], page: str, planned: pl.DataFrame, pages: pl.DataFrame
 ) -> Settings:

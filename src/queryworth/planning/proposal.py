@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from queryworth.errors import InputError
 from queryworth.planning.candidates import gather_candidates
-from queryworth.planning.demand import Unit
+from queryworth.planning.demand import Unit, choose_unit
 from queryworth.planning.settings import Settings
 from queryworth.sources.periods import traffic_by_period
 from queryworth.sources.sites import choose_site
@@ -15,14 +15,15 @@ from queryworth.tables import Data
 
 @dataclass(frozen=True)
 class Proposal:
-    """`site_problem` says why the site has to be given. `asks_days` is whether clicks cover an unstated period.
-
+    """`site_problem` says why the site has to be given. `asks_days` is whether clicks cover an unstated period,
+    and `needs_days` whether there can be no plan without its length.
     `brand_terms` has each proposed term, where it came from, and how many keywords have it.
     """
 
     site: str | None
     site_problem: str | None
     asks_days: bool
+    needs_days: bool
     brand_terms: list[tuple[str, str, int]]
 
 
@@ -33,9 +34,13 @@ def propose(data: Data, site: str | None = None) -> Proposal:
     except InputError as error:
         site, problem = None, str(error)
     traffic = traffic_by_period(data)
-    candidates = gather_candidates(data, site, traffic, Unit("export period"), Settings())
+    try:
+        unit, needs_days = choose_unit(data, traffic, Settings()), False
+    except InputError:
+        unit, needs_days = Unit("export period"), True
+    terms = gather_candidates(data, site, traffic, unit, Settings()).brand_terms
     undated = traffic.latest.days is None if traffic.latest.keywords.height else data.ads["start"].has_nulls()
-    return Proposal(site, problem, undated, candidates.brand_terms.select("term", "origin", "keywords").rows())
+    return Proposal(site, problem, undated, needs_days, terms.select("term", "origin", "keywords").rows())
 
 
 def confirmed(settings: Settings, offered: list[str], accepted: list[str]) -> Settings:

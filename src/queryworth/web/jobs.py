@@ -54,6 +54,11 @@ class Jobs:
             threading.Thread(target=self._follow, args=(job, task, scratch), daemon=True).start()
             return copy(job)
 
+    def get_ready(self) -> None:
+        """Start a worker, which loads the libraries while the user looks for their files."""
+        with self._lock:
+            self._idle = self._idle or Worker()
+
     def cancel(self, project: Project, kind: str) -> None:
         with self._lock:
             if (job := self._latest.get((project, kind))) is None or job.state != "running":

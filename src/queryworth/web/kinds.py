@@ -11,6 +11,7 @@ from queryworth.web.forms import Choices, Field, fields_of
 from queryworth.web.jobs import Jobs
 from queryworth.web.options import Options
 from queryworth.web.projects import Project, Shelf
+from queryworth.web.rendering import when
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def _keyword_tables(project: Project) -> Choices:
 
 
 def _plans(project: Project) -> Choices:
-    return {"plan": {name: f"{name}: {run.headline}" for name, run in project.runs("plan").items()}}
+    return {"plan": {name: f"{when(run.finished)} ({name})" for name, run in project.runs("plan").items()}}
 
 
 PLAN = Kind("plan", "Plan", "Which pages to work on, and how many clicks that should bring.", "Run again", tasks.plan)

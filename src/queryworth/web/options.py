@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from queryworth.planning.settings import Count, Texts
+from queryworth.web.projects import Project
 
 
 def _shown(title: str, description: str, example: object = None) -> Meta:
@@ -20,6 +21,11 @@ class ReadingOptions(Options, frozen=True):
     encoding: Annotated[
         str | None, _shown("Text encoding", "For files that are not UTF-8, UTF-16 or Windows-1252.", "shift_jis")
     ] = None
+
+    @classmethod
+    def of(cls, project: Project) -> "ReadingOptions":
+        record = project.record()
+        return cls(market=record.market, encoding=record.encoding)
 
 
 class TitleOptions(Options, frozen=True):
@@ -59,7 +65,7 @@ class SegmentOptions(Options, frozen=True):
     ] = None
     sponsored_when: Annotated[
         str | None,
-        _shown("Sponsored when", "In a log of events, what marks a sponsored click.", "event_attributes.slot=paid"),
+        _shown("Sponsored when", "In a log of events, what marks a sponsored click.", "event_attributes.ad"),
     ] = None
     method: Annotated[Literal["auto", "paper"], _shown("Method", "With paper, the model as published.")] = "auto"
 

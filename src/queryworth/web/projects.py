@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -40,13 +42,13 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
-    """A finished job. `inputs` is the project's fingerprint when it began; `left_out` the files it could not use."""
+    """A finished job. `inputs` is the project's fingerprint when it began; `left_out` says why a file was."""
 
     version: Literal[1] = 1
     finished: datetime
     inputs: str
     headline: str = ""
-    left_out: tuple[str, ...] = ()
+    left_out: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,15 @@ class Project:
         for left in self.folder.glob(f"{_SCRATCH}{kind}-*"):
             shutil.rmtree(left, ignore_errors=True)
         return Path(tempfile.mkdtemp(prefix=f"{_SCRATCH}{kind}-", dir=self.folder))
+
+    @contextmanager
+    def filling(self, shelf: Shelf) -> Iterator[Path]:
+        """A folder to write to, which takes the place of the empty shelf only when whole."""
+        staged = self.new_scratch("filling")
+        yield staged
+        with suppress(FileNotFoundError):
+            (self.folder / shelf).rmdir()
+        staged.rename(self.folder / shelf)
 
     def has_scratch(self, kind: str) -> bool:
         """With no job running, the sign of one that a kill cut short."""

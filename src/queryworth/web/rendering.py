@@ -24,14 +24,14 @@ _CONTROLS = {
     "url": "Page",
     "title": "Titles to try",
 }
-_OPTION = f"--({'|'.join(_CONTROLS)})\\b"
+_OPTION = rf"(?<!\S)--({'|'.join(_CONTROLS)})\b"
 
 
 @cache
 def environment() -> Environment:
     loaders = [PackageLoader("queryworth.web"), PackageLoader("queryworth.report")]
     templates = html.environment().overlay(loader=ChoiceLoader(loaders))
-    templates.filters = templates.filters | {"in_page_terms": in_page_terms, "when": _when, "size": _size}
+    templates.filters = templates.filters | {"in_page_terms": in_page_terms, "when": when, "size": _size}
     return templates
 
 
@@ -39,13 +39,18 @@ def in_page_terms(message: str) -> str:
     """A message of the library's, pointing to the page's controls instead of the command's options."""
     example = rf'(?:,? as in|:| with| as) {_OPTION}(?: "[^"]*"| [\w.-]+(?=[,.](?:\s|$)))?'
     message = re.sub(example, lambda found: f" under “{_CONTROLS[found[1]]}”", message)
+    message = message.replace("`queryworth segments`", "the Segments tab")
     return re.sub(_OPTION, lambda found: f"“{_CONTROLS[found[1]]}”", message)
 
 
-def _when(moment: datetime) -> str:
+def when(moment: datetime) -> str:
     local = moment.astimezone()
     return f"{local.day} {local:%b %Y, %H:%M}"
 
 
 def _size(count: int) -> str:
-    return f"{number(count / 2**20)} MB" if count >= 2**20 else f"{-(-count // 2**10)} KB"
+    return (
+        f"{number(count / 2**20)}\N{NO-BREAK SPACE}MB"
+        if count >= 2**20
+        else f"{-(-count // 2**10)}\N{NO-BREAK SPACE}KB"
+    )

@@ -21,7 +21,7 @@ class Part(msgspec.Struct, frozen=True):
 
 
 class Survey(msgspec.Struct, frozen=True, kw_only=True):
-    """`problem` is what stops a plan. The last four fields are those of `planning.proposal.Proposal`."""
+    """`problem` is what stops a plan. The last five fields are those of `planning.proposal.Proposal`."""
 
     inputs: str
     parts: list[Part] = []
@@ -33,6 +33,7 @@ class Survey(msgspec.Struct, frozen=True, kw_only=True):
     site: str | None = None
     site_problem: str | None = None
     asks_days: bool = False
+    needs_days: bool = False
     brand_terms: list[tuple[str, str, int]] = []
 
     def parts_of(self, file: str) -> list[Part]:

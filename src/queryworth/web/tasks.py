@@ -24,12 +24,12 @@ class Bench:
 
     project: Project
     progress: Progress
-    left_out: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
     headline: str = ""
 
     def read(self, shelf: Shelf = "files") -> qw.Data:
         usable = read_shelf(self.project, shelf, stage(self.progress, 0, 0.15))
-        self.left_out += usable.refused.values()
+        self.left_out |= usable.refused
         return usable.required()
 
     @property
@@ -47,7 +47,7 @@ def run_job(
     result = work(bench, options)
     progress("Writing the report", 0.85)
     qw.write(result, scratch / kind)
-    run = Run(finished=datetime.now(UTC), inputs=inputs, headline=bench.headline, left_out=tuple(bench.left_out))
+    run = Run(finished=datetime.now(UTC), inputs=inputs, headline=bench.headline, left_out=bench.left_out)
     project.publish(kind, scratch / kind, run)
 
 

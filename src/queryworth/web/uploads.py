@@ -4,6 +4,7 @@ import filecmp
 import re
 import shutil
 import tempfile
+import time
 import unicodedata
 from collections.abc import AsyncIterator
 from itertools import count
@@ -15,6 +16,7 @@ from queryworth.web.projects import Project, Shelf
 
 MOST_FILES = 5_000
 _LONGEST_NAME_BYTES = 150
+_STAGING, _LONGEST_UPLOAD_SECONDS = ".upload-", 3_600
 _SPARE_DISK = 256 * limits.MEGABYTE
 _WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\.|$)"
 
@@ -39,15 +41,23 @@ async def store(project: Project, shelf: Shelf, given: str, size: int, chunks: A
     folder.mkdir(exist_ok=True)
     if len(project.files(shelf)) >= MOST_FILES:
         raise TooLargeError(f"{name} was not added: a project holds {MOST_FILES:,} files. Pack them in a zip.")
+    _remove_abandoned(project)
     room = shutil.disk_usage(folder).free - _SPARE_DISK
     _require_room(name, size, most, room)
-    with tempfile.TemporaryDirectory(dir=project.folder, prefix=".upload-") as scratch:
+    with tempfile.TemporaryDirectory(dir=project.folder, prefix=_STAGING) as scratch:
         staged = Path(scratch, "upload")
         with staged.open("wb") as file:
             async for chunk in chunks:
                 _require_room(name, file.tell() + len(chunk), most, room)
                 file.write(chunk)
         _keep(staged, folder / name)
+
+
+def _remove_abandoned(project: Project) -> None:
+    """What a kill in mid-upload left behind."""
+    for left in project.folder.glob(f"{_STAGING}*"):
+        if time.time() - left.stat().st_mtime > _LONGEST_UPLOAD_SECONDS:
+            shutil.rmtree(left, ignore_errors=True)
 
 
 def _require_room(name: str, size: int, most: int, room: int) -> None:

@@ -85,10 +85,12 @@ def edit_keywords(space: Space, project: Opened, form: Form) -> Response:
         raise InputError("Tick at least one keyword first.")
     elif "exclude" in form:
         settings = edits.excluded(settings, chosen)
-    elif "include" in form:
-        settings = edits.included(settings, chosen)
     elif plan := latest_plan(project):
-        settings = edits.moved(settings, chosen, last(form, "page"), plan.keywords, plan.pages)
+        edits.require_unbranded(chosen, plan.keywords)
+        if "include" in form:
+            settings = edits.included(settings, chosen)
+        else:
+            settings = edits.moved(settings, chosen, last(form, "page"), plan.keywords, plan.pages)
     project.save(settings)
     place = {"find": last(form, "find"), "start": last(form, "start") or 0}
     return space.go(project, "keywords", rest=f"?{urlencode(place)}")

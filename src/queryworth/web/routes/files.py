@@ -38,17 +38,18 @@ def files(space: Space, project: Opened) -> Response:
         survey=survey,
         job=job,
         confirm=_to_confirm(project, survey) if survey else None,
-        reading=fields_of(_reading(project)).values(),
+        reading=fields_of(ReadingOptions.of(project)).values(),
         command=_command(project, survey) if survey else None,
     )
 
 
-@router.post("/reading")
-def set_reading(space: Space, project: Opened, form: Form) -> Response:
-    reading = _reading(project)
+@router.post("/shelves/{shelf}/reading")
+def set_reading(space: Space, project: Opened, shelf: Shelf, form: Form) -> Response:
+    reading = ReadingOptions.of(project)
     project.update(**asdict(filled(reading, form, fields_of(reading).values())))
-    _start_survey(space, project)
-    return space.go(project, "files")
+    if shelf == "files":
+        _start_survey(space, project)
+    return space.go(project, _tab(shelf))
 
 
 @router.post("/confirm")
@@ -131,11 +132,6 @@ def _meanings(shelf: Shelf) -> list[str]:
     return list(LOG.columns) if shelf == "logs" else [*_COMMONEST, *sorted(set(MEANINGS) - set(_COMMONEST)), IGNORE]
 
 
-def _reading(project: Project) -> ReadingOptions:
-    record = project.record()
-    return ReadingOptions(market=record.market, encoding=record.encoding)
-
-
 def _to_confirm(project: Project, survey: Survey) -> dict[str, Field]:
     settings = project.settings()
     return fields_of(replace(settings, site=settings.site or survey.site))
@@ -146,5 +142,5 @@ def _command(project: Project, survey: Survey) -> str:
     usable = {name: meanings for name, meanings in project.meanings("files").items() if name not in survey.refused}
     words = [f"files/{name}" for name in usable] if survey.refused else ["files"]
     words += [f"--column={header}={meaning}" for meanings in usable.values() for header, meaning in meanings.items()]
-    words += [f"--{option}={value}" for option, value in asdict(_reading(project)).items() if value]
+    words += [f"--{option}={value}" for option, value in asdict(ReadingOptions.of(project)).items() if value]
     return shlex.join(["queryworth", "plan", *words])

@@ -16,6 +16,7 @@ router = APIRouter()
 
 @router.get("/")
 def home(space: Space) -> Response:
+    space.jobs.get_ready()
     return space.page("home.html", projects=[_listed(project) for project in projects_in(space.root).values()])
 
 
@@ -41,9 +42,9 @@ def demo(space: Space) -> Response:
     exports, settings = demo_inputs()
     project = new_project(space.root, simulated=True)
     project.save(settings)
-    (project.folder / "files").mkdir()
-    for name, content in exports.items():
-        (project.folder / "files" / name).write_bytes(content)
+    with project.filling("files") as folder:
+        for name, content in exports.items():
+            (folder / name).write_bytes(content)
     PLAN.start(project, space.jobs)
     return space.go(project, "plan")
 
@@ -54,7 +55,8 @@ def simulated_log(space: Space, project: Opened) -> Response:
 
     if not project.record().simulated or project.files("logs"):
         raise InputError("A simulated log goes only into a demo project that has no log.")
-    _, keywords = write_log(project.folder / "logs")
+    with project.filling("logs") as folder:
+        _, keywords = write_log(folder)
     project.update(options=project.record().options | {"segments": {"segments": 4, "keywords": keywords.name}})
     return space.go(project, "segments")
 
@@ -75,6 +77,7 @@ def _listed(project: Project) -> dict[str, object]:
     """One damaged project must not hide the others."""
     try:
         latest = next(iter(project.runs("plan").values()), None)
-        return {"project": project, "site": project.settings().site, "latest": latest, "error": None}
+        known = {"site": project.settings().site, "simulated": project.record().simulated, "latest": latest}
     except InputError as error:
-        return {"project": project, "site": None, "latest": None, "error": str(error)}
+        return {"project": project, "site": None, "simulated": False, "latest": None, "error": str(error)}
+    return {"project": project, "error": None, **known}

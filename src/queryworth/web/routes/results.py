@@ -6,8 +6,9 @@ import msgspec
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse, JSONResponse, RedirectResponse, Response
 
-from queryworth.web.forms import filled
+from queryworth.web.forms import fields_of, filled
 from queryworth.web.kinds import KINDS, PLAN, Kind
+from queryworth.web.options import ReadingOptions
 from queryworth.web.projects import Project
 from queryworth.web.workspace import Form, Opened, Space
 
@@ -30,18 +31,20 @@ def result(space: Space, project: Opened, tab: str, run: str | None = None) -> R
     kind = _kind(tab)
     # The job first: once it is done, its run is there to be found.
     job = space.jobs.latest(project, tab)
-    runs = project.runs(tab)
+    runs, inputs = project.runs(tab), kind.inputs(project)
     shown = run if run in runs else next(iter(runs), None)
     return space.page(
         "plan_tab.html" if kind is PLAN else "job.html",
         project=project,
         kind=kind,
-        job=job,
+        # What went wrong with other inputs is no news of these.
+        job=job if job and (job.state == "running" or job.inputs == inputs) else None,
         interrupted=job is None and project.has_scratch(tab),
         fields=kind.fields(project),
+        reading=fields_of(ReadingOptions.of(project)).values(),
         runs=runs,
         shown=shown,
-        stale=shown is not None and runs[shown].inputs != kind.inputs(project),
+        stale=shown is not None and runs[shown].inputs != inputs,
         downloads=[file.name for file in _outputs(project, shown)] if shown else [],
     )
 

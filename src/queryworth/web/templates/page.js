@@ -56,6 +56,7 @@ async function filesIn(entry) {
   return found;
 }
 
+// While files are being chosen or sent, a job that ends must not reload the page.
 let uploading = false;
 async function upload(zone, files) {
   if (!files.length || zone.ariaBusy) return;
@@ -85,7 +86,8 @@ async function upload(zone, files) {
 const zone = document.querySelector(".drop");
 if (zone) {
   const input = zone.querySelector("input");
-  zone.querySelector("button").addEventListener("click", () => input.click());
+  zone.querySelector("button").addEventListener("click", () => { uploading = true; input.click(); });
+  input.addEventListener("cancel", () => { uploading = false; });
   input.addEventListener("change", () => upload(zone, [...input.files]));
   // The whole window takes a drop, since a near miss would open the file in place of the page.
   addEventListener("dragover", (event) => { event.preventDefault(); zone.classList.add("over"); });
@@ -108,7 +110,7 @@ async function follow(panel) {
       panel.querySelector("progress").value = job.done;
       return setTimeout(follow, POLL_MS, panel);
     }
-    go(location.pathname, job.state === "done" ? { focus: "#result" } : {});
+    go(location.pathname, { messages: carried.messages, focus: job.state === "done" ? "#result" : "#content" });
   } catch (error) {
     panel.replaceWith(alarm(error.message));
   }

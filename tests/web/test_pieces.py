@@ -1,0 +1,113 @@
+"""Names, forms, messages, jobs, and the library's parts that the page stands on."""
+
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from web import stubborn
+from web.serving import queries
+
+from queryworth.planning import edits
+from queryworth.planning.settings import Settings, descriptions
+from queryworth.sources.preview import preview
+from queryworth.sources.usable import read_usable
+from queryworth.web.forms import fields_of, filled
+from queryworth.web.jobs import Jobs
+from queryworth.web.projects import new_project
+from queryworth.web.rendering import in_page_terms
+from queryworth.web.uploads import safe_name
+
+
+@given(st.text(st.sampled_from("./\\~*?[:-\0\n aé日") | st.characters(), max_size=400))
+def test_any_name_becomes_one_plain_visible_file_name(typed):
+    name = safe_name(typed)
+    assert name and Path(name).name == name and len(name.encode()) < 240
+    assert name[0] not in ".~-" and not set(name) & set("/\\*?[:\0\n")
+
+
+@pytest.mark.parametrize("name", ["Queries (1).csv", "検索クエリ.csv", "प्रश्न.csv.gz"])
+def test_an_ordinary_name_is_kept(name):
+    assert safe_name(name) == name
+
+
+def test_every_setting_but_the_groups_has_a_control_and_an_empty_one_is_the_default():
+    settings = Settings(pages=3, shared_error=0.9, brand=("a",))
+    fields = fields_of(settings)
+    assert {name for name, _, _ in descriptions()} - set(fields) == {"groups"}
+    form = {"pages": [""], "shared_error": [" "], "exclude": ["a\r\n\r\n b \r\na"], "propose_brand": ["false"]}
+    assert filled(settings, form, fields.values()) == Settings(brand=("a",), exclude=("a", "b"), propose_brand=False)
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Give its length, as in --days 90, or add a file.", "Give its length under “Days”, or add a file."),
+        ("Give its domain, as in --site example.com.", "Give its domain under “Site”."),
+        ('Say which: --column "Their header=keyword".', "Say which under “Columns”."),
+        ("Say which is yours with --site.", "Say which is yours under “Site”."),
+        ("For one, give --market.", "For one, give “Market”."),
+        ("my--site.csv is empty.", "my--site.csv is empty."),
+    ],
+)
+def test_messages_point_to_the_page_and_not_to_options(message, shown):
+    assert in_page_terms(message) == shown
+
+
+def test_each_refused_file_is_set_aside_but_a_clash_between_files_blames_none(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    contents = {
+        "a.csv": queries(),
+        "a.csv (2)": "",
+        "b.csv": "keyword,volume\nboots,many",
+        "gb.csv": "keyword,volume,country\nboots,10,gb",
+        "us.csv": "keyword,volume,country\nboots,20,us",
+    }
+    for name, content in contents.items():
+        Path(name).write_text(content)
+    files = {name: {} for name in contents}
+    clash = read_usable(files)
+    assert clash.data is None and "different markets" in clash.problem
+    usable = read_usable(files, market="gb")
+    assert set(usable.refused) == {"a.csv (2)", "b.csv"}
+    assert usable.data.keywords["volume"].to_list() == [10]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl", "json"])
+def test_a_preview_finds_the_headers_in_any_kind_of_file(tmp_path, suffix):
+    table, file = pl.DataFrame({"Phrase": ["red, wide boots", "tents"], "Demand": [5, 7]}), tmp_path / f"a.{suffix}"
+    if suffix == "csv":
+        file.write_text("My report\n" + table.write_csv(separator=";"))
+    else:
+        getattr(table, "write_" + {"xlsx": "excel", "jsonl": "ndjson"}.get(suffix, suffix))(file)
+    assert preview(file) == {"Phrase": ["red, wide boots", "tents"], "Demand": ["5", "7"]}
+
+
+def test_moving_to_a_page_without_an_address_keeps_its_keywords_and_the_last_choice_wins():
+    planned = pl.DataFrame({"keyword": ["a", "b", "c"], "page": ["New page: a"] * 2 + ["/c"], "set_aside": [None] * 3})
+    pages = pl.DataFrame({"page": ["New page: a", "/c"], "url": [None, "/c"]})
+    settings = edits.moved(edits.excluded(Settings(), ["b", "c"]), ["c"], "New page: a", planned, pages)
+    assert (settings.exclude, settings.groups) == (("b",), {"New page: a": ("a", "c")})
+    assert edits.moved(settings, ["a", "c"], "/c", planned, pages).groups == {"/c": ("a", "c")}
+    assert edits.included(settings, ["b"]) == Settings(include=("b",), groups=settings.groups)
+
+
+def test_a_project_that_is_moved_keeps_its_segment_fit(tmp_path):
+    project = new_project(tmp_path)
+    project.save(Settings(segments=str(project.folder / "segments-1")))
+    moved = type(project)(project.folder.rename(tmp_path / "moved"))
+    assert moved.settings().segments == str(tmp_path / "moved" / "segments-1")
+
+
+def test_a_job_that_hangs_dies_or_raises_leaves_nothing_and_the_next_one_runs(tmp_path):
+    project = new_project(tmp_path)
+    with closing(Jobs()) as jobs:
+        hung = jobs.start(project, "plan", "", stubborn.never_ends)
+        jobs.cancel(project, "plan")
+        assert jobs.latest(project, "plan").state == "cancelled" and not hung.worker.is_alive
+        for task, said in ((stubborn.dies, "lack of memory"), (stubborn.has_a_bug, "KeyError. This is a fault")):
+            jobs.start(project, "plan", "", task).ended.wait()
+            assert said in jobs.latest(project, "plan").error
+            assert not project.has_scratch("plan")
