@@ -3,13 +3,17 @@ BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := .tools/$(BIN)/uv
 RUN := .venv/$(BIN)
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test test-spark lint bench lock
 
 demo: .venv/synced
 	$(RUN)/queryworth demo
 
 test: .venv/synced
 	$(RUN)/pytest -q -n 2
+
+# Needs Java. PySpark has an environment of its own, so that the other tests show that nothing else needs it.
+test-spark: .venv-spark/synced
+	.venv-spark/$(BIN)/pytest -q tests/spark
 
 lint: .venv/synced
 	$(RUN)/ruff check .
@@ -26,6 +30,10 @@ lock: $(UV)
 
 .venv/synced: uv.lock pyproject.toml | $(UV)
 	$(UV) sync --frozen --inexact --python $(PYTHON)
+	touch $@
+
+.venv-spark/synced: uv.lock pyproject.toml | $(UV)
+	UV_PROJECT_ENVIRONMENT=.venv-spark $(UV) sync --frozen --extra spark --python $(PYTHON)
 	touch $@
 
 $(UV):

@@ -1,5 +1,6 @@
 """`queryworth segments`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
 
 
 def segments(
-    logs: Annotated[list[Path], Parameter(name="LOG")],
+    # Text, because a Path would drop a slash from s3a://bucket.
+    logs: Annotated[list[str], Parameter(name="LOG")],
     /,
     *,
     segments: int | None = None,
@@ -35,6 +37,7 @@ def segments(
     seed: int = 0,
     column: list[str] | None = None,
     encoding: str | None = None,
+    spark: str | None = None,
     out: Path = Path("queryworth-segments"),
 ) -> None:
     """Searcher segments in a search log, and which keywords suit ads and which SEO.
@@ -81,12 +84,16 @@ def segments(
         What a header of yours means, as "Their header=keyword". Repeat it for each column.
     encoding
         The text encoding, such as shift_jis, of files that are not UTF-8, UTF-16 or Windows-1252.
+    spark
+        Count the log on Spark: a master such as local[*] or spark://host:7077, or Spark Connect at sc://host:15002.
     out
         The folder to write to.
     """
     from queryworth.report.folder import require_replaceable
     from queryworth.report.outputs import write
     from queryworth.segments.counting import count_searches
+    from queryworth.segments.log.spark_files import read_log
+    from queryworth.segments.log.spark_session import spark_session
     from queryworth.segments.settings import Sampling, require_segments
     from queryworth.segments.stages import stage
 
@@ -94,9 +101,9 @@ def segments(
     require_segments(segments)
     limits = {"max_sweeps": max_sweeps, "max_keywords": max_keywords}
     sampling = Sampling(**{name: limit for name, limit in limits.items() if limit is not None})
-    with working() as progress:
+    with working() as progress, ExitStack() as cluster:
         counts = count_searches(
-            logs,
+            logs if spark is None else read_log(cluster.enter_context(spark_session(spark)), logs, encoding),
             keywords,
             one_per,
             seed,
@@ -113,6 +120,7 @@ def segments(
             encoding=encoding,
             progress=stage(progress, 0, 0.05),
         )
+        cluster.close()
         # Only now, so that a bad log is refused without waiting for the sampler's libraries.
         from queryworth.segments.fitting import fit_segments
 

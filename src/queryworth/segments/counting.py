@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -15,7 +16,8 @@ from queryworth.segments.counts import SearchCounts
 from queryworth.segments.evidence import MOST_CLICKS
 from queryworth.segments.log.cell_query import cell_query
 from queryworth.segments.log.cleaning import clean_cells
-from queryworth.segments.log.database import Database, literal, open_database
+from queryworth.segments.log.database import open_database
+from queryworth.segments.log.engine import Engine, is_spark_frame
 from queryworth.segments.log.files import open_tables, reading
 from queryworth.segments.log.keywords import FLAGS, read_keyword_table, sample_of, varying
 from queryworth.segments.log.request import Request, require_columns_seen
@@ -51,8 +53,9 @@ def count_searches(
 ) -> SearchCounts:
     """Stream a search log, and count its searches by keyword, covariates and clicks.
 
-    `log` is a frame, or paths, folders and patterns of CSV, Parquet or JSON Lines. `keywords` is a frame or file with
-    brand, retailer and any `keyword_covariates`; `brands` and `retailers` flag keywords by name instead.
+    `log` is a frame, or paths, folders and patterns of CSV, Parquet or JSON Lines. A Spark frame is counted on its
+    cluster. `keywords` is a frame or file with brand, retailer and any `keyword_covariates`; `brands` and `retailers`
+    flag keywords by name instead.
 
     The paper's preparation is `sample_keywords=120, one_per="user", fraction=0.2`. `order="users_first"` takes one
     search per user before the keywords are sampled. In a log of events, `sponsored_when` names the attribute that marks
@@ -69,16 +72,25 @@ def count_searches(
     brands, retailers = _names(brands), _names(retailers)
 
     progress("Counting searches", 0.0)
-    with open_database() as database:
+    with open_database() as database, ExitStack() as opened:
         known = read_keyword_table(keywords, request.keyword_covariates, encoding, database)
-        tables, copies = open_tables(log, request.wanted(), encoding, database)
+        engine: Engine
+        if is_spark_frame(log):
+            from queryworth.segments.log.spark import open_spark
+
+            engine = spark = opened.enter_context(open_spark(log))
+            tables, copies = [spark.table(log, request.wanted())], 0
+            zone_checks = spark.zone_checks(tables[0])
+        else:
+            engine, zone_checks = database, []
+            tables, copies = open_tables(log, request.wanted(), encoding, database)
         require_columns_seen(request, tables)
         name = tables[0].name if len(tables) == 1 else f"The log ({tables[0].name} and {len(tables) - 1} more)"
         with reading(*(table.name for table in tables)):
-            view = create_log(tables, tuple(request.own_fields), request.sponsored_as, bool(one_per), database)
-            sampled = _sample_first(sample_keywords, seed, database) if one_per and order == "keywords_first" else None
+            view = create_log(tables, tuple(request.own_fields), request.sponsored_as, bool(one_per), engine)
+            sampled = _sample_first(sample_keywords, seed, engine) if one_per and order == "keywords_first" else None
             cells, set_aside = clean_cells(
-                _count(view, request, sampled is not None, seed, database), view, max_clicks, database
+                _count(view, request, sampled is not None, seed, engine), view, max_clicks, database
             )
     cells = cells.rename(request.own_fields)
     set_aside["files that are copies of another"] = copies
@@ -120,7 +132,7 @@ def count_searches(
         brands=brands,
         retailers=retailers,
         set_aside=dict(+set_aside),
-        checks=(*checks, *keyword_checks, *search_checks),
+        checks=(*checks, *zone_checks, *keyword_checks, *search_checks),
     )
 
 
@@ -128,32 +140,32 @@ def _names(given: Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
 
 
-def _sample_first(size: int | None, seed: int, database: Database) -> pl.Series | None:
-    """Sample the keywords, and give the database every spelling of them as the view `sampled`."""
+def _sample_first(size: int | None, seed: int, engine: Engine) -> pl.Series | None:
+    """Sample the keywords, and give the engine every spelling of them as the view `sampled`."""
     if size is None:
         return None
-    spellings = database.query("SELECT DISTINCT keyword FROM log")
+    spellings = engine.query("SELECT DISTINCT keyword FROM log")
     keywords = normal_keywords(spellings["keyword"]).replace("", None)
     sampled = sample_of(keywords, size, seed)
-    parked = database.park(spellings.filter(keywords.is_in(sampled.implode())))
-    database.connection.execute(f"CREATE VIEW sampled AS FROM read_parquet({literal(parked)})")
+    engine.give("sampled", spellings.filter(keywords.is_in(sampled.implode())))
     return sampled
 
 
-def _count(log: Log, request: Request, keywords_first: bool, seed: int, database: Database) -> pl.DataFrame:
+def _count(log: Log, request: Request, keywords_first: bool, seed: int, engine: Engine) -> pl.DataFrame:
     by_user = bool(request.one_per)
     if by_user and "searches" in log.values:
         raise InputError(
             "One search per user cannot be chosen from a log that is already aggregated. Leave out --one-per."
         )
-    query = cell_query(log.values, has_ids=log.has_ids, one_per_user=by_user, keywords_first=keywords_first, seed=seed)
-    database.connection.execute(f"CREATE TABLE cells AS {query}")
-    if database.query("SELECT count(*) FROM cells").item() > MOST_CELLS:
+    repeats = engine.may_repeat() if log.may_repeat else None
+    query = cell_query(log.values, may_repeat=repeats, one_per_user=by_user, keywords_first=keywords_first, seed=seed)
+    cells = engine.query(f"{query} LIMIT {MOST_CELLS + 1}")
+    if cells.height > MOST_CELLS:
         raise InputError(
             f"The log has more than {MOST_CELLS:,} different keywords, covariates and clicks. "
             "Give a shorter period, or round the search covariates."
         )
-    return database.query("FROM cells")
+    return cells
 
 
 def _require_few_patterns(cells: pl.DataFrame, covariates: tuple[str, ...]) -> None:

@@ -5,25 +5,55 @@ afterwards, when there are few of them.
 """
 
 
-def cell_query(values: tuple[str, ...], *, has_ids: bool, one_per_user: bool, keywords_first: bool, seed: int) -> str:
+def cell_query(
+    values: tuple[str, ...], *, may_repeat: str | None, one_per_user: bool, keywords_first: bool, seed: int
+) -> str:
     """Gives `values`, and of the rows that have them: all (`seen`), those that are no repeat (`logged`), and `kept`."""
     cell = ", ".join(values)
-    searches = "SELECT *, 1 AS seen, 1 AS logged FROM log"
-    if has_ids:
-        search = f"{cell}, search_id{', user_id' * one_per_user}"
-        logged = "CASE WHEN search_id IS NULL THEN count(*) ELSE 1 END"
-        searches = f"SELECT {search}, count(*) AS seen, {logged} AS logged FROM log GROUP BY {search}"
-    kept = "logged"
-    if one_per_user:
-        rivals = "keyword IN (SELECT keyword FROM sampled)" if keywords_first else "keyword IS NOT NULL"
-        searches = f"SELECT *, {rivals} AS is_wanted FROM ({searches}) AS distinct_searches"
-        # By the search's id, never its contents: a user's many alike searches would otherwise count as one.
-        lot = f"md5(concat_ws('|', '{seed:d}', user_id, search_id))"
-        turn = f"row_number() OVER (PARTITION BY user_id, is_wanted ORDER BY {lot}, {cell})"
-        kept = f"CASE WHEN user_id IS NULL THEN logged WHEN {turn} = 1 THEN 1 ELSE 0 END"
+    searches = _searches(cell + ", user_id" * one_per_user, may_repeat)
+    seen = "CAST(sum(seen) AS BIGINT)" if may_repeat else "count(*)"
+    kept = "count(*) - count(user_id)" if one_per_user else "count(*)"
+    counted = f"SELECT {cell}, {seen} AS seen, count(*) AS logged, {kept} AS kept FROM {searches} GROUP BY {cell}"
+    if not one_per_user:
+        return counted
+    wanted = "keyword IN (SELECT keyword FROM sampled)" if keywords_first else "trim(keyword) <> ''"
+    chosen = _one_each(f"{searches} WHERE user_id IS NOT NULL AND {wanted}", values, seed)
     sums = ", ".join(f"CAST(sum({name}) AS BIGINT) AS {name}" for name in ("seen", "logged", "kept"))
     return f"""
-        WITH searches AS ({searches}),
-        chosen AS (SELECT {cell}, seen, logged, {kept} AS kept FROM searches)
-        SELECT {cell}, {sums} FROM chosen GROUP BY {cell}
+        SELECT {cell}, {sums}
+        FROM ({counted} UNION ALL SELECT {cell}, 0, 0, count(*) FROM ({chosen}) AS chosen GROUP BY {cell}) AS parts
+        GROUP BY {cell}
+    """
+
+
+def _searches(columns: str, may_repeat: str | None) -> str:
+    """A row for each search. Only those that may be repeats pay for being grouped by id."""
+    if may_repeat is None:
+        return "log"
+    doubtful = f"search_id IS NOT NULL AND {may_repeat}"
+    return f"""(
+        SELECT {columns}, 1 AS seen FROM log WHERE NOT ({doubtful})
+        UNION ALL
+        SELECT {columns}, count(*) FROM log WHERE {doubtful} GROUP BY {columns}, search_id
+    ) AS searches"""
+
+
+def _one_each(searches: str, values: tuple[str, ...], seed: int) -> str:
+    """Put each user's searches in order of their contents, and take the one at a place drawn from the user's id.
+
+    Searches that tie are alike, so neither the order of the rows nor their division among machines matters.
+    """
+    cell = ", ".join(values)
+    # As numbers first, so that a file of text and a typed file of the same searches agree.
+    order = ", ".join(name if name == "keyword" else f"TRY_CAST({name} AS DOUBLE) NULLS LAST" for name in values)
+    order += "".join(f", {name} NULLS LAST" for name in values if name != "keyword")
+    theirs = f"PARTITION BY user_id ORDER BY {order}"
+    lot = f"CAST(conv(left(md5(concat_ws('|', '{seed:d}', user_id)), 15), 16, 10) AS BIGINT)"
+    return f"""
+        SELECT {cell} FROM (
+            SELECT {cell}, user_id, row_number() OVER ({theirs}) AS place,
+                count(*) OVER ({theirs} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS places
+            FROM {searches}
+        ) AS placed
+        WHERE place = 1 + {lot} % places
     """

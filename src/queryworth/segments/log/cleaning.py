@@ -81,16 +81,20 @@ def _refuse(log: Log, database: Database, field: str, wrong: pl.Series, problem:
     """Stop at the first row of the log that holds one of the `wrong` values."""
     for table in log.tables:
         if found := _first_row(table, field, wrong, database):
-            row, cell = found
-            header = table.headers.get((time_field(table) or "") if field == "day" else field, field)
-            value = f"'{shown(cell)}'" if cell and cell.strip() else "the value"
-            raise InputError(f"{table.name}, row {row}, column '{shown(header)}': {value} {problem}")
-    raise InputError(f"{log.tables[0].name}, column '{field}': '{shown(wrong[0])}' {problem}")
+            place, cell = f"{table.name}, row {found[0]}", found[1]
+            break
+    else:
+        # A Spark frame's rows have no numbers.
+        table = log.tables[0]
+        place, cell = table.name, wrong.cast(pl.String)[0]
+    header = table.headers.get(field) or table.headers.get(time_field(table) or "", field)
+    value = f"'{shown(cell)}'" if cell and cell.strip() else "the value"
+    raise InputError(f"{place}, column '{shown(header)}': {value} {problem}")
 
 
 def _first_row(table: Table, field: str, wrong: pl.Series, database: Database) -> tuple[int, str | None] | None:
     columns = columns_of(table)
-    if field not in columns or "keyword" not in columns:
+    if not table.path or field not in columns or "keyword" not in columns:
         return None
     listed = f"SELECT * FROM read_parquet({literal(database.park(wrong.to_frame('cell')))})"
     alike = (

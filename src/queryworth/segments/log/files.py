@@ -36,10 +36,13 @@ _PARQUET, _ZIP, _UTF16 = b"PAR1", b"PK\x03\x04", (b"\xff\xfe", b"\xfe\xff")
 
 @dataclass(frozen=True)
 class Table:
-    """One file or frame. `fields` gives the SQL of each field found, and `types` its DuckDB type."""
+    """One file or frame. `fields` gives the SQL of each field found, and `types` its DuckDB type.
+
+    A Spark frame has no `path`, and its `reader` is a view.
+    """
 
     name: str
-    path: Path
+    path: Path | None
     reader: str
     options: str
     header: tuple[str, ...]
@@ -48,9 +51,10 @@ class Table:
     types: dict[str, str]
     first_row: int = 1
 
-    def scan(self, paths: Iterable[Path] = ()) -> str:
-        """The FROM clause for this file, or for several that are laid out like it."""
-        return _scan(self.reader, list(paths) or [self.path], self.options)
+    def scan(self, others: Iterable["Table"] = ()) -> str:
+        """The FROM clause for this table, with any `others` that are laid out like it."""
+        paths = [table.path for table in (self, *others) if table.path]
+        return _scan(self.reader, paths, self.options) if paths else self.reader
 
 
 def open_tables(source: Any, wanted: Wanted, encoding: str | None, database: Database) -> tuple[list[Table], int]:

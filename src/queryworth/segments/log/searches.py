@@ -1,16 +1,29 @@
-"""The view `log`, with one row per search, from tables of searches or of events. This SQL is DuckDB's own."""
+"""The view `log`, with one row per search, from tables of searches or of events. The SQL suits both engines."""
 
 from collections import Counter
 from dataclasses import dataclass
 
+import polars as pl
+
 from queryworth.errors import InputError
-from queryworth.segments.log.database import Database, literal
+from queryworth.segments.log.engine import Engine
 from queryworth.segments.log.files import Table
 from queryworth.segments.log.headers import missing_column
 
 _COUNTED = ("keyword", "organic_clicks", "sponsored_clicks", "sponsored_shown", "weekend", "searches")
-_UNIX_TIME = r"'\d{9,19}(\.\d*)?'"
-_CLOCK = r"'[T\s,]+\d{1,2}:\d{2}.*$'"
+_TEXTS, _IDS = {"keyword", "action", "mark", "event", "time"}, {"user_id", "search_id"}
+# No backslashes: Spark's strings unescape them, and DuckDB's do not.
+_CLOCK = "'[T ,]+[0-9]{1,2}:[0-9]{2}.*$'"
+# The least Unix time that is taken to be in nanoseconds, microseconds, milliseconds and seconds, and a day in each.
+_UNIX_DAYS = {"1e16": "864e11", "1e13": "864e8", "1e10": "864e5", "1e8": "864e2"}
+_EVENTS_SET_ASIDE = {
+    "queries with no id": "sum(queries) FILTER (WHERE search_id IS NULL)",
+    "repeats of a query": "sum(queries - 1) FILTER (WHERE is_search)",
+    "clicks whose query is not in the log": "sum(clicks) FILTER (WHERE NOT is_search)",
+    "repeats of a click": "sum(clicks - organic_clicks - sponsored_clicks) FILTER (WHERE is_search)",
+    "events other than queries and clicks": "sum(others - sponsored_shown)",
+}
+INSTANT = "TIMESTAMP WITH TIME ZONE"
 
 
 @dataclass(frozen=True)
@@ -19,7 +32,7 @@ class Log:
 
     tables: list[Table]
     values: tuple[str, ...]
-    has_ids: bool
+    may_repeat: bool
     set_aside: Counter[str]
 
 
@@ -31,7 +44,7 @@ def is_events(table: Table) -> bool:
 
 
 def create_log(
-    tables: list[Table], own: tuple[str, ...], sponsored_as: str | None, by_user: bool, database: Database
+    tables: list[Table], own: tuple[str, ...], sponsored_as: str | None, by_user: bool, engine: Engine
 ) -> Log:
     """`own` are the user's search covariates. `sponsored_as` is the value that marks a sponsored event."""
     found = {field for table in tables for field in columns_of(table)}
@@ -43,11 +56,7 @@ def create_log(
     if not events:
         for table in tables:
             _require(table, ["keyword", "organic_clicks", *values, *identities])
-        rows = _union(tables, [*values, *["user_id"] * by_user, "search_id"])
-        if by_user:
-            # A search with no id of its own is known by its place in the log.
-            rows = f"SELECT * REPLACE (coalesce(search_id, 'row ' || row_number() OVER ()) AS search_id) FROM ({rows})"
-        database.connection.execute(f"CREATE VIEW log AS {rows}")
+        engine.define("log", _union(tables, [*values, *identities]))
         return Log(tables, tuple(values), "search_id" in found, Counter())
 
     for field in ("keyword", *identities, *own):
@@ -55,26 +64,31 @@ def create_log(
             raise missing_column(tables[0].name, tables[0].header, field)
     values = [field for field in values if field not in ("sponsored_clicks", "sponsored_shown", "searches")]
     rows = _union(tables, [*values, *identities, "action", "mark", "event", "time"])
-    clicks, set_aside = _count_events(rows, [*values, *["user_id"] * by_user], sponsored_as, database)
-    return Log(tables, (*values, *clicks), True, set_aside)
+    clicks, set_aside = _count_events(rows, [*values, *["user_id"] * by_user], sponsored_as, engine)
+    return Log(tables, (*values, *clicks), False, set_aside)
 
 
 def columns_of(table: Table) -> dict[str, str]:
     """The SQL of each column that a table gives the view."""
     # In SQL, `user` is who is running the query.
-    columns = {"user_id" if field == "user" else field: sql for field, sql in table.fields.items()}
-    if is_events(table) and "query_id" in columns:
-        columns.setdefault("search_id", columns["query_id"])
-    for field in {"keyword", "user_id", "search_id", "action", "mark", "event", "time"}.intersection(columns):
-        columns[field] = f"CAST({columns[field]} AS VARCHAR)"
-    for field in {"user_id", "search_id"}.intersection(columns):
-        columns[field] = f"nullif(trim({columns[field]}), '')"
+    fields = {"user_id" if field == "user" else field: field for field in table.fields}
+    if is_events(table) and "query_id" in fields:
+        fields.setdefault("search_id", "query_id")
+    columns = {}
+    for name, field in fields.items():
+        columns[name] = table.fields[field]
+        if name in _TEXTS:
+            columns[name] = f"CAST({columns[name]} AS STRING)"
+        elif name in _IDS and (is_events(table) or not _is_whole(table.types[field])):
+            columns[name] = f"nullif(trim(CAST({columns[name]} AS STRING)), '')"
     if "weekend" not in columns and (when := time_field(table)):
-        date = _date(table.fields[when], table.types[when])
-        columns["weekend"] = f"isodow({date}) >= 6"
-        # A day written any other way is read later, once for each spelling.
-        without_clock = f"regexp_replace(CAST({table.fields[when]} AS VARCHAR), {_CLOCK}, '')"
-        columns["day"] = f"CASE WHEN {date} IS NULL THEN {without_clock} END"
+        value, kind = table.fields[when], table.types[when]
+        day = _day_number(value, kind)
+        # Day 0 was a Thursday, and the remainder of an earlier day is negative.
+        columns["weekend"] = f"{day} % 7 IN (2, 3, -4, -5)"
+        if not kind.startswith(("DATE", "TIMESTAMP")):
+            # A day written any other way is read later, once for each spelling.
+            columns["day"] = f"CASE WHEN {day} IS NULL THEN regexp_replace(CAST({value} AS STRING), {_CLOCK}, '') END"
     return columns
 
 
@@ -82,18 +96,22 @@ def time_field(table: Table) -> str | None:
     return next((field for field in ("date", "time") if field in table.fields), None)
 
 
-def _date(value: str, kind: str) -> str:
-    """The day, if it is typed as one, written as ISO 8601 (in its own zone), or a Unix time (in UTC)."""
+def _is_whole(kind: str) -> bool:
+    return kind.removeprefix("U") in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
+
+
+def _day_number(value: str, kind: str) -> str:
+    """Days since 1970 of a typed time, one in ISO 8601 (in its own zone), or an instant or Unix time (in UTC)."""
+    if kind == INSTANT:
+        return f"CAST(floor(unix_micros({value}) / 864e8) AS INT)"
     if kind.startswith(("DATE", "TIMESTAMP")):
-        return f"CAST({value} AS DATE)"
-    text = f"CAST({value} AS VARCHAR)"
-    # Seconds, milliseconds, microseconds or nanoseconds, by the number of digits.
-    seconds = f"CAST({text} AS DOUBLE) / pow(1000, (length(split_part({text}, '.', 1)) - 8) // 3)"
-    return (
-        f"CASE WHEN {text} LIKE '____-__-__%' THEN TRY_CAST(left({text}, 10) AS DATE) "
-        f"WHEN regexp_full_match({text}, {_UNIX_TIME}) THEN DATE '1970-01-01' + CAST(floor({seconds} / 86400) AS INT) "
-        "END"
-    )
+        return f"unix_date(CAST({value} AS DATE))"
+    text = f"CAST({value} AS STRING)"
+    number = f"TRY_CAST({value if _is_whole(kind) else text} AS DOUBLE)"
+    units = " ".join(f"WHEN {number} >= {least} THEN {day}" for least, day in _UNIX_DAYS.items())
+    unix = f"WHEN {number} < 1e19 THEN CAST(floor({number} / CASE {units} END) AS INT)"
+    iso = f"WHEN {text} LIKE '____-__-__%' THEN unix_date(TRY_CAST(left({text}, 10) AS DATE))"
+    return f"CASE {unix} END" if _is_whole(kind) else f"CASE {iso} {unix} END"
 
 
 def _require(table: Table, fields: list[str]) -> None:
@@ -107,57 +125,53 @@ def _union(tables: list[Table], fields: list[str]) -> str:
     alike: dict[tuple[str, ...], list[Table]] = {}
     for table in tables:
         columns = columns_of(table)
-        selected = ", ".join(f'{columns.get(field, "CAST(NULL AS VARCHAR)")} AS "{field}"' for field in fields)
+        selected = ", ".join(f"{columns.get(field, 'CAST(NULL AS STRING)')} AS {field}" for field in fields)
         alike.setdefault((selected, table.reader, table.options, *table.types.values()), []).append(table)
-    scans = (f"SELECT {key[0]} FROM {group[0].scan(table.path for table in group)}" for key, group in alike.items())
-    return " UNION ALL BY NAME ".join(scans)
+    scans = (f"SELECT {key[0]} FROM {group[0].scan(group[1:])}" for key, group in alike.items())
+    return " UNION ALL ".join(scans)
 
 
 def _count_events(
-    rows: str, carried: list[str], sponsored_as: str | None, database: Database
+    rows: str, carried: list[str], sponsored_as: str | None, engine: Engine
 ) -> tuple[list[str], Counter[str]]:
     """Join each query to its clicks, keeping those with none. Returns the columns of counts, and what was left out."""
-    marked = "false" if sponsored_as is None else f"coalesce(lower(mark) = lower({literal(sponsored_as)}), false)"
-    if sponsored_as == "":
+    marked = "false"
+    if sponsored_as:
+        engine.give("marking", pl.DataFrame({"sponsored": [sponsored_as]}))
+        marked = "coalesce(lower(mark) = (SELECT lower(min(sponsored)) FROM marking), false)"
+    elif sponsored_as is not None:
         marked = "coalesce(lower(mark) NOT IN ('', 'false', '0', 'no', 'null'), false)"
-    is_query = "coalesce(lower(action) IN ('', 'search', 'query'), true)"
-    # Exports that overlap repeat an event whole. Without attributes and a time, it is taken for a second click.
-    identity = "coalesce(event || time, CAST(row_number() OVER () AS VARCHAR))"
-    database.connection.execute(f"""
-        CREATE TABLE joined AS
-        WITH events AS (
-            SELECT *, {is_query} AS is_query, lower(action) = 'click' AS is_click, {marked} AS is_sponsored,
-                {identity} AS identity
-            FROM ({rows})
-            WHERE coalesce(search_id, keyword, action) IS NOT NULL
-        )
+
+    def different(events: str) -> str:
+        # Exports that overlap repeat an event whole. Without attributes and a time, it is taken for a second click.
+        return f"count(DISTINCT whole) FILTER (WHERE {events}) + count(*) FILTER (WHERE whole IS NULL AND {events})"
+
+    joined = f"""
         SELECT
+            search_id IS NOT NULL AND bool_or(is_query) AS is_search,
             search_id,
-            {", ".join(f'min("{field}") FILTER (is_query) AS "{field}"' for field in carried)},
-            count(DISTINCT identity) FILTER (is_click AND NOT is_sponsored) AS organic_clicks,
-            count(DISTINCT identity) FILTER (is_click AND is_sponsored) AS sponsored_clicks,
-            count(DISTINCT identity) FILTER (lower(action) = 'impression' AND is_sponsored) AS sponsored_shown,
-            count(*) FILTER (is_query) AS queries,
-            count(*) FILTER (is_click) AS clicks,
-            count(*) FILTER (NOT is_query AND NOT is_click) AS others,
+            {", ".join(f"min({field}) FILTER (WHERE is_query) AS {field}" for field in carried)},
+            {different("is_click AND NOT is_sponsored")} AS organic_clicks,
+            {different("is_click AND is_sponsored")} AS sponsored_clicks,
+            {different("lower(action) = 'impression' AND is_sponsored")} AS sponsored_shown,
+            count(*) FILTER (WHERE is_query) AS queries,
+            count(*) FILTER (WHERE is_click) AS clicks,
+            count(*) FILTER (WHERE NOT is_query AND NOT is_click) AS others,
             count(mark) AS marks
-        FROM events
-        GROUP BY search_id;
-        CREATE VIEW log AS FROM joined WHERE queries > 0 AND search_id IS NOT NULL
-    """)
-    tally = database.query("""
-        SELECT
-            sum(queries) FILTER (search_id IS NULL) AS "queries with no id",
-            sum(queries - 1) FILTER (queries > 0 AND search_id IS NOT NULL) AS "repeats of a query",
-            sum(clicks) FILTER (queries = 0 OR search_id IS NULL) AS "clicks whose query is not in the log",
-            sum(clicks - organic_clicks - sponsored_clicks) FILTER (queries > 0 AND search_id IS NOT NULL)
-                AS "repeats of a click",
-            sum(others - sponsored_shown) AS "events other than queries and clicks",
-            sum(marks) AS marks,
-            sum(sponsored_shown) AS shown
-        FROM joined
-    """)
-    counts = Counter({reason: int(count or 0) for reason, count in tally.row(0, named=True).items()})
-    if not counts.pop("marks") and sponsored_as is not None:
+        FROM (
+            SELECT *, coalesce(lower(action) IN ('', 'search', 'query'), true) AS is_query,
+                lower(action) = 'click' AS is_click, {marked} AS is_sponsored, event || time AS whole
+            FROM ({rows}) AS written
+            WHERE coalesce(search_id, keyword, action) IS NOT NULL
+        ) AS events
+        GROUP BY search_id
+    """
+    engine.define("joined", joined, costly=True)
+    engine.define("log", "SELECT * FROM joined WHERE is_search")
+    sums = [*_EVENTS_SET_ASIDE.values(), "sum(marks)", "sum(sponsored_shown)"]
+    tally = engine.query(f"SELECT {', '.join(f'{sql} AS sum_{n}' for n, sql in enumerate(sums))} FROM joined")
+    *set_aside, marks, shown = (int(count or 0) for count in tally.row(0))
+    if not marks and sponsored_as is not None:
         raise InputError("No event has the attribute that --sponsored-when names. Give its whole path, with dots.")
-    return ["organic_clicks", "sponsored_clicks", *["sponsored_shown"] * bool(counts.pop("shown"))], counts
+    clicks = ["organic_clicks", "sponsored_clicks", *["sponsored_shown"] * bool(shown)]
+    return clicks, Counter(dict(zip(_EVENTS_SET_ASIDE, set_aside, strict=True)))
