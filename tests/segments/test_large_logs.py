@@ -15,6 +15,7 @@ from queryworth.demo.log import simulate_log
 from queryworth.segments import counting
 from queryworth.segments.log import database, files
 from queryworth.segments.log.repeats import are_serial, recurring
+from queryworth.segments.log.summing import summed_cells
 
 ID = pl.col("search_id")
 
@@ -79,3 +80,15 @@ def test_the_command_says_what_spark_needs(url, message, tmp_path, monkeypatch, 
     monkeypatch.setitem(sys.modules, "pyspark", None)
     assert run(["segments", "log.parquet", "--spark", url, "--out", str(tmp_path / "out")]) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("covariates", [1, 25])
+def test_cells_are_summed_as_polars_sums_them(covariates):
+    rng = np.random.default_rng(0)
+    columns = {"keyword": rng.choice(["é", "z", "a b", "茶"], 300), "weekend": rng.random(300) < 0.3}
+    columns |= {f"covariate {number}": rng.integers(-4, 4, 300) / 2 for number in range(covariates)}
+    cells = pl.concat([pl.DataFrame(columns)] * 2).with_columns(kept=rng.integers(1, 9, 600))
+    cells = cells.cast({"keyword": pl.Enum(["a b", "unseen", "z", "é", "茶"])})
+    assert_frame_equal(
+        summed_cells(cells, [*columns]), cells.group_by(*columns).agg(searches=pl.sum("kept")).sort(*columns)
+    )

@@ -19,9 +19,10 @@ from queryworth.segments.log.cleaning import clean_cells
 from queryworth.segments.log.database import open_database
 from queryworth.segments.log.engine import Engine, is_spark_frame
 from queryworth.segments.log.files import open_tables, reading
-from queryworth.segments.log.keywords import FLAGS, read_keyword_table, sample_of, varying
+from queryworth.segments.log.keywords import FLAGS, is_among, read_keyword_table, sample_of, varying
 from queryworth.segments.log.request import Request, require_columns_seen
 from queryworth.segments.log.searches import Log, create_log
+from queryworth.segments.log.summing import summed_cells
 from queryworth.segments.settings import require_choice, require_whole
 from queryworth.sources.fields import shown
 from queryworth.tables import normal_keywords
@@ -100,13 +101,12 @@ def count_searches(
     cells = cells.filter(pl.col("kept") > 0)
     if sample_keywords:
         sampled = sample_of(cells["keyword"], sample_keywords, seed) if sampled is None else sampled
-        cells = cells.filter(pl.col("keyword").is_in(sampled.implode()))
+        cells = cells.filter(is_among(cells["keyword"], sampled))
     by_search, search_checks = varying(cells, ("sponsored_shown", "weekend", *request.search_covariates))
     _require_few_patterns(cells, by_search)
     key = ["keyword", *by_search, "organic_clicks", "sponsored_clicks"]
-    whole = cells.group_by(key).agg(searches=pl.sum("kept")).sort(key)
-    kept = np.random.default_rng(seed).binomial(whole["searches"].to_numpy(), fraction)
-    cells = whole.with_columns(searches=kept).filter(pl.col("searches") > 0)
+    whole = summed_cells(cells, key)
+    cells = whole if fraction == 1 else _thinned(whole, fraction, seed)
     if cells.is_empty():
         reasons = "".join(f" Set aside: {count:,} {reason}." for reason, count in (+set_aside).items())
         raise InputError(f"{name} has no searches to count.{reasons} Give a log with a row for each search.")
@@ -115,6 +115,7 @@ def count_searches(
         cells.group_by("keyword")
         .agg(pl.sum("searches"))
         .join(logged, on="keyword")
+        .cast({"keyword": pl.String})
         .join(known, on="keyword", how="left")
     )
     table = characterise(table.sort("popularity_rank", "keyword"), brands, retailers)
@@ -124,9 +125,9 @@ def count_searches(
     progress("Counting searches", 1.0)
     checks = _findings(cells, int(logged["logged_searches"].sum()), +set_aside)
     return SearchCounts(
-        cells=cells,
+        cells=cells.cast({"keyword": pl.String}),
         keywords=table.select("keyword", "searches", "logged_searches", "popularity_rank", *by_keyword),
-        before_fraction=whole,
+        before_fraction=whole.cast({"keyword": pl.String}),
         keyword_covariates=by_keyword,
         search_covariates=by_search,
         brands=brands,
@@ -166,6 +167,11 @@ def _count(log: Log, request: Request, keywords_first: bool, seed: int, engine: 
             "Give a shorter period, or round the search covariates."
         )
     return cells
+
+
+def _thinned(cells: pl.DataFrame, fraction: float, seed: int) -> pl.DataFrame:
+    kept = np.random.default_rng(seed).binomial(cells["searches"].to_numpy(), fraction)
+    return cells.with_columns(searches=kept).filter(pl.col("searches") > 0)
 
 
 def _require_few_patterns(cells: pl.DataFrame, covariates: tuple[str, ...]) -> None:

@@ -10,6 +10,7 @@ from queryworth.errors import InputError
 from queryworth.segments.counts import CLICKS
 from queryworth.segments.log.database import Database, literal
 from queryworth.segments.log.files import Table
+from queryworth.segments.log.keywords import is_among
 from queryworth.segments.log.searches import Log, columns_of, is_events, time_field
 from queryworth.segments.log.values import Kind, understood
 from queryworth.sources.fields import shown
@@ -22,20 +23,26 @@ _KINDS |= {"weekend": "flag", "day": "day"}
 
 
 def clean_cells(rows: pl.DataFrame, log: Log, max_clicks: int, database: Database) -> tuple[pl.DataFrame, Counter[str]]:
-    """keyword, the counts, the search covariates, `logged` and `kept` searches; and what was set aside."""
+    """keyword (an Enum), the counts, the search covariates, `logged` and `kept` searches; and what was set aside."""
     set_aside = Counter(log.set_aside)
 
     def drop(reason: str, unwanted: pl.Expr, counted: str = "seen") -> pl.DataFrame:
-        set_aside[reason] += int(rows.filter(unwanted)[counted].sum())
-        return rows.filter(~unwanted.fill_null(False))
+        dropped = rows.select(unwanted.fill_null(False)).to_series()
+        if not dropped.any():
+            return rows
+        set_aside[reason] += int(rows[counted].filter(dropped).sum())
+        return rows.filter(~dropped)
 
     set_aside["rows above the header"] = sum(max(table.first_row - 2, 0) for table in log.tables)
-    rows = rows.with_columns(normal_keywords(rows["keyword"]).replace("", None))
-    clicks_as_written = pl.col("organic_clicks").cast(pl.String).str.strip_chars()
-    rows = drop("empty rows", pl.col("keyword").is_null() & (clicks_as_written.fill_null("") == ""))
+    rows = rows.with_columns(_numbered(rows["keyword"]))
+    clicks_as_written = pl.col("organic_clicks").str.strip_chars()
+    is_text = rows["organic_clicks"].dtype == pl.String
+    no_clicks = clicks_as_written.fill_null("") == "" if is_text else pl.col("organic_clicks").is_null()
+    rows = drop("empty rows", pl.col("keyword").is_null() & no_clicks)
     rows = drop("rows with no keyword", pl.col("keyword").is_null())
-    headers = [table.headers.get("organic_clicks", "").strip() for table in log.tables]
-    rows = drop("repeats of the header", clicks_as_written.is_in(headers))
+    if is_text:
+        headers = [table.headers.get("organic_clicks", "").strip() for table in log.tables]
+        rows = drop("repeats of the header", clicks_as_written.is_in(headers))
     rows = drop("rows of totals", _is_total(rows))
     set_aside["repeats of a search"] = int((rows["seen"] - rows["logged"]).sum())
 
@@ -68,13 +75,21 @@ def clean_cells(rows: pl.DataFrame, log: Log, max_clicks: int, database: Databas
     return rows.drop("seen").cast({pl.selectors.ends_with("_clicks", "_shown"): pl.Int64}), set_aside
 
 
+def _numbered(keywords: pl.Series) -> pl.Series:
+    """Each keyword in its one spelling, as a sorted Enum. Text is looked at once: a long tail has millions of cells."""
+    categories = pl.Categories.random()
+    written = keywords.cast(pl.Categorical(categories))
+    normal = normal_keywords(categories.to_series()).replace("", None)
+    return normal.cast(pl.Enum(normal.drop_nulls().unique().sort())).gather(written.to_physical()).alias("keyword")
+
+
 def _is_total(rows: pl.DataFrame) -> pl.Expr:
     """A row called "total" is a search unless its clicks are those of all the others."""
     clicks = pl.col("organic_clicks").cast(pl.String).str.replace_all(r"[\s,.]", "").cast(pl.Float64, strict=False)
-    is_named = pl.col("keyword").is_in(["total", "totals", "total:", "grand total", "sum"])
-    if not rows.select(is_named.any()).item():
+    is_named = is_among(rows["keyword"], pl.Series(["total", "totals", "total:", "grand total", "sum"]))
+    if not is_named.any():
         return is_named
-    return is_named & (pl.col("seen") == 1) & (clicks > 1) & (2 * clicks == (clicks * pl.col("seen")).sum())
+    return pl.lit(is_named) & (pl.col("seen") == 1) & (clicks > 1) & (2 * clicks == (clicks * pl.col("seen")).sum())
 
 
 def _refuse(log: Log, database: Database, field: str, wrong: pl.Series, problem: str) -> NoReturn:

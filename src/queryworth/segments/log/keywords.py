@@ -20,9 +20,14 @@ _FILL_IN = "Give it for every keyword in the keyword table: an empty cell is unk
 
 def sample_of(keywords: pl.Series, size: int, seed: int) -> pl.Series:
     """A random sample of the different keywords, which does not depend on their order."""
-    different = keywords.drop_nulls().unique()
+    different = keywords.drop_nulls().unique().cast(pl.String)
     lots = pl.Series([hashlib.sha256(f"{seed}|{keyword}".encode()).digest() for keyword in different], dtype=pl.Binary)
     return different.gather(lots.arg_sort().head(size))
+
+
+def is_among(keywords: pl.Series, wanted: pl.Series) -> pl.Series:
+    """For an Enum of keywords, which need not hold all that are `wanted`."""
+    return keywords.is_in(wanted.cast(keywords.dtype, strict=False).drop_nulls().implode())
 
 
 def read_keyword_table(given: Any, own: tuple[str, ...], encoding: str | None, database: Database) -> pl.DataFrame:
@@ -52,7 +57,7 @@ def read_keyword_table(given: Any, own: tuple[str, ...], encoding: str | None, d
 def varying(rows: pl.DataFrame, names: tuple[str, ...]) -> tuple[tuple[str, ...], list[Check]]:
     """The covariates that differ between rows, and a word on those that do not or are partly unknown."""
     given = [name for name in names if name in rows.columns and rows[name].count()]
-    used = tuple(name for name in given if rows[name].drop_nulls().n_unique() > 1)
+    used = tuple(name for name in given if rows[name].min() != rows[name].max())
     checks = []
     for name in given:
         unknown = rows[name].null_count()
