@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -20,6 +22,7 @@ from queryworth.segments.log.spark_files import read_log
 sql = pytest.importorskip("pyspark.sql", reason="make test-spark runs these")
 
 HERE = "127.0.0.1"
+MANUAL = Path(__file__).parents[2] / "docs" / "large-logs.md"
 # These jobs are too short to repay Java's optimising compiler.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
@@ -147,7 +150,11 @@ def test_a_log_of_events(connect, tmp_path):
         read_log(connect, [str(path)], None), path, sponsored_when="event_attributes.ad.slot=it's {paid}\\"
     )
     assert counts.cells.rows()[1] == ("tent 0", 1, False, 1, 1, 1)
-    assert len(counts.set_aside) == 4
+    assert counts.set_aside == {
+        "repeats of a query": 1,
+        "clicks whose query is not in the log": 1,
+        "repeats of a click": 1,
+    }
 
 
 def test_text_files_and_headers_of_the_users_own(connect, searches, tmp_path):
@@ -161,6 +168,18 @@ def test_text_files_and_headers_of_the_users_own(connect, searches, tmp_path):
     assert_alike(
         frame, [folder / "a.csv", folder / "b.csv.gz"], columns={"Term": "keyword"}, search_covariates=["a.b `c`"]
     )
+
+
+def test_another_encoding(connect, tmp_path):
+    (path := tmp_path / "log.tsv").write_bytes("keyword\torganic_clicks\n鉄瓶\t1\n".encode("shift_jis"))
+    assert qw.count_searches(read_log(connect, [str(path)], "shift_jis")).cells.rows() == [("鉄瓶", 1, 0, 1)]
+
+
+def test_the_manuals_example(classic, searches, tmp_path):
+    (example,) = re.findall(r"(?ms)^```py\n(.*?)^```", MANUAL.read_text("utf-8"))
+    searches.write_parquet(path := tmp_path / "log.parquet")
+    exec(example.replace("s3a://logs/searches", str(path)), names := {})
+    assert names["counts"].keywords.height == 20
 
 
 def test_bad_frames_are_refused(classic):

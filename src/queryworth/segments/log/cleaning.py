@@ -88,7 +88,7 @@ def _is_total(rows: pl.DataFrame) -> pl.Expr:
     clicks = pl.col("organic_clicks").cast(pl.String).str.replace_all(r"[\s,.]", "").cast(pl.Float64, strict=False)
     is_named = is_among(rows["keyword"], pl.Series(["total", "totals", "total:", "grand total", "sum"]))
     if not is_named.any():
-        return is_named
+        return pl.lit(False)
     return pl.lit(is_named) & (pl.col("seen") == 1) & (clicks > 1) & (2 * clicks == (clicks * pl.col("seen")).sum())
 
 

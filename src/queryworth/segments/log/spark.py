@@ -33,7 +33,7 @@ class Spark:
 
     def query(self, sql: str) -> pl.DataFrame:
         named = ", ".join(f"{name} AS ({definition})" for name, definition in self._named.items())
-        return pl.DataFrame(self.session.sql(f"WITH {named} {sql}").toArrow())
+        return pl.DataFrame(self.session.sql(f"WITH {named} {sql}").toArrow()).rechunk()
 
     def define(self, name: str, sql: str, *, costly: bool = False) -> None:
         self._named[name] = sql
@@ -61,7 +61,8 @@ class Spark:
             if header.count(header[number]) > 1:
                 raise InputError(f"{NAME} has two columns named '{shown(header[number])}'. Drop or rename one.")
             keys = wanted.path_within(name, header[number])
-            columns.append(f"{_plain(*given[number], name, keys)} AS `{name}`")
+            column, kind = given[number]
+            columns.append(f"{_plain(column, kind, name, keys)} AS `{name}`")
         chosen = numbered.selectExpr(*columns)
         kinds = {name: _TYPES.get(kind, "VARCHAR") for name, kind in chosen.dtypes}
         headers = {name: header[number] for name, number in found.items()}

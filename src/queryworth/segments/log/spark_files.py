@@ -12,7 +12,7 @@ from queryworth.sources.delimited import text_grids
 
 _FORMATS = {".parquet": "parquet", ".pq": "parquet", ".orc": "orc"}
 _FORMATS |= dict.fromkeys((".csv", ".tsv", ".txt"), "csv") | dict.fromkeys((".json", ".jsonl", ".ndjson"), "json")
-_OPTIONS = {
+_OPTIONS: dict[str, dict[str, object]] = {
     "parquet": {"mergeSchema": True},
     "orc": {"mergeSchema": True},
     "json": {"mode": "FAILFAST", "primitivesAsString": True},
@@ -32,7 +32,7 @@ def read_log(session: Any, paths: Sequence[str], encoding: str | None) -> Any:
     kind = _format(sorted(lengths))
     _refuse_copies(session, lengths)
     files = [_escaped(file) for file in sorted(lengths)]
-    options: dict[str, Any] = {**_OPTIONS[kind], "recursiveFileLookup": True}
+    options = {**_OPTIONS[kind], "recursiveFileLookup": True}
     if encoding and kind in ("csv", "json"):
         options["encoding"] = encoding
     if kind == "csv":

@@ -24,6 +24,8 @@ _SQL = {
     "spark.sql.csv.parser.columnPruning.enabled": "false",
     # Polars and pandas write nanoseconds, which Spark reads only as a Unix time.
     "spark.sql.legacy.parquet.nanosAsLong": "true",
+    # Otherwise --encoding could name only a few encodings.
+    "spark.sql.legacy.javaCharsets": "true",
 }
 # About five seconds. Spark Connect's own patience is ten minutes.
 _FIRST_RETRIES = 4
