@@ -19,9 +19,9 @@ _PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
 
 # Each of these is also compared with its mean among the rivals.
 RESULT_FEATURES = (*_PAGE, *RECORDS, *APPEARANCES, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
-SITE_FEATURES = (*MATCHES, *AUTHORITIES, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
+SITE_FEATURES = (*MATCHES, "all_matches", *AUTHORITIES, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
 # More of these never worsens a forecast.
-MERITS = frozenset(("relevance", *COMPONENTS, *AUTHORITIES, *RECORDS, *LIKENESSES[1:]))
+MERITS = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, *RECORDS, *LIKENESSES[1:]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,8 @@ class Describer:
 
     def _alone(self, pages: pl.DataFrame) -> pl.DataFrame:
         known = pl.col("domain_authority").is_not_null()
-        return self.records.describe(self.matcher.describe(pages)).with_columns(has_authority=known)
+        whole = pl.col("relevance") + pl.col("path_match") + pl.col("host_match")
+        return self.records.describe(self.matcher.describe(pages)).with_columns(has_authority=known, all_matches=whole)
 
     def _beside(self, pages: pl.DataFrame, rivals: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
         return beside_rivals(pages, rivals, pairs, (*_PAGE, *RECORDS, *APPEARANCES), self.matcher)

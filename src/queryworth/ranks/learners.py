@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from queryworth.ranks.positions import Floats
 
 FOLDS = 4
+_DEALS, _MOST_ROWS_REDEALT, _LARGE_GROUP = 3, 5_000, 5
 _ROWS_FOR_TREES = 200
 _RIDGE = 30.0
 _ROWS_FOR_SITE_SLOPES = 30
@@ -47,7 +48,7 @@ class Blend:
     weights: Floats
 
     def scores(self, features: Floats, sites: np.ndarray, groups: np.ndarray) -> Floats:
-        """The folds' mean score. A row that was learned from is scored by the one fold that did not see it."""
+        """The folds' mean score. A row that was learned from is scored by the folds that did not see it."""
         asked = np.array([np.isin(groups, unseen) for unseen in self.held_out])
         asked |= ~asked.any(axis=0)
         total = np.zeros(len(features))
@@ -62,18 +63,27 @@ class Blend:
 def fit_blend(examples: Examples, rng: np.random.Generator) -> tuple[Blend, Floats]:
     """The blend, and each example's held-out score. There must be at least FOLDS groups."""
     groups, members, sizes = np.unique(examples.groups, return_inverse=True, return_counts=True)
-    # Largest first, so that the folds come out of like size.
-    folds = np.argsort(np.lexsort([rng.random(len(groups)), -sizes])) % FOLDS
     kinds = [_linear, _boosted] if len(members) >= _ROWS_FOR_TREES else [_linear]
-    scores, fitted = np.zeros((len(members), len(kinds))), []
+    # Where a few groups hold many of the rows, how they are dealt matters, so they are dealt several times.
+    deals = _DEALS if len(members) <= _MOST_ROWS_REDEALT and sizes.max() > _LARGE_GROUP * sizes.mean() else 1
+    scores, fitted, held_out = np.zeros((len(members), len(kinds))), [], []
     with threadpool_limits(1):
-        for fold in range(FOLDS):
-            held = folds[members] == fold
-            fitted.append([kind(examples.take(~held), int(rng.integers(2**31))) for kind in kinds])
-            scores[held] = _each_score(fitted[-1], examples.features[held], examples.sites[held])
+        for _ in range(deals):
+            folds = _dealt(sizes, rng)
+            for fold in range(FOLDS):
+                held = folds[members] == fold
+                fitted.append([kind(examples.take(~held), int(rng.integers(2**31))) for kind in kinds])
+                held_out.append(groups[folds == fold])
+                scores[held] += _each_score(fitted[-1], examples.features[held], examples.sites[held]) / deals
     roots, pull = np.sqrt(examples.weights), np.sqrt(_BLEND_RIDGE) * np.eye(len(kinds))
     weights = nnls(np.vstack([scores * roots[:, None], pull]), np.append(examples.merits * roots, pull.mean(axis=1)))[0]
-    return Blend(fitted, [groups[folds == fold] for fold in range(FOLDS)], weights), scores @ weights
+    return Blend(fitted, held_out, weights), scores @ weights
+
+
+def _dealt(sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each group's fold. Largest first, each round in a new order, so that the folds come out of like size."""
+    rounds = rng.permuted(np.tile(np.arange(FOLDS), (len(sizes) // FOLDS + 1, 1)), axis=1).ravel()
+    return rounds[np.argsort(np.lexsort([rng.random(len(sizes)), -sizes]))]
 
 
 def _each_score(learners: list[Learner], features: Floats, sites: np.ndarray) -> Floats:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from queryworth.ranks.pages import page_text
 from queryworth.text.blend import COMPONENTS, TitleScorer, fit_scorer
-from queryworth.text.grams import COLUMNS, gram_similarity, gram_weights, unit_rows
+from queryworth.text.grams import COLUMNS, gram_matrix, gram_similarity, gram_weights, unit_rows
 from queryworth.text.tokens import distinct, specificity, term_tokens, word_tokens
 
 MATCHES = ("relevance", *COMPONENTS, "path_match", "host_match")
@@ -47,6 +47,10 @@ class Matcher:
         matrix = _term_matrix(texts, self.scorer.language)
         matrix.data = self.term_weights[matrix.indices]
         return unit_rows(matrix)
+
+    def gram_vectors(self, texts: pl.Series) -> sparse.csr_array:
+        """The same of its character n-grams, which also join abbreviations, compounds and typos."""
+        return gram_matrix(texts, self.gram_weights)
 
 
 def fit_matcher(tables: list[pl.DataFrame]) -> Matcher:

@@ -10,10 +10,17 @@ from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
 from queryworth.ranks.positions import Floats
 
-NEIGHBOURS = ("site_record", "topic_record", "keyword_record", "others_record", "kind_record", "twin_record")
+NEIGHBOURS = (
+    "site_record",
+    *("topic_record", "keyword_record", "others_record"),
+    *("kind_record", "twin_record"),
+    *("loose_spelling_record", "spelling_record", "others_spelling_record"),
+)
 # A term keeps only so many of the rows that hold it, which bounds the work for each page looked up.
-_FEWEST_HOLDERS, _MOST_HOLDERS, _HOLDERS_IN_ALL = 60, 600, 6_000_000
-_ROWS_AT_ONCE = 2_000
+# It keeps this many divided by the number of rows. A keyword has many more grams than terms, so those keep fewer.
+_TERM_BUDGET, _GRAM_BUDGET = 6_000_000, 1_800_000
+_FEWEST_HOLDERS, _MOST_HOLDERS = 12, 600
+_ROWS_AT_ONCE = 1_000
 _AVERAGE_ROWS, _SMALL_SITE = 3, 20
 
 
@@ -48,7 +55,7 @@ class _Index:
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """The rankings, indexed by their keywords' terms and by their pages' terms.
+    """The rankings, indexed by their keywords' terms and grams, and by their pages' terms.
 
     `small_sites` holds, for each page of a site so small that the page would show in its record, the record without it.
     """
@@ -56,15 +63,17 @@ class Neighbours:
     sites: pl.DataFrame
     small_sites: pl.DataFrame
     by_keyword: _Index
+    by_spelling: _Index
     by_page: _Index
 
     def describe(self, pages: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
         """`pages` with NEIGHBOURS. No neighbour is a row of the page itself."""
         sites, keys = pages["site"].hash().to_numpy(), pages["group"].to_numpy()
         keywords = self.by_keyword.look_up(matcher.vectors(pages["keyword"]), sites, keys)
+        spellings = self.by_spelling.look_up(matcher.gram_vectors(pages["keyword"]), sites, keys)
         texts = self.by_page.look_up(matcher.vectors(page_text(pages)), sites, keys)
         texts[(page_text(pages) == "").to_numpy()] = np.nan
-        found = np.column_stack([keywords, texts[:, :2]])
+        found = np.column_stack([keywords, texts[:, :2], spellings])
         named = pl.DataFrame(found, schema=NEIGHBOURS[1:], orient="row").fill_nan(None)
         pages = pages.join(self.sites, on="site", how="left", maintain_order="left")
         pages = pages.join(self.small_sites, on="group", how="left", maintain_order="left")
@@ -81,12 +90,18 @@ def fit_neighbours(ranked: pl.DataFrame, matcher: Matcher, rng: np.random.Genera
     sites = rows.select("site", "site_record").unique("site", maintain_order=True)
     sums, counts = (total.over("site") - total.over("group") for total in (pl.col("merit").sum(), pl.len()))
     small = rows.filter(pl.len().over("site") < _SMALL_SITE).select("group", without=sums / (counts + _AVERAGE_ROWS))
-    return Neighbours(sites, small.unique("group"), _index(rows, "keyword", matcher), _index(pages, "text", matcher))
+    return Neighbours(
+        sites,
+        small.unique("group"),
+        by_keyword=_index(rows, matcher.vectors(rows["keyword"])),
+        by_spelling=_index(rows, matcher.gram_vectors(rows["keyword"]), _GRAM_BUDGET),
+        by_page=_index(pages, matcher.vectors(pages["text"])),
+    )
 
 
-def _index(rows: pl.DataFrame, text: str, matcher: Matcher) -> _Index:
-    holders = sparse.csr_array(matcher.vectors(rows[text]).T)
-    most = np.clip(_HOLDERS_IN_ALL // rows.height, _FEWEST_HOLDERS, _MOST_HOLDERS)
+def _index(rows: pl.DataFrame, vectors: sparse.csr_array, budget: int = _TERM_BUDGET) -> _Index:
+    holders = sparse.csr_array(vectors.T)
+    most = np.clip(budget // rows.height, _FEWEST_HOLDERS, _MOST_HOLDERS)
     holders.data[np.arange(holders.nnz) - np.repeat(holders.indptr[:-1], np.diff(holders.indptr)) >= most] = 0
     holders.eliminate_zeros()
     return _Index(holders, rows["site"].hash().to_numpy(), rows["group"].to_numpy(), rows["excess"].to_numpy())
