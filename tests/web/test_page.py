@@ -184,26 +184,6 @@ def test_the_demo_is_planned_and_studied_and_no_screen_is_wider_than_a_phone(tab
         assert tab.evaluate("document.documentElement.scrollWidth") == 360, name
 
 
-def test_a_log_is_mapped_and_its_fit_cancelled(tab, served):
-    log = simulate_log(4_000, 30).searches.select(
-        pl.col("keyword").alias("typed"), "organic_clicks", "sponsored_clicks"
-    )
-    tab.goto(served.link)
-    press(tab, "Start with a search log")
-    add(tab, upload("log.csv", log.write_csv()))
-    press(tab, "Find the segments")
-    expect(tab.locator(".alarm")).to_contain_text("log.csv has no column for keyword")
-    follow(tab, tab.get_by_label("Columns of log.csv"))
-    tab.get_by_label("typed").select_option("keyword")
-    press(tab, "Save the columns")
-    press(tab, "Find the segments")
-    tab.wait_for_function("() => document.querySelector('progress').value >= 0.15")
-    press(tab, "Cancel")
-    expect(tab.get_by_text("Cancelled.")).to_be_visible()
-    left = sorted(entry.name for entry in (served.root / tab.url.split("/")[-2]).iterdir())
-    assert left == ["logs", "queryworth-project.json", "queryworth.toml"]
-
-
 def test_a_project_survives_a_kill_in_mid_run(tab, first_plan, served, tmp_path):
     root = tmp_path / "projects"
     shutil.copytree(first_plan, root / "killed")
@@ -224,3 +204,24 @@ def test_a_project_survives_a_kill_in_mid_run(tab, first_plan, served, tmp_path)
     press(tab, "Run again")
     expect(report(tab)).to_contain_text("Work on 1 page")
     assert not list((served.root / "killed").glob(".working-*"))
+
+
+# Last, since a cancel kills the worker, and the next would load the libraries again.
+def test_a_log_is_mapped_and_its_fit_cancelled(tab, served):
+    log = simulate_log(4_000, 30).searches.select(
+        pl.col("keyword").alias("typed"), "organic_clicks", "sponsored_clicks"
+    )
+    tab.goto(served.link)
+    press(tab, "Start with a search log")
+    add(tab, upload("log.csv", log.write_csv()))
+    press(tab, "Find the segments")
+    expect(tab.locator(".alarm")).to_contain_text("log.csv has no column for keyword")
+    follow(tab, tab.get_by_label("Columns of log.csv"))
+    tab.get_by_label("typed").select_option("keyword")
+    press(tab, "Save the columns")
+    press(tab, "Find the segments")
+    tab.wait_for_function("() => document.querySelector('progress').value >= 0.15")
+    press(tab, "Cancel")
+    expect(tab.get_by_text("Cancelled.")).to_be_visible()
+    left = sorted(entry.name for entry in (served.root / tab.url.split("/")[-2]).iterdir())
+    assert left == ["logs", "queryworth-project.json", "queryworth.toml"]

@@ -88,7 +88,7 @@ def test_a_damaged_project_is_reported_and_hides_no_other(served):
 
 
 @posix
-def test_the_browser_is_opened_without_the_token_on_its_command_line(tmp_path):
+def test_the_browser_is_opened_without_the_token_on_its_command_line(tab, tmp_path):
     browser = tmp_path / "browser"
     browser.write_text('#!/bin/sh\necho "opened $1"\n')
     browser.chmod(0o700)
@@ -98,7 +98,8 @@ def test_the_browser_is_opened_without_the_token_on_its_command_line(tmp_path):
         assert server.link.split("/")[-2] not in address
         assert server.link in launcher.read_text()
         assert stat.S_IMODE(launcher.stat().st_mode) == 0o600
-        assert server.ask("GET", "page.js").status == 200
+        tab.goto(address, wait_until="commit")
+        tab.get_by_role("button", name="Run the demo").wait_for()
     assert server.process.returncode == 0
     assert not launcher.exists()
 

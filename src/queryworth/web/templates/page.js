@@ -4,9 +4,9 @@ const POLL_MS = 300;
 
 async function ask(url, options) {
   const response = await fetch(url, options).catch(() => null);
-  if (!response || response.status === 403) throw new Error(STOPPED);
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.error ?? "That did not work. The terminal that runs queryworth has the details.");
+  const answer = await response?.json().catch(() => null);
+  if (!answer && response?.status !== 500) throw new Error(STOPPED);
+  if (!response.ok) throw new Error(answer?.error ?? "That did not work. The terminal that runs queryworth has the details.");
   return answer;
 }
 
