@@ -52,13 +52,9 @@ def plan(
     out
         The folder for the report, workbook and tables.
     """
-    from queryworth.planning.settings import Settings, overridden, read_settings
-    from queryworth.report.terminal import say
+    from queryworth.planning.settings import overridden
 
-    file = settings or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
-    kept = read_settings(file) if file else Settings()
-    if file:
-        say(f"Using the settings in {file}.", "dim")
+    kept = kept_settings(settings)
     chosen = overridden(
         kept,
         site=site,
@@ -71,6 +67,17 @@ def plan(
         segments=segments and str(segments),
     )
     run_plan(reading, chosen, out)
+
+
+def kept_settings(file: Path | None) -> "Settings":
+    """Those of the file named, or else of this folder's, or else the defaults."""
+    from queryworth.planning.settings import Settings, read_settings
+    from queryworth.report.terminal import say
+
+    if file is None and not SETTINGS_FILE.exists():
+        return Settings()
+    say(f"Using the settings in {file or SETTINGS_FILE}.", "dim")
+    return read_settings(file or SETTINGS_FILE)
 
 
 def run_plan(reading: Reading, settings: "Settings", out: Path) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from queryworth.cli.plan import kept_settings
 from queryworth.cli.reading import Reading
 from queryworth.cli.working import working
 
@@ -19,6 +20,7 @@ def titles(
     site: str | None = None,
     brand: list[str] | None = None,
     days: int | None = None,
+    settings: Path | None = None,
     out: Path = Path("queryworth-titles"),
 ) -> None:
     """Score titles for a keyword beside its rivals', and forecast each one's rank and clicks.
@@ -41,10 +43,12 @@ def titles(
         A name of the site. Repeat it for each.
     days
         How many days the Search Console export covers, where it does not say.
+    settings
+        The settings file. By default queryworth.toml, if this folder has one.
     out
         The folder to write to.
     """
-    from queryworth.planning.settings import Settings, overridden
+    from queryworth.planning.settings import overridden
     from queryworth.planning.titles import compare_titles
     from queryworth.report.folder import require_replaceable
     from queryworth.report.outputs import write
@@ -52,6 +56,7 @@ def titles(
     from queryworth.report.titles_files import NAMES, show_titles
     from queryworth.sources.title_pairs import read_title_pairs
 
+    kept = kept_settings(settings)
     require_replaceable(out, "titles", NAMES)
     with working() as progress:
         result = compare_titles(
@@ -60,7 +65,7 @@ def titles(
             titles=title or (),
             url=url,
             pairs=read_title_pairs(pairs, reading.encoding if reading else None) if pairs else None,
-            settings=overridden(Settings(), site=site, brand=brand, days=days),
+            settings=overridden(kept, site=site, brand=[*kept.brand, *(brand or ())], days=days),
             progress=lambda step, done: progress(step, 0.2 + 0.8 * done),
         )
         write(result, out)

@@ -46,6 +46,7 @@ KEYWORD_COLUMNS = [
         "variant_of",
         "intent",
         "holds_back",
+        "title_in_authority_points",
     ),
     *("volume", "searches_from", "difficulty", "features", "cpc", "break_even_cpc", "channel_basis", "revenue", "url"),
 ]

@@ -14,25 +14,16 @@ _POSITION, _WANTED = pl.col("position_now"), pl.col("set_aside").is_null()
 _CLEARLY = 2.5
 
 
+def _best_first(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    best = rows.sort("gain", "promise", "keyword", descending=[True, True, False], nulls_last=True)
+    return best.select("keyword", "page", "action", "searches", "searches_from", "position_now", *columns, "basis")
+
+
 def quick_wins(rows: pl.DataFrame) -> pl.DataFrame:
     """Keywords at positions 4 to 20, on a page that exists and has something to gain."""
-    near = rows.filter(
-        _WANTED, _POSITION.is_between(3.5, 20.5), ~pl.col("enters"), (pl.col("gain") > 0).fill_null(pl.col("worked"))
-    )
-    near = near.sort("gain", "promise", "keyword", descending=[True, True, False], nulls_last=True)
-    return near.select(
-        "keyword",
-        "page",
-        "action",
-        "searches",
-        "searches_from",
-        "position_now",
-        "p_top3",
-        "gain",
-        "gain_low",
-        "gain_high",
-        "basis",
-    )
+    gains = (pl.col("gain") > 0).fill_null(pl.col("worked"))
+    near = rows.filter(_WANTED, _POSITION.is_between(3.5, 20.5), ~pl.col("enters"), gains)
+    return _best_first(near, "p_top3", "gain", "gain_low", "gain_high")
 
 
 def underclicked(rows: pl.DataFrame, curve: ClickCurve, unit: Unit) -> pl.DataFrame:
@@ -90,20 +81,7 @@ def declines(rows: pl.DataFrame, unit: Unit) -> pl.DataFrame:
 def gaps(rows: pl.DataFrame) -> pl.DataFrame:
     """Keywords for which a rival is on page one and the site is not on the first two."""
     behind = rows.filter(_WANTED, pl.col("rival").is_not_null(), (_POSITION > 20).fill_null(True))
-    behind = behind.sort("gain", "promise", "keyword", descending=[True, True, False], nulls_last=True)
-    return behind.select(
-        "keyword",
-        "page",
-        "action",
-        "searches",
-        "searches_from",
-        "position_now",
-        "rival",
-        "rival_position",
-        "p_top10",
-        "gain",
-        "basis",
-    )
+    return _best_first(behind, "rival", "rival_position", "p_top10", "gain")
 
 
 def ad_advice(rows: pl.DataFrame) -> pl.DataFrame:
