@@ -9,7 +9,7 @@ demo: .venv/synced
 	$(RUN)/queryworth demo
 
 test: .venv/synced
-	$(RUN)/pytest -q -n 2
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN)/pytest -q -n 2
 
 # Needs Java. PySpark has an environment of its own, so that the other tests show that nothing else needs it.
 test-spark: .venv-spark/synced

@@ -1,3 +1,6 @@
+import gzip
+from pathlib import Path
+
 import polars as pl
 import pytest
 from planning.shops import MARCH, SITE, keyword, plan, table, traffic
@@ -42,3 +45,14 @@ def test_a_price_in_another_currency_is_never_compared():
 def test_brand_ads_do_not_raise_the_usual_conversion_rate():
     ads = table("keyword clicks cost conversions", ("acme", 5000, 500, 1000), ("light boots", 500, 900, 5))
     assert plan({"brand": ["acme"]}, traffic=traffic(**MARCH), ads=ads).money.conversion_rate == 0.01
+
+
+def test_a_saved_segment_fit_decides_where_there_are_no_prices(tmp_path):
+    stored = Path(__file__).parent.parent / "stored" / "segments-1.json.gz"
+    (tmp_path / "segments.json").write_bytes(gzip.decompress(stored.read_bytes()))
+    fit = qw.load(tmp_path)
+    listed = fit.keywords.select("keyword", "leans", volume=1000.0 + pl.int_range(pl.len()))
+    advised = qw.plan(qw.Data(keywords=listed), settings=qw.Settings(include=["*"]), segments=fit).keywords
+    assert set(advised["channel_basis"]) == {"searcher segments"}
+    for_ads = set(advised.filter(pl.col("channel").is_in(["ads", "both"]))["keyword"])
+    assert for_ads and for_ads == set(listed.filter(leans="ads")["keyword"])

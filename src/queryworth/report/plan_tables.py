@@ -1,7 +1,9 @@
 """What a plan's columns are called and how they are spelled, in the report and in the workbook."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Any, Literal
 
 import polars as pl
@@ -158,10 +160,11 @@ def views(plan: Plan) -> list[View]:
 
 
 def sources_table(plan: Plan) -> pl.DataFrame:
-    """Each file, and what became of its rows."""
+    """Each file, and what became of its rows. The folders that all share are the analyst's own business."""
+    shared = re.sub(r"[^/\\]*$", "", commonprefix([source.file for source in plan.sources]))  # noqa: RUF071
     rows = [
         (
-            source.file,
+            source.file.removeprefix(shared),
             source.format,
             source.rows,
             "; ".join(f"{count:,} {reason}" for reason, count in source.dropped.items()) or None,
