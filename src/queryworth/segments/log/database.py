@@ -11,13 +11,14 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
+from queryworth.segments.log.engine import MOST_RECURRING
 from queryworth.segments.log.repeats import Ids, are_serial, recurring
 
 # Work that needs more, such as choosing one search per user, goes to disk.
 MEMORY_LIMIT = "1GB"
 # Each thread needs its own share of that memory.
 MOST_THREADS = 8
-BATCH_ROWS, MOST_RECURRING = 2**20, 2_000_000
+BATCH_ROWS = 2**20
 # Three of Spark's functions, so that one SQL text serves both. Here `conv` only reads hexadecimal.
 _SPARKS_FUNCTIONS = """
     CREATE MACRO unix_date(day) AS day - DATE '1970-01-01';

@@ -6,6 +6,8 @@ from typing import Any, Protocol
 import polars as pl
 
 INSTALL_SPARK = "Counting on Spark needs PySpark 4. Install it with: pip install 'queryworth[spark]'"
+# With more ids that recur, every row is grouped by id.
+MOST_RECURRING = 2_000_000
 
 
 class Engine(Protocol):

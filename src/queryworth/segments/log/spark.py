@@ -10,7 +10,7 @@ import polars as pl
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
-from queryworth.segments.log.engine import INSTALL_SPARK
+from queryworth.segments.log.engine import INSTALL_SPARK, MOST_RECURRING
 from queryworth.segments.log.files import Table
 from queryworth.segments.log.headers import Wanted
 from queryworth.segments.log.searches import INSTANT, time_field
@@ -20,6 +20,7 @@ NAME = "The Spark frame"
 # As DuckDB names them. Any other type is read as text.
 _TYPES = dict.fromkeys(("tinyint", "smallint", "int", "bigint"), "BIGINT")
 _TYPES |= {"date": "DATE", "timestamp_ntz": "TIMESTAMP", "timestamp": INSTANT}
+_SHORT_HASH = f"pmod(xxhash64(search_id), {2**32})"
 _UTC = ("UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z", "+00:00")
 
 
@@ -42,9 +43,19 @@ class Spark:
         frame = self.session.createDataFrame(rows.to_arrow())
         self.define(name, f"SELECT /*+ BROADCAST(given) */ * FROM {self._view(frame)} AS given")
 
-    def may_repeat(self) -> str:
-        """Finding out would cost the same shuffle as grouping by id."""
-        return "true"
+    def may_repeat(self) -> str | None:
+        """Shuffling the ids alone is far cheaper than shuffling whole searches."""
+        hashes = self.query(f"""
+            SELECT {_SHORT_HASH} AS hashed FROM log WHERE search_id IS NOT NULL
+            GROUP BY search_id HAVING count(*) > 1 LIMIT {MOST_RECURRING + 1}
+        """)
+        if hashes.is_empty():
+            return None
+        if hashes.height > MOST_RECURRING:
+            return "true"
+        self.give("recurring", hashes)
+        # Not IN, whose negation Spark would run as a nested loop.
+        return f"EXISTS (SELECT 1 FROM recurring WHERE hashed = {_SHORT_HASH})"
 
     def table(self, frame: Any, wanted: Wanted) -> Table:
         """The wanted columns, under their fields' names: no header of the user's is part of the SQL."""

@@ -1,5 +1,6 @@
 """A Spark session for the length of one command."""
 
+import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ _CLASSIC = {
     # Spark logs the rows that it cannot read, which may hold a user's id.
     "spark.log.level": "OFF",
 }
-_ON_THIS_MACHINE = {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1"}
+_HERE = "127.0.0.1"
 _SQL = {
     "spark.sql.session.timeZone": "UTC",
     # Otherwise a line with too many or too few cells goes unnoticed.
@@ -65,7 +66,11 @@ def spark_session(url: str) -> Iterator[Any]:
 def _start(master: str) -> Any:
     from pyspark.sql import SparkSession
 
-    settings = _CLASSIC | (_ON_THIS_MACHINE if master.startswith("local") else {})
+    settings = dict(_CLASSIC)
+    if master.startswith("local"):
+        # Read before any setting is: without it, Spark looks for this machine's address on the network.
+        os.environ["SPARK_LOCAL_IP"] = _HERE
+        settings |= {"spark.driver.bindAddress": _HERE, "spark.driver.host": _HERE}
     return SparkSession.builder.master(master).appName("queryworth").config(map=settings).getOrCreate()
 
 
