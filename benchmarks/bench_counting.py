@@ -2,7 +2,7 @@
 
     bench_counting.py [SEARCHES [duckdb | spark]]
 
-The default is 100 million searches, which take 2 GB of temporary disk, and as much again for one search per user.
+The default is 100 million searches, which take 2.5 GB of temporary disk, and more for one search per user.
 """
 
 import json
