@@ -29,7 +29,7 @@ lock: $(UV)
 	$(UV) lock
 
 .venv/synced: uv.lock pyproject.toml | $(UV)
-	$(UV) sync --frozen --inexact --python $(PYTHON)
+	$(UV) sync --frozen --inexact --compile-bytecode --python $(PYTHON)
 	touch $@
 
 .venv-spark/synced: uv.lock pyproject.toml | $(UV)
