@@ -19,6 +19,7 @@ from queryworth.segments.sampler.chain import Chain, KeywordSampler, PopulationS
 from queryworth.segments.sampler.hyperprior import free_entries, normal_prior
 from queryworth.segments.sampler.latent import VolumeSampler, fit_volumes
 from queryworth.segments.sampler.model import build_model, new_population, parts
+from queryworth.segments.sampler.odds_shift import OddsSampler
 from queryworth.segments.sampler.start import starting_state
 
 MOVES = ["labels", "merge_splits", "small_redraws", "leaps", "whole_redraws"]
@@ -68,8 +69,8 @@ def _one_cell():
     return Evidence(*np.array([[0], [0], [1], [0], [1000]]), np.zeros((1, 2)), np.array([[0.5, -1.0]]))
 
 
-@pytest.mark.parametrize(("whole", "light"), [(False, False), (False, True), (True, False)])
-def test_population_moves_with_no_data_keep_the_prior(whole, light):
+@pytest.mark.parametrize(("move", "light"), [("quick", False), ("quick", True), ("whole", False), ("odds", False)])
+def test_population_moves_with_no_data_keep_the_prior(move, light):
     rng = np.random.default_rng(2)
     evidence = replace(
         copies_of_one_keyword(_one_cell(), 3), covariates=np.array([[-0.3, 0.1], [0.1, -0.2], [0.2, 0.1]])
@@ -86,9 +87,14 @@ def test_population_moves_with_no_data_keep_the_prior(whole, light):
         return drawn_from_prior(model, np.where(is_variance, log_variances, normal.rvs(random_state=rng)) * free, rng)
 
     state = drawn_from_prior(model, new_population(model), rng)
-    sampler = PopulationSampler(KeywordSampler(model, state, rng), whole=whole)
-    sampler.target.weights[:] = rng.random(state.slots.shape)
-    sampler.tuning.step[:] = 0.15
+    keywords = KeywordSampler(model, state, rng)
+    if move == "odds":
+        sampler, moving = OddsSampler(model, state, keywords.room.searches, rng), free
+        sampler.steps[:] = 0.7
+    else:
+        sampler = PopulationSampler(keywords, whole=move == "whole")
+        sampler.target.weights[:] = rng.random(state.slots.shape)
+        sampler.tuning.step[:], moving = 0.15, sampler.free
     starts, ends, slots = [], [], []
     for _ in range(800):
         state.population[:], state.slots[:] = from_prior()
@@ -98,9 +104,9 @@ def test_population_moves_with_no_data_keep_the_prior(whole, light):
         ends.append(state.population.copy())
         slots.append(_as_uniform(model, state)[0])
     ends = np.array(ends)
-    uniform = np.where(is_variance, stats.invgamma.cdf(np.exp(ends), 2, scale=0.5), normal.cdf(ends))[:, sampler.free]
+    uniform = np.where(is_variance, stats.invgamma.cdf(np.exp(ends), 2, scale=0.5), normal.cdf(ends))[:, moving]
     # A keyword that stood still has yet to draw its labels again.
-    p_values = stats.kstest(np.hstack([uniform, slots]) if whole or light else uniform, "uniform").pvalue
+    p_values = stats.kstest(np.hstack([uniform, slots]) if move != "quick" or light else uniform, "uniform").pvalue
     assert p_values.min() * len(p_values) > UNLIKELY
     assert np.mean(np.any(ends != starts, axis=1)) > 0.5
 

@@ -13,6 +13,7 @@ from queryworth.segments.sampler.likelihood import new_searches
 from queryworth.segments.sampler.model import (
     Model,
 )
+from queryworth.segments.sampler.odds_shift import OddsSampler
 from queryworth.segments.sampler.population_update import Target, population_density, update_population
 from queryworth.segments.sampler.prior import new_labelling
 from queryworth.segments.sampler.tuning import (
@@ -128,7 +129,13 @@ class Chain:
         self.state, self.sweeps = state, 0
         keywords = KeywordSampler(model, state, rng)
         # In this order, because a whole update needs the labels that a quick one leaves out of date.
-        self.samplers = PopulationSampler(keywords, whole=True), PopulationSampler(keywords, whole=False), keywords
+        self.samplers: list[PopulationSampler | KeywordSampler | OddsSampler] = [
+            PopulationSampler(keywords, whole=True),
+            PopulationSampler(keywords, whole=False),
+            keywords,
+        ]
+        if model.has_ads and model.segments > 1:
+            self.samplers.append(OddsSampler(model, state, keywords.room.searches, rng))
 
     def sweep(self) -> None:
         self.sweeps += 1

@@ -39,14 +39,14 @@ class Masses(NamedTuple):
 
 
 @inlined
-def _masses(slots: Slots) -> Masses:
+def masses_of(slots: Slots) -> Masses:
     share, odds = exp(slots.share), exp(slots.odds)
     organic = share * exp(slots.rate) / (1.0 + odds)
     return Masses(share, organic, organic * odds)
 
 
 @inlined
-def _slots(masses: Masses, present: Lanes) -> Slots:
+def slots_of(masses: Masses, present: Lanes) -> Slots:
     absent = 1.0 - present
     share, organic, sponsored = masses.share + absent, masses.organic + absent, masses.sponsored + absent
     rate = log((organic + sponsored) / share)
@@ -54,12 +54,12 @@ def _slots(masses: Masses, present: Lanes) -> Slots:
 
 
 @inlined
-def _in_range(slots: Slots, present: Lanes) -> bool:
+def in_range(slots: Slots, present: Lanes) -> bool:
     return largest(-slots.share * present) < -LEAST_LOG_SHARE
 
 
 @inlined
-def _accepts(log_ratio: float, rng: Generator) -> bool:
+def accepts(log_ratio: float, rng: Generator) -> bool:
     return bool(-rng.standard_exponential() < log_ratio)
 
 
@@ -103,9 +103,9 @@ def merge_split(
     the spread by more than is `noticeable` is dropped, and so would its reverse be.
     """
     present, width = keyword.present, keyword.width
-    if keyword.segments == 1 or not _in_range(slots, present):
+    if keyword.segments == 1 or not in_range(slots, present):
         return slots
-    masses, fit = _masses(slots), log_likelihood(keyword.searches, keyword.number, slots, width)
+    masses, fit = masses_of(slots), log_likelihood(keyword.searches, keyword.number, slots, width)
     density = summed_over_labels(keyword.prior, slots, labelling, present, width) - total(slots.share * present)
     for _ in range(tries):
         moving = int(rng.random() * keyword.segments)
@@ -129,11 +129,11 @@ def merge_split(
             log_ratio += 0.5 * (sponsored_gap**2 - old_gap**2) / SPONSORED_SPLIT**2
         split = lane(new_masses.share, moving) + lane(new_masses.share, source)
         log_ratio += math.log(split / (lane(masses.share, moving) + lane(masses.share, into)))
-        new = _slots(new_masses, present)
+        new = slots_of(new_masses, present)
         new_density = summed_over_labels(keyword.prior, new, labelling, present, width) - total(new.share * present)
-        if _in_range(new, present) and _accepts(log_ratio + new_density - density, rng):
+        if in_range(new, present) and accepts(log_ratio + new_density - density, rng):
             new_fit = log_likelihood(keyword.searches, keyword.number, new, width)
-            if _accepts(new_fit - fit, rng):
+            if accepts(new_fit - fit, rng):
                 slots, masses, density, fit = new, new_masses, new_density, new_fit
     return slots
 
@@ -150,9 +150,9 @@ def _traded(mass: Lanes, slot: int, wanted: float) -> tuple[Lanes, float]:
 def redraw_small_slot(keyword: Keyword, slots: Slots, tries: int, rng: Generator) -> Slots:
     """Draw a slot of small share afresh from its prior, keeping both mean click rates."""
     prior, present = keyword.prior, keyword.present
-    if keyword.segments == 1 or not _in_range(slots, present):
+    if keyword.segments == 1 or not in_range(slots, present):
         return slots
-    masses, fit = _masses(slots), log_likelihood(keyword.searches, keyword.number, slots, keyword.width)
+    masses, fit = masses_of(slots), log_likelihood(keyword.searches, keyword.number, slots, keyword.width)
     for _ in range(tries):
         slot = int(rng.random() * keyword.segments)
         if lane(masses.share, slot) >= SMALL_SHARE:
@@ -170,12 +170,12 @@ def redraw_small_slot(keyword: Keyword, slots: Slots, tries: int, rng: Generator
         if organic_factor <= 0 or sponsored_factor <= 0:
             continue
         new_masses = Masses(_traded(masses.share, slot, share)[0], organic, sponsored)
-        new = _slots(new_masses, present)
+        new = slots_of(new_masses, present)
         change = normal_exponents(prior, new.rate, new.odds) - normal_exponents(prior, slots.rate, slots.odds)
         log_ratio = total(with_lane(change * present, slot, 0.0)) - math.log(organic_factor * sponsored_factor)
-        if _in_range(new, present) and _accepts(log_ratio, rng):
+        if in_range(new, present) and accepts(log_ratio, rng):
             new_fit = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
-            if _accepts(new_fit - fit, rng):
+            if accepts(new_fit - fit, rng):
                 slots, masses, fit = new, new_masses, new_fit
     return slots
 
@@ -194,6 +194,6 @@ def redraw_all_slots(keyword: Keyword, slots: Slots, tries: int, rng: Generator)
         rate, odds = rate / sqrt(prior.rate_precision), odds / sqrt(prior.odds_precision)
         new = Slots(prior.rate_mean + rate, prior.odds_mean + odds, log_softmax(share))
         new_fit = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
-        if _accepts(new_fit - fit, rng):
+        if accepts(new_fit - fit, rng):
             slots, fit = new, new_fit
     return slots

@@ -1,0 +1,116 @@
+"""Shifts or widens one segment's sponsored odds in every keyword at once, keeping each keyword's sponsored clicks.
+
+A segment that seldom clicks ads could click them far less, or somewhat more, if the others made up the difference.
+Every other move holds either the other slots or the population still, and so crosses that range slowly.
+"""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from queryworth.segments.evidence import Floats
+from queryworth.segments.sampler.compiling import inlined, inner, kernel
+from queryworth.segments.sampler.hyperprior import COEFFICIENT_SD, VARIANCE_SCALE, VARIANCE_SHAPE
+from queryworth.segments.sampler.keyword_update import State
+from queryworth.segments.sampler.lanes import lane, load, total, with_lane
+from queryworth.segments.sampler.likelihood import Searches, load_slots, log_likelihood, set_factors, store_slots
+from queryworth.segments.sampler.model import ODDS_LOG_VARIANCE, ODDS_MEAN, Model
+from queryworth.segments.sampler.prior import keyword_prior, normal_exponents
+from queryworth.segments.sampler.slot_moves import Masses, accepts, in_range, masses_of, slots_of
+
+SHIFT, STRETCH = range(2)
+TRIES, ACCEPTANCE = 4, 0.4
+
+
+@inlined
+def _hyperprior(mean: float, log_variance: float) -> float:
+    return (
+        -0.5 * (mean / COEFFICIENT_SD) ** 2 - VARIANCE_SCALE * math.exp(-log_variance) - VARIANCE_SHAPE * log_variance
+    )
+
+
+@inner
+def _propose(model: Model, state: State, new: State, segment: int, shift: float, stretch: float) -> float:
+    """Fills `new`, and returns the log of the prior ratio times the Jacobian.
+
+    The log odds that a sponsored click is this segment's move about the value that its prior mean implies.
+    """
+    width, present = model.width, load(model.present, 0, model.width)
+    mean, log_variance = ODDS_MEAN * len(width) + segment, ODDS_LOG_VARIANCE * len(width) + segment
+    for index in range(len(state.population)):
+        new.population[index] = state.population[index]
+    new.population[mean] += shift
+    new.population[log_variance] += 2 * stretch
+    log_ratio = _hyperprior(new.population[mean], new.population[log_variance])
+    log_ratio -= _hyperprior(state.population[mean], state.population[log_variance])
+    for number in range(len(state.slots)):
+        prior = keyword_prior(model, state.population, number)
+        slots = moved = load_slots(state.slots, number, width)
+        if in_range(slots, present):
+            share, organic, sponsored = masses_of(slots)
+            own, others = lane(sponsored, segment), total(with_lane(sponsored, segment, 0.0))
+            centre = math.log(lane(organic, segment) / (own + others)) + lane(prior.odds_mean, segment)
+            odds = math.exp(centre + shift + math.exp(stretch) * (math.log(own / others) - centre))
+            rest = (own + others) / (1.0 + odds)
+            moved = slots_of(
+                Masses(share, organic, with_lane(sponsored * (rest / others), segment, rest * odds)), present
+            )
+        else:
+            # Otherwise the Jacobian cancels the change in the normal's constant.
+            log_ratio -= stretch
+        after = normal_exponents(keyword_prior(model, new.population, number), moved.rate, moved.odds)
+        log_ratio += total((after - normal_exponents(prior, slots.rate, slots.odds)) * present)
+        store_slots(new.slots, number, moved)
+    return log_ratio
+
+
+@inner
+def _fit(model: Model, state: State, searches: Searches) -> float:
+    fit = 0.0
+    for number in range(len(state.slots)):
+        fit += log_likelihood(searches, number, load_slots(state.slots, number, model.width), model.width)
+    return fit
+
+
+@kernel
+def shift_odds(model: Model, state: State, new: State, searches: Searches, tries: Floats, rng: Generator) -> None:
+    """Each row of `tries` is a segment, a shift and a stretch; its last entry is set to whether it was accepted."""
+    set_factors(model, state.population, searches)
+    fit = _fit(model, state, searches)
+    for row in range(len(tries)):
+        log_ratio = _propose(model, state, new, int(tries[row, 0]), tries[row, 1 + SHIFT], tries[row, 1 + STRETCH])
+        new_fit = _fit(model, new, searches)
+        tries[row, -1] = accepts(log_ratio + new_fit - fit, rng)
+        if tries[row, -1]:
+            fit = new_fit
+            for index in range(len(state.population)):
+                state.population[index] = new.population[index]
+            for number in range(len(state.slots)):
+                store_slots(state.slots, number, load_slots(new.slots, number, model.width))
+
+
+class OddsSampler:
+    """Learns a step for each segment and kind in warm-up, and spends its tries where the steps are long."""
+
+    def __init__(self, model: Model, state: State, searches: Searches, rng: Generator) -> None:
+        self.model, self.state, self.searches, self.rng = model, state, searches, rng
+        self._new = State(state.population.copy(), state.slots.copy())
+        self.steps = np.full(2 * model.segments, 0.1)
+        self._tries, self._tried = np.zeros((TRIES, 4)), np.zeros(TRIES, np.intp)
+
+    def sweep(self) -> None:
+        reach = self.steps.cumsum()
+        self._tried = reach.searchsorted(reach[-1] * self.rng.random(TRIES))
+        self._tries[:] = 0
+        self._tries[:, 0] = self._tried // 2
+        self._tries[np.arange(TRIES), 1 + self._tried % 2] = self.steps[self._tried] * self.rng.standard_normal(TRIES)
+        shift_odds(self.model, self.state, self._new, self.searches, self._tries, self.rng)
+
+    def adapt(self, sweeps_in_window: int) -> None:
+        np.multiply.at(
+            self.steps, self._tried, np.exp((self._tries[:, -1] - ACCEPTANCE) / (sweeps_in_window + 10) ** 0.5)
+        )
+
+    def close_window(self) -> None:
+        """The steps carry over."""
