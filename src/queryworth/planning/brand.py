@@ -45,8 +45,8 @@ def brand_terms(rows: pl.DataFrame, site: str | None, settings: Settings) -> pl.
     if settings.propose_brand:
         if site:
             found |= {term: "the domain" for term in _from_domain(rows, site) if term not in found}
-        found |= dict.fromkeys(_spelt_out(rows, list(found)), "its initials")
         found |= dict.fromkeys(_from_clicks(rows.filter(~names_brand(found))), "the click pattern")
+        found |= dict.fromkeys(_spelt_out(rows, list(found)), "its initials")
         found |= dict.fromkeys(_misspellings(rows, list(found)), "a likely misspelling")
     table = [(term, origin, rows.filter(names_brand([term])).height) for term, origin in found.items()]
     frame = pl.DataFrame(table, {"term": pl.String, "origin": pl.String, "keywords": pl.Int64}, orient="row")
