@@ -13,6 +13,7 @@ from queryworth.report.plan_tables import COLUMNS, Kind, sources_table, views
 
 _MOST_ROWS, _MOST_IN_VIEW = 1_048_575, 10_000
 _NUMBER_FORMATS = {"count": "[<10]0.0;#,##0", "position": "0.0", "share": "0%", "chance": "0%", "money": "#,##0.00"}
+_WRAPPED = ("reason", "meaning", "notes")
 _WIDEST = {"text": 58, "long text": 75}
 _PAGES = [
     *(
@@ -133,7 +134,7 @@ def _table(book: Workbook, name: str, rows: pl.DataFrame, labels: Labels) -> Non
     for at, column in enumerate(rows):
         label, kind = labels.get(column.name, (column.name.replace("_", " ").capitalize(), "text"))
         numeric = column.dtype.is_numeric()
-        look: dict[str, Any] = {"valign": "top", "text_wrap": column.name in ("reason", "meaning", "notes")}
+        look: dict[str, Any] = {"valign": "top", "text_wrap": column.name in _WRAPPED}
         if numeric:
             look["num_format"] = (
                 "#,##0" if kind == "count" and (column % 1 == 0).all() else _NUMBER_FORMATS.get(kind, "General")
@@ -153,6 +154,11 @@ def _table(book: Workbook, name: str, rows: pl.DataFrame, labels: Labels) -> Non
             if value is not None:
                 write(row, at, value, cells)
     sheet.set_row(0, 32)
+    # Not every spreadsheet program fits a row to its wrapped text.
+    for column in rows.select(pl.selectors.by_name(_WRAPPED, require_all=False)):
+        for row, length in enumerate(column.str.len_chars().fill_null(0), 1):
+            sheet.set_row(row, 15 * (length // (_WIDEST["long text"] - 8) + 1) + 3)
+    sheet.print_area(0, 0, rows.height, rows.width - 1)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, rows.height, rows.width - 1)
     sheet.repeat_rows(0)
