@@ -131,7 +131,7 @@ def test_other_columns_settle_a_doubtful_number(read):
         (b"\xd0\xcf\x11\xe0 old", "old Excel"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"PAR1 cut short", "damaged"),
-        (gzip.compress(made_up.QUERIES.encode())[:40], "damaged"),
+        (gzip.compress(made_up.QUERIES.encode(), mtime=0)[:40], "damaged"),
         ("Top queries,Clicks,CTR\ntea,1,5%", "no column for impressions"),
         ("keyword,volume\ntea,1\n\ncup,many", "row 4, column 'volume': 'many' is not a number"),
         ("keyword,volume\ntea,inf", "not a number"),
