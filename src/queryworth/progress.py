@@ -8,3 +8,8 @@ Progress = Callable[[str, float], None]
 
 def silent(step: str, done: float) -> None:
     """Report nothing."""
+
+
+def stage(progress: Progress, begins: float, ends: float, title: str = "") -> Progress:
+    """Reports a part's own 0 to 1 as `begins` to `ends` of the whole."""
+    return lambda step, done: progress(f"{title}. {step}" if title else step, begins + (ends - begins) * done)

@@ -102,6 +102,11 @@ def out_of_range(column: pl.Series) -> tuple[pl.Series, str] | None:
     return (wrong, f"{column.name} must be {rule}")
 
 
+def volume_middle() -> pl.Expr:
+    """What a volume given as a range counts as: its middle on a log scale. Null for an exact volume."""
+    return ((pl.col("volume_low") + 1) * (pl.col("volume_high") + 1)).sqrt() - 1
+
+
 def as_frame(rows: Any) -> pl.DataFrame:
     """A Polars frame from a Polars or pandas frame, or a mapping of columns. NaN becomes null."""
     if isinstance(rows, pl.LazyFrame):

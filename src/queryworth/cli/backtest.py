@@ -4,6 +4,7 @@ from pathlib import Path
 
 from queryworth.cli.reading import Reading
 from queryworth.cli.working import working
+from queryworth.progress import stage
 
 
 def backtest(
@@ -36,12 +37,12 @@ def backtest(
 
     require_replaceable(out, "backtest", ("report.html", "scores.csv"))
     with working() as progress:
-        data = reading.read(lambda step, done: progress(step, 0.1 * done))
+        data = reading.read(stage(progress, 0, 0.1))
         result = testing.backtest(
             with_brand(data, brand) if brand else data,
             quick=quick,
             seed=seed,
-            progress=lambda step, done: progress(step, 0.1 + 0.8 * done),
+            progress=stage(progress, 0.1, 0.9),
         )
         progress("Writing the report", 0.9)
         write(result, out)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from queryworth.cli.reading import Reading
 from queryworth.cli.working import working
 from queryworth.errors import InputError
+from queryworth.progress import stage
 
 if TYPE_CHECKING:
     from queryworth.planning.settings import Settings
@@ -92,10 +93,8 @@ def run_plan(reading: Reading, settings: "Settings", out: Path) -> None:
     require_replaceable(out, "plan", NAMES)
     with working() as progress:
         fit = load(settings.segments, "segments") if settings.segments else None
-        data = reading.read(lambda step, done: progress(step, 0.2 * done))
-        result = planner.plan(
-            data, settings=settings, segments=fit, progress=lambda step, done: progress(step, 0.2 + 0.6 * done)
-        )
+        data = reading.read(stage(progress, 0, 0.2))
+        result = planner.plan(data, settings=settings, segments=fit, progress=stage(progress, 0.2, 0.8))
         progress("Writing the report and the workbook", 0.8)
         write(result, out)
     show_plan(result)

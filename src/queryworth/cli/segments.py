@@ -89,13 +89,13 @@ def segments(
     out
         The folder to write to.
     """
+    from queryworth.progress import stage
     from queryworth.report.folder import require_replaceable
     from queryworth.report.outputs import write
     from queryworth.segments.counting import count_searches
     from queryworth.segments.log.spark_files import read_log
     from queryworth.segments.log.spark_session import spark_session
     from queryworth.segments.settings import Sampling, require_segments
-    from queryworth.segments.stages import stage
 
     require_replaceable(out, "segments")
     require_segments(segments)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from queryworth.cli.reading import Reading
 from queryworth.cli.working import working
+from queryworth.progress import stage
 
 if TYPE_CHECKING:
     from queryworth.study.result import Study
@@ -59,7 +60,7 @@ def study(
 
     require_replaceable(out, "study")
     with working() as progress:
-        data = reading.read(lambda step, done: progress(step, 0.25 * done))
+        data = reading.read(stage(progress, 0, 0.25))
         result = fit_study(
             with_brand(data, brand) if brand else data,
             site,
@@ -71,7 +72,7 @@ def study(
             strong=strong,
             weak=weak,
             language=language,
-            progress=lambda step, done: progress(step, 0.25 + 0.6 * done),
+            progress=stage(progress, 0.25, 0.85),
         )
         progress("Writing the report", 0.85)
         write(result, out)

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from queryworth.cli.plan import kept_settings
 from queryworth.cli.reading import Reading
 from queryworth.cli.working import working
+from queryworth.progress import stage
 
 
 def titles(
@@ -60,13 +61,13 @@ def titles(
     require_replaceable(out, "titles", NAMES)
     with working() as progress:
         result = compare_titles(
-            reading.read(lambda step, done: progress(step, 0.2 * done)) if reading else None,
+            reading.read(stage(progress, 0, 0.2)) if reading else None,
             keyword=keyword,
             titles=title or (),
             url=url,
             pairs=read_title_pairs(pairs, reading.encoding if reading else None) if pairs else None,
             settings=overridden(kept, site=site, brand=[*kept.brand, *(brand or ())], days=days),
-            progress=lambda step, done: progress(step, 0.2 + 0.8 * done),
+            progress=stage(progress, 0.2, 1),
         )
         write(result, out)
     show_titles(result)

@@ -10,7 +10,7 @@ from queryworth.errors import InputError
 from queryworth.planning.backtest_clicks import click_trials
 from queryworth.planning.backtest_ranks import rank_trials
 from queryworth.planning.backtest_scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
-from queryworth.progress import Progress, silent
+from queryworth.progress import Progress, silent, stage
 from queryworth.tables import Data
 
 # The most rankings, results and traffic keywords that are used.
@@ -53,9 +53,9 @@ def backtest(data: Data, *, quick: bool = False, seed: int = 0, progress: Progre
     folds, (rankings, results, keywords) = (1, _QUICK) if quick else (FOLDS, _FULL)
     trials = []
     if data.rankings.height or data.results.height:
-        trials += rank_trials(data, folds, rankings, results, seed, lambda step, done: progress(step, 0.8 * done))
+        trials += rank_trials(data, folds, rankings, results, seed, stage(progress, 0, 0.8))
     if data.traffic.height:
-        trials += click_trials(data, folds, keywords, seed, lambda step, done: progress(step, 0.8 + 0.2 * done))
+        trials += click_trials(data, folds, keywords, seed, stage(progress, 0.8, 1))
     if not trials and not quick:
         raise InputError(f"The files hold too little to test forecasts on. A backtest needs {_NEEDS}.")
     scored = [scores(trial) for trial in trials]

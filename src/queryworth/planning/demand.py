@@ -10,7 +10,7 @@ from queryworth.errors import InputError
 from queryworth.planning.settings import Settings
 from queryworth.sources.periods import Period, Traffic, known_sum
 from queryworth.sources.sites import site_rankings
-from queryworth.tables import Data
+from queryworth.tables import Data, volume_middle
 
 DAYS_IN_MONTH = 365.25 / 12
 _RANKED = ["depth", "previous_position", "held_features", "rival_page_authority", "rival_domain_authority"]
@@ -115,7 +115,7 @@ def _advertised(data: Data, unit: Unit, settings: Settings) -> pl.DataFrame:
 
 def _searches() -> dict[str, pl.Expr]:
     """The volume, unless the site was shown more often than that. Impressions are a lower bound past page one."""
-    middle = ((pl.col("volume_low") + 1) * (pl.col("volume_high") + 1)).sqrt() - 1
+    middle = volume_middle()
     volume = pl.coalesce(middle, "volume")
     shown = pl.max_horizontal("impressions", pl.when(pl.col("clicks_measured") > 0).then("clicks_measured"))
     searches = pl.max_horizontal(volume, shown).fill_null(pl.col("ad_searches"))

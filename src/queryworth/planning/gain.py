@@ -9,6 +9,7 @@ from scipy.special import expit, ndtri
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import seen_share
 from queryworth.planning.settings import Settings
+from queryworth.ranks.outlook import MOST_LIFT
 from queryworth.ranks.positions import position_at
 
 Floats = NDArray[np.float64]
@@ -18,7 +19,6 @@ RANGE = (0.1, 0.9)
 # Positions wander by about this much (the deviation of their logarithm) with or without work. It sets the odds of
 # the top 3 and the top 10, and cancels out of the gain.
 _DRIFT = 0.25
-_MOST_LIFT = 4.0
 _KEYWORDS_AT_ONCE = 512
 _UNRANKED = 1000.0
 _PAGES_DRAWN = 200
@@ -117,7 +117,7 @@ def _positions(prospects: Prospects, lift_spread: float, settings: Settings) -> 
     """(keywords, DRAWS) positions with the work done, best first. They start from today's, so no work moves nothing."""
     today, lift = _today(prospects), prospects.lift[:, None]
     response = np.maximum(0, 1 - np.hypot(lift_spread, settings.fitted_effect_spread) * ndtri(_SETBACK))
-    fitted = np.maximum(lift ** -(response / response.mean()), 1 / np.maximum(lift, _MOST_LIFT))
+    fitted = np.maximum(lift ** -(response / response.mean()), 1 / np.maximum(lift, MOST_LIFT))
     factor = np.where(np.isnan(lift), assumed_factors(settings), fitted)
     stays = prospects.enters | np.isnan(prospects.position)
     moved = np.where(stays[:, None], today, np.maximum(1, today * factor))

@@ -5,7 +5,7 @@ import polars as pl
 
 from queryworth.ranks.positions import DEEPEST
 from queryworth.study.focal import listing, ranking_rows, with_pages
-from queryworth.tables import Data
+from queryworth.tables import Data, volume_middle
 from queryworth.text.urls import host, page_key
 
 _USUAL_DEPTHS = (10, 20, 30, 50)
@@ -76,7 +76,7 @@ def sample_results(results: pl.DataFrame, most_rows: int, rng: np.random.Generat
 
 def with_keyword_facts(rows: pl.DataFrame, data: Data) -> pl.DataFrame:
     """Adds `volume`, `cpc` and `difficulty`. A volume given as a range counts as its middle on a log scale."""
-    middle = ((pl.col("volume_low") + 1) * (pl.col("volume_high") + 1)).sqrt() - 1
+    middle = volume_middle()
     facts = data.keywords.select("keyword", "cpc", "difficulty", volume=pl.coalesce(middle, "volume"))
     return rows.join(facts.unique("keyword", keep="first"), on="keyword", how="left", maintain_order="left")
 

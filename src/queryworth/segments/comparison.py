@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
-from queryworth.progress import Progress, silent
+from queryworth.progress import Progress, silent, stage
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.draws import diagnose
 from queryworth.segments.evidence import MOST_SEGMENTS, Evidence, Floats
@@ -20,7 +20,6 @@ from queryworth.segments.result import SegmentComparison
 from queryworth.segments.sampler.posterior import Posterior, as_draws, sample_posterior
 from queryworth.segments.sampler.scoring import log_likelihoods
 from queryworth.segments.settings import Method, Popularity, Sampling, Specification
-from queryworth.segments.stages import stage
 
 # Predictions settle long before the segments' own parameters do, so each candidate gets a short run.
 CHAINS, WARMUP, SWEEPS = 2, 300, 400

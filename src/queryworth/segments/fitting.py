@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from queryworth.progress import Progress, silent
+from queryworth.progress import Progress, silent, stage
 from queryworth.segments import findings
 from queryworth.segments.comparison import compare
 from queryworth.segments.counts import SearchCounts
@@ -19,7 +19,6 @@ from queryworth.segments.profiles import mix_by_popularity, segment_profiles
 from queryworth.segments.result import SegmentFit
 from queryworth.segments.sampler.posterior import Posterior, sample_posterior
 from queryworth.segments.settings import Method, Popularity, Sampling, Specification
-from queryworth.segments.stages import stage
 
 PATIENCE = 2  # how many more segments are tried after the last that helped
 # The one-segment fit supplies two intervals, and no more.

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from queryworth.errors import InputError
-from queryworth.progress import Progress
+from queryworth.progress import Progress, stage
 from queryworth.web.projects import Project, read_json, write_json
 
 _FILE = ".survey.json"
@@ -61,7 +61,7 @@ def take_survey(project: Project, inputs: str, scratch: Path, progress: Progress
     from queryworth.sources.periods import traffic_by_period
     from queryworth.web.tasks import read_shelf
 
-    usable = read_shelf(project, "files", lambda step, done: progress(step, 0.7 * done))
+    usable = read_shelf(project, "files", stage(progress, 0, 0.7))
     survey = Survey(inputs=inputs, refused=usable.refused, problem=usable.problem)
     if (data := usable.data) is not None:
         progress("Looking for the site and its brand", 0.7)

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import queryworth as qw
 from queryworth.errors import InputError
-from queryworth.progress import Progress
-from queryworth.segments.stages import stage
+from queryworth.progress import Progress, stage
 from queryworth.web.options import Options, ReviewOptions, SegmentOptions, StudyOptions, TitleOptions
 from queryworth.web.projects import Project, Run, Shelf
 

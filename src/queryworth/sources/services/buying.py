@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from queryworth.errors import InputError
-from queryworth.progress import Progress
+from queryworth.progress import Progress, stage
 from queryworth.sources.services import dataforseo_facts as facts
 from queryworth.sources.services import dataforseo_results as pages
 from queryworth.sources.services import serpapi
@@ -19,7 +19,7 @@ from queryworth.sources.services.journal import Journal
 from queryworth.sources.services.order import AUTHORITY, OWN, RESULTS, TASKS, VOLUME, Order
 from queryworth.sources.services.result import Cost, Harvest
 from queryworth.sources.services.spending import Budget
-from queryworth.sources.services.workers import for_each, part_of
+from queryworth.sources.services.workers import for_each
 
 _PAGES_STEP = "Pulling results pages"
 
@@ -57,9 +57,9 @@ class Purchase:
             AUTHORITY: (self._authority, 0.85, 1),
         }
         stops = {}
-        for kind, (stage, start, end) in stages.items():
+        for kind, (buy, start, end) in stages.items():
             try:
-                stage(part_of(progress, start, end))
+                buy(stage(progress, start, end))
             except Stop as stop:
                 stops[kind] = str(stop)
         spent = Cost(abs(round(self._dollars.spent, 6)), round(self._searches.spent))
@@ -88,7 +88,7 @@ class Purchase:
             for_each(keywords, buy, api.connection, _PAGES_STEP, progress, serpapi.AT_ONCE)
 
     def _from_dataforseo(self, api: DataForSeo, progress: Progress) -> None:
-        order, budget, journal, at_start = self._order, self._dollars, self._journal, part_of(progress, 0, 0)
+        order, budget, journal, at_start = self._order, self._dollars, self._journal, stage(progress, 0, 0)
         pages.collect(api, journal, at_start)
         wanted = Holdings(order, journal).to_buy(RESULTS)
         journal.forget(TASKS, wanted)

@@ -7,13 +7,13 @@ from urllib.parse import quote
 
 import msgspec
 
-from queryworth.progress import Progress
+from queryworth.progress import Progress, stage
 from queryworth.sources.services.connection import Failure, Stop
 from queryworth.sources.services.dataforseo import CREATED, OK, DataForSeo, Task
 from queryworth.sources.services.journal import Gap, Journal
 from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, TASKS, Link, Look, Order, unreadable_link
 from queryworth.sources.services.spending import Budget, Receipt
-from queryworth.sources.services.workers import for_each, part_of
+from queryworth.sources.services.workers import for_each
 
 TASKS_IN_A_POST = 100
 AT_ONCE = 10
@@ -94,7 +94,7 @@ def collect(api: DataForSeo, journal: Journal, progress: Progress) -> None:
         if not waiting:
             return
         step, done = f"Results pages in DataForSEO's queue: {len(waiting):,}", 1 - len(waiting) / total
-        steady = part_of(progress, done, done)
+        steady = stage(progress, done, done)
         for_each([seconds], lambda wait: connection.pause(wait, "In the queue"), connection, step, steady, 1)
         for_each(list(waiting.items()), fetch, connection, step, steady, AT_ONCE)
         waiting = journal.values(TASKS, Queued)

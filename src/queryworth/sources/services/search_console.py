@@ -10,14 +10,14 @@ import polars as pl
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
-from queryworth.progress import Progress
+from queryworth.progress import Progress, stage
 from queryworth.sources.services.connection import Failure, Stop
 from queryworth.sources.services.countries import Country
 from queryworth.sources.services.formats import ORIGIN
 from queryworth.sources.services.journal import Gap, Journal
 from queryworth.sources.services.result import Harvest, unknown_table
 from queryworth.sources.services.search_console_api import SearchConsole
-from queryworth.sources.services.workers import for_each, part_of
+from queryworth.sources.services.workers import for_each
 
 _BY_DAY = {"queries.csv": ("query",), "queries-by-page.csv": ("query", "page")}
 FILES = (*_BY_DAY, "pages.csv", "totals.csv")
@@ -57,7 +57,7 @@ class TrafficPull:
         periods = _periods(window, totals["date"])
         clicks = dict(totals.select("date", "clicks").iter_rows())
         days = sorted((day for period in periods for day in period if day in clicks), reverse=True)
-        held, unknown = self._days({day: clicks[day] for day in days}, part_of(progress, 0, 0.9))
+        held, unknown = self._days({day: clicks[day] for day in days}, stage(progress, 0, 0.9))
         # The gap would pass for days without traffic, so a period with a hole is cut to its longest whole stretch.
         whole = [run for period in periods if (run := _longest_run(period, unknown))]
         if not any(day in clicks for run in whole for day in run):
@@ -70,7 +70,7 @@ class TrafficPull:
         missing = [("day", str(day), reason) for day, reason in sorted(unknown.items())]
         checks = [*_period_checks(window, periods, whole, unknown), *_row_checks(tables, whole[0])]
         try:
-            tables["pages.csv"] = self._once("page", whole[0][0], whole[0][-1], part_of(progress, 0.9, 1))
+            tables["pages.csv"] = self._once("page", whole[0][0], whole[0][-1], stage(progress, 0.9, 1))
         except (Failure, Stop) as error:
             missing.append(("totals by page", _span(whole[0]), str(error)))
             checks.append(Check("pages", "fail", f"The totals by page are unknown. {error}", "Run the pull again."))
@@ -85,7 +85,7 @@ class TrafficPull:
         first, last = today - timedelta(KEPT_DAYS), min(end or today, today)
         if last < first:
             raise InputError(f"Search Console keeps 16 months, so --end must be {first} or later.")
-        totals = self._once("date", first, last, part_of(progress, 0, 0))
+        totals = self._once("date", first, last, stage(progress, 0, 0))
         totals = totals.select(pl.col("date").str.to_date("%F", strict=False), "clicks", "impressions").drop_nulls()
         if totals.is_empty():
             raise InputError(

@@ -44,7 +44,3 @@ def for_each(
             connection.halted.set()
             raise
     return failures
-
-
-def part_of(progress: Progress, start: float, end: float) -> Progress:
-    return lambda step, done: progress(step, start + (end - start) * done)
