@@ -213,6 +213,11 @@ class Data:
         vars(data).update(tables, sources=sources)
         return data
 
+    @property
+    def traffic_is_cut(self) -> bool:
+        """Whether `traffic` came from an export that holds only the rows with the most clicks."""
+        return any(source.top_rows_only and "traffic" in source.tables for source in self.sources)
+
     def table(self, name: str) -> pl.DataFrame:
         """The table of that name."""
         require_table(name)

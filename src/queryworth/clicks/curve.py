@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
-from queryworth.clicks.generic import Floats
 from queryworth.clicks.likelihood import click_quantile, mean_rate
 from queryworth.clicks.population import Population
 from queryworth.errors import InputError

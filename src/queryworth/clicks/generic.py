@@ -1,9 +1,9 @@
 """What is assumed of every site. These are stated constants, fitted to nothing."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from queryworth.arrays import Floats
 
 # A desktop curve of the kind that SEO tools ship, and its continuation past position 30.
 _RATES = {1: 0.316, 2: 0.158, 3: 0.103, 4: 0.073, 5: 0.058, 6: 0.047, 7: 0.04, 8: 0.034, 9: 0.03, 10: 0.027}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import betaincinv, digamma, expit, log_ndtr, logit, ndtr, ndtri
 
-from queryworth.clicks.generic import Floats
+from queryworth.arrays import Floats
 
 _NODES, _WEIGHTS = hermegauss(9)
 _TAIL_NODES, _TAIL_WEIGHTS = hermegauss(20)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.special import logit
 
-from queryworth.clicks.generic import Floats
+from queryworth.arrays import Floats
 from queryworth.clicks.likelihood import centre_for
 from queryworth.clicks.population import Population
 from queryworth.errors import InputError

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from queryworth.clicks.generic import Floats
+from queryworth.arrays import Flags, Floats
 from queryworth.clicks.likelihood import evidence
 
 # One keyword in a hundred follows a rule of its own, with several times the spread.
@@ -20,7 +19,7 @@ class OwnLogOdds:
 
     mean: Floats
     error: Floats
-    unclicked: NDArray[np.bool_]
+    unclicked: Flags
 
 
 def own_log_odds(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> OwnLogOdds:

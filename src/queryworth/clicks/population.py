@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from queryworth.clicks.generic import Floats, generic_rate
+from queryworth.arrays import Floats
+from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.likelihood import centre_for, mean_rate
 from queryworth.clicks.own import own_log_odds
 from queryworth.clicks.regression import Counts, Fit, Prior, fit_regression

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from queryworth.clicks.generic import Floats
+from queryworth.arrays import Floats, Indices
 from queryworth.clicks.likelihood import clearing, evidence, hurdles
 
 _MOST_STEPS = 60
@@ -20,7 +19,7 @@ class Counts:
 
     clicks: Floats
     shown: Floats
-    cut: NDArray[np.intp]
+    cut: Indices
     hurdles: Floats
 
     @classmethod

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from queryworth.clicks.generic import Floats
+from queryworth.arrays import Floats
 from queryworth.text.grams import COLUMNS, token_counts, used_columns, word_grams
 from queryworth.text.tokens import word_tokens
 

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
+from queryworth.arrays import Indices
 from queryworth.demo.log_keywords import invent_keywords
-from queryworth.segments.evidence import Floats
 
 PAPER_SEARCHES, PAPER_KEYWORDS = 1_631_336, 120
 DEMO_SEARCHES = PAPER_SEARCHES // 5  # the share that the paper fitted
@@ -113,7 +113,7 @@ def _centred_effects(rows: pl.DataFrame, effects: dict[str, tuple[float, float]]
     return shifts
 
 
-def _clicks(rate: Floats, zero_factor: float, rng: Generator) -> np.typing.NDArray[np.int64]:
+def _clicks(rate: Floats, zero_factor: float, rng: Generator) -> Indices:
     """Poisson counts, with the chance of 0 multiplied by `zero_factor` and renormalised."""
     no_click = np.exp(-rate)
     is_clicked = rng.random(len(rate)) * (1 + (zero_factor - 1) * no_click) < 1 - no_click
@@ -129,7 +129,7 @@ def _times(weekend: pl.Series, rng: Generator) -> pl.Series:
     return pl.Series(np.datetime64(FIRST_MONDAY, "ms") + seconds.astype("timedelta64[s]"))
 
 
-def _truth(chosen: np.typing.NDArray[np.int64], zero_factor: float) -> pl.DataFrame:
+def _truth(chosen: Indices, zero_factor: float) -> pl.DataFrame:
     rows: list[tuple[str, str, int | None, float]] = [("clicks", "zero_factor", None, zero_factor)]
     for row, equation in enumerate(("clicks", "sponsored")):
         for term, values in {"mean": MEANS, "variance": VARIANCES}.items():
@@ -140,7 +140,7 @@ def _truth(chosen: np.typing.NDArray[np.int64], zero_factor: float) -> pl.DataFr
 
 def _keyword_truth(
     table: pl.DataFrame,
-    keyword: np.typing.NDArray[np.int64],
+    keyword: Indices,
     slots: Floats,
     shares: Floats,
     on_search: Floats,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from queryworth.stats.normal import Floats
+from queryworth.arrays import Floats
 
 BRAND, AUTHORITY = "Emberbean", 41
 # Pages that compete for a topic. The first is the shop's own.

@@ -6,8 +6,8 @@ from itertools import islice, product
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.demo.site_catalogue import BRAND, CONTENDERS, Catalogue, catalogue, domain_of
-from queryworth.stats.normal import Floats
 
 DOMAIN, DEPTH = domain_of(BRAND), 30
 # Keyword tools round to steps of about a fifth.

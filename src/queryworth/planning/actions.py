@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
-from queryworth.planning.gain import Floats, Prospects, assumed_factors, typical_clicks
+from queryworth.planning.gain import Prospects, assumed_factors, typical_clicks
 from queryworth.planning.settings import Settings
 from queryworth.planning.wording import YEAR, is_home
 from queryworth.ranks.outlook import TOPS

@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 from scipy.special import xlogy
 
+from queryworth.arrays import Floats
 from queryworth.clicks.fitting import fit_click_curve
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.traffic import usable
 from queryworth.errors import InputError
 from queryworth.planning.backtest_scores import FOLDS, NO_CHANGE, OURS, PAPER, Attempt, Trial, deal
 from queryworth.progress import Progress
-from queryworth.ranks.positions import Floats
 from queryworth.sources.periods import traffic_by_period
 from queryworth.tables import Data
 

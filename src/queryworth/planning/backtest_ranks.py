@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.errors import InputError
 from queryworth.planning.backtest_scores import FOLDS, NO_CHANGE, OURS, PAPER, Attempt, Trial, deal
 from queryworth.progress import Progress
@@ -13,7 +14,7 @@ from queryworth.ranks.experts import even_chances
 from queryworth.ranks.fitting import fit_ranks
 from queryworth.ranks.outlook import TOPS
 from queryworth.ranks.pages import has_position, ranked_pages, result_pages, sample_results
-from queryworth.ranks.positions import CUTS, Floats, chance_within, within_depth
+from queryworth.ranks.positions import CUTS, chance_within, within_depth
 from queryworth.tables import SCHEMAS, Data
 from queryworth.text.urls import page_key
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.checks import Check
-from queryworth.ranks.positions import Floats
 
 FOLDS = 3
 OURS, PAPER = "queryworth", "the paper's model"

@@ -3,16 +3,14 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit, ndtri
 
+from queryworth.arrays import Flags, Floats, Indices
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import seen_share
 from queryworth.planning.settings import Settings
 from queryworth.ranks.outlook import MOST_LIFT
 from queryworth.ranks.positions import position_at
-
-Floats = NDArray[np.float64]
 
 DRAWS = 256
 RANGE = (0.1, 0.9)
@@ -52,10 +50,10 @@ class Prospects:
     effect_spread: Floats
     kept_share: Floats  # of clicks, after the results page's features
     lift: Floats  # work divides the position by this; NaN where the movement is assumed
-    enters: NDArray[np.bool_]  # a page that does not rank yet is to be made to
+    enters: Flags  # a page that does not rank yet is to be made to
     cumulative: Floats  # such a page's rank distribution, if it ranks
 
-    def take(self, rows: slice | NDArray[np.bool_]) -> "Prospects":
+    def take(self, rows: slice | Flags) -> "Prospects":
         return Prospects(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
@@ -82,9 +80,7 @@ def assumed_factors(settings: Settings) -> Floats:
     return np.sort(factors)
 
 
-def simulate(
-    prospects: Prospects, pages: NDArray[np.int64], curve: ClickCurve, lift_spread: float, settings: Settings
-) -> Gains:
+def simulate(prospects: Prospects, pages: Indices, curve: ClickCurve, lift_spread: float, settings: Settings) -> Gains:
     """`pages` numbers each keyword's page from 0. A page's keywords rise and fall together."""
     figures = np.empty((7, len(pages)))
     page_draws = np.zeros((pages.max(initial=-1) + 1, DRAWS))

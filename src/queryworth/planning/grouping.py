@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Indices
 from queryworth.planning.leaders import follow_leaders
 from queryworth.planning.wording import TermWeights, is_home
 from queryworth.tables import normal_keyword
-from queryworth.text.tokens import Indices, distinct, encode
+from queryworth.text.tokens import distinct, encode
 from queryworth.text.urls import page_key, path
 
 # Cosines. Three results of ten in common is the usual sign that one page can rank for both keywords.

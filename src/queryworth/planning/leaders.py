@@ -3,16 +3,16 @@
 from collections import defaultdict
 
 import numpy as np
-from numpy.typing import NDArray
 
-from queryworth.text.tokens import Indices, Tokens
+from queryworth.arrays import Floats, Indices
+from queryworth.text.tokens import Tokens
 
 # A feature finds at most this many leaders. A commoner one still counts in the likeness of those that others find.
 _LEADERS_PER_FEATURE = 12
 
 
 def follow_leaders(
-    sets: Tokens, weights: NDArray[np.float64], least_likeness: float, founders: int = 0, kinds: Indices | None = None
+    sets: Tokens, weights: Floats, least_likeness: float, founders: int = 0, kinds: Indices | None = None
 ) -> Indices:
     """Each set's leader: the likest by weighted cosine. A set leads when no earlier leader is like it.
 

@@ -5,9 +5,10 @@ from typing import get_args
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.checks import Basis
 from queryworth.planning.actions import ACTIONS, CREATE, KEEP
-from queryworth.planning.gain import RANGE, Floats
+from queryworth.planning.gain import RANGE
 from queryworth.planning.reasons import reason
 from queryworth.planning.selection import choose
 from queryworth.planning.settings import Settings

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.fitting import fit_click_curve
 from queryworth.errors import InputError
@@ -17,7 +18,7 @@ from queryworth.planning.competing import competing, merges
 from queryworth.planning.demand import choose_unit
 from queryworth.planning.eligibility import VARIANT
 from queryworth.planning.findings import assumptions, next_file, plan_checks
-from queryworth.planning.gain import DRAWS, Floats, simulate, total_range
+from queryworth.planning.gain import DRAWS, simulate, total_range
 from queryworth.planning.pages import mostly, page_names, page_table
 from queryworth.planning.prospects import Assessment, assess
 from queryworth.planning.result import Curve, Plan, Total, Views

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
 from queryworth.planning.actions import entering
 from queryworth.planning.demand import Unit
-from queryworth.planning.gain import Floats, Prospects
+from queryworth.planning.gain import Prospects
 from queryworth.planning.settings import Settings
 from queryworth.ranks.model import RankModel
 from queryworth.ranks.work import Work

@@ -5,11 +5,11 @@ from html import escape
 
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
 from queryworth.planning.backtest import Backtest
 from queryworth.planning.channels import Money
 from queryworth.planning.demand import Unit
-from queryworth.planning.gain import Floats
 from queryworth.planning.settings import Settings
 from queryworth.tables import Source
 

@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
+from queryworth.arrays import Floats
 from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.planning.actions import CREATE
 from queryworth.planning.demand import DAYS_IN_MONTH
-from queryworth.planning.gain import RANGE, Floats
+from queryworth.planning.gain import RANGE
 from queryworth.planning.grouping import known_urls
 from queryworth.planning.result import Plan
 from queryworth.planning.timeline import ramp

@@ -1,16 +1,15 @@
 """The best set of pages within a number of pages, a budget of hours, or both."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from queryworth.arrays import Flags, Floats
 
 DEFAULT_PAGES = 20
 # Unless a number is asked for, a page worth less than this share of the best is not used to fill the list.
 _TRIFLE = 0.01
 
 
-def choose(
-    worth: NDArray[np.float64], hours: NDArray[np.float64], pages: int | None, budget: float | None, least: float = 0
-) -> NDArray[np.bool_]:
+def choose(worth: Floats, hours: Floats, pages: int | None, budget: float | None, least: float = 0) -> Flags:
     """Which pages give the greatest total worth. With no limit given, none is worth under `least`."""
     chosen = np.zeros(len(worth), bool)
     best_first = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > 0)]

@@ -5,9 +5,10 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.planning.actions import CREATE
 from queryworth.planning.demand import Unit
-from queryworth.planning.gain import Floats, total_range
+from queryworth.planning.gain import total_range
 from queryworth.planning.settings import Settings
 from queryworth.sources.periods import known_sum
 from queryworth.tables import Data

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from queryworth.arrays import Floats
 from queryworth.tables import normal_keyword
 from queryworth.text.tokens import terms, words
 from queryworth.text.urls import path
@@ -54,7 +54,7 @@ class TermWeights:
         counts = term_lists.explode(empty_as_null=False).rename("term").value_counts()
         return cls(counts.select("term", weight=(size / (1 + pl.col("count"))).log1p()), float(np.log1p(size / 2)))
 
-    def of(self, vocabulary: pl.Series) -> NDArray[np.float64]:
+    def of(self, vocabulary: pl.Series) -> Floats:
         known = vocabulary.to_frame("term").join(self.table, on="term", how="left", maintain_order="left")
         return known["weight"].fill_null(self.unseen).to_numpy()
 

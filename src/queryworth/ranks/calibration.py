@@ -6,7 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from queryworth.ranks.positions import CUTS, Floats
+from queryworth.arrays import Floats
+from queryworth.ranks.positions import CUTS
 
 # The tilt differs between the top and the bottom of the order: it is linear between these log odds of the base rate.
 _KNOTS = np.array([-3.5, -1.5, 0.0, 2.0])

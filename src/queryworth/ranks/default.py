@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit
 
+from queryworth.arrays import Floats
 from queryworth.ranks import prior
 from queryworth.ranks.experts import Expert, base_rate, even_chances, fit_expert
 from queryworth.ranks.features import RESULT_FEATURES, SITE_FEATURES, Describer
@@ -17,7 +18,7 @@ from queryworth.ranks.matching import Matcher, fit_matcher
 from queryworth.ranks.neighbours import Neighbours, fit_neighbours
 from queryworth.ranks.outlook import Outlook, outlook_of
 from queryworth.ranks.pages import page_group, ranked_pages, result_pages, sample_results, site_pages, with_details
-from queryworth.ranks.positions import CUTS, DEEPEST, Floats, chance_within, with_surprises, within_depth
+from queryworth.ranks.positions import CUTS, DEEPEST, chance_within, with_surprises, within_depth
 from queryworth.ranks.records import fit_records
 from queryworth.ranks.standards import Standards, fit_standards
 from queryworth.study.focal import AUTHORITIES

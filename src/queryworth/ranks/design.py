@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.ranks.features import MERITS
-from queryworth.ranks.positions import Floats
 from queryworth.study.focal import AUTHORITIES
 
 _FEWEST_KNOWN = 8

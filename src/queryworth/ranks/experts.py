@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.ranks.calibration import Calibration, fit_calibration
 from queryworth.ranks.design import Design, fit_design
 from queryworth.ranks.learners import FOLDS, Blend, Examples, fit_blend
-from queryworth.ranks.positions import CUTS, Floats, chance_within, every_cut
+from queryworth.ranks.positions import CUTS, chance_within, every_cut
 from queryworth.ranks.prior import assumed_chances
 
 _FEWEST_GROUPS = 2 * FOLDS

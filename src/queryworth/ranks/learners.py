@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import lsq_linear, nnls
 from threadpoolctl import threadpool_limits
 
-from queryworth.ranks.positions import Floats
+from queryworth.arrays import Floats
 
 FOLDS = 4
 _DEALS, _MOST_ROWS_REDEALT, _LARGE_GROUP = 3, 5_000, 5

@@ -10,7 +10,7 @@ import polars as pl
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_ndtr
 
-from queryworth.ranks.positions import Floats
+from queryworth.arrays import Floats
 from queryworth.ranks.prior import SLOPES
 
 _MEASURES = {"title": "relevance", "page_authority": "page_authority", "domain_authority": "domain_authority"}

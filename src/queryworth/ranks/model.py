@@ -5,10 +5,10 @@ from typing import Literal, Protocol
 
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
 from queryworth.errors import InputError
 from queryworth.ranks.outlook import Outlook
-from queryworth.ranks.positions import Floats
 from queryworth.ranks.work import NO_WORK, Work
 from queryworth.tables import Data
 

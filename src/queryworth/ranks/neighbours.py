@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from queryworth.arrays import Floats
 from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
-from queryworth.ranks.positions import Floats
 
 NEIGHBOURS = (
     "site_record",

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from queryworth.ranks.positions import Floats, lifted, mean_position, within_depth
+from queryworth.arrays import Floats
+from queryworth.ranks.positions import lifted, mean_position, within_depth
 from queryworth.ranks.prior import SLOPES
 from queryworth.ranks.work import NO_WORK, Work
 from queryworth.study.focal import AUTHORITIES

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.checks import Check
 from queryworth.ranks.findings import depth_checks
 from queryworth.ranks.model import RankModel
 from queryworth.ranks.outlook import Outlook, outlook_of
 from queryworth.ranks.pages import with_keyword_facts
-from queryworth.ranks.positions import CUTS, DEEPEST, Floats, with_surprises
+from queryworth.ranks.positions import CUTS, DEEPEST, with_surprises
 from queryworth.ranks.prior import assumed_chances
 from queryworth.ranks.standards import Standards, fit_standards
 from queryworth.study.measures import DEEPEST as CENSORED_AT

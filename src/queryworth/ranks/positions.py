@@ -1,9 +1,8 @@
 """Distributions over positions 1 to 100, held as the chance of being at or above each of CUTS."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from queryworth.arrays import Floats
 
 CUTS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100])
 DEEPEST = int(CUTS[-1])

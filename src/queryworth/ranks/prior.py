@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from queryworth.ranks.positions import CUTS, Floats
+from queryworth.arrays import Floats
+from queryworth.ranks.positions import CUTS
 
 # Log position is logistic, cut off at 100. Its centre is for a keyword of usual difficulty and length.
 CENTRE, SCALE = 22.0, 0.7

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from queryworth.arrays import Floats
 from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
-from queryworth.ranks.positions import Floats
 from queryworth.text.grams import row_products
 
 LIKENESSES = ("likeness", "likeness_to_top", "likeness_to_leader", "lookalikes_merit", "twins_merit")

@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 from scipy.special import logsumexp
 
+from queryworth.arrays import Floats
 from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent, stage
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.draws import diagnose
-from queryworth.segments.evidence import MOST_SEGMENTS, Evidence, Floats
+from queryworth.segments.evidence import MOST_SEGMENTS, Evidence
 from queryworth.segments.keyword_table import BATCH_CELLS, BATCH_KEYWORDS
 from queryworth.segments.outcomes import click_chances, mix_of
 from queryworth.segments.problem import Problem, pose, require_counts

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.segments.counts import SearchCounts
-from queryworth.segments.evidence import Evidence, Floats
+from queryworth.segments.evidence import Evidence
 
 # The paper's covariates keep their units, and so its priors. A user's are fitted per standard deviation.
 _IN_OWN_UNITS = {"popularity", "retailer", "brand", "length", "sponsored_shown", "weekend"}

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.segments.design import Design
-from queryworth.segments.evidence import Floats
 from queryworth.segments.settings import Specification
 
 EQUATIONS = ("clicks", "sponsored")

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Whole = NDArray[np.int64]
+from queryworth.arrays import Floats, Indices
+
+Whole = Indices
 
 MOST_SEGMENTS = 8
 MOST_CLICKS = 100  # in one search; powers of a rate up to this stay within a float

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
+from queryworth.arrays import Floats
 from queryworth.progress import Progress
-from queryworth.segments.evidence import Evidence, Floats, Whole
+from queryworth.segments.evidence import Evidence, Whole
 from queryworth.segments.outcomes import Slots, click_chances, describe_keywords, mix_of
 from queryworth.segments.problem import Problem
 from queryworth.segments.sampler.posterior import Posterior, as_draws, in_parallel

@@ -9,8 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from queryworth.arrays import Floats
 from queryworth.segments.draws import Draws
-from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence, Floats, Whole
+from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence, Whole
 
 Slots = NDArray[np.floating[Any]]  # (draws, keywords, 3, S)
 

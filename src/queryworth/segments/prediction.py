@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.errors import InputError
 from queryworth.segments.characteristics import characterise, keyword_rows
 from queryworth.segments.design import Design, with_popularity
 from queryworth.segments.draws import Draws
-from queryworth.segments.evidence import Floats
 from queryworth.segments.outcomes import Mix, Slots, describe_keywords
 
 DRAWS, KEYWORDS_AT_ONCE = 1_000, 200

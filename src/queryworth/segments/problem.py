@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from queryworth.arrays import Floats
 from queryworth.errors import InputError
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.design import Design, arrange
-from queryworth.segments.evidence import Evidence, Floats, Whole
+from queryworth.segments.evidence import Evidence, Whole
 from queryworth.segments.sampler.latent import Volumes, fit_volumes
 from queryworth.segments.sampler.posterior import Latent
 from queryworth.segments.settings import Sampling, Specification

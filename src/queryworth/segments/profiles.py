@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, ndtr
 
+from queryworth.arrays import Floats
 from queryworth.segments.draws import Draws
-from queryworth.segments.evidence import ODDS, RATE, SHARE, Floats
+from queryworth.segments.evidence import ODDS, RATE, SHARE
 from queryworth.segments.outcomes import Slots
 
 INTERVAL = (0.025, 0.975)

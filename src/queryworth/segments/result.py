@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.checks import Check
 from queryworth.segments.draws import Draws, named
-from queryworth.segments.evidence import Floats
 from queryworth.segments.exploration import Exploration
 from queryworth.segments.prediction import Predictor
 from queryworth.segments.settings import Sampling, Specification

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.segments.evidence import Evidence, Floats, Whole
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import Evidence, Whole
 
 
 def sample_by_volume(evidence: Evidence, limit: int, rng: Generator) -> tuple[Whole, Floats]:

@@ -5,13 +5,13 @@ from datetime import date
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from queryworth.arrays import Flags, Indices
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, renamed
 from queryworth.tables import SCHEMAS
 
-Rows = NDArray[np.int64]
+Rows = Indices
 
 ELSEWHERE = "also in another file"
 # Columns that tell apart rows which are to be added, even across files.
@@ -79,7 +79,7 @@ class Stack:
         filled = [first_known(rows[name], first) for name in others]
         return rows.with_columns(*joined, *filled).filter(~is_repeat)
 
-    def count_merged(self, mask: NDArray[np.bool_]) -> None:
+    def count_merged(self, mask: Flags) -> None:
         for part, rows in self._count_by_part(pl.Series(mask)):
             part.merged += rows
 
@@ -116,9 +116,9 @@ def first_with_key(rows: pl.DataFrame, key: Sequence[str]) -> Rows:
     return first
 
 
-def sharing(first: Rows) -> NDArray[np.bool_]:
+def sharing(first: Rows) -> Flags:
     """Marks the rows whose key another row has."""
-    shared: NDArray[np.bool_] = first != np.arange(len(first))
+    shared: Flags = first != np.arange(len(first))
     shared[first[shared]] = True
     return shared
 

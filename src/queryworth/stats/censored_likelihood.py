@@ -16,12 +16,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from queryworth.arrays import Floats, Indices
 from queryworth.stats.newton import Curved
-from queryworth.stats.normal import LOG_TWO_PI, Floats, LogProbability, log_below, log_both_below
-
-Indices = NDArray[np.intp]
+from queryworth.stats.normal import LOG_TWO_PI, LogProbability, log_below, log_both_below
 
 # Rows at a time, so that a block stays in the processor's cache.
 _BLOCK = 4096

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
-from queryworth.stats.censored_likelihood import Indices, Layout, Likelihood, Pattern
+from queryworth.arrays import Flags, Floats, Indices
+from queryworth.stats.censored_likelihood import Layout, Likelihood, Pattern
 from queryworth.stats.newton import Curved, Summit, maximise
-from queryworth.stats.normal import Floats
 
 # A row's state in an equation.
 ABSENT, SEEN, AT_LOWER, AT_UPPER = range(4)
@@ -59,11 +59,11 @@ class System:
         return together[self.layout.pairs]
 
     @cached_property
-    def free(self) -> NDArray[np.bool_]:
+    def free(self) -> Flags:
         """Which of the covariance's entries are estimated (q). The others stay 0."""
         first, second = self.layout.pairs
         held = (first != second) & (np.isin(first, self.uncorrelated) | np.isin(second, self.uncorrelated))
-        free: NDArray[np.bool_] = (self.shared_rows > 0) & ~held
+        free: Flags = (self.shared_rows > 0) & ~held
         return free
 
 

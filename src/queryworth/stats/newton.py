@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queryworth.stats.normal import Floats
+from queryworth.arrays import Floats
 
 # The remaining step, squared, in standard errors: estimates end within 1e-5 of one from the maximum.
 _TOLERANCE = 1e-10

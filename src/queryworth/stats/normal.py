@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
-from numpy.typing import NDArray
 from scipy.special import log_ndtr, ndtr
 
-Floats = NDArray[np.float64]
+from queryworth.arrays import Floats
+
 LOG_TWO_PI = float(np.log(2 * np.pi))
 
 # The central rule errs by about 1e-16 absolutely, so it serves only where the probability is well above that.

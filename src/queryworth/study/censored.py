@@ -9,11 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
+from queryworth.arrays import Floats, Indices
 from queryworth.checks import Check
 from queryworth.errors import InputError
-from queryworth.stats.censored_likelihood import Indices
 from queryworth.stats.censored_system import AT_LOWER, AT_UPPER, Solution, System, solve, uncentre, variance
-from queryworth.stats.normal import Floats
 from queryworth.study.censored_checks import fit_checks, unpaired_rows
 from queryworth.study.equations import INTERCEPT, Equation, build_system, check_recursive
 from queryworth.tables import as_frame

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from queryworth.arrays import Indices
 from queryworth.checks import Check
-from queryworth.stats.censored_likelihood import Indices
 from queryworth.study.equations import Equation
 
 _FEW_CLUSTERS, _ROWS_PER_TERM, _STRONG_CORRELATION = 30, 10, 0.9

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from queryworth.arrays import Floats
 from queryworth.errors import InputError
 from queryworth.stats.censored_likelihood import Layout
 from queryworth.stats.censored_system import AT_LOWER, AT_UPPER, SEEN, System, arrange
-from queryworth.stats.normal import Floats
 
 INTERCEPT = "intercept"
 MOST_EQUATIONS = 12

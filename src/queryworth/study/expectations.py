@@ -9,7 +9,8 @@ import polars.selectors as cs
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import log_ndtr, ndtr, ndtri_exp
 
-from queryworth.stats.normal import Floats, censored_mean
+from queryworth.arrays import Floats
+from queryworth.stats.normal import censored_mean
 from queryworth.study.censored import CensoredFit
 from queryworth.study.equations import INTERCEPT
 from queryworth.study.measures import DEEPEST, FIRST_PAGE

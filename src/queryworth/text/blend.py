@@ -7,11 +7,12 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
+from queryworth.arrays import Floats, Indices
 from queryworth.text.grams import rarities, token_counts, unit_rows, used_columns, word_grams
-from queryworth.text.pairs import Floats, Pairs, crossed, ratio
+from queryworth.text.pairs import Pairs, crossed, ratio
 from queryworth.text.phrases import Phrased, phrased
 from queryworth.text.spelling import Spellings
-from queryworth.text.tokens import Indices, Tokens, language_of
+from queryworth.text.tokens import Tokens, language_of
 
 WEIGHTS = {"coverage": 0.3, "gram_match": 0.3, "head_match": 0.15, "placement": 0.15, "phrase": 0.1}
 COMPONENTS = tuple(WEIGHTS)

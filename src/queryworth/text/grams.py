@@ -8,8 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
+from queryworth.arrays import Floats, Indices
 from queryworth.text.stems import unaccented
-from queryworth.text.tokens import Indices, Tokens, distinct, word_tokens
+from queryworth.text.tokens import Tokens, distinct, word_tokens
 
 COLUMNS = 1 << 20
 _SIZES = (3, 4)
@@ -93,9 +94,7 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((scaled, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def row_products(
-    left: sparse.csr_array, left_rows: Indices, right: sparse.csr_array, right_rows: Indices
-) -> NDArray[np.float64]:
+def row_products(left: sparse.csr_array, left_rows: Indices, right: sparse.csr_array, right_rows: Indices) -> Floats:
     """The dot product of each chosen row of `left` with its partner in `right`."""
     left.sort_indices()
     right.sort_indices()

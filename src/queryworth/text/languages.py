@@ -7,8 +7,8 @@ from importlib.resources import files
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from queryworth.arrays import Indices
 from queryworth.errors import InputError
 
 # The language that a word in each script is taken for, unless the texts' own language uses that script.
@@ -75,7 +75,7 @@ def scripts(words: pl.Series) -> pl.Series:
     )
 
 
-def guess_language(words: pl.Series, counts: NDArray[np.intp]) -> str:
+def guess_language(words: pl.Series, counts: Indices) -> str:
     """The language of different words that occur so often: by script, then by its commonest words and its spelling."""
     counted = pl.DataFrame({"word": words, "count": counts}).filter(~words.str.contains("[0-9]|^[a-z]$")).sort("word")
     counted = counted.with_columns(script=scripts(counted["word"]))
@@ -90,7 +90,7 @@ def guess_language(words: pl.Series, counts: NDArray[np.intp]) -> str:
     return _best_supported(written["word"], written["count"].to_numpy(), script)
 
 
-def _best_supported(words: pl.Series, counts: NDArray[np.intp], script: str) -> str:
+def _best_supported(words: pl.Series, counts: Indices, script: str) -> str:
     usual = SCRIPT_LANGUAGES[script]
     rivals = {name: language for name, language in languages().items() if script in language.scripts}
     if len(rivals) == 1 or words.is_empty():

@@ -8,9 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from queryworth.text.tokens import Indices, Tokens, distinct, runs
-
-Floats = NDArray[np.float64]
+from queryworth.arrays import Floats, Indices
+from queryworth.text.tokens import Tokens, distinct, runs
 
 # Crawls hold "titles" that are whole pages. A results page shows about 60 characters.
 LONGEST_TEXT = 500

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from queryworth.arrays import Floats, Indices
 from queryworth.text.grams import unit_rows
-from queryworth.text.pairs import Floats, Pairs, crossed, ratio
-from queryworth.text.tokens import Indices, Tokens, language_of, term_tokens, word_tokens
+from queryworth.text.pairs import Pairs, crossed, ratio
+from queryworth.text.tokens import Tokens, language_of, term_tokens, word_tokens
 
 Weighting = Literal["counts", "tf-idf"]
 Cosines = Callable[[Indices, Indices], Floats]

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from queryworth.arrays import Flags, Indices
 from queryworth.text.languages import languages
 from queryworth.text.stems import word_terms
-from queryworth.text.tokens import Indices, Tokens, content_words, encode, runs, starts_of, word_tokens
+from queryworth.text.tokens import Tokens, content_words, encode, runs, starts_of, word_tokens
 
 _BREAK = r"[|(\[:;?!–—•·»、。，：｜（【]|, | - "
 _NUMBER = r"\d+(?:[.,/]\d+)*"
@@ -52,7 +53,7 @@ def phrased(texts: pl.Series, language: str) -> Phrased:
     return Phrased(terms, _heads(terms, phrase, languages()[language].head_first))
 
 
-def is_number(terms: pl.Series) -> NDArray[np.bool_]:
+def is_number(terms: pl.Series) -> Flags:
     """Which of the terms of `phrased` are numbers."""
     return terms.str.contains(r"^\d").to_numpy()
 

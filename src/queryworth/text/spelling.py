@@ -2,11 +2,10 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from queryworth.arrays import Floats, Indices
 from queryworth.text.grams import row_products, used_columns, word_grams
 from queryworth.text.phrases import is_number
-from queryworth.text.tokens import Indices
 
 _LEAST_LENGTH = 3
 _LEAST_DICE = 0.55
@@ -27,7 +26,7 @@ class Spellings:
         self._bits[is_number(vocabulary) | (vocabulary.str.len_chars() < _LEAST_LENGTH).to_numpy()] = 0
         self._needed = np.maximum(np.bitwise_count(self._bits) // 2, 2)
 
-    def likeness(self, first: Indices, second: Indices) -> NDArray[np.float64]:
+    def likeness(self, first: Indices, second: Indices) -> Floats:
         """From 0 to 1 for each two terms. Numbers and very short terms are alike only if equal."""
         same = first == second
         shared = np.bitwise_count(self._bits[first] & self._bits[second])
@@ -38,7 +37,7 @@ class Spellings:
         texts = pl.DataFrame({"one": self._vocabulary.gather(one), "other": self._vocabulary.gather(other)})
         a, b = pl.col("one"), pl.col("other")
         part = texts.select(a.str.starts_with(b) | a.str.ends_with(b) | b.str.starts_with(a) | b.str.ends_with(a))
-        likeness: NDArray[np.float64] = same.astype(np.float64)
+        likeness: Floats = same.astype(np.float64)
         likeness[near] = np.maximum(dice * (dice >= _LEAST_DICE), _PART_OF_COMPOUND * part.to_series().to_numpy())[
             places
         ]

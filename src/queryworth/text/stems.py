@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 import Stemmer
-from numpy.typing import NDArray
 
+from queryworth.arrays import Flags, Indices
 from queryworth.text.languages import SCRIPT_LANGUAGES, languages, scripts
 
 # Languages that Snowball lacks. With no dictionary an affix cannot be told from the same letters in a stem, so
@@ -32,7 +32,7 @@ def unaccented(texts: pl.Series) -> pl.Series:
     return texts.clone().scatter(marked, plain)
 
 
-def word_terms(words: pl.Series, language: str) -> tuple[pl.Series, NDArray[np.bool_], NDArray[np.int64]]:
+def word_terms(words: pl.Series, language: str) -> tuple[pl.Series, Flags, Indices]:
     """For each word: its list of terms, whether it is a function word, and how many words it stands for."""
     spoken = SCRIPT_LANGUAGES | dict.fromkeys(languages()[language].scripts, language)
     frame = pl.DataFrame({"word": words, "language": scripts(words).replace(spoken)}).with_row_index()

@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from queryworth.arrays import Flags, Indices
 from queryworth.text.languages import guess_language, known_language
 from queryworth.text.stems import word_terms
-
-Indices = NDArray[np.int64]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}"
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}--[{_UNSPACED}]]"
@@ -50,7 +49,7 @@ class Tokens:
         lengths = self.starts[texts + 1] - self.starts[texts]
         return Tokens(self.vocabulary, self.codes[runs(self.starts[texts], lengths)], starts_of(lengths))
 
-    def keep(self, kept: NDArray[np.bool_]) -> "Tokens":
+    def keep(self, kept: Flags) -> "Tokens":
         """The same texts with only the tokens marked."""
         return Tokens(self.vocabulary, self.codes[kept], starts_of(kept)[self.starts])
 
@@ -77,7 +76,7 @@ def runs(starts: Indices, lengths: Indices) -> Indices:
     return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
 
 
-def starts_of(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> Indices:
+def starts_of(lengths: NDArray[np.integer] | Flags) -> Indices:
     """Where runs of those lengths start when laid end to end, and where the last one ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
@@ -117,7 +116,7 @@ def term_tokens(worded: Tokens, language: str) -> Tokens:
     return worded.keep(content_words(worded, functional)).spell(encode(stems))
 
 
-def content_words(worded: Tokens, functional: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def content_words(worded: Tokens, functional: Flags) -> Flags:
     """Which tokens count: not function words, except in a text of nothing else ("the who")."""
     content = ~functional[worded.codes]
     bare = np.diff(starts_of(content)[worded.starts]) == 0

@@ -37,3 +37,13 @@ def on_site(url: pl.Expr, site: str) -> pl.Expr:
 def site_name(typed: str) -> str:
     """`example.com`, however it was typed."""
     return str(pl.select(host(pl.lit(typed))).item() or "")
+
+
+def is_within(name: str, site: str) -> bool:
+    """Whether the host `name` is `site` or one of its subdomains."""
+    return f".{name}".endswith(f".{site}")
+
+
+def related(one: str, other: str) -> bool:
+    """Whether either host is within the other."""
+    return is_within(one, other) or is_within(other, one)

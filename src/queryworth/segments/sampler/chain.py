@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.segments.evidence import ODDS, SHARE, Floats
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import ODDS, SHARE
 from queryworth.segments.sampler.hamiltonian import new_trajectory
 from queryworth.segments.sampler.hyperprior import free_entries, normal_prior
 from queryworth.segments.sampler.keyword_update import Room, State, effort_for, update_keywords

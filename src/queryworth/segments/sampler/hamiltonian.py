@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.segments.evidence import Floats
+from queryworth.arrays import Floats
 from queryworth.segments.sampler.compiling import inlined, template
 from queryworth.segments.sampler.lanes import Width, fill, load, store, total
 from queryworth.segments.sampler.likelihood import add_to

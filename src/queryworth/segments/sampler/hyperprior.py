@@ -1,9 +1,9 @@
 """The population's own prior, and which of its entries a model samples."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from queryworth.segments.evidence import ODDS, Floats
+from queryworth.arrays import Flags, Floats
+from queryworth.segments.evidence import ODDS
 from queryworth.segments.sampler.model import (
     ODDS_LOG_VARIANCE,
     ODDS_MEAN,
@@ -15,7 +15,7 @@ from queryworth.segments.sampler.model import (
     parts,
 )
 
-Mask = NDArray[np.bool_]
+Mask = Flags
 
 VARIANCE_SHAPE, VARIANCE_SCALE = 2.0, 0.5  # inverse-gamma
 # Normal priors. All are centred on 0 but the shares' level.

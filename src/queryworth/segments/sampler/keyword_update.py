@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.segments.evidence import Floats, Whole
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import Whole
 from queryworth.segments.sampler.compiling import inlined, kernel
 from queryworth.segments.sampler.hamiltonian import Trajectory, Tuning, hamiltonian_step
 from queryworth.segments.sampler.lane_math import log_softmax, softmax

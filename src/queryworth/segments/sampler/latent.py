@@ -10,7 +10,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaln
 
-from queryworth.segments.evidence import ODDS, RATE, SHARE, Floats, Whole
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import ODDS, RATE, SHARE, Whole
 from queryworth.segments.sampler.hyperprior import COEFFICIENT_SD, VARIANCE_SCALE, VARIANCE_SHAPE
 from queryworth.segments.sampler.keyword_update import State
 from queryworth.segments.sampler.model import (

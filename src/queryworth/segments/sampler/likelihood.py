@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queryworth.segments.evidence import MOST_CLICKS, ODDS, RATE, SHARE, Floats
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import MOST_CLICKS, ODDS, RATE, SHARE
 from queryworth.segments.sampler.compiling import inlined, inner, kernel
 from queryworth.segments.sampler.lane_math import exp, log, softmax
 from queryworth.segments.sampler.lanes import Lanes, Width, fill, load, store, total

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from queryworth.segments.evidence import MOST_SEGMENTS, Evidence, Floats
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import MOST_SEGMENTS, Evidence
 from queryworth.segments.sampler.lanes import Width
 
 Records = Any

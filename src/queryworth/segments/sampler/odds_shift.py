@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.segments.evidence import Floats
+from queryworth.arrays import Floats
 from queryworth.segments.sampler.compiling import inlined, inner, kernel
 from queryworth.segments.sampler.hyperprior import COEFFICIENT_SD, VARIANCE_SCALE, VARIANCE_SHAPE
 from queryworth.segments.sampler.keyword_update import State

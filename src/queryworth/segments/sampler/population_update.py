@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from queryworth.segments.evidence import ODDS, RATE, Floats
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import ODDS, RATE
 from queryworth.segments.sampler.compiling import inlined, inner, kernel
 from queryworth.segments.sampler.hamiltonian import Trajectory, Tuning, hamiltonian_step
 from queryworth.segments.sampler.hyperprior import VARIANCE_SCALE, VARIANCE_SHAPE

@@ -13,9 +13,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from queryworth.arrays import Floats
 from queryworth.progress import Progress
 from queryworth.segments.draws import Draws
-from queryworth.segments.evidence import Evidence, Floats, Whole
+from queryworth.segments.evidence import Evidence, Whole
 from queryworth.segments.sampler.chain import Chain, warm_up
 from queryworth.segments.sampler.latent import Volumes, VolumeSampler
 from queryworth.segments.sampler.model import (

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.segments.evidence import Floats, Whole
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import Whole
 from queryworth.segments.sampler.compiling import inlined, inner
 from queryworth.segments.sampler.lane_math import exp, log
 from queryworth.segments.sampler.lanes import Lanes, Width, fill, lane, largest, load, store, total, with_lane

@@ -7,7 +7,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from queryworth.segments.evidence import SHARE, Evidence, Floats
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import SHARE, Evidence
 from queryworth.segments.sampler.chain import KeywordSampler, warm_up
 from queryworth.segments.sampler.likelihood import new_searches, set_chances
 from queryworth.segments.sampler.model import ABSENT, parts

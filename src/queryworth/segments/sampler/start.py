@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence, Floats
+from queryworth.arrays import Floats
+from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence
 from queryworth.segments.sampler.keyword_update import State
 from queryworth.segments.sampler.model import (
     ABSENT,
