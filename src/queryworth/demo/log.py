@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
-from queryworth.arrays import Indices
+from queryworth.arrays import Floats, Indices
 from queryworth.demo.log_keywords import invent_keywords
 
 PAPER_SEARCHES, PAPER_KEYWORDS = 1_631_336, 120
