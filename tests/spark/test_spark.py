@@ -22,7 +22,7 @@ from queryworth.segments.log.spark_files import read_log
 sql = pytest.importorskip("pyspark.sql", reason="make test-spark runs these")
 
 HERE = "127.0.0.1"
-MANUAL = Path(__file__).parents[2] / "docs" / "large-logs.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "data-scientist.md"
 # These jobs are too short to repay Java's optimising compiler.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 

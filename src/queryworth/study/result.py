@@ -12,7 +12,7 @@ from queryworth.study.instrument import Instrument
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """A table that the data cannot give is empty. Intervals are 95%, and docs/study.md lists every column.
+    """A table that the data cannot give is empty. Intervals are 95%, and docs/reference/outputs.md has the columns.
 
     `left_out` has the reason for each missing equation, and `changes` every other departure that the data forced.
     Clicks are a month's if `monthly`, and otherwise those of the export's period.
