@@ -18,7 +18,7 @@ def data(site):
 
 def test_the_seed_decides_the_files():
     assert site_files(3) == site_files(3)
-    assert site_files(3)[1] != site_files(4)[1]
+    assert site_files(3) != site_files(4)
 
 
 def test_the_readers_know_every_file_as_its_vendors_export(data):

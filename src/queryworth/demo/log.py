@@ -55,11 +55,10 @@ def simulate_log(
     *,
     segments: tuple[int, ...] = (1, 2, 3, 4),
     zero_factor: float = 1.0,
-    flat_shares: bool = False,
 ) -> SimulatedLog:
     """By default, at the paper's scale. Volume follows Zipf's law, so many keywords make a long tail.
 
-    `segments` keeps some of the paper's four. `flat_shares` draws shares from the paper's Dirichlet(1), not Table 6.
+    `segments` keeps some of the paper's four.
     """
     rng, chosen = np.random.default_rng(seed), np.array(segments) - 1
     table = invent_keywords(keywords, rng)
@@ -70,9 +69,7 @@ def simulate_log(
     shift = _centred_effects(covariates, KEYWORD_EFFECTS)[:, :, None]
     slots = rng.normal(MEANS[:, chosen] + shift, np.sqrt(VARIANCES[:, chosen]))
     typical = SHARES[np.arange(keywords) * len(SHARES) // keywords][:, chosen]
-    weights = rng.gamma(
-        np.ones_like(typical) if flat_shares else CONCENTRATION * typical / typical.sum(1, keepdims=True)
-    )
+    weights = rng.gamma(CONCENTRATION * typical / typical.sum(1, keepdims=True))
     shares = weights / weights.sum(axis=1, keepdims=True)
 
     keyword = rng.permutation(np.repeat(np.arange(keywords), volume))

@@ -7,12 +7,13 @@ import numpy as np
 
 from queryworth.demo import site_exports as exports
 from queryworth.demo.site_catalogue import BRAND
-from queryworth.demo.site_market import DOMAIN, Market, simulate_market
+from queryworth.demo.site_market import DOMAIN, simulate_market
 from queryworth.demo.site_paper import paper_tables
 from queryworth.demo.site_traffic import daily_totals, organic_traffic, paid_traffic
 from queryworth.errors import InputError
 
 FEWEST_KEYWORDS, MOST_KEYWORDS = 50, 200_000
+BRAND_TERMS = (BRAND.lower(),)
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,6 @@ class Site:
 
     domain: str
     brand_terms: tuple[str, ...]
-    rivals: tuple[str, ...]
     files: tuple[Path, ...]
 
 
@@ -31,27 +31,21 @@ def write_site(folder: Path, seed: int = 0, *, keywords: int | None = None, pape
     `keywords` sets the size; by default it is the few hundred written by name. With `paper`, the files are plain
     tables whose outcomes follow Nagpal and Petersen's equations, with the parameters in `site_paper`.
     """
-    site, contents = site_files(seed, keywords=keywords, paper=paper)
-    for name, content in zip(site.files, contents, strict=True):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    exported = site_files(seed, keywords=keywords, paper=paper)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in exported.items():
         (folder / name).write_bytes(content)
-    return Site(site.domain, site.brand_terms, site.rivals, tuple(folder / name for name in site.files))
+    return Site(DOMAIN, BRAND_TERMS, tuple(folder / name for name in exported))
 
 
-def site_files(seed: int = 0, *, keywords: int | None = None, paper: bool = False) -> tuple[Site, list[bytes]]:
-    """The site with relative file names, and each file's content. Nothing is written."""
+def site_files(seed: int = 0, *, keywords: int | None = None, paper: bool = False) -> dict[str, bytes]:
+    """Each file's name and content. Nothing is written."""
     if keywords is not None and not FEWEST_KEYWORDS <= keywords <= MOST_KEYWORDS:
         raise InputError(f"A simulated site has {FEWEST_KEYWORDS} to {MOST_KEYWORDS:,} keywords, not {keywords:,}.")
     rng = np.random.default_rng(seed)
     market = simulate_market(rng, keywords)
     if paper:
-        files = {f"{name}.csv": table.write_csv().encode() for name, table in paper_tables(market, rng).items()}
-    else:
-        files = _vendor_files(market, rng)
-    return Site(DOMAIN, (BRAND.lower(),), market.rivals, tuple(map(Path, files))), list(files.values())
-
-
-def _vendor_files(market: Market, rng: np.random.Generator) -> dict[str, bytes]:
+        return {f"{name}.csv": table.write_csv().encode() for name, table in paper_tables(market, rng).items()}
     traffic = organic_traffic(market.keywords, rng)
     return {
         **exports.search_console(traffic, daily_totals(traffic, rng)),

@@ -31,7 +31,6 @@ class Catalogue:
     contenders: pl.DataFrame
     overlap: Floats
     other_pages: dict[str, str]
-    rivals: tuple[str, ...]
 
 
 def domain_of(name: str) -> str:
@@ -51,8 +50,7 @@ def catalogue(rng: np.random.Generator) -> Catalogue:
         overlap += [[len(wanted & title) / len(wanted) for title in titles] for wanted in map(_stems, phrases)]
         contenders += [{"topic": number, **page} for page in pages]
         keywords += [_keyword(number, topic, kind, phrase, order) for order, phrase in enumerate(phrases)]
-    rivals = tuple(domain_of(name) for name in list(book["sites"]["shops"])[:3])
-    return Catalogue(pl.DataFrame(keywords), pl.DataFrame(contenders), np.array(overlap), book["pages"], rivals)
+    return Catalogue(pl.DataFrame(keywords), pl.DataFrame(contenders), np.array(overlap), book["pages"])
 
 
 def _keyword(number: int, topic: dict[str, Any], kind: dict[str, Any], phrase: str, order: int) -> dict[str, Any]:

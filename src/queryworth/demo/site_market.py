@@ -24,7 +24,6 @@ class Market:
     keywords: pl.DataFrame
     results: pl.DataFrame
     pages: pl.DataFrame
-    rivals: tuple[str, ...]
 
 
 def rounded_volume(searches: Floats) -> Floats:
@@ -80,7 +79,7 @@ def simulate_market(rng: np.random.Generator, size: int | None = None) -> Market
         "title": [*book.other_pages.values()],
     }
     pages = pl.concat([page.drop_nulls().unique("url", maintain_order=True), pl.DataFrame(others)], how="diagonal")
-    return Market(_with_demand(keywords, rng), results, pages, book.rivals)
+    return Market(_with_demand(keywords, rng), results, pages)
 
 
 def _sized(book: Catalogue, size: int, rng: np.random.Generator) -> tuple[pl.DataFrame, pl.DataFrame, Floats]:
