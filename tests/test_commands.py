@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ import pytest
 
 import queryworth as qw
 from queryworth.cli.app import run
-from queryworth.report.plan_files import NAMES
+from queryworth.report.outputs import file_names
 
 QUERIES = "Top queries,Clicks,Impressions,CTR,Position\nwool socks,30,900,3.33%,6.2\nacme socks,80,200,40%,1.2\n"
 
@@ -20,7 +21,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_the_demo_plans_a_simulated_site_through_the_readers(folder, capsys):
     assert run(["demo", "--out", "a démo"]) == 0
-    assert all((folder / "a démo" / name).is_file() for name in NAMES)
+    assert all((folder / "a démo" / name).is_file() for name in file_names("plan"))
     plan, shown = qw.load("a démo"), capsys.readouterr().out
     assert "Simulated" in shown and "more clicks a month" in shown
     assert {"create", "improve", "retitle", "keep"} <= set(plan.pages["action"])
@@ -78,9 +79,38 @@ def test_bad_input_gets_one_message_and_leaves_earlier_output(folder, capsys, ar
     assert list(earlier.parent.iterdir()) == [earlier]
 
 
+@pytest.mark.parametrize("command", ["plan", "study", "segments"])
+def test_a_file_of_the_users_in_the_way_is_found_before_any_work(folder, capsys, command):
+    (folder / "keywords.csv").write_text("mine")
+    assert run([command, "absent.csv", "--out", "."]) == 2
+    assert "keywords.csv was not written by queryworth" in capsys.readouterr().err
+
+
+def test_a_folder_that_cannot_be_written_is_found_before_any_work(capsys, monkeypatch):
+    assert run(["plan", "absent.csv", "--out", "Queries.csv/plan"]) == 2
+    assert "Queries.csv is a file" in capsys.readouterr().err
+    # Permissions would not stop a test that is run as root.
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    assert run(["plan", "absent.csv"]) == 2
+    assert "is read-only" in capsys.readouterr().err
+
+
+def test_a_reader_that_leaves_early_gets_no_traceback():
+    command = [sys.executable, "-m", "queryworth", "inspect", "Queries.csv", "--table", "traffic"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_a_terminal_that_lacks_a_letter_gets_no_traceback():
+    command = [sys.executable, "-m", "queryworth", "settings", "設定.toml"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert done.returncode == 0 and b"Wrote ??.toml" in done.stdout
+
+
 def test_help_loads_no_heavy_library():
     probe = "import sys; from queryworth.cli.app import run; run(['-h']); sys.exit(sys.modules.keys() & {} or 0)"
-    heavy = {"polars", "numpy", "scipy", "sklearn", "altair", "numba", "duckdb"}
+    heavy = {"polars", "numpy", "scipy", "sklearn", "vl_convert", "numba", "duckdb"}
     assert subprocess.run([sys.executable, "-c", probe.format(heavy)], capture_output=True).returncode == 0
 
 

@@ -12,12 +12,17 @@ from web.serving import queries
 
 from queryworth.planning import edits
 from queryworth.planning.settings import Settings, descriptions
+from queryworth.progress import silent
+from queryworth.report.advice import LABELS
 from queryworth.sources.preview import preview
 from queryworth.sources.usable import read_usable
 from queryworth.web.forms import fields_of, filled
 from queryworth.web.jobs import Jobs
+from queryworth.web.kinds import KINDS
+from queryworth.web.options import ReadingOptions
 from queryworth.web.projects import new_project
 from queryworth.web.rendering import in_page_terms
+from queryworth.web.tasks import read_shelf
 from queryworth.web.uploads import safe_name
 
 
@@ -41,19 +46,30 @@ def test_every_setting_but_the_groups_has_a_control_and_an_empty_one_is_the_defa
     assert filled(settings, form, fields.values()) == Settings(brand=("a",), exclude=("a", "b"), propose_brand=False)
 
 
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("Give its length, as in --days 90, or add a file.", "Give its length under “Days”, or add a file."),
-        ("Give its domain, as in --site example.com.", "Give its domain under “Site”."),
-        ('Say which: --column "Their header=keyword".', "Say which under “Columns”."),
-        ("Say which is yours with --site.", "Say which is yours under “Site”."),
-        ("For one, give --market.", "For one, give “Market”."),
-        ("my--site.csv is empty.", "my--site.csv is empty."),
-    ],
-)
-def test_messages_point_to_the_page_and_not_to_options(message, shown):
-    assert in_page_terms(message) == shown
+def test_messages_point_to_the_page_and_not_to_commands():
+    assert (
+        in_page_terms("Give it to `queryworth segments`, or give --site.")
+        == "Give it to the Segments tab, or set “Site”."
+    )
+
+
+def test_every_option_in_advice_has_a_control_of_that_label():
+    forms = [Settings(), ReadingOptions(), *(kind.options() for kind in KINDS.values())]
+    labels = {field.label for form in forms for field in fields_of(form).values()}
+    # The Files tab has these two of its own.
+    assert set(LABELS.values()) <= labels | {"Brand terms", "Columns"}
+
+
+def test_files_are_read_again_only_when_they_or_their_meanings_change(tmp_path):
+    project = new_project(tmp_path)
+    (project.folder / "files").mkdir()
+    (file := project.folder / "files" / "list.csv").write_text("keyword,Guess\nboots,10")
+    first = read_shelf(project, "files", silent)
+    assert read_shelf(project, "files", silent) is first
+    project.update(columns={"files/list.csv": {"Guess": "volume"}})
+    assert read_shelf(project, "files", silent).data.keywords["volume"].to_list() == [10]
+    file.write_text("keyword,Guess\nboots,200")
+    assert read_shelf(project, "files", silent).data.keywords["volume"].to_list() == [200]
 
 
 def test_each_refused_file_is_set_aside_but_a_clash_between_files_blames_none(tmp_path, monkeypatch):

@@ -1,5 +1,8 @@
 """The `queryworth` command. Each command's module imports the library inside its function, to keep `--help` quick."""
 
+import gc
+import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -8,16 +11,18 @@ from cyclopts import App, CycloptsError, Parameter
 from queryworth.cli.backtest import backtest
 from queryworth.cli.demo import demo
 from queryworth.cli.inspect import inspect
-from queryworth.cli.plan import plan, settings
+from queryworth.cli.plan import plan
 from queryworth.cli.pull import pull
 from queryworth.cli.review import review
 from queryworth.cli.segments import segments
 from queryworth.cli.serve import serve
+from queryworth.cli.settings import settings
 from queryworth.cli.study import study
 from queryworth.cli.titles import titles
 from queryworth.errors import InputError
+from queryworth.garbage import collect_rarely
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 app = App(
     name="queryworth",
@@ -26,16 +31,8 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-app.command(serve)
-app.command(demo)
-app.command(plan)
-app.command(review)
-app.command(settings)
-app.command(inspect)
-app.command(backtest)
-app.command(titles)
-app.command(study)
-app.command(segments)
+for command in (serve, demo, plan, review, settings, inspect, backtest, titles, study, segments):
+    app.command(command)
 app.command(pull)
 
 
@@ -49,8 +46,19 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         print("queryworth: stopped. Earlier output is unchanged.", file=sys.stderr)
         return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
     return 0
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    collect_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A keyword that the terminal's encoding lacks must not end a finished job in a traceback.
+        sys.stdout.reconfigure(errors="replace")
+    status = run(sys.argv[1:])
+    # Spares the exit a last search for garbage through every library's objects.
+    gc.freeze()
+    sys.exit(status)

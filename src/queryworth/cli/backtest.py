@@ -31,11 +31,10 @@ def backtest(
     from queryworth.planning import backtest as testing
     from queryworth.planning.brand import with_brand
     from queryworth.report.backtest_files import show_backtest
-    from queryworth.report.folder import require_replaceable
-    from queryworth.report.outputs import write
+    from queryworth.report.outputs import require_writable, write
     from queryworth.report.terminal import say
 
-    require_replaceable(out, "backtest", ("report.html", "scores.csv"))
+    require_writable(out, "backtest")
     with working() as progress:
         data = reading.read(stage(progress, 0, 0.1))
         result = testing.backtest(

@@ -29,8 +29,10 @@ def demo(*, segments: bool = False, out: Path | None = None, seed: int = 0) -> N
 def _plan_demo(out: Path, seed: int) -> None:
     from queryworth.demo.plan import demo_inputs
     from queryworth.report.folder import replace_files
+    from queryworth.report.outputs import require_writable
     from queryworth.report.terminal import say
 
+    require_writable(out, "plan")
     (exports, settings), folder = demo_inputs(seed), out / "exports"
     replace_files(folder, "demo", exports)
     say(f"Simulated exports of a made-up coffee shop are in {folder}.\n", "dim")
@@ -40,8 +42,10 @@ def _plan_demo(out: Path, seed: int) -> None:
 def _segments_demo(out: Path, seed: int) -> None:
     from queryworth.demo.log import write_log
     from queryworth.report.folder import replace_files
+    from queryworth.report.outputs import require_writable
     from queryworth.report.terminal import say
 
+    require_writable(out, "segments")
     exports = out / "exports"
     with TemporaryDirectory() as scratch:
         log, keywords = write_log(Path(scratch), seed)

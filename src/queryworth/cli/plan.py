@@ -1,17 +1,15 @@
-"""`queryworth plan` and `queryworth settings`."""
+"""`queryworth plan`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from queryworth.cli.reading import Reading
+from queryworth.cli.settings import chosen_settings
 from queryworth.cli.working import working
-from queryworth.errors import InputError
 from queryworth.progress import stage
 
 if TYPE_CHECKING:
     from queryworth.planning.settings import Settings
-
-SETTINGS_FILE = Path("queryworth.toml")
 
 
 def plan(
@@ -53,13 +51,10 @@ def plan(
     out
         The folder for the report, workbook and tables.
     """
-    from queryworth.planning.settings import overridden
-
-    kept = kept_settings(settings)
-    chosen = overridden(
-        kept,
+    chosen = chosen_settings(
+        settings,
+        brand,
         site=site,
-        brand=[*kept.brand, *(brand or ())],
         days=days,
         pages=pages,
         budget_hours=hours,
@@ -70,27 +65,14 @@ def plan(
     run_plan(reading, chosen, out)
 
 
-def kept_settings(file: Path | None) -> "Settings":
-    """Those of the file named, or else of this folder's, or else the defaults."""
-    from queryworth.planning.settings import Settings, read_settings
-    from queryworth.report.terminal import say
-
-    if file is None and not SETTINGS_FILE.exists():
-        return Settings()
-    say(f"Using the settings in {file or SETTINGS_FILE}.", "dim")
-    return read_settings(file or SETTINGS_FILE)
-
-
 def run_plan(reading: Reading, settings: "Settings", out: Path) -> None:
     """Read, plan, write and show."""
     from queryworth.planning import planner
-    from queryworth.report.folder import require_replaceable
-    from queryworth.report.outputs import load, write
-    from queryworth.report.plan_files import NAMES
+    from queryworth.report.outputs import load, require_writable, write
     from queryworth.report.plan_terminal import show_plan
     from queryworth.report.terminal import say
 
-    require_replaceable(out, "plan", NAMES)
+    require_writable(out, "plan")
     with working() as progress:
         fit = load(settings.segments, "segments") if settings.segments else None
         data = reading.read(stage(progress, 0, 0.2))
@@ -99,16 +81,3 @@ def run_plan(reading: Reading, settings: "Settings", out: Path) -> None:
         write(result, out)
     show_plan(result)
     say(f"\nOpen {out / 'report.html'}. The workbook and the tables are beside it.", "bold")
-
-
-def settings(file: Path = SETTINGS_FILE, /) -> None:
-    """Write a settings file that explains every choice and assumption, to edit and keep across runs."""
-    from queryworth.planning.settings import Settings, settings_text
-    from queryworth.report.terminal import say
-
-    try:
-        with file.open("x", encoding="utf-8") as opened:
-            opened.write(settings_text(Settings()))
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}. Give another name.") from error
-    say(f"Wrote {file}. Edit it, then run `queryworth plan` here, or anywhere with --settings.")

@@ -28,10 +28,11 @@ def review(
         The folder for the report.
     """
     from queryworth.planning import review as reviewing
-    from queryworth.report.outputs import load, write
+    from queryworth.report.outputs import load, require_writable, write
     from queryworth.report.review_files import show_review
     from queryworth.report.terminal import say
 
+    require_writable(out, "review")
     with working() as progress:
         result = reviewing.review(load(plan_dir, "plan"), reading.read(progress), worked=worked, days=days)
         write(result, out)

@@ -2,15 +2,13 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from queryworth.cli.reading import column_meanings
 from queryworth.cli.working import working
-
-if TYPE_CHECKING:
-    from queryworth.segments.result import SegmentFit
+from queryworth.progress import stage
 
 
 def segments(
@@ -89,15 +87,14 @@ def segments(
     out
         The folder to write to.
     """
-    from queryworth.progress import stage
-    from queryworth.report.folder import require_replaceable
-    from queryworth.report.outputs import write
+    from queryworth.report.outputs import require_writable, write
+    from queryworth.report.terminal import say
     from queryworth.segments.counting import count_searches
     from queryworth.segments.log.spark_files import read_log
     from queryworth.segments.log.spark_session import spark_session
     from queryworth.segments.settings import Sampling, require_segments
 
-    require_replaceable(out, "segments")
+    require_writable(out, "segments")
     require_segments(segments)
     limits = {"max_sweeps": max_sweeps, "max_keywords": max_keywords}
     sampling = Sampling(**{name: limit for name, limit in limits.items() if limit is not None})
@@ -122,33 +119,12 @@ def segments(
         )
         cluster.close()
         # Only now, so that a bad log is refused without waiting for the sampler's libraries.
+        from queryworth.report.segments_terminal import show_segments
         from queryworth.segments.fitting import fit_segments
 
         fitting = stage(progress, 0.05, 0.95)
         fit = fit_segments(counts, segments, method, seed, popularity=popularity, sampling=sampling, progress=fitting)
         progress("Writing the report", 0.95)
         write(fit, out)
-    _show(fit, out)
-
-
-def _show(fit: "SegmentFit", out: Path) -> None:
-    from queryworth.report import segments_tables as tables
-    from queryworth.report.terminal import say, show_checks, show_table
-
-    show_checks(check for check in fit.checks if check.status == "fail")
-    say(
-        f"Searcher segments in {fit.exploration.sample_searches:,} searches of {fit.keywords.height:,} keywords", "bold"
-    )
-    show_table(tables.profiles(fit), "Segments (95% intervals)")
-    counted = tables.leanings(fit)
-    for leans, title in {"ads": "ads", "seo": "SEO"}.items():
-        if counted[leans]:
-            heading = f"Keywords that lean to {title}: {counted[leans]:,} (80% ranges)"
-            show_table(tables.keywords(fit, leans, 5), heading)
-    say()
-    say(tables.popularity_reading(fit))
-    for check in fit.checks:
-        if check.status == "pass" and check.name in ("convergence", "number of segments", "set aside"):
-            say(check.finding)
-    show_checks(check for check in fit.checks if check.status == "review")
+    show_segments(fit)
     say(f"\nThe report is {out / 'report.html'}")

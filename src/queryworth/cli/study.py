@@ -1,14 +1,11 @@
 """`queryworth study`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from queryworth.cli.reading import Reading
 from queryworth.cli.working import working
 from queryworth.progress import stage
-
-if TYPE_CHECKING:
-    from queryworth.study.result import Study
 
 
 def study(
@@ -54,11 +51,12 @@ def study(
         The folder to write to.
     """
     from queryworth.planning.brand import with_brand
-    from queryworth.report.folder import require_replaceable
-    from queryworth.report.outputs import write
+    from queryworth.report.outputs import require_writable, write
+    from queryworth.report.study_terminal import show_study
+    from queryworth.report.terminal import say
     from queryworth.study.fitting import fit_study
 
-    require_replaceable(out, "study")
+    require_writable(out, "study")
     with working() as progress:
         data = reading.read(stage(progress, 0, 0.25))
         result = fit_study(
@@ -76,18 +74,5 @@ def study(
         )
         progress("Writing the report", 0.85)
         write(result, out)
-    _show(result, out)
-
-
-def _show(result: "Study", out: Path) -> None:
-    from queryworth.report import study_tables
-    from queryworth.report.terminal import say, show_checks, show_table
-
-    say(f"Study of {result.subject}: {result.fit.rows:,} rows, log-likelihood {result.log_likelihood:,.2f}", "bold")
-    show_table(study_tables.estimates(result), f"Estimates ({result.fit.standard_errors} standard errors)")
-    show_table(study_tables.keywords(result, 10, brief=True), "Top keywords")
-    say()
-    show_checks(result.checks)
-    for change in result.changes:
-        say(f"changed: {change}")
+    show_study(result)
     say(f"\nThe report is {out / 'report.html'}")

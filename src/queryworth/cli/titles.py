@@ -5,8 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from queryworth.cli.plan import kept_settings
 from queryworth.cli.reading import Reading
+from queryworth.cli.settings import chosen_settings
 from queryworth.cli.working import working
 from queryworth.progress import stage
 
@@ -49,16 +49,14 @@ def titles(
     out
         The folder to write to.
     """
-    from queryworth.planning.settings import overridden
     from queryworth.planning.titles import compare_titles
-    from queryworth.report.folder import require_replaceable
-    from queryworth.report.outputs import write
+    from queryworth.report.outputs import require_writable, write
     from queryworth.report.terminal import say
-    from queryworth.report.titles_files import NAMES, show_titles
+    from queryworth.report.titles_files import show_titles
     from queryworth.sources.title_pairs import read_title_pairs
 
-    kept = kept_settings(settings)
-    require_replaceable(out, "titles", NAMES)
+    chosen = chosen_settings(settings, brand, site=site, days=days)
+    require_writable(out, "titles")
     with working() as progress:
         result = compare_titles(
             reading.read(stage(progress, 0, 0.2)) if reading else None,
@@ -66,7 +64,7 @@ def titles(
             titles=title or (),
             url=url,
             pairs=read_title_pairs(pairs, reading.encoding if reading else None) if pairs else None,
-            settings=overridden(kept, site=site, brand=[*kept.brand, *(brand or ())], days=days),
+            settings=chosen,
             progress=stage(progress, 0.2, 1),
         )
         write(result, out)

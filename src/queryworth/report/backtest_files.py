@@ -9,8 +9,9 @@ from queryworth.planning.backtest import Backtest
 from queryworth.planning.backtest_clicks import NEW_KEYWORDS, NEXT_PERIOD
 from queryworth.planning.backtest_ranks import AMONG_RIVALS, NEW_PAGES, TRACKED_PAGES
 from queryworth.planning.backtest_scores import OURS, PAPER
+from queryworth.report.charts import ACCENT, CONTRAST, QUIET, amount, colours, layer, svg
 from queryworth.report.csv_text import csv_bytes
-from queryworth.report.figures import UNKNOWN, Table, fixed, percent, spelled
+from queryworth.report.figures import UNKNOWN, Table, figures_beside_labels, fixed, percent, spelled
 from queryworth.report.html import render
 from queryworth.report.saved import Output
 from queryworth.report.terminal import say, show_checks, show_table
@@ -73,35 +74,32 @@ def show_backtest(backtest: Backtest) -> None:
 
 
 def _table(rows: pl.DataFrame) -> Table:
-    shown = rows.with_columns(
-        pl.col("forecast").str.strip_prefix("the "), interval=pl.concat_list("skill_low", "skill_high")
-    )
+    intervals = [
+        UNKNOWN if None in ends else " to ".join(map(percent, ends)) for ends in rows["skill_low", "skill_high"].rows()
+    ]
     table = spelled(
-        shown,
+        rows.with_columns(pl.col("forecast").str.strip_prefix("the "), interval=pl.Series(intervals)),
         {
             "forecast": "Forecast",
             "error": ("Error", fixed(3 if (rows["error"] < 10).all() else 1)),
             "skill": ("Error removed", percent),
-            "interval": ("95% interval", lambda ends: UNKNOWN if None in ends else " to ".join(map(percent, ends))),
+            "interval": "95% interval",
             "coverage": ("80% ranges held", percent),
         },
     )
-    return Table(table.headers, [False, True, True, True, True], table.rows)
+    return figures_beside_labels(table.headers, table.rows)
 
 
 def _chart(points: pl.DataFrame, measure: str) -> str:
-    import altair as alt
-
-    from queryworth.report.charts import ACCENT, CONTRAST, QUIET, svg
-
     top = min(1.0, 1.1 * float(points.select(pl.max_horizontal("predicted", "observed").max()).item()))
-    scale, axis = alt.Scale(domain=[0, top], nice=False), alt.Axis(format="~%", tickCount=5)
-    x = alt.X("predicted:Q", title=f"Forecast {measure}", scale=scale, axis=axis)
-    y = alt.Y("observed:Q", title="What happened", scale=scale, axis=axis)
-    diagonal = alt.Chart(pl.DataFrame({"predicted": [0.0, top], "observed": [0.0, top]}))
-    colour = alt.Color("forecast:N", scale=alt.Scale(domain=[OURS, PAPER], range=[ACCENT, CONTRAST]))
-    lines = alt.Chart(points).mark_line(point=True).encode(x, y, colour)
-    return svg(diagonal.mark_line(color=QUIET, strokeDash=[4, 4]).encode(x, y) + lines)
+    both = {"scale": {"domain": [0, top], "nice": False}, "axis": {"format": "~%", "tickCount": 5}}
+    x, y = amount("predicted", title=f"Forecast {measure}", **both), amount("observed", title="What happened", **both)
+    diagonal = pl.DataFrame({"predicted": [0.0, top], "observed": [0.0, top]})
+    colour = colours("forecast", {OURS: ACCENT, PAPER: CONTRAST})
+    return svg(
+        layer(diagonal, {"type": "line", "color": QUIET, "strokeDash": [4, 4]}, x=x, y=y),
+        layer(points, {"type": "line", "point": True}, x=x, y=y, color=colour),
+    )
 
 
 def _files(backtest: Backtest) -> dict[str, bytes]:

@@ -1,15 +1,24 @@
-"""Altair charts, drawn once as SVG in the reports' look."""
+"""Charts as Vega-Lite specifications, drawn once as SVG in the reports' look.
+
+They are plain dictionaries, since importing Altair takes longer than drawing all of a report's charts.
+"""
 
 import base64
+from collections.abc import Mapping
+from typing import Any
 
-import altair as alt
+import polars as pl
 import vl_convert
+
+Spec = dict[str, Any]
 
 INK, MUTED, RULE = "#1c2430", "#5d6877", "#e3e7ec"
 ACCENT, CONTRAST, QUIET = "#0f6e6a", "#c2571a", "#98a2b0"
 PALETTE = [ACCENT, CONTRAST, "#3b5ba9", "#b0407e", "#8a7a12", "#5d6877", "#5aa9d6", "#6b9e3f"]
 # Narrow enough for its text to stay legible when a phone scales it down.
 WIDTH, HEIGHT = 420, 220
+# The height of a chart that has a row for each category.
+ROW_HEIGHT = {"step": 24}
 
 _LABELS = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 13, "titleFontSize": 13, "titleFontWeight": 400}
 _THEME = {
@@ -26,8 +35,28 @@ _THEME = {
 }
 
 
-def svg(chart: alt.TopLevelMixin) -> str:
-    """The chart as a data URL for the `figure` macro. As an image, nothing in it can run."""
-    spec = chart.to_dict(validate=False) | {"config": _THEME}
+def amount(field: str, **options: object) -> Spec:
+    return {"field": field, "type": "quantitative", **options}
+
+
+def category(field: str, **options: object) -> Spec:
+    return {"field": field, "type": "nominal", **options}
+
+
+def colours(field: str, by_value: Mapping[str, str], **options: object) -> Spec:
+    return category(field, scale={"domain": list(by_value), "range": list(by_value.values())}, **options)
+
+
+def layer(rows: pl.DataFrame, mark: str | Spec, **encoding: Spec) -> Spec:
+    """`encoding` has a field for each of Vega-Lite's channels, such as x or color."""
+    # The far end of a range takes its type from the near end.
+    encoding |= {end: {"field": encoding[end]["field"]} for end in ("x2", "y2") if end in encoding}
+    fields = {channel["field"] for channel in encoding.values()}
+    return {"data": {"values": rows.select(sorted(fields)).to_dicts()}, "mark": mark, "encoding": encoding}
+
+
+def svg(*layers: Spec, **size: int | Spec) -> str:
+    """The layers, the last on top, as a data URL for the `figure` macro. As an image, nothing in it can run."""
+    spec = {"layer": list(layers), "config": _THEME, **size}
     drawn = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     return "data:image/svg+xml;base64," + base64.b64encode(drawn.encode()).decode()

@@ -1,7 +1,8 @@
 """How a value is spelled for a reader, in pages and in the terminal alike."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -15,7 +16,7 @@ def number(value: float | None, decimals: int | None = None) -> str:
         return UNKNOWN
     if decimals is None:
         decimals = 0 if abs(value) >= 10 or float(value).is_integer() else 1 if abs(value) >= 0.95 else 2
-    return f"{round(value, decimals) + 0.0:,.{decimals}f}"
+    return f"{value:z,.{decimals}f}"
 
 
 def percent(share: float | None, decimals: int | None = None) -> str:
@@ -49,14 +50,21 @@ class Table:
     rows: list[list[str]]
 
 
+def figures_beside_labels(headers: list[str], rows: list[list[str]]) -> Table:
+    """Every column but the first holds figures, though some were spelled already."""
+    return Table(headers, [at > 0 for at in range(len(headers))], rows)
+
+
 Spelling = str | tuple[str, Callable[[Any], str]]
 
 
-def spelled(frame: pl.DataFrame, columns: Mapping[str, Spelling] | Sequence[str] | None = None) -> Table:
+def spelled(frame: pl.DataFrame, columns: Mapping[str, Spelling] | None = None) -> Table:
     """`columns` maps each column to show to its header, or to (header, formatter)."""
-    if not isinstance(columns, Mapping):
-        columns = {name: name.replace("_", " ").capitalize() for name in columns or frame.columns}
+    if columns is None:
+        columns = {name: name.replace("_", " ").capitalize() for name in frame.columns}
     spellings = [(spelling, text) if isinstance(spelling, str) else spelling for spelling in columns.values()]
     shown = frame.select(pl.selectors.by_name(list(columns)))
-    rows = [[spell(value) for value, (_, spell) in zip(row, spellings, strict=True)] for row in shown.iter_rows()]
+    # A long column repeats its values.
+    cells = [map(cache(spell), column.to_list()) for column, (_, spell) in zip(shown, spellings, strict=True)]
+    rows = list(map(list, zip(*cells, strict=True)))
     return Table([header for header, _ in spellings], [kind.is_numeric() for kind in shown.dtypes], rows)

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from queryworth.errors import InputError
@@ -13,26 +15,40 @@ MANIFEST = ".queryworth.json"
 _ELSEWHERE = "or choose another folder with --out."
 
 
-def require_replaceable(folder: Path, kind: str, names: Iterable[str] = ("report.html",)) -> dict[str, list[str]]:
-    """Refuse a folder where writing would lose something; call it before long work too. Returns our files there."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder. Move it, {_ELSEWHERE}")
-    ours = _our_files(folder, kind)
-    for name in {*names, *ours}:
-        file = folder / name
-        if file.exists() and name not in ours:
-            raise InputError(f"{file} was not written by queryworth, so it is left alone. Move it, {_ELSEWHERE}")
-        if file.exists() and not (file.is_file() and _digest(file.read_bytes()) in ours[name]):
-            raise InputError(
-                f"{file} has been edited since it was written, so it is left alone. Rename it, {_ELSEWHERE}"
-            )
-    return ours
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder}: {error.strerror}. Close any program that has its files open, {_ELSEWHERE}"
+        ) from error
+
+
+def require_replaceable(folder: Path, kind: str, names: Iterable[str]) -> dict[str, list[str]]:
+    """Refuse a folder where writing would fail, or lose something. Returns our files there."""
+    with _writing_to(folder):
+        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is a file, not a folder. Move it, {_ELSEWHERE}")
+        if not os.access(nearest, os.W_OK):
+            raise InputError(f"{nearest} is read-only. Allow writing there, {_ELSEWHERE}")
+        ours = _our_files(folder, kind)
+        for name in sorted({*names, *ours}):
+            file = folder / name
+            if file.exists() and name not in ours:
+                raise InputError(f"{file} was not written by queryworth, so it is left alone. Move it, {_ELSEWHERE}")
+            if file.exists() and not (file.is_file() and _digest(file.read_bytes()) in ours[name]):
+                raise InputError(
+                    f"{file} has been edited since it was written, so it is left alone. Rename it, {_ELSEWHERE}"
+                )
+        return ours
 
 
 def replace_files(folder: Path, kind: str, files: Mapping[str, bytes]) -> None:
     """Make `files` this kind's output in `folder`. On any failure the earlier output stays whole."""
-    try:
-        earlier = require_replaceable(folder, kind, files)
+    earlier = require_replaceable(folder, kind, files)
+    with _writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         digests = {name: [_digest(content)] for name, content in files.items()}
         with tempfile.TemporaryDirectory(dir=folder, prefix=".queryworth-") as scratch:
@@ -44,10 +60,6 @@ def replace_files(folder: Path, kind: str, files: Mapping[str, bytes]) -> None:
             _write_manifest(folder, staged, kind, both)
             _swap(folder, staged, sorted(both))
             _write_manifest(folder, staged, kind, digests)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror}. Close any program that has its files open, {_ELSEWHERE}"
-        ) from error
 
 
 def _swap(folder: Path, staged: Path, names: list[str]) -> None:

@@ -6,17 +6,29 @@ from pathlib import Path
 from typing import Any
 
 from queryworth.errors import InputError
-from queryworth.report.folder import replace_files
+from queryworth.report.folder import replace_files, require_replaceable
 from queryworth.report.saved import Output
 
-# Result class -> its kind, and the module in this package whose OUTPUT describes it. Imported on first use.
+# Result class -> its kind, which the OUTPUT in `<kind>_files.py` describes. That is imported on first use.
 KINDS = {
-    "Study": ("study", "study_files"),
-    "SegmentFit": ("segments", "segments_files"),
-    "Backtest": ("backtest", "backtest_files"),
-    "TitleComparison": ("titles", "titles_files"),
-    "Plan": ("plan", "plan_files"),
-    "Review": ("review", "review_files"),
+    "Study": "study",
+    "SegmentFit": "segments",
+    "Backtest": "backtest",
+    "TitleComparison": "titles",
+    "Plan": "plan",
+    "Review": "review",
+}
+# What each kind may write beside its report and its saved form. Here, so that asking loads no model.
+_FURTHER_FILES = {
+    "study": """keywords.csv coefficients.csv errors.csv summary.csv relevance-summary.csv results-pages.csv
+        marginal-effects.csv comparison.csv claims.csv rows.csv""",
+    "segments": """keywords.csv segments.csv parameters.csv mix-by-popularity.csv popularity-effects.csv
+        click-distribution.csv errors.csv comparison.csv log-clicks.csv log-dual-clicks.csv log-statistics.csv
+        log-sponsored-quartiles.csv log-correlations.csv draws.json""",
+    "backtest": "scores.csv",
+    "titles": "titles.csv rivals.csv",
+    "plan": "plan.xlsx keywords.csv pages.csv",
+    "review": "pages.csv",
 }
 
 
@@ -24,7 +36,7 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
     """Write a result's report, tables and saved form into `folder`. Returns the files."""
     if type(result).__name__ not in KINDS:
         raise InputError(f"A {type(result).__name__} cannot be written. These can: {', '.join(KINDS)}.")
-    output = _output(KINDS[type(result).__name__][1])
+    output = _output(KINDS[type(result).__name__])
     files = {**output.files(result), f"{output.kind}.json": output.encode(result)}
     replace_files(Path(folder), output.kind, files)
     return [Path(folder, name) for name in files]
@@ -32,15 +44,27 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
 
 def load(path: str | PathLike[str], kind: str | None = None) -> Any:
     """The result that `write` stored, from its folder or its JSON file. With `kind`, such as "plan", only that."""
-    path, wanted = Path(path), {name: module for name, module in KINDS.values() if kind in (name, None)}
-    for name, module in wanted.items():
+    path, wanted = Path(path), [name for name in KINDS.values() if kind in (name, None)]
+    for name in wanted:
         file = path if path.name == f"{name}.json" else path / f"{name}.json"
-        if file.is_file():
-            return _output(module).decode(file)
+        try:
+            if file.is_file():
+                return _output(name).decode(file)
+        except OSError as error:
+            raise InputError(f"Cannot read {file}: {error.strerror}.") from error
     names = ", ".join(f"{name}.json" for name in wanted)
     raise InputError(f"{path} holds no saved result ({names}). Give a folder that queryworth wrote.")
 
 
-def _output(module: str) -> Output[Any]:
-    output: Output[Any] = import_module(f"queryworth.report.{module}").OUTPUT
+def file_names(kind: str) -> list[str]:
+    return ["report.html", f"{kind}.json", *_FURTHER_FILES[kind].split()]
+
+
+def require_writable(folder: Path, kind: str) -> None:
+    """Refuse now, before long work, a folder that `write` would refuse after it."""
+    require_replaceable(folder, kind, file_names(kind))
+
+
+def _output(kind: str) -> Output[Any]:
+    output: Output[Any] = import_module(f"queryworth.report.{kind}_files").OUTPUT
     return output

@@ -4,9 +4,8 @@ import polars as pl
 
 from queryworth.planning.result import Plan
 from queryworth.report.csv_text import csv_bytes
+from queryworth.report.plan_tables import DECIMALS
 from queryworth.report.saved import Output
-
-NAMES = ("report.html", "plan.xlsx", "keywords.csv", "pages.csv", "plan.json")
 
 
 def _files(plan: Plan) -> dict[str, bytes]:
@@ -23,7 +22,7 @@ def _files(plan: Plan) -> dict[str, bytes]:
 
 
 def _csv(table: pl.DataFrame) -> bytes:
-    return csv_bytes(table.with_columns(pl.col(pl.Float64).round(6)))
+    return csv_bytes(table.with_columns(pl.col(pl.Float64).round(DECIMALS)))
 
 
 OUTPUT = Output("plan", 1, Plan, _files)

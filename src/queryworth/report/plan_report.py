@@ -65,9 +65,9 @@ def plan_page(plan: Plan) -> bytes:
 
 
 def _listing(plan: Plan, rows: pl.DataFrame, wanted: Sequence[str], first: int, most: int) -> Listing:
-    shown = plan_tables.readable(
-        plan, rows.head(most) if "range" in wanted else rows.head(most).drop("gain_low", strict=False)
-    )
+    shown = plan_tables.readable(plan, rows.head(most))
+    if "range" in wanted:
+        shown = plan_tables.with_range(shown)
     columns = [name for name in wanted if shown[name].count()] or list(wanted[:1])
     table = figures.spelled(shown, plan_tables.spellings(columns))
     bases = dict.fromkeys(_MEASURED | {"clicks_now"}, "measured") | {
@@ -77,8 +77,9 @@ def _listing(plan: Plan, rows: pl.DataFrame, wanted: Sequence[str], first: int, 
     for name, (source, marks) in _INEXACT.items():
         if source in shown.columns and name in columns:
             marked, at = shown[source].replace_strict(marks, default=None, return_dtype=pl.String), columns.index(name)
-            for row in marked.is_not_null().arg_true():
-                table.rows[row][at] = f"{marked[row]} {table.rows[row][at]}"
+            for row, mark in zip(table.rows, marked.to_list(), strict=True):
+                if mark:
+                    row[at] = f"{mark} {row[at]}"
             if name == "clicks_now" and "measured" not in shown[source]:
                 bases[name] = plan.curve.basis
     return Listing(columns, [bases.get(name, "") for name in columns], table, first, rows.height)

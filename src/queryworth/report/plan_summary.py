@@ -2,6 +2,7 @@
 
 from queryworth.planning.actions import ACTIONS, KEEP
 from queryworth.planning.result import Plan
+from queryworth.plurals import counted
 from queryworth.report.figures import number
 
 BASES = {
@@ -31,10 +32,6 @@ def per(plan: Plan) -> str:
 def roughly(value: float | None) -> str:
     """Two significant figures: a forecast has no more."""
     return number(value if value is None else float(f"{value:.2g}"))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def money(plan: Plan, amount: float | None) -> str:
@@ -72,15 +69,17 @@ def answer(plan: Plan) -> list[str]:
 
 def _work(plan: Plan) -> str:
     actions = plan.pages.filter("chosen")["action"]
-    jobs = [f"{action} {count:,}" for action in ACTIONS if action != KEEP and (count := (actions == action).sum())]
-    jobs[0] = f"{jobs[0]} {'page' if jobs[0].endswith(' 1') else 'pages'}"
+    (first, pages), *rest = [
+        (action, count) for action in ACTIONS if action != KEEP and (count := int((actions == action).sum()))
+    ]
+    jobs = [f"{first} {counted(pages, 'page')}", *(f"{action} {count:,}" for action, count in rest)]
     listed = " and ".join(filter(None, [", ".join(jobs[:-1]), jobs[-1]]))
     return f"The plan is to {listed}, in about {counted(round(plan.total.hours), 'hour')}."
 
 
 def _footing(plan: Plan) -> str:
     ranks = "is learned from the rankings in the files" if plan.total.basis == "fitted" else "is mostly assumed"
-    clicks = "the site's own" if plan.curve.basis == "fitted" else "the industry's, not the site's own"
+    clicks = "the site's own" if plan.curve.basis == "fitted" else "generic, not the site's own"
     failed = any(check.status == "fail" for check in plan.accuracy.checks)
     doubt = " Tested on these files, some forecasts did no better than a simple guess, so treat these with care."
     return f"How far pages can climb {ranks}; the click rates are {clicks}.{doubt * failed}"

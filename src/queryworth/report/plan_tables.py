@@ -10,9 +10,12 @@ import polars as pl
 
 from queryworth.planning.result import Plan
 from queryworth.report import figures
+from queryworth.report.advice import without_options
 
 Kind = Literal["text", "long text", "count", "position", "share", "chance", "money"]
 
+# Of a figure in the CSV files and the workbook. The saved plan has it exactly.
+DECIMALS = 6
 COLUMNS: dict[str, tuple[str, Kind]] = {
     "action": ("Action", "text"),
     "ad_clicks": ("Ad clicks", "count"),
@@ -80,16 +83,17 @@ def spellings(columns: Iterable[str]) -> dict[str, figures.Spelling]:
 
 
 def readable(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
-    """Addresses without the site's name, and the range as one column."""
+    """Addresses without the site's name, and channels as a reader writes them."""
     own = rf"^https?://(?:www\.)?{pl.escape_regex(plan.site or '')}(?:/|$)"
-    rows = rows.with_columns(
-        pl.selectors.by_name("page", "url", "other_url", require_all=False)
-        .str.replace(own, "/")
-        .replace("/", "/ (home page)")
+    addresses = pl.selectors.by_name("page", "url", "other_url", require_all=False)
+    return rows.with_columns(
+        addresses.str.replace(own, "/").replace("/", "/ (home page)"),
+        pl.selectors.by_name("channel", require_all=False).replace("seo", "SEO"),
     )
-    rows = rows.with_columns(pl.selectors.by_name("channel", require_all=False).replace("seo", "SEO"))
-    if "gain_low" not in rows.columns:
-        return rows
+
+
+def with_range(rows: pl.DataFrame) -> pl.DataFrame:
+    """The ends of the gain's range as one column."""
     ranges = [
         None if low is None else f"{figures.number(low)} to {figures.number(high)}"
         for low, high in rows["gain_low", "gain_high"].rows()
@@ -168,7 +172,7 @@ def sources_table(plan: Plan) -> pl.DataFrame:
             source.format,
             source.rows,
             "; ".join(f"{count:,} {reason}" for reason, count in source.dropped.items()) or None,
-            " ".join(source.notes) or None,
+            " ".join(map(without_options, source.notes)) or None,
         )
         for source in plan.sources
     ]

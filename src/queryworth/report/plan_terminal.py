@@ -3,7 +3,7 @@
 from queryworth.planning.result import Plan
 from queryworth.report import plan_summary
 from queryworth.report.figures import spelled
-from queryworth.report.plan_tables import readable, spellings
+from queryworth.report.plan_tables import readable, spellings, with_range
 from queryworth.report.terminal import say, show_checks, show_table
 
 _PAGES_SHOWN = 10
@@ -15,7 +15,7 @@ def show_plan(plan: Plan) -> None:
     say(plan_summary.scope(plan), "dim")
     say(f"\n{first}", "bold")
     say(" ".join(rest))
-    best = readable(plan, plan.pages.filter("chosen").head(_PAGES_SHOWN))
+    best = with_range(readable(plan, plan.pages.filter("chosen").head(_PAGES_SHOWN)))
     if best.height:
         outcome = ["gain", "range"] if best["gain"].count() else ["p_top10"]
         show_table(spelled(best, spellings(["page", "action", *outcome, "basis"])), "Best pages")

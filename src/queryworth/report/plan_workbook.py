@@ -6,47 +6,24 @@ from typing import Any
 
 import polars as pl
 from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
 from queryworth.planning.result import Plan
 from queryworth.report import plan_summary
-from queryworth.report.plan_tables import COLUMNS, Kind, sources_table, views
+from queryworth.report.advice import without_options
+from queryworth.report.charts import ACCENT, MUTED
+from queryworth.report.plan_tables import COLUMNS, DECIMALS, Kind, sources_table, views
 
 _MOST_ROWS, _MOST_IN_VIEW = 1_048_575, 10_000
 _NUMBER_FORMATS = {"count": "[<10]0.0;#,##0", "position": "0.0", "share": "0%", "chance": "0%", "money": "#,##0.00"}
 _WRAPPED = ("reason", "meaning", "notes")
 _WIDEST = {"text": 58, "long text": 75}
-_PAGES = [
-    *(
-        "page",
-        "action",
-        "chosen",
-        "start_month",
-        "hours",
-        "gain",
-        "gain_low",
-        "gain_high",
-        "basis",
-        "revenue",
-        "reason",
-    ),
-    *("target", "position_now", "p_top10", "searches", "clicks_now", "clicks_basis", "keyword_count", "keywords"),
-]
-_KEYWORDS = [
-    *(
-        "keyword",
-        "page",
-        "action",
-        "chosen",
-        "searches",
-        "searches_from",
-        "position_now",
-        "clicks_observed",
-        "clicks_now",
-        "clicks_basis",
-    ),
-    *("expected_position", "p_top3", "p_top10", "expected_clicks", "gain", "gain_low", "gain_high", "basis", "revenue"),
-    *("channel", "cpc", "break_even_cpc", "intent", "difficulty", "holds_back", "set_aside"),
-]
+_HEADER = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": ACCENT, "font_color": "#ffffff"}
+_PAGES = """page action chosen start_month hours gain gain_low gain_high basis revenue reason target position_now
+    p_top10 searches clicks_now clicks_basis keyword_count keywords"""
+_KEYWORDS = """keyword page action chosen searches searches_from position_now clicks_observed clicks_now clicks_basis
+    expected_position p_top3 p_top10 expected_clicks gain gain_low gain_high basis revenue channel cpc break_even_cpc
+    intent difficulty holds_back set_aside"""
 Labels = Mapping[str, tuple[str, Kind]]
 
 
@@ -54,8 +31,8 @@ def plan_workbook(plan: Plan) -> bytes:
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with Workbook(buffer := io.BytesIO(), options) as book:
         _summary(book, plan)
-        _table(book, "Pages", plan.pages.select(_PAGES), COLUMNS)
-        _table(book, "Keywords", plan.keywords.select(_KEYWORDS), COLUMNS)
+        _table(book, "Pages", plan.pages.select(_PAGES.split()), COLUMNS)
+        _table(book, "Keywords", plan.keywords.select(_KEYWORDS.split()), COLUMNS)
         for view in views(plan):
             if view.rows.height or view.name in ("Quick wins", "Ads"):
                 _table(book, view.name, view.rows.head(_MOST_IN_VIEW), COLUMNS)
@@ -76,7 +53,7 @@ def _summary(book: Workbook, plan: Plan) -> None:
     heading, figure = book.add_format({"bold": True, "font_size": 12}), book.add_format({"num_format": "#,##0"})
     prose, tag = (
         book.add_format({"text_wrap": True, "valign": "top"}),
-        book.add_format({"indent": 1, "font_color": "#5d6877"}),
+        book.add_format({"indent": 1, "font_color": MUTED}),
     )
     sheet.write_string(0, 0, plan_summary.title(plan), book.add_format({"bold": True, "font_size": 16}))
     sheet.write_string(1, 0, plan_summary.scope(plan))
@@ -115,7 +92,7 @@ def _summary(book: Workbook, plan: Plan) -> None:
     paragraph(" ".join(f"{name.capitalize()}: {meaning}." for name, meaning in plan_summary.BASES.items()))
     for check in plan.checks:
         if check.status != "pass":
-            paragraph(f"{check.finding} {check.advice}")
+            paragraph(without_options(f"{check.finding} {check.advice}"))
     for view in views(plan):
         if view.rows.height > _MOST_IN_VIEW:
             paragraph(f"The sheet {view.name} holds the first {_MOST_IN_VIEW:,} of {view.rows.height:,} rows.")
@@ -130,29 +107,9 @@ def _table(book: Workbook, name: str, rows: pl.DataFrame, labels: Labels) -> Non
     rows = rows.with_columns(pl.col(pl.Boolean).replace_strict({True: "yes", False: "no"}))
     # The library would write text of the form <r>...</r> into the file as markup.
     rows = rows.with_columns(pl.col(pl.String).str.replace("^<r>", " <r>"))
-    header = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#0f6e6a", "font_color": "#ffffff"}
     for at, column in enumerate(rows):
         label, kind = labels.get(column.name, (column.name.replace("_", " ").capitalize(), "text"))
-        numeric = column.dtype.is_numeric()
-        look: dict[str, Any] = {"valign": "top", "text_wrap": column.name in _WRAPPED}
-        if numeric:
-            look["num_format"] = (
-                "#,##0" if kind == "count" and (column % 1 == 0).all() else _NUMBER_FORMATS.get(kind, "General")
-            )
-        indented = {"align": "left", "indent": int(at > 0)}
-        cells = book.add_format(look if numeric else look | indented)
-        longest = 9 if numeric else column.head(500).str.len_chars().quantile(0.95) or 0
-        sheet.set_column(
-            at,
-            at,
-            max(min(longest + 3, _WIDEST.get(kind, 12)), max(map(len, label.split())) + 4, len(label) / 2 + 4),
-            cells,
-        )
-        sheet.write_string(0, at, label, book.add_format(header | indented))
-        write = sheet.write_number if numeric else sheet.write_string
-        for row, value in enumerate(column.to_list(), 1):
-            if value is not None:
-                write(row, at, value, cells)
+        _column(book, sheet, at, column, label, kind)
     sheet.set_row(0, 32)
     # Not every spreadsheet program fits a row to its wrapped text.
     for column in rows.select(pl.selectors.by_name(_WRAPPED, require_all=False)):
@@ -164,3 +121,24 @@ def _table(book: Workbook, name: str, rows: pl.DataFrame, labels: Labels) -> Non
     sheet.repeat_rows(0)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
+
+
+def _column(book: Workbook, sheet: Worksheet, at: int, column: pl.Series, label: str, kind: Kind) -> None:
+    look: dict[str, Any] = {"valign": "top", "text_wrap": column.name in _WRAPPED}
+    indented = {"align": "left", "indent": int(at > 0)}
+    if column.dtype.is_numeric():
+        whole = kind == "count" and (column % 1 == 0).all()
+        look["num_format"] = "#,##0" if whole else _NUMBER_FORMATS.get(kind, "General")
+        # As in the CSV files. Further digits would only be slow to write and to pack.
+        values, write, longest = column.round(DECIMALS), sheet.write_number, 9.0
+    else:
+        look |= indented
+        values, write, longest = column, sheet.write_string, column.head(500).str.len_chars().quantile(0.95) or 0
+    cells = book.add_format(look)
+    # The header may wrap to two lines.
+    for_header = max(*map(len, label.split()), len(label) / 2) + 4
+    sheet.set_column(at, at, max(min(longest + 3, _WIDEST.get(kind, 12)), for_header), cells)
+    sheet.write_string(0, at, label, book.add_format(_HEADER | indented))
+    for row, value in enumerate(values.to_list(), 1):
+        if value is not None:
+            write(row, at, value, cells)

@@ -3,6 +3,7 @@
 import polars as pl
 
 from queryworth.planning.review import Review
+from queryworth.report.charts import ACCENT, CONTRAST, ROW_HEIGHT, amount, category, colours, layer, svg
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.figures import Spelling, fixed, number, percent, spelled
 from queryworth.report.html import render
@@ -60,18 +61,18 @@ def show_review(review: Review) -> None:
 
 
 def _chart(review: Review) -> str:
-    import altair as alt
-
-    from queryworth.report.charts import ACCENT, CONTRAST, svg
-
     best = review.pages.head(_CHART_PAGES).with_columns(name=pl.col("page").str.replace(r"^https?://[^/]+", ""))
-    page, clicks = alt.Y("name:N", title=None, sort=None), f"Clicks gained per {review.unit}"
-    chart = alt.Chart(best, width=260, height=alt.Step(24))
-    ranges = chart.mark_bar(opacity=0.2, height=10).encode(alt.X("gain_low:Q", title=clicks), page, x2="gain_high:Q")
-    points = best.select("name", Forecast="gain_forecast", Actual="gain_actual").unpivot(index="name")
-    colour = alt.Color("variable:N", scale=alt.Scale(domain=["Forecast", "Actual"], range=[ACCENT, CONTRAST]))
-    dots = alt.Chart(points).mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=clicks), page, colour)
-    return svg(ranges + dots)
+    page, clicks = category("name", title=None, sort=None), f"Clicks gained per {review.unit}"
+    low, high = amount("gain_low", title=clicks), amount("gain_high")
+    dots = layer(
+        best.select("name", Forecast="gain_forecast", Actual="gain_actual").unpivot(index="name"),
+        {"type": "circle", "size": 70, "opacity": 1},
+        x=amount("value", title=clicks),
+        y=page,
+        color=colours("variable", {"Forecast": ACCENT, "Actual": CONTRAST}),
+    )
+    ranges = layer(best, {"type": "bar", "opacity": 0.2, "height": 10}, x=low, x2=high, y=page)
+    return svg(ranges, dots, width=260, height=ROW_HEIGHT)
 
 
 def _files(review: Review) -> dict[str, bytes]:

@@ -12,7 +12,7 @@ from queryworth.segments.result import SegmentFit
 NOT_CONVERGED = "The fit has not converged, so these figures are provisional."
 
 
-def files(fit: SegmentFit) -> dict[str, bytes]:
+def _files(fit: SegmentFit) -> dict[str, bytes]:
     fitted = {
         "keywords": fit.keywords,
         "segments": fit.segments,
@@ -48,4 +48,4 @@ def _draws(fit: SegmentFit) -> bytes:
     return msgspec.json.encode({"attrs": about | {"format": "queryworth draws", "version": 1}, "posterior": posterior})
 
 
-OUTPUT = Output("segments", 1, SegmentFit, files)
+OUTPUT = Output("segments", 1, SegmentFit, _files)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from queryworth.report.figures import UNKNOWN, Spelling, Table, fixed, percent, spelled
+from queryworth.report.figures import UNKNOWN, Spelling, Table, figures_beside_labels, fixed, percent, spelled
 from queryworth.segments.result import SegmentFit
 
 _TWO, _THREE = fixed(2), fixed(3)
@@ -30,8 +30,9 @@ def _with_range(
     return pl.Series(name, texts, pl.String)
 
 
-def _right_aligned(table: Table) -> Table:
-    return Table(table.headers, [number > 0 for number in range(len(table.headers))], table.rows)
+def _right_aligned(rows: pl.DataFrame, columns: dict[str, Spelling]) -> Table:
+    table = spelled(rows, columns)
+    return figures_beside_labels(table.headers, table.rows)
 
 
 def _segment_columns(fit: SegmentFit) -> dict[str, Spelling]:
@@ -45,7 +46,7 @@ def profiles(fit: SegmentFit) -> Table:
     columns["clicks_per_search"] = "Clicks per search"
     if fit.specification.has_ads:
         columns["sponsored_share"] = "Sponsored share"
-    return _right_aligned(spelled(rows, columns | {"overlap": ("Overlap with next", percent)}))
+    return _right_aligned(rows, columns | {"overlap": ("Overlap with next", percent)})
 
 
 def keywords(fit: SegmentFit, leans: str | None, limit: int) -> Table:
@@ -59,7 +60,7 @@ def keywords(fit: SegmentFit, leans: str | None, limit: int) -> Table:
         "searches": "Searches",
         "clicks_per_search": "Clicks per search",
     }
-    return _right_aligned(spelled(rows, columns | ({"sponsored_share": "Sponsored share"} if leans else {})))
+    return _right_aligned(rows, columns | ({"sponsored_share": "Sponsored share"} if leans else {}))
 
 
 def leanings(fit: SegmentFit) -> dict[str, int]:
@@ -85,9 +86,7 @@ def popularity(fit: SegmentFit) -> Table:
     rows = rows.with_columns(
         pl.col("equation").replace(_EQUATIONS), _with_range(rows, "estimate", _THREE, ("low", "high"))
     )
-    return _right_aligned(
-        spelled(rows, {"equation": "Equation", "segments": "Segments", "estimate": "Popularity effect"})
-    )
+    return _right_aligned(rows, {"equation": "Equation", "segments": "Segments", "estimate": "Popularity effect"})
 
 
 def popularity_reading(fit: SegmentFit) -> str:

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-import altair as alt
 import polars as pl
 
-from queryworth.report import charts
+from queryworth.report.charts import INK, MUTED, WIDTH, amount, category, layer, svg
 from queryworth.report.figures import fixed, number, percent
 from queryworth.study.result import Study
 
@@ -23,14 +22,19 @@ def marginal_effects(study: Study) -> str | None:
         return None
     effects = study.marginal_effects.with_columns(pl.col("level").replace_strict(_LEVELS))
     lengths = effects["length"].unique().sort().to_list()
-    x = alt.X("length:Q", title="Keyword length (words, without stop words)")
-    x = x.axis(values=lengths, format="d").scale(zero=False, nice=False, padding=12)
-    base = alt.Chart({"values": effects.to_dicts()}).encode(x, alt.Color("level:N").legend(symbolOpacity=1))
-    title = "Places per unit of relevance"
-    band = base.mark_area(opacity=0.14).encode(alt.Y("low:Q", title=title).scale(reverse=True), alt.Y2("high:Q"))
-    zero = alt.Chart().mark_rule(color=charts.MUTED, strokeDash=[4, 3]).encode(y=alt.datum(0))
-    line = base.mark_line(point=True).encode(alt.Y("estimate:Q", title=title))
-    return charts.svg(alt.layer(band, zero, line, data={"values": [{}]}))
+    x = amount(
+        "length",
+        title="Keyword length (words, without stop words)",
+        axis={"values": lengths, "format": "d"},
+        scale={"zero": False, "nice": False, "padding": 12},
+    )
+    colour, title = category("level", legend={"symbolOpacity": 1}), "Places per unit of relevance"
+    low, dashed = amount("low", title=title, scale={"reverse": True}), {"color": MUTED, "strokeDash": [4, 3]}
+    return svg(
+        layer(effects, {"type": "area", "opacity": 0.14}, x=x, y=low, y2=amount("high"), color=colour),
+        layer(pl.DataFrame({"zero": [0]}), {"type": "rule", **dashed}, y=amount("zero", title=title)),
+        layer(effects, {"type": "line", "point": True}, x=x, y=amount("estimate", title=title), color=colour),
+    )
 
 
 def comparison(study: Study, outcome: str) -> str | None:
@@ -38,23 +42,22 @@ def comparison(study: Study, outcome: str) -> str | None:
     cases = study.comparison.drop_nulls(outcome)
     if cases.is_empty():
         return None
-    values = [
-        {
-            "site": f"{case['strength'].capitalize()} site",
-            "breadth": f"{case['breadth'].capitalize()} keyword",
-            "value": case[outcome],
-            "label": _SPELLINGS[outcome](case[outcome]),
-            "low": case[f"{outcome}_low"],
-            "high": case[f"{outcome}_high"],
-        }
-        for case in cases.iter_rows(named=True)
-    ]
-    base = alt.Chart({"values": values}, height=42 * len(values), width=charts.WIDTH - 70).encode(
-        alt.Y("site:N", title=None).axis(ticks=False, domain=False, labelPadding=8), alt.YOffset("breadth:N")
+    rows = cases.with_columns(
+        site=pl.col("strength").str.to_titlecase() + " site",
+        breadth=pl.col("breadth").str.to_titlecase() + " keyword",
+        label=pl.Series(map(_SPELLINGS[outcome], cases[outcome])),
     )
-    x = alt.X("value:Q", title=None).scale(padding=16, nice=False)
-    x = x.axis(format="%" if outcome == "expected_share" else ",~f", tickCount=4, grid=True)
-    points = base.mark_circle(size=90, opacity=1).encode(x, alt.Color("breadth:N"))
-    intervals = base.mark_rule(strokeWidth=2).encode(alt.X("low:Q"), alt.X2("high:Q"), alt.Color("breadth:N"))
-    labels = base.mark_text(dy=-13, fontSize=13, color=charts.INK).encode(x, text="label:N")
-    return charts.svg(alt.layer(points, intervals, labels))
+    axis = {"format": "%" if outcome == "expected_share" else ",~f", "tickCount": 4, "grid": True}
+    x, colour = amount(outcome, title=None, scale={"padding": 16, "nice": False}, axis=axis), category("breadth")
+    low, high = amount(f"{outcome}_low"), amount(f"{outcome}_high")
+    place = {
+        "y": category("site", title=None, axis={"ticks": False, "domain": False, "labelPadding": 8}),
+        "yOffset": category("breadth"),
+    }
+    return svg(
+        layer(rows, {"type": "circle", "size": 90, "opacity": 1}, x=x, color=colour, **place),
+        layer(rows, {"type": "rule", "strokeWidth": 2}, x=low, x2=high, color=colour, **place),
+        layer(rows, {"type": "text", "dy": -13, "fontSize": 13, "color": INK}, x=x, text=category("label"), **place),
+        width=WIDTH - 70,
+        height=42 * rows.height,
+    )

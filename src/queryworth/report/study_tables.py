@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from queryworth.report.figures import UNKNOWN, Spelling, Table, fixed, number, percent, spelled
+from queryworth.report.figures import UNKNOWN, Spelling, Table, figures_beside_labels, fixed, number, percent, spelled
 from queryworth.study.result import Study
 from queryworth.study.system import SITE, TERMS, TIMES
 
@@ -43,7 +43,7 @@ def estimates(study: Study) -> Table:
     terms = [term for term in _TERM_ORDER if term in present]
     terms += [term for term in present if term not in terms]
     rows = [[label(term), *(cells.get((term, outcome), "") for outcome in outcomes)] for term in terms]
-    return Table(["", *map(label, outcomes)], [False, *(True for _ in outcomes)], rows)
+    return figures_beside_labels(["", *map(label, outcomes)], rows)
 
 
 def summary(study: Study) -> Table:
@@ -60,7 +60,7 @@ def summary(study: Study) -> Table:
         for at, row in enumerate(study.summary.iter_rows(named=True))
     ]
     headers = ["", "Rows", "Mean", "S.d.", *(str(at) for at in range(1, len(names)))]
-    return Table(headers, [bool(header) for header in headers], rows)
+    return figures_beside_labels(headers, rows)
 
 
 def claims(study: Study) -> Table:

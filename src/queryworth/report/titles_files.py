@@ -76,5 +76,4 @@ def _files(comparison: TitleComparison) -> dict[str, bytes]:
     return {"report.html": page, "titles.csv": csv_bytes(comparison.titles), "rivals.csv": csv_bytes(comparison.rivals)}
 
 
-NAMES = ("report.html", "titles.csv", "rivals.csv")
 OUTPUT = Output("titles", 1, TitleComparison, _files)

@@ -46,7 +46,7 @@ class Jobs:
         with self._lock:
             if (begun := self._latest.get((project, kind))) and begun.state == "running":
                 return copy(begun)
-            if sum(job.state == "running" for job in self._latest.values()) >= MOST_AT_ONCE:
+            if self._running() >= MOST_AT_ONCE:
                 raise InputError(f"{MOST_AT_ONCE} jobs are running already. Wait for one, or cancel it.")
             scratch = project.new_scratch(kind)
             worker, self._idle = self._idle if self._idle and self._idle.is_alive else Worker(), None
@@ -55,9 +55,10 @@ class Jobs:
             return copy(job)
 
     def get_ready(self) -> None:
-        """Start a worker, which loads the libraries while the user looks for their files."""
+        """Have a worker, which loads the libraries while the user looks at the page. A busy one will be free soon."""
         with self._lock:
-            self._idle = self._idle or Worker()
+            if not self._running() and not (self._idle and self._idle.is_alive):
+                self._idle = Worker()
 
     def cancel(self, project: Project, kind: str) -> None:
         with self._lock:
@@ -71,13 +72,17 @@ class Jobs:
         for owner, kind in list(self._latest):
             if owner == project:
                 self.cancel(project, kind)
-                self._latest.pop((project, kind), None)
+                with self._lock:
+                    self._latest.pop((project, kind), None)
 
     def close(self) -> None:
         for project, kind in list(self._latest):
             self.cancel(project, kind)
         if self._idle:
             self._idle.kill()
+
+    def _running(self) -> int:
+        return sum(job.state == "running" for job in self._latest.values())
 
     def _follow(self, job: Job, task: Task, scratch: Path) -> None:
         error = job.worker.run(task, scratch, job.advance)

@@ -53,7 +53,7 @@ class StudyOptions(Options, frozen=True):
 class SegmentOptions(Options, frozen=True):
     segments: Annotated[
         Annotated[int, Meta(ge=1, le=8)] | None,
-        _shown("Segments", "Left empty, 1 to 6 are compared, which takes longer."),
+        _shown("Segments", "Left empty, more are tried until they stop helping, which takes longer."),
     ] = None
     keywords: Annotated[
         str | None, _shown("Keyword table", "If one of the files above flags keywords as brand or retailer.")
@@ -68,6 +68,9 @@ class SegmentOptions(Options, frozen=True):
         _shown("Sponsored when", "In a log of events, what marks a sponsored click.", "event_attributes.ad"),
     ] = None
     method: Annotated[Literal["auto", "paper"], _shown("Method", "With paper, the model as published.")] = "auto"
+    max_sweeps: Annotated[
+        Count | None, _shown("Most sweeps", "Each chain stops here if the fit has not converged. Left empty, 20,000.")
+    ] = None
 
 
 class ReviewOptions(Options, frozen=True):

@@ -1,30 +1,15 @@
 """The page's templates, which stand on the reports' own."""
 
-import re
 from datetime import datetime
 from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from queryworth.report import html
+from queryworth.report.advice import without_options
 from queryworth.report.figures import number
 
-# The command's options, as the library's messages name them, and the controls that stand for them here.
-_CONTROLS = {
-    "column": "Columns",
-    "days": "Days",
-    "site": "Site",
-    "brand": "Brand terms",
-    "market": "Market",
-    "encoding": "Text encoding",
-    "worked": "Pages worked on",
-    "one-per": "One search per",
-    "sponsored-when": "Sponsored when",
-    "keyword": "Keyword",
-    "url": "Page",
-    "title": "Titles to try",
-}
-_OPTION = rf"(?<!\S)--({'|'.join(_CONTROLS)})\b"
+_TABS = {"`queryworth segments`": "the Segments tab", "`queryworth review`": "the Review tab"}
 
 
 @cache
@@ -36,11 +21,10 @@ def environment() -> Environment:
 
 
 def in_page_terms(message: str) -> str:
-    """A message of the library's, pointing to the page's controls instead of the command's options."""
-    example = rf'(?:,? as in|:| with| as) {_OPTION}(?: "[^"]*"| [\w.-]+(?=[,.](?:\s|$)))?'
-    message = re.sub(example, lambda found: f" under “{_CONTROLS[found[1]]}”", message)
-    message = message.replace("`queryworth segments`", "the Segments tab")
-    return re.sub(_OPTION, lambda found: f"“{_CONTROLS[found[1]]}”", message)
+    """A message of the library's, pointing to the page's tabs and controls instead of commands and options."""
+    for command, tab in _TABS.items():
+        message = message.replace(command, tab)
+    return without_options(message)
 
 
 def when(moment: datetime) -> str:

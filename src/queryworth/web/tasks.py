@@ -37,6 +37,8 @@ class Bench:
 
 
 Work = Callable[[Bench, Any], object]
+# What this worker read last. The files that the page has just shown are those that it plans next, often several times.
+_last_read: dict[tuple[Project, Shelf, str], "Usable"] = {}
 
 
 def run_job(
@@ -53,9 +55,12 @@ def run_job(
 def read_shelf(project: Project, shelf: Shelf, progress: Progress) -> "Usable":
     from queryworth.sources.usable import read_usable
 
-    record = project.record()
-    with _inside(project, shelf):
-        return read_usable(project.meanings(shelf), record.encoding, record.market, progress)
+    record, state = project.record(), (project, shelf, project.fingerprint(shelf))
+    if state not in _last_read:
+        _last_read.clear()
+        with _inside(project, shelf):
+            _last_read[state] = read_usable(project.meanings(shelf), record.encoding, record.market, progress)
+    return _last_read[state]
 
 
 def plan(bench: Bench, _: Options) -> object:
@@ -102,6 +107,7 @@ def segments(bench: Bench, options: SegmentOptions) -> object:
     logs = {name: meanings for name, meanings in bench.project.meanings("logs").items() if name != options.keywords}
     if not logs:
         raise InputError("Add a search log first.")
+    sampling = qw.Sampling(max_sweeps=options.max_sweeps) if options.max_sweeps else qw.Sampling()
     with _inside(bench.project, "logs"):
         counts = qw.count_searches(
             list(logs),
@@ -114,7 +120,7 @@ def segments(bench: Bench, options: SegmentOptions) -> object:
             encoding=bench.project.record().encoding,
             progress=stage(bench.progress, 0, 0.15),
         )
-    return qw.fit_segments(counts, options.segments, options.method, progress=bench.fitting)
+    return qw.fit_segments(counts, options.segments, options.method, sampling=sampling, progress=bench.fitting)
 
 
 def review(bench: Bench, options: ReviewOptions) -> object:

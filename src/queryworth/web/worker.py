@@ -9,23 +9,17 @@ import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from queryworth.errors import InputError
+from queryworth.garbage import collect_rarely
 from queryworth.progress import Progress
+from queryworth.web.warming import warming_steps
 
 # Takes an empty scratch folder, and reports its progress.
 Task = Callable[[Path, Progress], None]
 
-_LOADED_WHEN_IDLE = (
-    "queryworth.sources.usable",
-    "queryworth.planning.proposal",
-    "queryworth.planning.planner",
-    "queryworth.report.plan_report",
-    "queryworth.report.plan_workbook",
-)
 _FAULT = "This is a fault in queryworth, not in your files. The terminal that runs it has the details."
 _DIED = "The work stopped without a word, most likely for lack of memory. Try it with smaller files."
 
@@ -70,11 +64,12 @@ def _work(pipe: Connection) -> None:
     # Ctrl-C reaches the whole terminal, and the server decides what stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_server, daemon=True).start()
-    wanted = list(_LOADED_WHEN_IDLE)
+    collect_rarely()
+    idle_work = warming_steps()
     with contextlib.suppress(EOFError, BrokenPipeError, ConnectionResetError):
         while True:
-            while wanted and not pipe.poll():
-                import_module(wanted.pop(0))
+            while idle_work and not pipe.poll():
+                idle_work.pop(0)()
             task, scratch = pipe.recv()
             pipe.send(_Ended(_attempt(task, scratch, lambda step, done: pipe.send((step, done)))))
 

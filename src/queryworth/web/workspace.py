@@ -31,6 +31,8 @@ class Workspace:
         return self.url("projects", project.name, *parts)
 
     def page(self, template: str, status: int = 200, **context: object) -> HTMLResponse:
+        # Whichever page it is, a job may be started from it.
+        self.jobs.get_ready()
         page = environment().get_template(template).render(context, space=self, url=self.url, at=self.project_url)
         return HTMLResponse(page, status)
 

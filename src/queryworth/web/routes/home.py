@@ -16,7 +16,6 @@ router = APIRouter()
 
 @router.get("/")
 def home(space: Space) -> Response:
-    space.jobs.get_ready()
     return space.page("home.html", projects=[_listed(project) for project in projects_in(space.root).values()])
 
 

@@ -13,6 +13,7 @@ from queryworth.web.projects import Project
 from queryworth.web.workspace import Form, Opened, Space
 
 router = APIRouter(prefix="/projects/{name}")
+_PAUSE_SECONDS = 0.3
 # A report holds its own styles and scripts, and says the same of itself wherever it is opened.
 _REPORT_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
@@ -60,7 +61,10 @@ def start(space: Space, project: Opened, tab: str, form: Form) -> Response:
 
 @router.get("/{tab}/progress")
 def progress(space: Space, project: Opened, tab: str) -> Response:
-    job = space.jobs.latest(project, tab)
+    """Answers after a pause, or as soon as the job ends."""
+    if job := space.jobs.latest(project, tab):
+        job.ended.wait(_PAUSE_SECONDS)
+        job = space.jobs.latest(project, tab)
     return JSONResponse({"state": job.state, "step": job.step, "done": job.done} if job else {"state": None})
 
 

@@ -1,6 +1,6 @@
 // Sends forms and files, follows a job, and fits a report into the page. The server decides everything else.
 const STOPPED = "queryworth is not answering. If it has stopped, run `queryworth serve` again and open its new link.";
-const POLL_MS = 300;
+const UPLOAD_POLL_MS = 300;
 
 async function ask(url, options) {
   const response = await fetch(url, options).catch(() => null);
@@ -108,7 +108,8 @@ async function follow(panel) {
     if (job.state === "running" || uploading) {
       if (status.textContent !== job.step) status.textContent = job.step;
       panel.querySelector("progress").value = job.done;
-      return setTimeout(follow, POLL_MS, panel);
+      // The server paces its answers while the job runs.
+      return setTimeout(follow, job.state === "running" ? 0 : UPLOAD_POLL_MS, panel);
     }
     go(location.pathname, { messages: carried.messages, focus: job.state === "done" ? "#result" : "#content" });
   } catch (error) {
