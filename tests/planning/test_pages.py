@@ -1,5 +1,6 @@
 from datetime import date
 from itertools import combinations
+from urllib.parse import quote
 
 import numpy as np
 import polars as pl
@@ -143,3 +144,10 @@ def test_a_fixed_groups_address_is_the_known_pages_however_it_is_typed(typed):
     assert (
         plan({"groups": {typed: ["light boots"]}}, traffic=traffic()).everything == plan(traffic=traffic()).everything
     )
+
+
+def test_a_group_finds_its_page_by_an_address_in_escapes():
+    escaped = url(quote("каталог/походные-ботинки"))
+    pages = table("url", (escaped,), (url(quote("каталог/палатки")),))
+    result = plan(pages=pages, keywords=table(LISTED, ("походные ботинки", 900)))
+    assert keyword(result, "походные ботинки")["page"] == escaped

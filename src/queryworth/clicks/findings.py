@@ -6,6 +6,7 @@ import polars as pl
 from queryworth.checks import Basis, Check
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.population import Population
+from queryworth.plurals import counted
 
 # Keywords near the top, clicked this much better in log odds, and bringing this share of clicks, look like a brand.
 _BRAND_POSITION, _BRAND_EFFECT, _BRAND_SHARE = 3.5, 1.0, 0.25
@@ -13,10 +14,8 @@ _BRAND_POSITION, _BRAND_EFFECT, _BRAND_SHARE = 3.5, 1.0, 0.25
 
 def basis(rests_on: Basis, population: Population, keywords: pl.DataFrame) -> Check:
     """What the curve was learned from."""
-    name, evidence = (
-        "Click curve",
-        f"{_count(keywords.height, 'keyword')} with {_count(keywords['clicks'].sum(), 'click')}",
-    )
+    name, clicks = "Click curve", float(keywords["clicks"].sum())
+    evidence = f"{counted(keywords.height, 'keyword')} with {counted(clicks, 'click')}"
     if keywords.is_empty():
         finding = "There is no traffic outside the site's brand to learn from, so click rates are a generic curve's."
         return Check(name, "review", finding, "Add a Search Console queries export.")
@@ -29,9 +28,9 @@ def basis(rests_on: Basis, population: Population, keywords: pl.DataFrame) -> Ch
     return Check(name, "pass", finding)
 
 
-def cut_export(lessons: pl.DataFrame | None) -> list[Check]:
+def cut_export(corrected: bool) -> list[Check]:
     """That the curve was corrected for an export's cut, if it was."""
-    if lessons is None:
+    if not corrected:
         return []
     finding = "The export lists only the keywords with the most clicks. The curve allows for those it left out."
     return [Check("Cut export", "review", finding, "`queryworth pull` downloads every row, which needs no correction.")]
@@ -44,7 +43,7 @@ def brand(records: pl.DataFrame) -> list[Check]:
         return []
     if marked.height:
         share = marked["clicks"].sum() / total
-        finding = f"Kept out of the curve: {_count(marked.height, 'brand keyword')}, with {share:.0%} of the clicks."
+        finding = f"Kept out of the curve: {counted(marked.height, 'brand keyword')}, with {share:.0%} of the clicks."
         return [Check("Brand clicks", "pass", finding)]
     suspects = records.filter(pl.col("position") <= _BRAND_POSITION, pl.col("effect") > _BRAND_EFFECT)
     if suspects["clicks"].sum() < _BRAND_SHARE * total:
@@ -61,7 +60,7 @@ def unclicked(records: pl.DataFrame) -> list[Check]:
     if rows.is_empty():
         return []
     finding = (
-        f"Clicked far less than the position explains, and forecast to stay so: {_count(rows.height, 'keyword')}, "
+        f"Clicked far less than the position explains, and forecast to stay so: {counted(rows.height, 'keyword')}, "
         f"led by {_largest(rows, 'impressions')}."
     )
     return [Check("Impressions without clicks", "pass", finding)]
@@ -69,7 +68,7 @@ def unclicked(records: pl.DataFrame) -> list[Check]:
 
 def unusable(rows: int) -> list[Check]:
     """Traffic rows that could not be learned from."""
-    finding = f"The click curve left out {_count(rows, 'traffic row')} without clicks, impressions or position."
+    finding = f"The click curve left out {counted(rows, 'traffic row')} without clicks, impressions or position."
     return [Check("Incomplete traffic", "review", finding, "Export all three columns.")] if rows else []
 
 
@@ -81,10 +80,6 @@ def line(population: Population, correction_asked: bool) -> tuple[Check, ...]:
     if np.any(np.diff(population.curve) > 1e-6):
         finding += " It gives some worse positions more clicks."
     return (Check("Click curve", "review", finding, 'Use method="auto" for forecasts.'),)
-
-
-def _count(number: object, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
 def _largest(rows: pl.DataFrame, by: str) -> str:

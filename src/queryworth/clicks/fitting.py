@@ -15,7 +15,7 @@ from queryworth.clicks.own import own_log_odds
 from queryworth.clicks.population import Population, fit_population, generic_population
 from queryworth.clicks.traffic import as_cut, by_keyword, usable
 from queryworth.errors import InputError
-from queryworth.tables import Data
+from queryworth.tables import Data, require_data
 
 # Stated, in log odds: how much better brand searches click until the data says, and a rate's drift between periods.
 _BRAND_LIFT, _DRIFT = 1.0, 0.25
@@ -33,8 +33,7 @@ def fit_click_curve(
     whether it was. With little traffic the curve stays near a generic one, and its `basis` is "assumed".
     `method="paper"` is Nagpal and Petersen's linear share equation, with no corrections.
     """
-    if not isinstance(data, Data):
-        raise InputError(f"fit_click_curve needs a Data, not {type(data).__name__}. Pass qw.Data(traffic=rows).")
+    require_data(data, "fit_click_curve")
     if method not in ("auto", "paper"):
         raise InputError(f'There is no click curve method {method!r}. Use "auto" or "paper".')
     traffic = usable(data.traffic)
@@ -44,7 +43,7 @@ def fit_click_curve(
         checks = findings.line(line, bool(top_rows_only))
         return ClickCurve(method, "fitted", checks, _bands(keywords), pl.DataFrame(schema=_SEEN), line, line)
     if top_rows_only is None:
-        top_rows_only = any(source.top_rows_only and "traffic" in source.tables for source in data.sources)
+        top_rows_only = data.traffic_is_cut
     cut = top_rows_only and not traffic.is_empty()
     lessons = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
     brand_keywords = data.keywords.filter("brand")["keyword"].drop_nulls().unique().sort()
@@ -62,7 +61,7 @@ def fit_click_curve(
     )
     checks = (
         findings.basis(basis, others, other_records),
-        *findings.cut_export(lessons if cut else None),
+        *findings.cut_export(cut),
         *findings.brand(records),
         *findings.unclicked(records),
         *findings.unusable(data.traffic.filter(pl.col("impressions").ne_missing(0)).height - traffic.height),

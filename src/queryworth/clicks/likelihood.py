@@ -10,6 +10,7 @@ from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import betaincinv, digamma, expit, log_ndtr, logit, ndtr, ndtri
 
 from queryworth.arrays import Floats
+from queryworth.parallel import slices
 
 _NODES, _WEIGHTS = hermegauss(9)
 _TAIL_NODES, _TAIL_WEIGHTS = hermegauss(20)
@@ -41,7 +42,7 @@ class Integral:
 
 def evidence(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> Integral:
     """The chance of those clicks, less a constant, by Gauss-Hermite quadrature around each keyword's mode."""
-    blocks = (slice(start, start + _BLOCK) for start in range(0, max(len(clicks), 1), _BLOCK))
+    blocks = slices(len(clicks), _BLOCK)
     parts = [_block_evidence(clicks[block], shown[block], centre[block], spread) for block in blocks]
     return Integral(np.concatenate([part.log for part in parts]), np.hstack([part.moments for part in parts]))
 

@@ -58,12 +58,12 @@ class Fit:
     weight: Floats
 
 
-def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats, offset: Floats | float = 0.0) -> Fit:
+def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats) -> Fit:
     """Newton's method from `start`. `design` is (keywords, coefficients)."""
     precision = prior.deviation**-2
 
     def evaluate(coefficients: Floats) -> tuple[float, Floats]:
-        total, derivatives = counts.log_likelihood(offset + design @ coefficients[:-1], np.exp(coefficients[-1]))
+        total, derivatives = counts.log_likelihood(design @ coefficients[:-1], np.exp(coefficients[-1]))
         return total - float(precision @ (coefficients - prior.mean) ** 2) / 2, derivatives
 
     coefficients = start
@@ -83,7 +83,7 @@ def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats, 
             break  # What is left to gain is less than the quadrature's error.
         coefficients = coefficients + step
         height, derivatives = tried
-    centre, spread = offset + design @ coefficients[:-1], float(np.exp(coefficients[-1]))
+    centre, spread = design @ coefficients[:-1], float(np.exp(coefficients[-1]))
     # Where the likelihood is nearly a straight line, its Newton step would be boundless.
     weight = np.maximum(-derivatives[2], np.abs(derivatives[0]) / _LONGEST_STEP + 1e-9)
     return Fit(coefficients, np.linalg.inv(information).astype(np.float64), centre, spread, derivatives[0], weight)

@@ -11,7 +11,7 @@ from queryworth.planning.backtest_clicks import click_trials
 from queryworth.planning.backtest_ranks import rank_trials
 from queryworth.planning.backtest_scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
 from queryworth.progress import Progress, silent, stage
-from queryworth.tables import Data
+from queryworth.tables import Data, require_data
 
 # The most rankings, results and traffic keywords that are used.
 _FULL, _QUICK = (20_000, 54_000, 30_000), (2_400, 7_500, 2_000)
@@ -46,8 +46,7 @@ def backtest(data: Data, *, quick: bool = False, seed: int = 0, progress: Progre
     `quick` holds out one third of a small sample, and returns no scores where the full test would refuse the data.
     Keywords marked `brand` are left out of the click tests.
     """
-    if not isinstance(data, Data):
-        raise InputError(f"backtest takes a Data, from qw.read(...) or qw.Data(...), not {type(data).__name__}.")
+    require_data(data, "backtest")
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     folds, (rankings, results, keywords) = (1, _QUICK) if quick else (FOLDS, _FULL)

@@ -19,7 +19,7 @@ BREAK_EVEN, ADS_RECORD, SEGMENTS, PAPER = (
     "searcher segments",
     "the paper's finding",
 )
-_LEAST_GAIN, _GOOD_ODDS, _LEAST_SEARCHES = 0.5, 0.1, 10
+_LEAST_CLICKS, _GOOD_ODDS, _LEAST_SEARCHES = 0.5, 0.1, 10
 _TRACKED = pl.col("ad_conversions").is_not_null() & ~pl.col("brand")
 
 
@@ -85,7 +85,7 @@ def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None
         pl.col("set_aside").is_null() | (clicks > 0)
     )
     ads = (judged & pl.coalesce(*verdicts.values())).fill_null(False)
-    promising = pl.coalesce(pl.col("expected_clicks") >= _LEAST_GAIN, pl.col("p_top10") >= _GOOD_ODDS, False)
+    promising = pl.coalesce(pl.col("expected_clicks") >= _LEAST_CLICKS, pl.col("p_top10") >= _GOOD_ODDS, False)
     seo = pl.col("set_aside").is_null() & promising
     name = pl.when(seo & ads).then(pl.lit("both")).when(seo).then(pl.lit("seo")).when(ads).then(pl.lit("ads"))
     evidence = pl.coalesce(pl.when(verdict.is_not_null()).then(pl.lit(basis)) for basis, verdict in verdicts.items())

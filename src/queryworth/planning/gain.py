@@ -8,6 +8,7 @@ from scipy.special import expit, ndtri
 from queryworth.arrays import Flags, Floats, Indices
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import seen_share
+from queryworth.parallel import each, slices
 from queryworth.planning.settings import Settings
 from queryworth.ranks.outlook import MOST_LIFT
 from queryworth.ranks.positions import position_at
@@ -53,7 +54,7 @@ class Prospects:
     enters: Flags  # a page that does not rank yet is to be made to
     cumulative: Floats  # such a page's rank distribution, if it ranks
 
-    def take(self, rows: slice | Flags) -> "Prospects":
+    def take(self, rows: slice | Indices) -> "Prospects":
         return Prospects(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
@@ -82,27 +83,38 @@ def assumed_factors(settings: Settings) -> Floats:
 
 def simulate(prospects: Prospects, pages: Indices, curve: ClickCurve, lift_spread: float, settings: Settings) -> Gains:
     """`pages` numbers each keyword's page from 0. A page's keywords rise and fall together."""
-    figures = np.empty((7, len(pages)))
     page_draws = np.zeros((pages.max(initial=-1) + 1, DRAWS))
-    for start in range(0, len(pages), _KEYWORDS_AT_ONCE):
-        rows = slice(start, start + _KEYWORDS_AT_ONCE)
-        some = prospects.take(rows)
-        moved = _positions(some, lift_spread, settings)
-        clicks_now, gain = _clicks(some, moved, curve)
-        gain[some.enters] = _without_windfalls(gain[some.enters], settings.chance_new_page_ranks)
-        np.add.at(page_draws, pages[rows], np.nan_to_num(gain))
-        wandering = moved * np.where(some.enters[:, None], 1, np.exp(_DRIFT * _WANDER))
-        unknown = np.where(np.isnan(some.position) & ~some.enters, np.nan, 0)
-        median = moved[:, DRAWS // 2]
-        figures[:, rows] = (
-            clicks_now,
-            gain.mean(1),
-            *np.quantile(gain, RANGE, axis=1),
-            np.where(median < _UNRANKED, median, np.nan),
-            *((wandering < cut + 0.5).mean(1) + unknown for cut in (3, 10)),
-        )
-    clicks_now, mean, low, high, position, p_top3, p_top10 = figures
+
+    def part(rows: slice) -> tuple[Floats, Indices, Floats]:
+        figures, gain = _outcomes(prospects.take(rows), curve, lift_spread, settings)
+        numbers, members = np.unique(pages[rows], return_inverse=True)
+        sums = np.zeros((len(numbers), DRAWS))
+        np.add.at(sums, members, np.nan_to_num(gain))
+        return figures, numbers, sums
+
+    parts = each(part, slices(len(pages), _KEYWORDS_AT_ONCE))
+    for _, numbers, sums in parts:
+        page_draws[numbers] += sums
+    clicks_now, mean, low, high, position, p_top3, p_top10 = np.hstack([figures for figures, _, _ in parts])
     return Gains(clicks_now, mean, low, high, position, p_top3, p_top10, page_draws)
+
+
+def _outcomes(prospects: Prospects, curve: ClickCurve, lift_spread: float, settings: Settings) -> tuple[Floats, Floats]:
+    """The keywords' figures in the order of `Gains`, and their (keywords, DRAWS) gains."""
+    moved, enters = _positions(prospects, lift_spread, settings), prospects.enters
+    clicks_now, gain = _clicks(prospects, moved, curve)
+    gain[enters] = _without_windfalls(gain[enters], settings.chance_new_page_ranks)
+    wandering = moved * np.where(enters[:, None], 1, np.exp(_DRIFT * _WANDER))
+    unknown = np.where(np.isnan(prospects.position) & ~enters, np.nan, 0)
+    median = moved[:, DRAWS // 2]
+    figures = [
+        clicks_now,
+        gain.mean(1),
+        *np.quantile(gain, RANGE, axis=1),
+        np.where(median < _UNRANKED, median, np.nan),
+        *((wandering < cut + 0.5).mean(1) + unknown for cut in (3, 10)),
+    ]
+    return np.array(figures), gain
 
 
 def _today(prospects: Prospects) -> Floats:

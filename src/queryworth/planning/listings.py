@@ -3,10 +3,10 @@
 import polars as pl
 
 from queryworth.planning.wording import headline, path_text, topic_terms
+from queryworth.study.focal import AUTHORITIES
 from queryworth.tables import Data
-from queryworth.text.urls import host, on_site
-
-_AUTHORITIES = ["page_authority", "domain_authority"]
+from queryworth.text.escapes import unescaped
+from queryworth.text.urls import host, is_within, on_site
 
 
 def _is_own(name: str, site: str | None) -> pl.Expr:
@@ -26,7 +26,7 @@ def rival_listings(data: Data, site: str | None) -> pl.DataFrame:
     ranked = data.rankings.with_columns(tracked=True)
     listed = data.results.filter(pl.col("position") <= 10).with_columns(site=host(pl.col("url")), tracked=False)
     both = pl.concat(table.select(columns) for table in (ranked, listed))
-    own = [name for name in both["site"].drop_nulls().unique() if site and f".{name}".endswith(f".{site}")]
+    own = [name for name in both["site"].drop_nulls().unique() if site and is_within(name, site)]
     return both.filter(pl.col("position") <= 10, ~pl.col("site").is_in(own)).sort("position", maintain_order=True)
 
 
@@ -35,11 +35,12 @@ def site_pages(data: Data, site: str | None, own: pl.DataFrame, language: str) -
     mine = _is_own("url", site) | host(pl.col("url")).is_null() if site else pl.lit(True)
     seen = [data.pages.filter(mine), own, data.traffic.select("url").unique(maintain_order=True)]
     named = pl.concat(seen, how="diagonal_relaxed").drop_nulls("url")
-    pages = named.group_by("url", maintain_order=True).agg(pl.col("title", *_AUTHORITIES).drop_nulls().first())
+    pages = named.group_by("url", maintain_order=True).agg(pl.col("title", *AUTHORITIES).drop_nulls().first())
+    paths = pl.lit(unescaped(pages.select(path_text(pl.col("url"))).to_series()))
     texts = pages.select(
         title_terms="title",
         headline_terms=headline(pl.col("title")),
-        path_terms=path_text(pl.col("url")).str.replace_all("/", " "),
-        slug_terms=path_text(pl.col("url")).str.extract("([^/]*)$"),
+        path_terms=paths.str.replace_all("/", " "),
+        slug_terms=paths.str.extract("([^/]*)$"),
     )
     return pages.with_columns(topic_terms(column, language) for column in texts)

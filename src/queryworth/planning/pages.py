@@ -26,18 +26,8 @@ _OF_TARGET = [
 ]
 COLUMNS = [
     *("page", "action", "keywords", "gain", "gain_low", "gain_high", "reason", "chosen", "basis", "target"),
-    *(
-        "keyword_count",
-        "searches",
-        "clicks_now",
-        "clicks_basis",
-        "position_now",
-        "p_top3",
-        "p_top10",
-        "revenue",
-        "hours",
-    ),
-    *("start_month", "url", "title", "grouped_by", "searches_from"),
+    *("keyword_count", "searches", "clicks_now", "clicks_basis", "position_now", "p_top3", "p_top10", "revenue"),
+    *("hours", "start_month", "url", "title", "grouped_by", "searches_from"),
 ]
 
 

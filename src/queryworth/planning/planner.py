@@ -28,7 +28,7 @@ from queryworth.progress import Progress, silent
 from queryworth.ranks.fitting import fit_ranks
 from queryworth.sources.periods import known_sum, traffic_by_period
 from queryworth.sources.sites import choose_site
-from queryworth.tables import Data
+from queryworth.tables import Data, require_data
 
 if TYPE_CHECKING:
     from queryworth.segments.result import SegmentFit
@@ -37,18 +37,8 @@ _OUTCOMES_KEPT = 16
 KEYWORD_COLUMNS = [
     *("keyword", "page", "brand", "searches", "position_now", "clicks_observed", "clicks_now", "p_top3", "p_top10"),
     *("expected_clicks", "gain", "gain_low", "gain_high", "channel", "basis"),
-    *(
-        "expected_position",
-        "click_share",
-        "clicks_basis",
-        "action",
-        "chosen",
-        "set_aside",
-        "variant_of",
-        "intent",
-        "holds_back",
-        "title_in_authority_points",
-    ),
+    *("expected_position", "click_share", "clicks_basis", "action", "chosen", "set_aside", "variant_of", "intent"),
+    *("holds_back", "title_in_authority_points"),
     *("volume", "searches_from", "difficulty", "features", "cpc", "break_even_cpc", "channel_basis", "revenue", "url"),
 ]
 
@@ -65,8 +55,7 @@ def plan(
 
     `segments` is a fit to a search log, which then advises on ads.
     """
-    if not isinstance(data, Data):
-        raise InputError(f"plan takes a Data, from qw.read(...) or qw.Data(...), not {type(data).__name__}.")
+    require_data(data, "plan")
     settings = checked(settings or Settings())
     if settings.segments and segments is None:
         raise InputError("The settings name a segment fit. Pass it too, as segments=qw.load(settings.segments).")
@@ -120,7 +109,7 @@ def plan(
             declines=views.declines(rows, unit),
             gaps=views.gaps(rows),
             ads=views.ad_advice(rows),
-            breadth=assessment.breadth.clear() if model.basis == "assumed" else assessment.breadth,
+            breadth=assessment.breadth().clear() if model.basis == "assumed" else assessment.breadth(),
         ),
         curve=Curve(curve.basis, views.curve_table(curve), curve.observed),
         accuracy=accuracy,
@@ -139,7 +128,7 @@ def _forecast(
     """Each keyword's work and its outcome, and each page's draws by its `number`."""
     rows, prospects = choose_work(assessment.rows, assessment.prospects, curve, settings)
     rows = rows.with_columns(number=pl.col("group").rank("dense").fill_null(0).cast(pl.Int64), page=page_names())
-    gains = simulate(prospects, rows["number"].to_numpy(), curve, assessment.lift_spread, settings)
+    gains = simulate(prospects, rows["number"].to_numpy(), curve, assessment.outlook.lift_spread, settings)
     figures = {
         "clicks_now": gains.clicks_now,
         "gain": gains.mean,

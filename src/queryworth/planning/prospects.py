@@ -11,6 +11,7 @@ from queryworth.planning.demand import Unit
 from queryworth.planning.gain import Prospects
 from queryworth.planning.settings import Settings
 from queryworth.ranks.model import RankModel
+from queryworth.ranks.outlook import Outlook
 from queryworth.ranks.work import Work
 from queryworth.tables import Data
 
@@ -25,12 +26,16 @@ _EXPLAINED = ["relevance", "rival_relevance", "title_in_authority_points", "hold
 
 @dataclass(frozen=True)
 class Assessment:
-    """`rows` with the models' columns, their `prospects` before any work is chosen, and the site's `breadth` table."""
+    """`rows` with the models' columns, their `prospects` before any work is chosen, and the rank `outlook`."""
 
     rows: pl.DataFrame
     prospects: Prospects
-    lift_spread: float
-    breadth: pl.DataFrame
+    outlook: Outlook
+
+    def breadth(self) -> pl.DataFrame:
+        """Whether broad or specific keywords suit the site, among those that are opportunities."""
+        wanted, outlook = self.rows["set_aside"].is_null().to_numpy(), self.outlook
+        return replace(outlook, pages=outlook.pages.filter(wanted), chances=outlook.chances[wanted]).breadth()
 
 
 def assess(
@@ -80,9 +85,7 @@ def assess(
         enters=rows["enters"].to_numpy(),
         cumulative=outlook.cumulative(Work(new_page=True)),
     )
-    wanted = rows["set_aside"].is_null().to_numpy()
-    opportunities = replace(outlook, pages=outlook.pages.filter(wanted), chances=outlook.chances[wanted])
-    return Assessment(rows, prospects, outlook.lift_spread, opportunities.breadth())
+    return Assessment(rows, prospects, outlook)
 
 
 def _kept_share(curve: ClickCurve, settings: Settings) -> pl.Expr:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from queryworth.planning.actions import CREATE, KEEP, MERGE, RETITLE
+from queryworth.plurals import counted
 
 Page = dict[str, Any]
 
@@ -32,7 +33,7 @@ def _keyword(page: Page, unit: str) -> str:
     )
     searches = max(1, round(page["target_searches"])) if page["target_searches"] else 0
     per = "a month" if unit == "month" else "in the export's period"
-    return f"“{page['target']}” ({floor}{searches:,} search{'es' * (searches != 1)} {per})"
+    return f"“{page['target']}” ({floor}{counted(searches, 'search')} {per})"
 
 
 def _standing(page: Page, keyword: str) -> str:

@@ -56,7 +56,7 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
     period = traffic_by_period(later).latest
     _require_later(plan, period)
     scale = _scale(plan, period, days)
-    cut = any(source.top_rows_only for source in later.sources if "traffic" in source.tables)
+    cut = later.traffic_is_cut
     pages = _pages(plan, period, scale, cut).with_columns(worked=pl.col("page").is_in(_worked_pages(plan, worked)))
     done, others = pages.filter(_WORKED), pages.filter(~_WORKED, pl.col("clicks_basis") == "measured")
     if done.is_empty():

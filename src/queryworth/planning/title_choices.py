@@ -7,11 +7,11 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.planning.candidates import Candidates
+from queryworth.planning.grouping import known_urls
 from queryworth.tables import as_frame, normal_keywords
 from queryworth.text.relevance import relevance
-from queryworth.text.urls import page_key, path
 
-MOST_PAIRS = 100_000
+_MOST_PAIRS = 100_000
 _LONGEST_TEXT = 1_000
 _SITE_TITLES_SHOWN = 5
 
@@ -31,8 +31,8 @@ def offered_titles(keyword: str | None, titles: Sequence[str], pairs: Any) -> pl
     rows = as_frame(pairs)
     if missing := [name for name in ("keyword", "title") if name not in rows.columns]:
         raise InputError(f"The pairs need a column named '{missing[0]}'. They have: {', '.join(rows.columns)}.")
-    if rows.height > MOST_PAIRS:
-        raise InputError(f"There are {rows.height:,} pairs, and the most is {MOST_PAIRS:,}. qw.relevance scores more.")
+    if rows.height > _MOST_PAIRS:
+        raise InputError(f"There are {rows.height:,} pairs, and the most is {_MOST_PAIRS:,}. qw.relevance scores more.")
     rows = rows.select(pl.col("keyword", "title").cast(pl.String).str.strip_chars())
     rows = rows.with_columns(normal_keywords(rows["keyword"]), pl.col("title").replace("", None))
     faults = {
@@ -51,7 +51,8 @@ def places(candidates: Candidates, keywords: pl.Series, url: str | None) -> pl.D
 
     With no keywords, each page that has a title, with its most searched keyword.
     """
-    page = pl.coalesce("url", "page_url") if url is None else pl.lit(_known_spelling(url, candidates.pages["url"]))
+    known = url and known_urls(pl.Series([url]), candidates.pages["url"]).item()
+    page = pl.coalesce("url", "page_url") if url is None else pl.lit(known or url)
     facts = candidates.pages.select("title", "page_authority", "domain_authority", page_url="url")
     rows = candidates.rows.with_columns(page_url=page).join(facts, on="page_url", how="left", maintain_order="left")
     if len(keywords):
@@ -79,10 +80,3 @@ def titles_to_compare(offered: pl.DataFrame, chosen: pl.DataFrame, pages: pl.Dat
     if rows.is_empty():
         raise InputError("No title of the site's is near that keyword. Give some with --title, or add a crawl.")
     return rows.unique(["keyword", "title"], keep="first", maintain_order=True)
-
-
-def _known_spelling(url: str, known: pl.Series) -> str:
-    """A page as the files spell it. A bare path will do."""
-    key = path if url.startswith("/") else page_key
-    same = known.to_frame("url").filter(key(pl.col("url")) == key(pl.lit(url)))
-    return str(same["url"][0]) if same.height else url

@@ -1,7 +1,7 @@
 """`compare_titles`: what each of several titles would do for a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
@@ -14,7 +14,7 @@ from queryworth.clicks.fitting import fit_click_curve
 from queryworth.errors import InputError
 from queryworth.planning.candidates import gather_candidates
 from queryworth.planning.demand import choose_unit
-from queryworth.planning.gain import Prospects, simulate
+from queryworth.planning.gain import simulate
 from queryworth.planning.listings import rival_listings
 from queryworth.planning.prospects import Assessment, assess
 from queryworth.planning.settings import Settings, checked
@@ -23,7 +23,7 @@ from queryworth.planning.title_terms import missing_terms
 from queryworth.progress import Progress, silent
 from queryworth.ranks.fitting import fit_ranks
 from queryworth.ranks.model import RankModel
-from queryworth.ranks.outlook import MOST_LIFT, Outlook
+from queryworth.ranks.outlook import MOST_LIFT
 from queryworth.ranks.positions import lifted, position_at
 from queryworth.sources.periods import traffic_by_period
 from queryworth.sources.sites import choose_site
@@ -31,18 +31,8 @@ from queryworth.tables import Data
 
 COLUMNS = [
     *("keyword", "title", "current", "relevance", "rival_relevance", "good_relevance", "position_now", "position"),
-    *(
-        "p_top3",
-        "p_top10",
-        "searches",
-        "clicks",
-        "gain",
-        "gain_low",
-        "gain_high",
-        "retitle_gain",
-        "missing_terms",
-        "url",
-    ),
+    *("p_top3", "p_top10", "searches", "clicks", "gain", "gain_low", "gain_high", "retitle_gain"),
+    *("missing_terms", "url"),
 ]
 
 
@@ -115,8 +105,7 @@ def compare_titles(
     progress("Forecasting", 0.8)
     # Every keyword here is to be pursued, whatever the plan would make of it.
     assessment = assess(chosen.with_columns(group=0), data, site, model, curve, unit, settings)
-    outlook = model.outlook(data.replace(rankings=chosen.with_columns(site=pl.lit(site, pl.String), url="page_url")))
-    rows = _forecast(_scored(rows, model), assessment, outlook, curve, settings)
+    rows = _forecast(_scored(rows, model), assessment, curve, settings)
     asked = data.results.filter(pl.col("keyword").is_in(chosen["keyword"].implode()))
     rivals = _scored(rival_listings(Data(results=asked), site).drop_nulls("title").drop("tracked"), model)
     return TitleComparison(
@@ -132,16 +121,15 @@ def _scored(rows: pl.DataFrame, model: RankModel) -> pl.DataFrame:
     return rows.with_columns(relevance=model.forecaster.relevance(rows["keyword"], rows["title"]))
 
 
-def _forecast(
-    rows: pl.DataFrame, assessment: Assessment, outlook: Outlook, curve: ClickCurve, settings: Settings
-) -> pl.DataFrame:
+def _forecast(rows: pl.DataFrame, assessment: Assessment, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
     """A title moves its page from where today's title has it, by what their difference in relevance is worth."""
+    outlook = assessment.outlook
     pages = assessment.rows.select("keyword", "position_now", "searches", "enters", url="page_url").with_columns(
         outlook.pages.select("rival_relevance", "good_relevance", "title_slope", "usual_relevance", today="relevance")
     )
     rows = rows.join(pages.with_row_index("page"), on="keyword", maintain_order="left")
     page, every = rows["page"].to_numpy(), np.zeros(rows.height, np.int64)
-    prospects = Prospects(*(getattr(assessment.prospects, field.name)[page] for field in fields(Prospects)))
+    prospects = assessment.prospects.take(page)
 
     def lift(relevance: pl.Expr) -> np.ndarray:
         fall = pl.col("title_slope") * (relevance - pl.coalesce("today", "usual_relevance"))

@@ -101,18 +101,8 @@ def ad_advice(rows: pl.DataFrame) -> pl.DataFrame:
         advised.with_columns(advice=advice)
         .sort(-pl.col("ad_cost"), -pl.col("searches"), "keyword", nulls_last=True)
         .select(
-            *(
-                "keyword",
-                "advice",
-                "channel",
-                "channel_basis",
-                "intent",
-                "searches",
-                "position_now",
-                "cpc",
-                "break_even_cpc",
-            ),
-            *("incrementality", "ad_clicks", "ad_cost", "ad_conversions"),
+            *("keyword", "advice", "channel", "channel_basis", "intent", "searches", "position_now", "cpc"),
+            *("break_even_cpc", "incrementality", "ad_clicks", "ad_cost", "ad_conversions"),
         )
     )
 

@@ -28,7 +28,7 @@ def topic_terms(texts: pl.Series, language: str) -> pl.Series:
 def path_text(url: pl.Expr) -> pl.Expr:
     """The words of a URL's path."""
     bare = path(url).str.replace(r"\?.*", "").str.replace(r"(?:/index)?\.(?:html?|php|aspx?)$", "")
-    return bare.str.replace_all(r"%20|[-_+.]", " ")
+    return bare.str.replace_all("[-_+.]", " ")
 
 
 def is_home(url: pl.Expr) -> pl.Expr:

@@ -26,8 +26,8 @@ from queryworth.tables import Data
 
 # More rows than these add time and no accuracy.
 _MOST_RECORDED, _MOST_RESULTS, _MOST_RANKINGS = 300_000, 36_000, 10_000
-# Reading titles is most of a forecast's cost. Past this many results, rivals are sampled, in learning too.
-_MOST_RIVALS = 600_000
+# Scoring titles is most of a forecast's cost. Past this many results, rivals' means are of a sample, in learning too.
+_MOST_RIVALS = 100_000
 # With this many rankings, a site's forecasts rest half on them and half on the results pages alone.
 _ROWS_FOR_HALF = 5
 

@@ -9,16 +9,25 @@ from queryworth.ranks.matching import MATCHES, SHAPES, Matcher
 from queryworth.ranks.neighbours import NEIGHBOURS
 from queryworth.ranks.pages import result_pages, with_details, with_keyword_facts
 from queryworth.ranks.records import APPEARANCES, RECORDS, Records
-from queryworth.ranks.rivals import LIKENESSES, batches, beside_rivals, pair_with_other_sites, pair_with_others, thinned
+from queryworth.ranks.rivals import (
+    LIKENESSES,
+    batches,
+    pair_with_other_sites,
+    pair_with_others,
+    thinned,
+    with_likenesses,
+    with_rival_means,
+)
 from queryworth.study.focal import AUTHORITIES
 from queryworth.tables import Data
 from queryworth.text.blend import COMPONENTS
 
 _KEYWORD = ("words", "letters", "has_number", "log_volume", "log_cpc", "difficulty")
 _PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
-
 # Each of these is also compared with its mean among the rivals.
-RESULT_FEATURES = (*_PAGE, *RECORDS, *APPEARANCES, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
+_COMPARED = (*_PAGE, *RECORDS, *APPEARANCES)
+
+RESULT_FEATURES = (*_COMPARED, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
 SITE_FEATURES = (*MATCHES, "all_matches", *AUTHORITIES, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
 # More of these never worsens a forecast.
 MERITS = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, *RECORDS, *LIKENESSES[1:]))
@@ -26,7 +35,7 @@ MERITS = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, *RECO
 
 @dataclass(frozen=True, eq=False)
 class Describer:
-    """Adds features to rows from `ranks.pages`, and keeps their order. Only every `stride`-th rival is read."""
+    """Adds features to rows from `ranks.pages`, and keeps their order. Rivals' means are of every `stride`-th."""
 
     matcher: Matcher
     records: Records
@@ -36,20 +45,21 @@ class Describer:
         """A site's pages, each beside the other sites' results for its keyword."""
         parts = []
         for part, results in batches(pages, data.results):
-            rivals = result_pages(results)
-            pairs = thinned(pair_with_other_sites(part, rivals), self.stride)
-            used, numbers = np.unique(pairs["rival"].to_numpy(), return_inverse=True)
-            part = self._alone(part)
-            rivals = self._alone(with_details(rivals[used], data)) if len(used) else part.clear()
-            parts.append(self._beside(part, rivals, pairs.with_columns(rival=numbers)))
+            rivals = with_details(result_pages(results), data)
+            pairs = pair_with_other_sites(part, rivals)
+            part, sampled = self._alone(with_likenesses(part, rivals, pairs, self.matcher)), thinned(pairs, self.stride)
+            used, numbers = np.unique(sampled["rival"].to_numpy(), return_inverse=True)
+            rivals = self._alone(rivals[used]) if len(used) else part.clear()
+            parts.append(with_rival_means(part, rivals, sampled.with_columns(rival=numbers), _COMPARED))
         return self._with_keywords(pl.concat(parts).sort("row").drop("row")).with_columns(siblings=0.0)
 
     def among_themselves(self, results: pl.DataFrame, data: Data) -> pl.DataFrame:
         """Results, each beside the rest of its results page."""
         parts = []
         for part, _ in batches(results, results):
-            part = self._alone(with_details(part, data))
-            parts.append(self._beside(part, part, thinned(pair_with_others(part), self.stride)))
+            part, pairs = self._alone(with_details(part, data)), pair_with_others(part)
+            part = with_likenesses(part, part, pairs, self.matcher)
+            parts.append(with_rival_means(part, part, thinned(pairs, self.stride), _COMPARED))
         rows = self._with_keywords(with_keyword_facts(pl.concat(parts).sort("row").drop("row"), data))
         return rows.with_columns(siblings=pl.col("host").count().over("keyword", "host").clip(1).log())
 
@@ -57,9 +67,6 @@ class Describer:
         known = pl.col("domain_authority").is_not_null()
         whole = pl.col("relevance") + pl.col("path_match") + pl.col("host_match")
         return self.records.describe(self.matcher.describe(pages)).with_columns(has_authority=known, all_matches=whole)
-
-    def _beside(self, pages: pl.DataFrame, rivals: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
-        return beside_rivals(pages, rivals, pairs, (*_PAGE, *RECORDS, *APPEARANCES), self.matcher)
 
     def _with_keywords(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(

@@ -8,7 +8,7 @@ from queryworth.errors import InputError
 from queryworth.ranks.default import fit_default
 from queryworth.ranks.findings import default_checks
 from queryworth.ranks.model import Method, RankModel
-from queryworth.tables import Data
+from queryworth.tables import Data, require_data
 
 
 def fit_ranks(data: Data, method: Method = "auto", seed: int = 0) -> RankModel:
@@ -16,8 +16,7 @@ def fit_ranks(data: Data, method: Method = "auto", seed: int = 0) -> RankModel:
 
     With no positions at all the model is a wide assumed prior. `method="paper"` is Nagpal and Petersen's rank equation.
     """
-    if not isinstance(data, Data):
-        raise InputError(f"fit_ranks takes a Data, from qw.read or qw.Data(rankings=...), not {type(data).__name__}.")
+    require_data(data, "fit_ranks")
     if method not in get_args(Method):
         raise InputError(f"There is no rank method {method!r}. Use 'auto' or 'paper'.")
     if method == "paper":

@@ -8,6 +8,7 @@ from scipy.optimize import lsq_linear, nnls
 from threadpoolctl import threadpool_limits
 
 from queryworth.arrays import Floats
+from queryworth.parallel import each
 
 FOLDS = 4
 _DEALS, _MOST_ROWS_REDEALT, _LARGE_GROUP = 3, 5_000, 5
@@ -51,11 +52,15 @@ class Blend:
         """The folds' mean score. A row that was learned from is scored by the folds that did not see it."""
         asked = np.array([np.isin(groups, unseen) for unseen in self.held_out])
         asked |= ~asked.any(axis=0)
-        total = np.zeros(len(features))
+
+        def by_fold(fold: int) -> Floats:
+            rows, scores = asked[fold], np.zeros(len(features))
+            if rows.any():
+                scores[rows] = _each_score(self.learners[fold], features[rows], sites[rows]) @ self.weights
+            return scores
+
         with threadpool_limits(1):
-            for learners, rows in zip(self.learners, asked, strict=True):
-                if rows.any():
-                    total[rows] += _each_score(learners, features[rows], sites[rows]) @ self.weights
+            total = np.sum(each(by_fold, range(len(asked))), axis=0)
         means: Floats = total / asked.sum(axis=0)
         return means
 
@@ -66,15 +71,21 @@ def fit_blend(examples: Examples, rng: np.random.Generator) -> tuple[Blend, Floa
     kinds = [_linear, _boosted] if len(members) >= _ROWS_FOR_TREES else [_linear]
     # Where a few groups hold many of the rows, how they are dealt matters, so they are dealt several times.
     deals = _DEALS if len(members) <= _MOST_ROWS_REDEALT and sizes.max() > _LARGE_GROUP * sizes.mean() else 1
-    scores, fitted, held_out = np.zeros((len(members), len(kinds))), [], []
+    held_out, seeds = [], []
+    for _ in range(deals):
+        folds = _dealt(sizes, rng)
+        held_out += [groups[folds == fold] for fold in range(FOLDS)]
+        seeds += [[int(rng.integers(2**31)) for _ in kinds] for _ in range(FOLDS)]
+
+    def fit_fold(fold: int) -> tuple[list[Learner], Floats]:
+        held, scores = np.isin(examples.groups, held_out[fold]), np.zeros((len(members), len(kinds)))
+        learners = [kind(examples.take(~held), seed) for kind, seed in zip(kinds, seeds[fold], strict=True)]
+        scores[held] = _each_score(learners, examples.features[held], examples.sites[held]) / deals
+        return learners, scores
+
     with threadpool_limits(1):
-        for _ in range(deals):
-            folds = _dealt(sizes, rng)
-            for fold in range(FOLDS):
-                held = folds[members] == fold
-                fitted.append([kind(examples.take(~held), int(rng.integers(2**31))) for kind in kinds])
-                held_out.append(groups[folds == fold])
-                scores[held] += _each_score(fitted[-1], examples.features[held], examples.sites[held]) / deals
+        by_fold = each(fit_fold, range(len(held_out)))
+    fitted, scores = [learners for learners, _ in by_fold], np.sum([scores for _, scores in by_fold], axis=0)
     roots, pull = np.sqrt(examples.weights), np.sqrt(_BLEND_RIDGE) * np.eye(len(kinds))
     weights = nnls(np.vstack([scores * roots[:, None], pull]), np.append(examples.merits * roots, pull.mean(axis=1)))[0]
     return Blend(fitted, held_out, weights), scores @ weights
@@ -122,24 +133,7 @@ def _ridge(terms: Floats, examples: Examples, centre: Floats, floor: Floats) -> 
 
 
 def _boosted(examples: Examples, seed: int) -> Learner:
-    from sklearn.ensemble import HistGradientBoostingRegressor
+    from queryworth.ranks.trees import fit_trees  # scikit-learn is slow to import, and thin data does without
 
-    # On little data a few large steps do as well as many small ones.
-    steps = int(np.clip(len(examples.merits) // 12, 30, 100))
-    trees = HistGradientBoostingRegressor(
-        max_iter=steps,
-        learning_rate=min(8 / steps, 0.15),
-        max_leaf_nodes=14,
-        min_samples_leaf=12,
-        max_features=0.2,
-        monotonic_cst=examples.signs,
-        early_stopping=False,
-        random_state=seed,
-    ).fit(_levels(examples.features), examples.merits, examples.weights)
-    return lambda features, sites: np.asarray(trees.predict(_levels(features)))
-
-
-def _levels(features: Floats) -> Floats:
-    """A few dozen values a column. Left to choose weighted bins itself, scikit-learn takes eight times as long."""
-    levels: Floats = np.round(10 * np.arcsinh(features))
-    return levels
+    predict = fit_trees(examples.features, examples.signs, examples.merits, examples.weights, seed)
+    return lambda features, sites: predict(features)

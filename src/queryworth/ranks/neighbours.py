@@ -7,6 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from queryworth.arrays import Floats
+from queryworth.parallel import each, slices
 from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
 
@@ -20,7 +21,7 @@ NEIGHBOURS = (
 # It keeps this many divided by the number of rows. A keyword has many more grams than terms, so those keep fewer.
 _TERM_BUDGET, _GRAM_BUDGET = 6_000_000, 1_800_000
 _FEWEST_HOLDERS, _MOST_HOLDERS = 12, 600
-_ROWS_AT_ONCE = 1_000
+_ROWS_AT_ONCE = 250
 _AVERAGE_ROWS, _SMALL_SITE = 3, 20
 
 
@@ -35,22 +36,21 @@ class _Index:
 
     def look_up(self, vectors: sparse.csr_array, sites: np.ndarray, pages: np.ndarray) -> Floats:
         """Mean excess near, very near, and very near on other sites: (rows, 3)."""
-        found = np.zeros((len(sites), 3))
-        for start in range(0, len(sites), _ROWS_AT_ONCE):
-            part = slice(start, start + _ROWS_AT_ONCE)
-            cosines = sparse.csr_array(vectors[part] @ self.holders)
-            lengths = np.diff(cosines.indptr)
-            same_site = np.repeat(sites[part], lengths) == self.sites[cosines.indices]
-            other_page = np.repeat(pages[part], lengths) != self.pages[cosines.indices]
-            near, far = (
-                np.square(cosines.data * (same_site & other_page)),
-                np.square(cosines.data * (~same_site & other_page)),
-            )
-            kernels = (near, 0.3), (near * near * near, 0.03), (far * far * far, 0.3)
-            for column, (weights, doubt) in enumerate(kernels):
-                kernel = sparse.csr_array((weights, cosines.indices, cosines.indptr), shape=cosines.shape)
-                found[part, column] = kernel @ self.excess / (kernel @ np.ones(len(self.excess)) + doubt)
-        return found
+        parts = slices(len(sites), _ROWS_AT_ONCE)
+        return np.vstack(each(lambda part: self._near(vectors[part], sites[part], pages[part]), parts))
+
+    def _near(self, vectors: sparse.csr_array, sites: np.ndarray, pages: np.ndarray) -> Floats:
+        cosines = sparse.csr_array(vectors @ self.holders)
+        lengths, found = np.diff(cosines.indptr), cosines.indices
+        squares = np.square(cosines.data) * (np.repeat(pages, lengths) != self.pages.take(found))
+        near = squares * (np.repeat(sites, lengths) == self.sites.take(found))
+        far, excess = squares - near, self.excess.astype(np.float32).take(found)
+        filled = np.flatnonzero(lengths)
+        means = np.zeros((len(sites), 3))
+        for column, (weights, doubt) in enumerate([(near, 0.3), (near * near * near, 0.03), (far * far * far, 0.3)]):
+            total, weight = (np.add.reduceat(terms, cosines.indptr[filled]) for terms in (weights * excess, weights))
+            means[filled, column] = total / (weight + doubt)
+        return means
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import polars as pl
 from queryworth.ranks.positions import DEEPEST
 from queryworth.study.focal import listing, ranking_rows, with_pages
 from queryworth.tables import Data, volume_middle
+from queryworth.text.escapes import unescaped
 from queryworth.text.urls import host, page_key
 
 _USUAL_DEPTHS = (10, 20, 30, 50)
@@ -88,8 +89,8 @@ def page_text(pages: pl.DataFrame) -> pl.Series:
 
 def _with_paths(rows: pl.DataFrame) -> pl.DataFrame:
     """Adds `path`: the address after its host, with spaces between its words: text is tokenised fastest that way."""
-    rest = pl.col("url").str.replace(r"^(?:[a-zA-Z]+://)?[^/?#]*/?", "").str.head(_LONGEST_PATH)
-    spaced = rest.str.strip_chars_end("/").str.replace_many(["-", "_", "+", "%20", "/"], [" ", " ", " ", " ", " / "])
+    rest = unescaped(rows["url"].str.replace(r"^(?:[a-zA-Z]+://)?[^/?#]*/?", "")).str.head(_LONGEST_PATH)
+    spaced = rest.str.strip_chars_end("/").str.replace_many({"-": " ", "_": " ", "+": " ", "/": " / "})
     return rows.with_columns(path=spaced)
 
 

@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from queryworth.arrays import Floats
+from queryworth.arrays import Floats, Indices
 from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
 from queryworth.text.grams import row_products
+from queryworth.text.tokens import starts_of
 
 LIKENESSES = ("likeness", "likeness_to_top", "likeness_to_leader", "lookalikes_merit", "twins_merit")
 _PAIRS_AT_ONCE = 600_000
@@ -46,38 +47,21 @@ def pair_with_other_sites(pages: pl.DataFrame, results: pl.DataFrame) -> pl.Data
 
 
 def thinned(pairs: pl.DataFrame, stride: int) -> pl.DataFrame:
-    """Every `stride`-th rival of each page, but at least a few, with its `place` among all the page's `rivals`.
-
-    Places are counted without the page itself: a gap would give its own away.
-    """
+    """Every `stride`-th rival of each page, but at least a few."""
     own = pairs["own"].to_numpy()
     counts = np.bincount(own)
-    places = np.arange(len(own)) - (np.cumsum(counts) - counts)[own]
-    kept = places % np.clip(counts // _FEWEST_RIVALS, 1, stride)[own] == 0
-    return pairs.with_columns(place=places + 1, rivals=counts[own]).filter(kept)
+    return pairs.filter((_places(own, counts) - 1) % np.clip(counts // _FEWEST_RIVALS, 1, stride)[own] == 0)
 
 
-def beside_rivals(
-    pages: pl.DataFrame, results: pl.DataFrame, pairs: pl.DataFrame, measures: Sequence[str], matcher: Matcher
+def with_rival_means(
+    pages: pl.DataFrame, results: pl.DataFrame, pairs: pl.DataFrame, measures: Sequence[str]
 ) -> pl.DataFrame:
-    """`pages` with `rivals` (their number), each measure's mean among them, LIKENESSES and `good_relevance`.
-
-    `pairs` come from `thinned`.
-    """
-    own, rival, places = (pairs[name].to_numpy().astype(np.int64) for name in ("own", "rival", "place"))
-    counts = np.bincount(own, minlength=pages.height)
-    starts, rivals = np.concatenate([[0], np.cumsum(counts)]), np.zeros(pages.height, np.int64)
-    rivals[own] = pairs["rivals"].to_numpy()
+    """`pages` with each measure's mean among their rivals, and the upper quartile of relevance as `good_relevance`."""
+    own, rival = (pairs[name].to_numpy().astype(np.int64) for name in ("own", "rival"))
+    starts = starts_of(np.bincount(own, minlength=pages.height))
     members = sparse.csr_array((np.ones(len(own)), rival, starts), shape=(pages.height, results.height))
     values = results.select(pl.col(measures).cast(pl.Float64)).to_numpy()
     means = _ratio(members @ np.nan_to_num(values), members @ np.isfinite(values).astype(float))
-    cosines = np.zeros(0)
-    if len(own):
-        vectors = matcher.vectors(page_text(pages))
-        theirs = vectors if pages is results else matcher.vectors(page_text(results))
-        cosines = row_products(vectors, own, theirs, rival)
-    likenesses = _likenesses(cosines, own, places, counts, rivals)
-    likenesses[(counts == 0) | pages["title"].is_null().to_numpy()] = np.nan
     quartiles = (
         pairs.select("own", relevance=results["relevance"].gather(rival))
         .group_by("own")
@@ -85,22 +69,42 @@ def beside_rivals(
     )
     good = np.full(pages.height, np.nan)
     good[quartiles["own"].to_numpy()] = quartiles["relevance"].to_numpy()
-    names = [*(f"rival_{name}" for name in measures), *LIKENESSES, "good_relevance"]
-    added = pl.DataFrame(np.column_stack([means, likenesses, good]), schema=names, orient="row").fill_nan(None)
+    names = [*(f"rival_{name}" for name in measures), "good_relevance"]
+    added = pl.DataFrame(np.column_stack([means, good]), schema=names, orient="row").fill_nan(None)
     # A vendor's own figure for the rivals' authority comes first.
     given = [pl.coalesce(pages[name], name) for name in names if name in pages.columns]
-    return pages.with_columns(*added.with_columns(given), rivals=pl.Series(rivals))
+    return pages.with_columns(*added.with_columns(given))
 
 
-def _likenesses(cosines: Floats, own: np.ndarray, places: np.ndarray, counts: np.ndarray, rivals: np.ndarray) -> Floats:
+def with_likenesses(pages: pl.DataFrame, results: pl.DataFrame, pairs: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
+    """`pages` with `rivals` (their number) and LIKENESSES. These need every rival: a sample misses a page's twin."""
+    own, rival = (pairs[name].to_numpy().astype(np.int64) for name in ("own", "rival"))
+    counts, cosines = np.bincount(own, minlength=pages.height), np.zeros(0)
+    if len(own):
+        vectors = matcher.vectors(page_text(pages))
+        theirs = vectors if pages is results else matcher.vectors(page_text(results))
+        cosines = row_products(vectors, own, theirs, rival)
+    likenesses = _likenesses(cosines, own, counts)
+    likenesses[(counts == 0) | pages["title"].is_null().to_numpy()] = np.nan
+    added = pl.DataFrame(likenesses, schema=LIKENESSES, orient="row").fill_nan(None)
+    return pages.with_columns(*added, rivals=pl.Series(counts))
+
+
+def _places(own: Indices, counts: Indices) -> Indices:
+    """Each rival's place from 1, counted without the page itself: a gap would give its own away."""
+    return np.arange(len(own)) - starts_of(counts)[own] + 1
+
+
+def _likenesses(cosines: Floats, own: Indices, counts: Indices) -> Floats:
     """How like the rivals a page is, and whether those that it resembles stand high: (pages, LIKENESSES)."""
 
     def total(values: Floats) -> Floats:
         return np.bincount(own, values, len(counts)).astype(float)
 
+    places = _places(own, counts)
     logs = np.log(places)
     merit = _ratio(total(logs), counts)[own] - logs
-    leading = places <= np.maximum(3, rivals // 10)[own]
+    leading = places <= np.maximum(3, counts // 10)[own]
     leader = np.zeros(len(counts))
     np.maximum.at(leader, own[leading], cosines[leading])
     near = cosines * cosines

@@ -56,9 +56,8 @@ def blend_scores(pairs: Pairs, language: str | None) -> pl.DataFrame:
 
 def _blend(pairs: Pairs, documents: Phrased, rarity: NDArray[np.float32]) -> pl.DataFrame:
     vocabulary = _Vocabulary(documents.terms.vocabulary, rarity)
-    components = pl.concat(
-        _components(documents.take(keywords), documents.take(titles), vocabulary)
-        for keywords, titles in pairs.batches(documents.terms.lengths)
+    components = pairs.in_batches(
+        lambda keywords, titles: _components(documents, keywords, titles, vocabulary), documents.terms.lengths
     )
     blend = pl.sum_horizontal(weight * pl.col(name) for name, weight in WEIGHTS.items())
     return components.select(blend.clip(0, 1).alias("relevance"), pl.all())
@@ -75,9 +74,15 @@ class _Vocabulary:
         self.weights = ratio(self.grams.sum(axis=1), counts.sum(axis=1))
         self.spellings = Spellings(terms)
 
+    def grams_of(self, documents: Tokens, rows: Indices) -> sparse.csr_array:
+        """A row of length 1 for each of those documents. A keyword comes with many titles, and is worked out once."""
+        different, places = np.unique(rows, return_inverse=True)
+        return unit_rows(token_counts(documents.take(different)) @ self.grams)[places]
 
-def _components(queries: Phrased, titles: Phrased, vocabulary: _Vocabulary) -> pl.DataFrame:
-    """Pair `i` is query `i` with title `i`."""
+
+def _components(documents: Phrased, query_rows: Indices, title_rows: Indices, vocabulary: _Vocabulary) -> pl.DataFrame:
+    """Pair `i` is the documents `query_rows[i]` and `title_rows[i]`."""
+    queries, titles = documents.take(query_rows), documents.take(title_rows)
     sought, offered, pairs = queries.terms, titles.terms, len(queries.terms.lengths)
     in_query, in_title = crossed(sought, offered)
     likeness = vocabulary.spellings.likeness(sought.codes[in_query], offered.codes[in_title])
@@ -99,7 +104,7 @@ def _components(queries: Phrased, titles: Phrased, vocabulary: _Vocabulary) -> p
     follows = (key[before] == key - len(weights) - 1) & (pair[before] == pair)
     in_step = _greatest(follows * likeness * likeness[before], in_query, len(weights))
     phrase = ratio(np.bincount(sought.owners, in_step, pairs), sought.lengths - 1)
-    query_grams, title_grams = (unit_rows(token_counts(tokens) @ vocabulary.grams) for tokens in (sought, offered))
+    query_grams, title_grams = (vocabulary.grams_of(documents.terms, rows) for rows in (query_rows, title_rows))
     return pl.DataFrame(
         {
             "coverage": coverage,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from queryworth.arrays import Floats, Indices
+from queryworth.parallel import each, slices
 from queryworth.text.stems import unaccented
 from queryworth.text.tokens import Tokens, distinct, word_tokens
 
@@ -18,7 +19,7 @@ _SIZES = (3, 4)
 _SYLLABIC_SIZES = (1, 2)
 _FIRST_SYLLABIC = 0x3040
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 10_000
 
 
 def word_grams(words: pl.Series, sizes: tuple[int, ...] = _SIZES) -> sparse.csr_array:
@@ -98,11 +99,11 @@ def row_products(left: sparse.csr_array, left_rows: Indices, right: sparse.csr_a
     """The dot product of each chosen row of `left` with its partner in `right`."""
     left.sort_indices()
     right.sort_indices()
-    products = np.zeros(len(left_rows))
-    for start in range(0, len(products), _ROWS_AT_ONCE):
-        part = slice(start, start + _ROWS_AT_ONCE)
-        products[part] = left[left_rows[part]].multiply(right[right_rows[part]]).sum(axis=1)
-    return products
+
+    def products(part: slice) -> Floats:
+        return np.asarray(left[left_rows[part]].multiply(right[right_rows[part]]).sum(axis=1), np.float64)
+
+    return np.concatenate(each(products, slices(len(left_rows), _ROWS_AT_ONCE)))
 
 
 def gram_similarity(left: pl.Series, right: pl.Series, weights: NDArray[np.float32] | None = None) -> pl.Series:

@@ -1,14 +1,15 @@
 """Keyword-title pairs as the scores work on them: different texts once, in batches, term beside term."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from queryworth.arrays import Floats, Indices
+from queryworth.parallel import each
 from queryworth.text.tokens import Tokens, distinct, runs
 
 # Crawls hold "titles" that are whole pages. A results page shows about 60 characters.
@@ -31,11 +32,11 @@ class Pairs:
         texts, rows = distinct(pl.concat([keywords.cast(pl.String), titles.cast(pl.String)]).str.head(LONGEST_TEXT))
         return cls(texts, rows[: len(keywords)], rows[len(keywords) :], keywords.is_not_null() & titles.is_not_null())
 
-    def batches(self, lengths: Indices) -> Iterator[tuple[Indices, Indices]]:
-        """The keywords and titles, in order, in at least one batch of bounded work. `lengths` are the texts'."""
+    def in_batches(self, score: Callable[[Indices, Indices], pl.DataFrame], lengths: Indices) -> pl.DataFrame:
+        """`score(keywords, titles)` of all the pairs, in batches of bounded work. `lengths` are the texts'."""
         batch = np.cumsum((lengths[self.keywords] + 1) * (lengths[self.titles] + 1)) // _COMPARISONS_AT_ONCE
-        for start, end in pairwise([0, *np.flatnonzero(np.diff(batch)) + 1, len(batch)]):
-            yield self.keywords[start:end], self.titles[start:end]
+        parts = starmap(slice, pairwise([0, *np.flatnonzero(np.diff(batch)) + 1, len(batch)]))
+        return pl.concat(each(lambda part: score(self.keywords[part], self.titles[part]), parts))
 
     def where_known(self, scores: pl.DataFrame) -> pl.DataFrame:
         """The scores, with null for a pair that lacks a text."""

@@ -24,12 +24,12 @@ def paper_scores(pairs: Pairs, language: str | None, rank: int | None, weighting
         cosines = _term_cosines(matrix, np.unique(documents.take(np.unique(pairs.keywords)).codes))
     else:
         cosines = _concept_cosines(matrix, rank)
-    parts = [
-        _score(documents.take(keywords).once_each(), documents.take(titles), cosines)
-        for keywords, titles in pairs.batches(documents.lengths)
-    ]
+    scores = pairs.in_batches(
+        lambda keywords, titles: _score(documents.take(keywords).once_each(), documents.take(titles), cosines),
+        documents.lengths,
+    )
     query_score = pl.col("prominence") * pl.col("proximity")
-    scores = pl.concat(parts).with_columns(query_score=query_score, relevance=query_score + pl.col("non_query_score"))
+    scores = scores.with_columns(query_score=query_score, relevance=query_score + pl.col("non_query_score"))
     return pairs.where_known(scores.select("relevance", "prominence", "proximity", "query_score", "non_query_score"))
 
 

@@ -18,6 +18,8 @@ class Spellings:
     def __init__(self, vocabulary: pl.Series) -> None:
         self._vocabulary = vocabulary
         self._pairs = used_columns(pairs := word_grams(vocabulary, sizes=(2,)))[0].sign()
+        # Now, and not by the first of several threads to use them.
+        self._pairs.sort_indices()
         self._counts = np.diff(pairs.indptr)
         # One bit for each pair rules out nearly all partners at the cost of one AND.
         self._bits = np.zeros(len(vocabulary), np.uint64)
@@ -38,7 +40,6 @@ class Spellings:
         a, b = pl.col("one"), pl.col("other")
         part = texts.select(a.str.starts_with(b) | a.str.ends_with(b) | b.str.starts_with(a) | b.str.ends_with(a))
         likeness: Floats = same.astype(np.float64)
-        likeness[near] = np.maximum(dice * (dice >= _LEAST_DICE), _PART_OF_COMPOUND * part.to_series().to_numpy())[
-            places
-        ]
+        of_couples = np.maximum(dice * (dice >= _LEAST_DICE), _PART_OF_COMPOUND * part.to_series().to_numpy())
+        likeness[near] = of_couples[places]
         return likeness

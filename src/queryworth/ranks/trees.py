@@ -1,0 +1,46 @@
+"""Boosted trees, each fit on one thread: a tree is too little work to share, so the folds run side by side instead."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingRegressor
+from threadpoolctl import ThreadpoolController
+
+from queryworth.arrays import Floats, Indices
+
+_OPENMP = ThreadpoolController().select(user_api="openmp")
+_LEVELS_A_SIDE = 31
+
+
+def fit_trees(
+    features: Floats, signs: Indices, merits: Floats, weights: Floats, seed: int
+) -> Callable[[Floats], Floats]:
+    """A function from standardised features to merit, which never falls in a feature whose sign is 1."""
+    # On little data a few large steps do as well as many small ones.
+    steps = int(np.clip(len(merits) // 12, 30, 100))
+    trees = HistGradientBoostingRegressor(
+        max_iter=steps,
+        learning_rate=min(8 / steps, 0.15),
+        max_leaf_nodes=14,
+        min_samples_leaf=12,
+        max_features=0.2,
+        max_bins=2 * _LEVELS_A_SIDE + 1,
+        monotonic_cst=signs,
+        early_stopping=False,
+        random_state=seed,
+    )
+    with _OPENMP.limit(limits=1):
+        # Without weights, scikit-learn has half as much to add up.
+        trees.fit(_levels(features), merits, weights if np.ptp(weights) else None)
+
+    def predict(features: Floats) -> Floats:
+        with _OPENMP.limit(limits=1):
+            return np.asarray(trees.predict(_levels(features)))
+
+    return predict
+
+
+def _levels(features: Floats) -> Floats:
+    """A few dozen values a column. Left to choose weighted bins itself, scikit-learn takes eight times as long."""
+    levels: Floats = np.round(10 * np.arcsinh(features)).clip(-_LEVELS_A_SIDE, _LEVELS_A_SIDE)
+    return levels

@@ -1,0 +1,16 @@
+from urllib.parse import quote
+
+import polars as pl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from queryworth.text.escapes import unescaped
+
+
+@given(st.lists(st.text(max_size=12), max_size=5))
+def test_any_text_comes_back(texts):
+    assert unescaped(pl.Series([quote(text, safe="/=_") for text in texts], dtype=pl.String)).to_list() == texts
+
+
+def test_other_text_is_kept():
+    assert unescaped(pl.Series(["m%c3%bcsli?a=41", "a=41", None, "%FF"])).to_list() == ["müsli?a=41", "a=41", None, "�"]
