@@ -15,11 +15,11 @@ from queryworth.progress import Progress, silent
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.folder import replace_files, require_replaceable
 from queryworth.sources import limits
+from queryworth.sources.countries import country
 from queryworth.sources.periods import traffic_by_period
 from queryworth.sources.services import bought, search_console
 from queryworth.sources.services.buying import Purchase, require_fitting
 from queryworth.sources.services.connection import Connection, Failure, Stop, without_http_logs
-from queryworth.sources.services.countries import country
 from queryworth.sources.services.holdings import Holdings
 from queryworth.sources.services.journal import open_journal
 from queryworth.sources.services.order import Device, Order, Service, default_language, distinct_keywords

@@ -40,6 +40,13 @@ def test_a_list_is_bought_from_its_most_searched(dataforseo):
     assert dataforseo.requests[0].body == [{"keywords": ["socks"], "location_code": 2826}]
 
 
+@pytest.mark.parametrize(("market", "keywords"), [("gb", ["jumper"]), ("ie", ["sweater", "sneakers"])])
+def test_the_market_chooses_among_a_lists_markets(dataforseo, market, keywords):
+    Path("list.csv").write_text("keyword,volume,country\nsweater,90,us\nsneakers,80,us\njumper,70,gb\n")
+    assert run(["pull", "volumes", "list.csv", "--market", market, "--max-cost", "1"]) == 0
+    assert dataforseo.requests[0].body[0]["keywords"] == keywords
+
+
 def test_from_search_console_to_a_plan_to_its_shortlist_to_a_better_plan(google, dataforseo):
     site = write_site(Path("simulated"), keywords=120)
     truth = qw.read("simulated")

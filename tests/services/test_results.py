@@ -5,6 +5,7 @@ import traceback
 from pathlib import Path
 
 import pandas as pd
+import polars as pl
 import pytest
 from services.servers import API_KEY, HANG_UP, LOGIN, PASSWORD, SITE, envelope, task
 
@@ -62,6 +63,25 @@ def test_results_volumes_and_authority_read_back(dataforseo):
     for fact, value in {"market": "us", "currency": "USD", "authority_vendor": "DataForSEO"}.items():
         assert {getattr(source, fact) for source in data.sources} - {None} == {value}
     assert set(result.unknown.filter(missing="volume")["about"]) == {"c++ 100% absent", "rare yarn"}
+
+
+def test_text_that_looks_like_a_formula_is_safe_in_the_file_and_exact_when_read_back(dataforseo):
+    titles = ["=1+1", "+44 codes", "-40% off", "@woolly", "'@' explained", "''=x", "'Tis the season", "a - b"]
+    keywords = ["=1+1", '="007"', "'-x", "'tis"]
+    dataforseo.links = lambda keyword, depth: [
+        (f"https://a.example/{place}", title) for place, title in enumerate([*titles, "\t=2"])
+    ]
+    pull(keywords)
+    written = pl.read_csv("data/results/results.csv")
+    assert not pl.concat([written["keyword"], written["title"]]).str.contains(r"^\s*[=+@-]").any()
+    read = qw.read("data").results.select("keyword", "title").rows()
+    assert sorted(read) == sorted((keyword, title) for keyword in keywords for title in [*titles, "=2"])
+
+
+def test_a_results_page_that_one_site_fills_does_not_name_the_site_to_plan_for(dataforseo):
+    dataforseo.links = lambda keyword, depth: [(f"https://rival.example/{page}", "Rival") for page in "abc"]
+    pull(["rival"])
+    assert (qw.read("data").rankings.height, places()) == (0, {"rival": (None, 3)})
 
 
 def test_the_quote_is_the_list_price():

@@ -142,6 +142,21 @@ def test_one_spelling_of_each_page(read):
     assert data.traffic["url"].item() == "https://a.com/x"
 
 
+@pytest.mark.parametrize("other_host", ["", "\nz,1,https://www.a.com/z"])
+def test_spellings_of_a_page_on_one_host(read, other_host):
+    paths = ["x/", "x", "x//", "x/?utm_source=a#top", "X", "caf%C3%A9/", "café", "", "?gclid=1", "x?p=2"]
+    rows = "".join(f"\nk{number},1,https://a.com/{path}" for number, path in enumerate(paths))
+    urls = read(f"keyword,position,url{rows}{other_host}").rankings["url"].head(len(paths))
+    best = ["x", "x", "x", "x", "X", "caf%C3%A9/", "caf%C3%A9/", "", "", "x?p=2"]
+    assert urls.to_list() == [f"https://a.com/{path}" for path in best]
+
+
+def test_results_pages_are_known_by_their_later_rows_too(read):
+    rows = "".join(f"k{number},1,https://{number}.a.co.uk/\n" for number in range(30))
+    assert read(f"keyword,position,url\n{rows}k0,2,https://a.co.uk/").results.height == 0
+    assert read(f"keyword,position,url\n{rows}k0,2,https://b.co.uk/").results.height == 31
+
+
 def test_an_exact_volume_beats_a_range(read):
     keywords = read("keyword,volume\ngreen tea,1K-10K\ncup,10-100", made_up.MAGIC).keywords
     assert keywords.select("volume", "volume_high").rows() == [(9900, None), (50, 100), (1600, None)]
@@ -169,6 +184,12 @@ def test_markets_are_not_pooled(read):
     assert (mixed.keywords["volume"][0], mixed.sources[0].dropped) == (8100, {"another market": 1})
     with pytest.raises(qw.InputError, match="No file is about"):
         read(made_up.EXPLORER, market="fr")
+
+
+def test_any_country_is_one_market_however_it_is_written(read):
+    lists = [f"keyword,country\ntea,{said}" for said in ("KE", "ken", "Kenya", "2404")]
+    assert {source.market for source in read(*lists).sources} == {"ke"}
+    assert read(made_up.BULK.replace("gbr", "ken"), market="ke").traffic["clicks"].to_list() == [2]
 
 
 def test_vendors_scores_are_not_pooled(read):

@@ -15,7 +15,7 @@ import queryworth as qw
 from queryworth.sources.dates import days_named, parse_date, parse_span
 from queryworth.sources.decoding import to_utf8
 from queryworth.sources.fields import header_key
-from queryworth.tables import SCHEMAS, normal_keyword, normal_keywords
+from queryworth.tables import SCHEMAS, normal_keyword, normal_keywords, tidy_text
 
 with_files = settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -194,6 +194,17 @@ def test_the_quick_way_to_normalise_keywords_is_the_same(keywords):
 def test_every_letter_taken_as_plain_is_normal():
     letters = pl.Series("keyword", [f"a{chr(code)}" for code in range(0xD800)])
     assert normal_keywords(letters).equals(letters.to_frame().select(normal_keyword(pl.first())).to_series())
+
+
+def test_every_letter_in_a_title_is_tidied(read):
+    titles = pl.Series("title", [f"a{chr(code)}b" for code in range(1, 0x3100)])
+    pages = titles.to_frame().with_row_index("url").with_columns(url=pl.format("https://a.example/{}", "url"))
+    pages.write_parquet(saved := io.BytesIO())
+    assert read(saved.getvalue()).pages["title"].equals(pages.select(tidy_text(pl.col("title"))).to_series())
+
+
+def test_another_tools_title_keeps_its_apostrophe(read):
+    assert read("url,title\nhttps://a.example/,'@' and its history").pages["title"].item() == "'@' and its history"
 
 
 @given(st.sampled_from(["Avg. monthly searches", "Posición", "Top queries", "page_authority"]), st.data())

@@ -1,7 +1,8 @@
 """`queryworth pull`."""
 
 import sys
-from dataclasses import KW_ONLY, dataclass, field
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -188,7 +189,14 @@ def _keywords(buying: Buying) -> Any:
         if len(files) > 1:
             raise InputError("Give a plan's folder alone. Pull other keywords in a second run, to the same --out.")
         return load(files[0], "plan")
-    return buying.keyword or Reading(files, column=buying.column, encoding=buying.encoding).read()
+    if buying.keyword:
+        return buying.keyword
+    reading = Reading(files, column=buying.column, encoding=buying.encoding)
+    # Of files that cover several markets, this one's keywords are meant. A list from another market is taken whole.
+    if buying.market:
+        with suppress(InputError):
+            return replace(reading, market=buying.market).read()
+    return reading.read()
 
 
 def _agreed() -> bool:

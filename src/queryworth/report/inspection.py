@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from queryworth.plurals import counted
 from queryworth.report.figures import number, percent, spelled
 from queryworth.report.terminal import say, show_table
 from queryworth.sources.periods import Period, Traffic, traffic_by_period
@@ -33,17 +34,17 @@ def _section(title: str, lines: list[str]) -> None:
 
 def account(source: Source) -> Iterator[str]:
     if source.rows:
-        yield _counted(source.rows, "row") + (f", into {', '.join(source.tables)}" if source.tables else "")
+        yield counted(source.rows, "row") + (f", into {', '.join(source.tables)}" if source.tables else "")
     for reason, rows in source.dropped.items():
         yield f"{rows:,} left out: {reason}"
     if source.merged:
-        yield f"{source.merged:,} joined to another row about the same thing"
+        yield f"{source.merged:,} joined to a row about the same thing, in this file or another"
     facts = {
         "site": source.site,
         "market": source.market,
         "currency": source.currency,
         "authority by": source.authority_vendor,
-        "period of": source.days and _counted(source.days, "day"),
+        "period of": source.days and counted(source.days, "day"),
     }
     if known := [f"{name} {value}" for name, value in facts.items() if value]:
         yield "; ".join(known)
@@ -53,10 +54,9 @@ def account(source: Source) -> Iterator[str]:
 
 
 def _known(rows: pl.DataFrame) -> str:
-    """The columns that hold something, each with its share of rows if it has gaps."""
+    """The columns that hold something, each with its number of known rows if it has gaps."""
     counts = {column.name: column.count() for column in rows if column.count()}
-    shares = {name: "" if count == rows.height else f" ({count:,})" for name, count in counts.items()}
-    return ", ".join(name + share for name, share in shares.items())
+    return ", ".join(name if count == rows.height else f"{name} ({count:,})" for name, count in counts.items())
 
 
 def traffic_lines(traffic: Traffic) -> Iterator[str]:
@@ -64,7 +64,7 @@ def traffic_lines(traffic: Traffic) -> Iterator[str]:
         if period and period.keywords.height:
             clicks = period.keywords["clicks"]
             total = number(float(clicks.sum()), 0) if clicks.count() else "unknown"
-            yield f"{name} period ({_when(period)}): {total} clicks from {_counted(period.keywords.height, 'query')}"
+            yield f"{name} period ({_when(period)}): {total} clicks from {counted(period.keywords.height, 'query')}"
     if traffic.coverage is not None:
         yield f"The queries cover {percent(traffic.coverage)} of the site's {number(traffic.site_clicks, 0)} clicks."
 
@@ -72,7 +72,7 @@ def traffic_lines(traffic: Traffic) -> Iterator[str]:
 def _when(period: Period) -> str:
     dates = f"{period.start} to {period.end}" if period.start and period.end else None
     return (
-        ", ".join(filter(None, [dates or period.label, _counted(period.days, "day") if period.days else None]))
+        ", ".join(filter(None, [dates or period.label, counted(period.days, "day") if period.days else None]))
         or "not stated"
     )
 
@@ -98,7 +98,3 @@ def missing(data: Data, traffic: Traffic) -> Iterator[str]:
         yield "Authority scores (Ahrefs batch analysis, Moz): whether links or content hold a page back."
     if not data.ads.height:
         yield "Google Ads search terms: what ads already cost and bring."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else 'queries' if noun == 'query' else noun + 's'}"

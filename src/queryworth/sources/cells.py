@@ -2,8 +2,6 @@
 
 import math
 import re
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import cast
 
 import polars as pl
@@ -11,16 +9,13 @@ import polars as pl
 from queryworth.errors import InputError
 from queryworth.sources import limits
 from queryworth.sources.dates import EARLIER, parse_date, parse_dates, parse_span
-from queryworth.sources.fields import COUNTS, DATES, DECIMALS, FLAGS, LABEL_MARK, field_of, header_key, shown
-from queryworth.sources.numbers import UNKNOWN, parse_numbers
+from queryworth.sources.fields import COUNTS, DATES, DECIMALS, LABEL_MARK, field_of, shown
+from queryworth.sources.numbers import parse_numbers
 from queryworth.sources.part import Part
-from queryworth.sources.vocabulary import feature_names, intent_names, market_code, renamed
-from queryworth.tables import PLAIN_KEYWORD, PLAIN_LETTERS, mended, normal_keyword, out_of_range, tidy_text
-from queryworth.text.urls import host
+from queryworth.sources.texts import parse_texts
+from queryworth.tables import out_of_range
 
-_YES, _NO = ["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai"], ["false", "no", "n", "0", "0.0"]
-_NO += ["falsch", "nein", "faux"]
-_WORD = f"[!-~{PLAIN_LETTERS}]+"
+# What a row is about is the first of these that the file has.
 _KEYS = {"keyword": "no keyword", "url": "no URL", "domain": "no domain", "date": "no date"}
 _TOTAL = r"(?i)^\s*(?:(?:grand )?totals?|sum|summe|gesamt)\s*:?\s*$"
 
@@ -36,19 +31,15 @@ def parse_cells(part: Part) -> None:
     part.top_rows_only |= part.rows.height in part.format.caps
     if part.format.repeats_by in part.format.needs:
         part.rows = one_row_per_label(part.rows, str(part.format.repeats_by))
-    _parse_texts(part)
+    parse_texts(part)
+    _note_update(part)
     parse_dates(part, [name for name in part.rows.columns if name in DATES])
     part.span = next(filter(None, map(parse_span, part.titles)), None)
     _check_ranges(part)
     for quirk in part.format.quirks:
         quirk(part)
-    if key := key_field(part):
+    if key := next(filter(part.has, _KEYS), None):
         part.drop(_KEYS[key], pl.col(key).is_null())
-
-
-def key_field(part: Part) -> str | None:
-    """What a row is about."""
-    return next((name for name in _KEYS if part.has(name)), None)
 
 
 def one_row_per_label(rows: pl.DataFrame, by: str) -> pl.DataFrame:
@@ -70,7 +61,7 @@ def _latest_first(label: str) -> tuple[bool, int]:
 
 
 def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:
-    if column.name == "row" or (column.dtype.is_numeric() and field_of(column.name) in COUNTS | DECIMALS):
+    if column.name in ("row", "look") or (column.dtype.is_numeric() and field_of(column.name) in COUNTS | DECIMALS):
         return column
     try:
         if column.dtype == pl.List:
@@ -127,62 +118,10 @@ def _drop_sum_row(part: Part) -> None:
             part.drop("a total", pl.col("row") == end["row"])
 
 
-def _parse_texts(part: Part) -> None:
-    texts = [column for column in part.rows if column.name in _READERS]
-    with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
-        part.rows = part.rows.with_columns(list(threads.map(lambda column: _READERS[column.name](column), texts)))
-    for name in part.rows.columns:
-        if name in FLAGS or name.startswith("is_"):
-            said = part.rows[name].str.strip_chars().str.to_lowercase()
-            if (wrong := ~said.is_in(_YES + _NO + UNKNOWN)).any():
-                if name == "brand":
-                    # A column of brands' names, which says nothing of whether the brand is the site's own.
-                    part.note(f"The column '{shown(part.headers.get(name))}' is not true or false, and was not used.")
-                    part.rows = part.rows.drop(name)
-                    continue
-                part.refuse(name, wrong, "is neither true nor false. Correct it, or leave the cell empty.")
-            part.set(**{name: pl.when(~said.is_in(UNKNOWN)).then(said.is_in(_YES))})
+def _note_update(part: Part) -> None:
     if part.has("updated"):
         days = part.rows["updated"].unique().drop_nulls().str.head(10).unique().head(limits.DISTINCT_DATES)
         part.updated = max(filter(None, (parse_date(day, True) for day in days if day[:4].isdigit())), default=None)
-
-
-def _tidy(column: pl.Series) -> pl.Series:
-    return mended(column, f"^{_WORD}(?: {_WORD})*$", tidy_text(pl.first()).replace("", None))
-
-
-def _keyword(column: pl.Series) -> pl.Series:
-    # To keep 007 and +1 as text, spreadsheets write ="007" and '+1.
-    bare = pl.first().str.replace(r'^="(.*)"$', "$1").str.replace(r"^'([=+@-])", "$1")
-    return mended(column, PLAIN_KEYWORD, normal_keyword(bare).replace("", None))
-
-
-def _url(column: pl.Series) -> pl.Series:
-    # Search Console breaks long addresses across lines.
-    column = mended(column, f"^[!-~{PLAIN_LETTERS}]*$", tidy_text(pl.first().str.replace_all(r"\s*\n\s*", "")))
-    return column.replace(UNKNOWN, None) if (column.str.len_bytes() < 8).any() else column
-
-
-def _host(column: pl.Series) -> pl.Series:
-    cells = column.drop_nulls().unique()
-    hosts = cells.to_frame("cell").select(host(pl.col("cell").str.strip_chars_start("*. ")))["cell"]
-    return column.replace_strict(cells, hosts, default=None, return_dtype=pl.String)
-
-
-_READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
-    "keyword": _keyword,
-    "topic": _keyword,
-    "url": _url,
-    "site": _host,
-    "domain": _host,
-    "title": _tidy,
-    "period": _tidy,
-    "features": lambda column: renamed(column, feature_names),
-    "held_features": lambda column: renamed(column, feature_names),
-    "intent": lambda column: renamed(column, intent_names),
-    "market": lambda column: renamed(column, market_code),
-    "currency": lambda column: renamed(column, lambda said: header_key(said).upper() or None),
-}
 
 
 def _check_ranges(part: Part) -> None:

@@ -7,11 +7,12 @@ from pathlib import PurePath
 
 import polars as pl
 
+from queryworth.sources.countries import is_country, market_code
 from queryworth.sources.dates import days_named, parse_span
 from queryworth.sources.fields import header_key, shown
 from queryworth.sources.part import Part
+from queryworth.sources.periods import exceeds_site
 from queryworth.sources.vendors.search_console import DATES, FILTERS
-from queryworth.sources.vocabulary import market_code
 
 _FILTERS = {
     "date": ("Date", "Fecha", "Datum", "日期", "日付"),
@@ -97,8 +98,8 @@ def _apply_filters(part: Part, filters: Part) -> None:
             part.note(f"The export was filtered, so it is not the whole site's: {shown(said)} is {shown(value, 80)}.")
             if kind == "page" and value.startswith("http") and not part.has("url"):
                 part.set(url=pl.lit(value))
-            elif kind == "country" and len(market := market_code(value) or "") == 2:
-                part.market = market
+            elif kind == "country" and is_country(value):
+                part.market = market_code(value)
 
 
 def _apply_dates(part: Part, days: Part) -> None:
@@ -108,7 +109,7 @@ def _apply_dates(part: Part, days: Part) -> None:
     if part.has("period") and rows.height:
         rows = rows.filter(pl.col("period").eq_missing(pl.col("period").first()))
         named = days_named(rows["period"][0] or "")
-    too_many = part.has("clicks") and rows["clicks"].sum() > 1.02 * float(days.rows["clicks"].sum())
+    too_many = part.has("clicks") and exceeds_site(float(rows["clicks"].sum()), float(days.rows["clicks"].sum()))
     if too_many or (named and abs(named - length) > 3):
         part.note(f"It does not fit the days in {days.name}, so they were not taken as its period.")
     else:

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
+from itertools import islice
 
 from queryworth.tables import SCHEMAS
 
@@ -17,6 +19,7 @@ FLAGS = {"brand", "retailer"}
 # What `columns=` may map a header to.
 MEANINGS = (*dict.fromkeys(name for schema in SCHEMAS.values() for name in schema), "market", "currency")
 IGNORE = "ignore"
+_MOST_LISTED = 12
 
 # Between a field and its label, in the name of a column that is one of several: "position\texample.com".
 LABEL_MARK = "\t"
@@ -37,3 +40,9 @@ def shown(text: object, length: int = 40) -> str:
     """A user's cell or header, short and safe enough for a message."""
     printable = "".join(letter if letter.isprintable() else " " for letter in str(text)[: length + 1])
     return printable if len(printable) <= length else printable[:length] + "…"
+
+
+def listed(items: Collection[object]) -> str:
+    """The first few of a user's cells or headers, for a message."""
+    rest = len(items) - _MOST_LISTED
+    return ", ".join(map(shown, islice(items, _MOST_LISTED))) + (f" and {rest:,} more" if rest > 0 else "")

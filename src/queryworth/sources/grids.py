@@ -13,6 +13,7 @@ from queryworth.errors import InputError
 from queryworth.sources import limits
 from queryworth.sources.formats import Match
 
+PARQUET = b"PAR1"
 # A formatted but empty cell closes itself, and does not count.
 _FILLED_CELL = r"<(?:\w+:)?c\s[^<>]*[^/<>]>"
 # Columns A to T, down to row 999,999, are within the limit.
@@ -63,6 +64,11 @@ class NamedGrid:
             return _numbered(self.rows, wanted)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             raise _damaged(self.name) from None
+
+
+def filled(row: list[str]) -> int:
+    """How many of its cells hold something."""
+    return sum(1 for cell in row if cell.strip())
 
 
 def parquet_grid(name: str, content: bytes) -> NamedGrid:

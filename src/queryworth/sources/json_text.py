@@ -37,7 +37,7 @@ def flat_lines(name: str, text: bytes) -> pl.DataFrame | None:
         return None
     try:
         keys = pl.scan_ndjson(text, infer_schema_length=None).collect_schema()
-        _require_small_table(name, len(keys), lines)
+        require_small_table(name, len(keys), lines)
         return None if any(kind.is_nested() for kind in keys.dtypes()) else pl.read_ndjson(text, schema=keys)
     except pl.exceptions.PolarsError:
         return None
@@ -60,26 +60,33 @@ def documents(name: str, text: bytes) -> list[Record]:
     ]
 
 
+def all_at(records: Sequence[Any], paths: str) -> list[Any]:
+    """Each record's value at a dotted path, or at the first of several ("a.b|c") that has one. Else None."""
+    path, _, others = paths.partition("|")
+    values = list(records)
+    for step in path.split("."):
+        values = [value.get(step) if isinstance(value, dict) else None for value in values]
+    if others:
+        return [other if value is None else value for value, other in zip(values, all_at(records, others), strict=True)]
+    return values
+
+
 def at(record: Any, paths: str) -> Any:
-    """The value at a dotted path, or at the first of several ("a.b|c") that has one. None if there is none."""
-    for path in paths.split("|"):
-        value = record
-        for step in path.split("."):
-            value = value.get(step) if isinstance(value, dict) else None
-        if value is not None:
-            return value
-    return None
+    return all_at([record], paths)[0]
 
 
 def records_at(record: Any, paths: str) -> list[Record]:
-    found = at(record, paths)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+    return records_in(at(record, paths))
+
+
+def records_in(value: Any) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def frame_of(name: str, records: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
     """A column for every key: numbers where all its values are, else text."""
     keys = dict.fromkeys(chain.from_iterable(records))
-    _require_small_table(name, len(keys), len(records))
+    require_small_table(name, len(keys), len(records))
     return pl.DataFrame({str(_text(key)): column_of([record.get(key) for record in records]) for key in keys})
 
 
@@ -93,7 +100,7 @@ def column_of(values: list[Any]) -> pl.Series:
     return pl.Series(map(_text, values), dtype=pl.String)
 
 
-def _require_small_table(name: str, columns: int, rows: int) -> None:
+def require_small_table(name: str, columns: int, rows: int) -> None:
     limits.require_within(name, columns, limits.COLUMNS, "columns")
     limits.require_within(name, columns * rows, limits.TABLE_CELLS, "cells")
 

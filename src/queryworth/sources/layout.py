@@ -3,10 +3,10 @@
 import polars as pl
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import AUTHORITIES, shown
-from queryworth.sources.numbers import middle
+from queryworth.sources.fields import AUTHORITIES, listed
+from queryworth.sources.numbers import volume_for_range
 from queryworth.sources.part import Part
-from queryworth.sources.sites import sites_of
+from queryworth.sources.sites import on_several_sites, sites_of
 from queryworth.tables import SCHEMAS
 from queryworth.text.urls import host
 
@@ -36,7 +36,8 @@ def _tables_allowed(part: Part) -> tuple[str, ...]:
 def _site_tables(part: Part, fields: set[str]) -> dict[str, bool]:
     scored = part.has("url", "page_authority")
     # Addresses on several sites are rivals', so they give scores but are not the site's pages.
-    own = part.has("url") and (bool(fields & _FIGURES) or (part.has("title") and not scored) or _site_count(part) <= 1)
+    described = bool(fields & _FIGURES) or (part.has("title") and not scored)
+    own = part.has("url") and (described or not on_several_sites(part.rows["url"]))
     about_sites = bool(fields & {"url", "domain"})
     return {
         "pages": own,
@@ -55,18 +56,19 @@ def _keyword_tables(part: Part, fields: set[str]) -> dict[str, bool]:
     # Beside clicks, a position is Search Console's average, unless the row describes a ranking too.
     described = part.has("position") and bool(fields & {"title", "depth", *AUTHORITIES})
     ranked = described if measured else bool(fields & {"position", "url", "site"})
-    listed = ranked and part.has("position", "url") and not fields & {"site", "depth"} and _site_count(part) > 1
-    listed = listed and not part.rows["keyword"].is_unique().all()
+    are_results = (
+        ranked
+        and part.has("position", "url")
+        and not fields & {"site", "depth"}
+        and on_several_sites(part.rows["url"])
+        and any(some.is_duplicated().any() for some in (part.rows["keyword"].head(10), part.rows["keyword"]))
+    )
     return {
         "traffic": measured,
-        "results": listed,
-        "rankings": ranked and not listed,
+        "results": are_results,
+        "rankings": ranked and not are_results,
         "keywords": facts or not (measured or ranked),
     }
-
-
-def _site_count(part: Part) -> int:
-    return sites_of(part.rows["url"]).drop_nulls().n_unique()
 
 
 def _complete_volumes(part: Part) -> None:
@@ -74,7 +76,8 @@ def _complete_volumes(part: Part) -> None:
         low, high = pl.col("volume_low"), pl.col("volume_high")
         if (reversed_range := part.rows["volume_low"] > part.rows["volume_high"]).any():
             part.refuse("volume_low", reversed_range, "is above the top of its range. Correct it.")
-        part.set(volume=pl.coalesce("volume", middle(low, high)) if part.has("volume") else middle(low, high))
+        stated = volume_for_range(low, high)
+        part.set(volume=pl.coalesce("volume", stated) if part.has("volume") else stated)
         part.set(volume_low=pl.when(low < high).then(low), volume_high=pl.when(low < high).then(high))
 
 
@@ -139,9 +142,9 @@ def _traffic(part: Part) -> pl.DataFrame:
     rows = part.rows.filter(~no_figures)
     if part.has("site"):
         sites = rows["site"].drop_nulls().unique().sort()
-        if sites_of(sites).n_unique() > 1:
-            listed = ", ".join(map(shown, sites.head(8)))
-            raise InputError(f"{part.name} holds the traffic of several sites ({listed}). Keep one site's rows.")
+        if on_several_sites(sites):
+            names = listed(sites.to_list())
+            raise InputError(f"{part.name} holds the traffic of several sites ({names}). Keep one site's rows.")
         part.site = next(iter(sites_of(sites)), None)
     if part.has("start") != part.has("end"):
         raise InputError(f"{part.name} has only one of the columns start and end. Give both, or a date column.")

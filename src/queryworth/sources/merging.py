@@ -8,12 +8,12 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Indices
 from queryworth.sources.part import Part
 from queryworth.sources.periods import added_up, describe_periods, known_sum, number_periods
 from queryworth.sources.stack import (
     ELSEWHERE,
     SLICES,
-    Rows,
     Stack,
     first_known,
     first_with_key,
@@ -88,7 +88,7 @@ def _rankings(stack: Stack) -> tuple[pl.DataFrame, pl.DataFrame]:
     return rows.with_columns(united_features(rows["held_features"], best)).filter(is_best), others
 
 
-def _least_in_group(values: pl.Series, first: Rows) -> Rows:
+def _least_in_group(values: pl.Series, first: Indices) -> Indices:
     """For each row, the earliest row of its group with the least value. Unknown values come last."""
     known = values.fill_null(np.inf).to_numpy()
     least, row = known.copy(), np.full(len(first), len(first))

@@ -8,6 +8,8 @@ import polars as pl
 
 from queryworth.sources.fields import COUNTS, DECIMALS, field_of
 from queryworth.sources.part import Part
+from queryworth.sources.threads import side_by_side
+from queryworth.tables import mended
 
 UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
 
@@ -33,21 +35,11 @@ def parse_numbers(part: Part) -> None:
     names = [name for name in part.rows.columns if field_of(name) in COUNTS | DECIMALS]
     if not names:
         return
-    quick = part.rows.select(_cast(name, part.rows.schema[name]) for name in names)
-    written = [name for name in names if quick[name].null_count() > part.rows[name].null_count()]
+    quick = part.rows.lazy().select(_cast(pl.col(name), name, part.rows.schema[name]) for name in names).collect()
     inside: dict[str, pl.Series] = {}
-    if written:
-        # A percentage is never used, but shows how the file writes decimals.
-        texts = [name for name in [*names, "rate"] if part.rows.schema.get(name) == pl.String]
-        texts = [name for name in texts if name in written or field_of(name) not in COUNTS]
-        spellings = {name: _spellings(part.rows[name]) for name in texts}
-        marks = {name: _decimal_marks(cells["bare"]) for name, cells in spellings.items()}
-        in_file = set().union(*marks.values()) or _marks_from_counts(spellings)
-        for name in texts:
-            if name in written or ("," in in_file and name in names):
-                values, *others = _parse(part, name, spellings[name], marks[name], in_file)
-                quick = quick.with_columns(values)
-                inside |= {other.name: other for other in others}
+    for values, *others in _parse_written(part, quick):
+        quick = quick.with_columns(values)
+        inside |= {other.name: other for other in others}
     for name in names:
         if not part.rows.schema[name].is_integer() and (endless := quick[name].is_infinite()).any():
             part.refuse(name, endless, _NOT_A_NUMBER)
@@ -56,24 +48,41 @@ def parse_numbers(part: Part) -> None:
     part.rows = part.rows.with_columns(**inside | quick.to_dict()).drop("rate", strict=False)
 
 
-def _cast(name: str, kind: pl.DataType) -> pl.Expr:
+def _cast(cells: pl.Expr, name: str, kind: pl.DataType) -> pl.Expr:
     """The usual case. A count must be bare digits here, since 2.206 may be thousands."""
-    column = pl.col(name)
     whole = kind == pl.String and field_of(name) in COUNTS
-    return (column.cast(pl.Int64, strict=False) if whole else column).cast(pl.Float64, strict=False)
+    return (cells.cast(pl.Int64, strict=False) if whole else cells).cast(pl.Float64, strict=False)
+
+
+def _parse_written(part: Part, quick: pl.DataFrame) -> list[list[pl.Series]]:
+    """`_parse` for each column that the usual case, in `quick`, failed on or may have misread."""
+    written = [column.name for column in quick if column.null_count() > part.rows[column.name].null_count()]
+    if not written:
+        return []
+    # A percentage is never used, but shows how the file writes decimals.
+    texts = [name for name in [*quick.columns, "rate"] if part.rows.schema.get(name) == pl.String]
+    texts = [name for name in texts if name in written or field_of(name) not in COUNTS]
+    spellings = dict(zip(texts, side_by_side(_spellings, part.rows.select(texts)), strict=True))
+    marks = {name: _decimal_marks(cells["bare"]) for name, cells in spellings.items()}
+    in_file = set().union(*marks.values()) or _marks_from_counts(spellings)
+    doubtful = [name for name in texts if name in written or ("," in in_file and name != "rate")]
+    return side_by_side(lambda name: _parse(part, quick[name], spellings[name], marks[name], in_file), doubtful)
 
 
 def _spellings(column: pl.Series) -> pl.DataFrame:
+    """cell, bare: each distinct cell, and the same without currency, spaces and other noise."""
     bare = (
-        _CELL.str.normalize("NFKC")
+        pl.first()
+        .str.normalize("NFKC")
         .str.to_lowercase()
         .str.replace_all(_NOISE, "")
         .str.replace("−", "-")
         .str.replace(r"^[+#=]+(\d)", "$1")
     )
-    if field_of(column.name) in ("rate", "difficulty"):
-        bare = bare.str.strip_chars("%")
-    return column.drop_nulls().unique().to_frame("cell").with_columns(bare=bare)
+    cells = column.unique().drop_nulls()
+    digits = mended(cells, "^[0-9.,%]+$", bare)
+    is_share = field_of(column.name) in ("rate", "difficulty")
+    return pl.DataFrame({"cell": cells, "bare": digits.str.strip_chars("%") if is_share else digits})
 
 
 def _decimal_marks(bare: pl.Series) -> set[str]:
@@ -88,21 +97,19 @@ def _marks_from_counts(spellings: dict[str, pl.DataFrame]) -> set[str]:
     return {_OTHER[mark] for mark in _OTHER for bare in counts if bare.str.contains(rf"^\d+[{mark}]\d{{3}}$").any()}
 
 
-def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_file: set[str]) -> list[pl.Series]:
+def _parse(
+    part: Part, quick: pl.Series, cells: pl.DataFrame, in_column: set[str], in_file: set[str]
+) -> list[pl.Series]:
     """The column as floats, then whatever else its cells say: ranges' bounds, a depth, a currency."""
-    field, bare = field_of(name), pl.col("bare")
-    doubtful = cells.filter(bare.str.contains(_EITHER_WAY))
-    mark = _settle(field, doubtful["bare"], in_column, in_file) if doubtful.height else "."
-    if mark and field in COUNTS and (lost := _lost_thousands(cells, mark)).height:
-        mark, doubtful = None, lost
-    if mark is None:
-        advice = "could have thousands or decimals. Write the column without thousands marks, with a decimal point."
-        part.refuse(name, part.rows[name].is_in(doubtful["cell"].to_list()), advice)
+    name, field, bare = quick.name, field_of(quick.name), pl.col("bare")
+    mark = _decimal_mark(part, name, cells, in_column, in_file)
+    if mark == ".":
+        cells = cells.filter(_cast(_CELL, name, pl.String()).is_null())
     values, understood = {name: _value(bare, mark)}, bare.is_in(UNKNOWN)
     if name == "volume" and cells["bare"].str.contains(_RANGE).any():
         high = _value(bare.str.extract(_RANGE, 2), mark)
         low = pl.when(high.is_not_null()).then(_value(bare.str.extract(_RANGE, 1), mark).fill_null(0))
-        values = {name: values[name].fill_null(middle(low, high)), "volume_low": low, "volume_high": high}
+        values = {name: values[name].fill_null(volume_for_range(low, high)), "volume_low": low, "volume_high": high}
     if field in ("position", "previous_position"):
         understood |= bare.str.contains(_NOT_FOUND)
         if name == "position" and cells.select((bare.str.contains(_NOT_FOUND) & bare.str.contains(r"\d")).any()).item():
@@ -115,8 +122,21 @@ def _parse(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_f
     wrong = cells.filter(pl.col(name).is_null() & ~understood)["cell"]
     if wrong.len():
         part.refuse(name, part.rows[name].is_in(wrong.to_list()), _NOT_A_NUMBER)
-    place = part.rows[name].cast(pl.Enum(cells["cell"])).to_physical()
-    return [cells[column].gather(place) for column in values]
+    place = part.rows[name].cast(pl.Enum(cells["cell"]), strict=False).to_physical()
+    parsed, *others = (cells[column].gather(place) for column in values)
+    return [parsed.zip_with(place.is_not_null(), quick), *others]
+
+
+def _decimal_mark(part: Part, name: str, cells: pl.DataFrame, in_column: set[str], in_file: set[str]) -> str:
+    """The mark by which to read the column. The file is refused if that is in doubt."""
+    doubtful = cells.filter(pl.col("bare").str.contains(_EITHER_WAY))
+    mark = _settle(field_of(name), doubtful["bare"], in_column, in_file) if doubtful.height else "."
+    if mark and field_of(name) in COUNTS and (lost := _lost_thousands(cells, mark)).height:
+        mark, doubtful = None, lost
+    if mark is None:
+        advice = "could have thousands or decimals. Write the column without thousands marks, with a decimal point."
+        part.refuse(name, part.rows[name].is_in(doubtful["cell"].to_list()), advice)
+    return mark
 
 
 def _lost_thousands(cells: pl.DataFrame, mark: str) -> pl.DataFrame:
@@ -126,7 +146,7 @@ def _lost_thousands(cells: pl.DataFrame, mark: str) -> pl.DataFrame:
     return fractions.filter(bare.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}(?:e\+?0+)?$").all())
 
 
-def middle(low: pl.Expr, high: pl.Expr) -> pl.Expr:
+def volume_for_range(low: pl.Expr, high: pl.Expr) -> pl.Expr:
     """One figure for a range: half its top for a tenfold range, as Keyword Planner writes it, else its midpoint."""
     return pl.when(high == 10 * low).then(high / 2).otherwise((low + high) / 2)
 

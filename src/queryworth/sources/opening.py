@@ -8,7 +8,7 @@ from queryworth.sources.delimited import text_grids
 from queryworth.sources.fields import shown
 from queryworth.sources.files import File, UnusableError
 from queryworth.sources.formats import Format
-from queryworth.sources.grids import NamedGrid, parquet_grid, sheet_grids
+from queryworth.sources.grids import PARQUET, NamedGrid, parquet_grid, sheet_grids
 from queryworth.sources.json_text import (
     Record,
     at,
@@ -17,11 +17,12 @@ from queryworth.sources.json_text import (
     frame_of,
     is_json,
     records_at,
+    records_in,
     require_within_limits,
 )
 from queryworth.sources.part import Part
 from queryworth.sources.recognition import recognise
-from queryworth.sources.responses import Flattened, Response
+from queryworth.sources.responses import Flattened, Response, flatten
 from queryworth.sources.vendors.apis import RESPONSES, search_analytics, unwrapped
 
 NOT_READ = Format("not read")
@@ -65,7 +66,7 @@ class Opener:
             raise UnusableError(f"{name} is not a CSV, xlsx, Parquet or JSON file.")
         if content.startswith(_OLD_OFFICE):
             raise UnusableError(f"{name} is an old Excel file, or has a password. Save it as xlsx or CSV, without one.")
-        if content.startswith(b"PAR1"):
+        if content.startswith(PARQUET):
             yield recognise(name, [parquet_grid(name, content)], self.meanings)
         elif is_json(text := _unfenced(to_utf8(name, content, self.encoding))):
             require_within_limits(name, text)
@@ -109,21 +110,17 @@ def _kind(response: Record) -> Response | None:
 
 
 def _responses(name: str, found: list[Record]) -> Iterator[Part | Flattened]:
-    kinds: dict[Response, Flattened] = {}
-    strangers = 0
+    kinds: dict[Response | None, list[Record]] = {}
     for response in (response for document in found for response in unwrapped(document)):
-        if kind := _kind(response):
-            kinds.setdefault(kind, Flattened(name, kind)).add(response)
-        else:
-            strangers += 1
-    yield from kinds.values()
-    if strangers:
+        kinds.setdefault(_kind(response), []).append(response)
+    yield from (flatten(name, kind, responses) for kind, responses in kinds.items() if kind)
+    if strangers := len(kinds.get(None, ())):
         yield Part(name, NOT_READ, notes=[f"{strangers:,} responses in {name} are errors, or of another kind."])
 
 
 def _longest_list(document: Record, depth: int = 3) -> list[Record]:
     """Rows that their owner saved under a key of their own."""
-    lists = [records_at({"rows": value}, "rows") for value in document.values()]
+    lists = [records_in(value) for value in document.values()]
     if depth:
         lists += [_longest_list(value, depth - 1) for value in document.values() if isinstance(value, dict)]
     return max(lists, key=len, default=[])

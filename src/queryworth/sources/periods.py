@@ -42,11 +42,15 @@ def traffic_by_period(data: Data) -> Traffic:
     previous = _period(rows, earlier.head(1)) if earlier.height else None
     if previous and previous.days is None and "same period" in (previous.label or "").lower():
         previous = replace(previous, days=latest.days)
-    site_clicks, clicks = _site_clicks(data, latest), latest.keywords["clicks"].sum()
-    # Keywords with more clicks than the site are from another period, or the site's figure is filtered.
-    if not site_clicks or not latest.keywords.height or clicks > 1.02 * site_clicks:
+    site_clicks, clicks = _site_clicks(data, latest), float(latest.keywords["clicks"].sum())
+    if not site_clicks or not latest.keywords.height or exceeds_site(clicks, site_clicks):
         return Traffic(latest, previous, None, None)
-    return Traffic(latest, previous, site_clicks, min(1.0, float(clicks) / site_clicks))
+    return Traffic(latest, previous, site_clicks, min(1.0, clicks / site_clicks))
+
+
+def exceeds_site(keyword_clicks: float, site_clicks: float) -> bool:
+    """Keywords with more clicks than the site are from another period, or the site's figure is filtered."""
+    return keyword_clicks > 1.02 * site_clicks
 
 
 def number_periods(traffic: pl.DataFrame) -> pl.DataFrame:

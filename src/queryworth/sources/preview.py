@@ -11,7 +11,7 @@ from queryworth.sources.decoding import to_utf8
 from queryworth.sources.delimited import text_grids
 from queryworth.sources.fields import shown
 from queryworth.sources.files import File, open_file
-from queryworth.sources.grids import parquet_grid, sheet_grids
+from queryworth.sources.grids import PARQUET, filled, parquet_grid, sheet_grids
 from queryworth.sources.json_text import documents, frame_of, is_json, require_within_limits
 
 Rows = list[list[str]]
@@ -24,7 +24,7 @@ def preview(path: Path, encoding: str | None = None) -> dict[str, list[str]]:
     for rows in (rows for file in open_file(path, True) for rows in _tops(file, encoding)):
         # Title rows hold fewer cells than the table does.
         width = _width(rows)
-        start = next((number for number, row in enumerate(rows) if _filled(row) >= width > 0), None)
+        start = next((number for number, row in enumerate(rows) if filled(row) >= width > 0), None)
         if start is None:
             continue
         for at, header in enumerate(rows[start][: limits.COLUMNS]):
@@ -39,7 +39,7 @@ def _tops(file: File, encoding: str | None) -> Iterator[Rows]:
         return
     if file.is_workbook:
         yield from (grid.top for _, grid in sheet_grids(file.name, file.content))
-    elif file.content.startswith(b"PAR1"):
+    elif file.content.startswith(PARQUET):
         yield _top(parquet_grid(file.name, file.content).rows.head(_EXAMPLES).collect())
     elif is_json(text := to_utf8(file.name, file.content, encoding)):
         require_within_limits(file.name, text)
@@ -55,8 +55,4 @@ def _top(frame: pl.DataFrame) -> Rows:
 
 
 def _width(rows: Rows) -> int:
-    return median_high([filled for row in rows if (filled := _filled(row))] or [0])
-
-
-def _filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return median_high([count for row in rows if (count := filled(row))] or [0])

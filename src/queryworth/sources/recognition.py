@@ -9,10 +9,10 @@ import polars as pl
 from queryworth.errors import InputError
 from queryworth.sources import limits
 from queryworth.sources.delimited import TextGrid
-from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key, shown
+from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key, listed, shown
 from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Match, match_header
-from queryworth.sources.grids import Grid
+from queryworth.sources.grids import Grid, filled
 from queryworth.sources.part import Part
 from queryworth.sources.services import formats as pulled
 from queryworth.sources.vendors import ads, plain, search_console, seo_tools, unread
@@ -50,11 +50,11 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> 
     """The unparsed rows of the grid whose header is best understood. The grids are ways to split one file."""
     grids = list(grids)
     headers: list[_Header] = []
-    for grid in sorted(grids, key=lambda grid: -max(map(_filled, grid.top), default=0)):
+    for grid in sorted(grids, key=lambda grid: -max(map(filled, grid.top), default=0)):
         last_row = min((header.row for header in headers if header.is_sure), default=limits.TITLE_ROWS)
         headers += _headers(name, grid, meanings, last_row)
     if not headers:
-        raise _unknown(name, max((row for grid in grids for row in grid.top[:10]), key=_filled, default=[]))
+        raise _unknown(name, max((row for grid in grids for row in grid.top[:10]), key=filled, default=[]))
     header = max(headers, key=lambda header: header.merit)
     match = header.match
     if match.format.refusal:
@@ -75,13 +75,13 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> 
     part.count("above the header", header.row)
     if isinstance(header.grid, TextGrid) and (short := header.grid.short_rows(header.row)):
         part.note(
-            f"Rows with fewer cells than the header: {_listed(list(map(str, short)))}. "
+            f"Rows with fewer cells than the header: {listed(short)}. "
             "Their last cells are taken to be empty. Check that none is missing a cell before those, or is cut short."
         )
     if match.format in (plain.PLAIN, search_console.DATES):
         used = match.columns.values()
         if unused := [cell for number, cell in enumerate(match.header) if number not in used and cell.strip()]:
-            part.note(f'Columns not used: {_listed(unused)}. To use one: --column "{shown(unused[0])}=MEANING".')
+            part.note(f'Columns not used: {listed(unused)}. To use one: --column "{shown(unused[0])}=MEANING".')
     return part
 
 
@@ -92,12 +92,12 @@ def _headers(name: str, grid: Grid, meanings: Mapping[str, str], last_row: int) 
         if match := match_header(row[: limits.COLUMNS], FORMATS, meanings):
             header = _Header(grid, number, match)
             # One or two known words make a header only if nothing above them looks like a table.
-            if header.is_sure or widest_above < max(_filled(row), 2) + len(match.columns) - 1:
+            if header.is_sure or widest_above < max(filled(row), 2) + len(match.columns) - 1:
                 limits.require_within(name, len(row), limits.COLUMNS, "columns")
                 yield header
             if header.is_sure:
                 return
-        widest_above = max(widest_above, _filled(row))
+        widest_above = max(widest_above, filled(row))
 
 
 def _body(name: str, header: _Header) -> pl.DataFrame:
@@ -127,15 +127,7 @@ def _unknown(name: str, header: list[str]) -> UnusableError:
     unknown = next((cell for cell in cells if not match_header([cell], [plain.PLAIN], {})), "Their header")
     return UnusableError(
         f"{name} is not a known export, and has no keyword column. "
-        + (f"Its headers seem to be: {_listed(cells)}. " if cells else "")
+        + (f"Its headers seem to be: {listed(cells)}. " if cells else "")
         + f'If one holds keywords, say which, as in --column "{shown(unknown)}=keyword". '
         "A bare list of keywords needs a first line that says: keyword"
     )
-
-
-def _filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
-def _listed(cells: list[str]) -> str:
-    return ", ".join(shown(cell, 30) for cell in cells[:12]) + (", …" if len(cells) > 12 else "")

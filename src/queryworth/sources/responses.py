@@ -2,13 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from queryworth.sources.formats import Format
-from queryworth.sources.json_text import Record, at, frame_of, records_at
+from queryworth.sources.json_text import Record, all_at, column_of, records_in, require_small_table
 from queryworth.sources.part import Part
+
+Columns = dict[str, list[Any]]
+
+_MONTH = ("year", "month", "search_volume")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,48 +35,63 @@ class Response:
 
 @dataclass
 class Flattened:
-    """The rows of one or more files of one kind of response."""
+    """One file's responses of one kind, by field: `shared` has a value for each response, and `each` for each item."""
 
     name: str
     kind: Response
+    shared: Columns
+    each: Columns
+    months: Columns
+    items_per_response: list[int]
+    months_per_item: list[int]
     folder: str = ""
-    rows: list[Record] = field(default_factory=list)
-    months: list[Record] = field(default_factory=list)
-    empty: int = 0
-
-    def add(self, response: Record) -> None:
-        kind = self.kind
-        shared = {
-            name: at(response, how) if isinstance(how, str) else how(response) for name, how in kind.shared.items()
-        }
-        items = records_at(response, kind.items) if kind.items else [response]
-        self.empty += not items
-        # A response without items still names its keyword, about which nothing is then known.
-        for number, item in enumerate(items or [{}]):
-            row = shared | {name: at(item, path) for name, path in kind.each.items()} | {"is_first": not number}
-            self.rows.append(row)
-            for month in records_at(item, kind.monthly) if kind.monthly else ():
-                self.months.append({"item": len(self.rows)} | {key: month.get(key) for key in _MONTH})
 
 
-_MONTH = ("year", "month", "search_volume")
+def flatten(name: str, kind: Response, responses: Sequence[Record]) -> Flattened:
+    """Keep only the declared fields, which are a small part of a response."""
+    lists = list(map(records_in, all_at(responses, kind.items))) if kind.items else [[row] for row in responses]
+    # A response without items still names its keyword, about which nothing is then known.
+    items = list(chain.from_iterable(found or [{}] for found in lists))
+    monthly = list(map(records_in, all_at(items, kind.monthly))) if kind.monthly else []
+    months = list(chain.from_iterable(monthly))
+    return Flattened(
+        name,
+        kind,
+        shared={
+            field: all_at(responses, how) if isinstance(how, str) else list(map(how, responses))
+            for field, how in kind.shared.items()
+        },
+        each={field: all_at(items, path) for field, path in kind.each.items()},
+        months={key: all_at(months, key) for key in _MONTH},
+        items_per_response=list(map(len, lists)),
+        months_per_item=list(map(len, monthly)),
+    )
 
 
 def as_part(files: Sequence[Flattened]) -> Part:
-    """One part for them all. A row's number is that of its item, counting through the files."""
+    """One part for them all. A row's number is that of its item, and `look` that of its response, through the files."""
     first = files[0]
     name = first.name if len(files) == 1 else f"{first.name} and {len(files) - 1:,} more files"
-    rows = frame_of(name, [row for file in files for row in file.rows]).with_row_index("row", 1)
+    counts = [count for file in files for count in file.items_per_response]
+    look = _owners([max(count, 1) for count in counts])
+    require_small_table(name, len(first.shared) + len(first.each), look.len())
+    shared = {field: column.gather(look) for field, column in _joined([file.shared for file in files]).items()}
+    rows = pl.DataFrame(shared | _joined([file.each for file in files]) | {"look": look}).with_row_index("row", 1)
     part = Part(name, first.kind.format, rows, first.folder, may_be_empty=True)
-    if empty := sum(file.empty for file in files):
+    if empty := counts.count(0):
         part.note(f"{empty:,} of its responses hold no results. Their rankings are unknown, not absent.")
-    months, before = [], 0
-    for file in files:
-        months += [month | {"item": month["item"] + before} for month in file.months]
-        before += len(file.rows)
-    if months:
-        part.tables["seasons"] = _seasons(frame_of(name, months))
+    if (item := _owners([count for file in files for count in file.months_per_item])).len():
+        part.tables["seasons"] = _seasons(pl.DataFrame(_joined([file.months for file in files]) | {"row": item + 1}))
     return part
+
+
+def _owners(counts: list[int]) -> pl.Series:
+    """For each thing counted, the number of its count."""
+    return pl.Series(np.repeat(np.arange(len(counts), dtype=np.uint32), counts))
+
+
+def _joined(files: list[Columns]) -> dict[str, pl.Series]:
+    return {field: column_of(list(chain.from_iterable(file[field] for file in files))) for field in files[0]}
 
 
 def _seasons(months: pl.DataFrame) -> pl.DataFrame:
@@ -78,5 +99,5 @@ def _seasons(months: pl.DataFrame) -> pl.DataFrame:
     year, number = (pl.col(name).cast(pl.Float64, strict=False).cast(pl.Int32, strict=False) for name in _MONTH[:2])
     month = pl.format("{}-{}-1", year, number).str.to_date("%Y-%m-%d", strict=False)
     volume = pl.col("search_volume").cast(pl.Float64, strict=False)
-    rows = months.select(row=pl.col("item").cast(pl.UInt32), month=month, volume=volume)
+    rows = months.select("row", month=month, volume=volume)
     return rows.drop_nulls().filter(pl.col("volume").is_between(0, 1e15))

@@ -1,17 +1,20 @@
 """Which site the files are about, and where it ranks."""
 
+from collections import Counter
 from functools import cache
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import shown
+from queryworth.sources.fields import listed, shown
 from queryworth.tables import Data, conform
-from queryworth.text.urls import host, on_site, site_name
+from queryworth.text.urls import host, is_within, on_site, related, site_name
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
+
+_ORIGIN = r"^(?:[^/]*//)?[^/]*/?"
 
 
 def choose_site(data: Data, typed: str | None) -> str | None:
@@ -24,14 +27,15 @@ def choose_site(data: Data, typed: str | None) -> str | None:
         if not site or " " in site:
             raise InputError(f"'{shown(typed)}' is not a site. Give its domain, as in --site example.com.")
         # Rivals' rankings may be given beside the site's own traffic or crawl.
-        if sites and data.rankings["site"].count() == data.rankings.height and not _related(site, sites + own):
-            raise InputError(f"{shown(site)} is not among the rankings' sites: {_listed(sites)}. Give one as --site.")
+        is_named = any(related(site, other) for other in sites + own)
+        if sites and not data.rankings["site"].has_nulls() and not is_named:
+            raise InputError(f"{shown(site)} is not among the rankings' sites: {listed(sites)}. Give one as --site.")
         return site
     if len(own) == 1:
         return own[0]
     named = sites_of(pl.Series(sites + own, dtype=pl.String)).unique(maintain_order=True).to_list()
     if len(named) > 1:
-        raise InputError(f"The files name several sites: {_listed(named)}. Say which is yours with --site.")
+        raise InputError(f"The files name several sites: {listed(named)}. Say which is yours with --site.")
     return next(iter(named), None)
 
 
@@ -41,8 +45,8 @@ def site_rankings(data: Data, site: str | None) -> pl.DataFrame:
     Subdomains count, as do rankings that name no site. Where a results page lacks the site, the position is null
     and the depth is the last place seen.
     """
-    listed = data.rankings.filter(pl.col("site").is_null() | (on_site(pl.col("site"), site) if site else False))
-    found = [listed]
+    ranked = data.rankings.filter(pl.col("site").is_null() | (on_site(pl.col("site"), site) if site else False))
+    found = [ranked]
     if site:
         depths = data.results.group_by("keyword", maintain_order=True).agg(depth=pl.col("position").max())
         places = data.results.filter(on_site(pl.col("url"), site))
@@ -56,25 +60,35 @@ def site_rankings(data: Data, site: str | None) -> pl.DataFrame:
 
 def sites_of(urls: pl.Series) -> pl.Series:
     """The site of each address: what the hosts under its registered domain have in common."""
-    # Most files are of one host, which is much quicker to confirm than to find.
-    pattern = r"^((?:[^/]*//)?[^/]*/?)"
-    start = urls.drop_nulls().head(1).str.extract(pattern).to_frame("start").with_columns(host=host(pl.col("start")))
-    if (
-        start.height
-        and start["start"][0].endswith("/")
-        and start["host"][0]
-        and urls.str.starts_with(start["start"][0]).all()
-    ):
-        return urls.to_frame().select(pl.when(pl.first().is_not_null()).then(pl.lit(start["host"][0]))).to_series()
-    starts = urls.str.extract(pattern)
-    distinct = starts.drop_nulls().unique().to_frame("start").with_columns(host=host(pl.col("start"))).drop_nulls()
-    hosts = distinct["host"].unique().to_list()
+    if origin := shared_origin(urls):
+        return urls.to_frame().select(pl.when(pl.first().is_not_null()).then(pl.lit(site_name(origin)))).to_series()
+    origins = urls.str.extract(_ORIGIN, 0)
+    distinct = origins.drop_nulls().unique().to_frame("origin").with_columns(host=host(pl.col("origin"))).drop_nulls()
+    sites = _sites_by_host(distinct["host"].unique().to_list())
+    named = pl.Series([sites[name] for name in distinct["host"]], dtype=pl.String)
+    return origins.replace_strict(distinct["origin"], named, default=None, return_dtype=pl.String)
+
+
+def on_several_sites(urls: pl.Series) -> bool:
+    """Results pages show it in their first rows, and a site's own pages nearly always share their origin."""
+    if shared_origin(urls):
+        return False
+    return any(sites_of(some).drop_nulls().n_unique() > 1 for some in (urls.head(10), urls))
+
+
+def shared_origin(urls: pl.Series) -> str | None:
+    """Such as `https://example.com/`, if every address starts with it: much quicker to confirm than to find."""
+    origin = next(iter(urls.drop_nulls().head(1).str.extract(_ORIGIN, 0)), "")
+    return origin if origin.endswith("/") and urls.str.starts_with(origin).all() and site_name(origin) else None
+
+
+def _sites_by_host(hosts: list[str]) -> dict[str, str]:
+    # Only hosts that end alike can be one site's, so the slow list of suffixes is asked about no others.
+    endings = Counter(map(_last_two_labels, hosts))
     families: dict[str, list[str]] = {}
     for name in hosts:
-        families.setdefault(registered_domain(name) if len(hosts) > 1 else name, []).append(name)
-    sites = {name: _shared_ending(family) for family in families.values() for name in family}
-    named = pl.Series([sites[name] for name in distinct["host"]], dtype=pl.String)
-    return starts.replace_strict(distinct["start"], named, default=None, return_dtype=pl.String)
+        families.setdefault(registered_domain(name) if endings[_last_two_labels(name)] > 1 else name, []).append(name)
+    return {name: site for family in families.values() for site in [_shared_ending(family)] for name in family}
 
 
 def _own_sites(data: Data) -> list[str]:
@@ -87,19 +101,19 @@ def _own_sites(data: Data) -> list[str]:
     return []
 
 
-def _related(site: str, others: list[str]) -> bool:
-    return any(f".{other}".endswith(f".{site}") or site.endswith(f".{other}") for other in others)
-
-
 def _shared_ending(hosts: list[str]) -> str:
     ending = min(hosts, key=len)
-    while not all(f".{name}".endswith(f".{ending}") for name in hosts) and "." in ending:
+    while not all(is_within(name, ending) for name in hosts) and "." in ending:
         ending = ending.partition(".")[2]
     return ending
 
 
 def registered_domain(name: str) -> str:
-    return _extractor()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
+    return _extractor()(name).top_domain_under_public_suffix or _last_two_labels(name)
+
+
+def _last_two_labels(name: str) -> str:
+    return ".".join(name.split(".")[-2:])
 
 
 @cache
@@ -108,7 +122,3 @@ def _extractor() -> "TLDExtract":
 
     # With its bundled list of suffixes, and so without the network.
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
-
-
-def _listed(sites: list[str]) -> str:
-    return ", ".join(map(shown, sites[:12])) + (f" and {len(sites) - 12:,} more" if len(sites) > 12 else "")

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from queryworth.sources.part import Part
-from queryworth.sources.sites import sites_of
+from queryworth.sources.sites import shared_origin, sites_of
 from queryworth.sources.stack import first_with_key, sharing
-from queryworth.text.urls import page_key, untracked
+from queryworth.text.urls import page_key, path, untracked
 
 # The site's own tables know best how its pages are spelt.
 _TRUSTED = ("pages", "traffic")
@@ -38,15 +38,26 @@ def unify_urls(parts: Sequence[Part]) -> None:
 def _changes(seen: pl.DataFrame) -> pl.DataFrame:
     """url, best: the addresses that have a better spelling."""
     url, clean = pl.col("url"), pl.col("clean")
-    is_usual = seen.lazy().select(url.str.contains(_USUAL)).collect().to_series()
-    odd = seen.filter(~is_usual).with_columns(clean=untracked(url), key=page_key(url))
-    quick = url.str.strip_prefix("https://").str.strip_prefix("http://").str.strip_prefix("www.").str.strip_suffix("/")
-    usual = seen.filter(is_usual).lazy().with_columns(clean=url, key=quick).collect()
-    keyed = pl.concat([usual, _resolve(odd, seen)])
+    keyed = _keyed(seen)
     contested = keyed.filter(pl.Series(sharing(first_with_key(keyed, ["key"]))) | (url != clean))
     merit = [clean.str.contains("^https?://"), "trusted", clean.str.starts_with("https"), url == clean, "clean"]
     ordered = contested.sort(merit, descending=[True, True, True, True, False])
     return ordered.select("url", best=clean.first().over("key")).filter(url != pl.col("best"))
+
+
+def _keyed(seen: pl.DataFrame) -> pl.DataFrame:
+    """With `clean`, the address untracked, and `key`, equal for spellings of one page. Most need only trimming."""
+    url = pl.col("url")
+    if origin := shared_origin(seen["url"]):
+        is_usual = ~url.str.contains("[?#%]")
+        trimmed, key = url.str.strip_chars_end("/"), origin.removesuffix("/") + path(url)
+    else:
+        is_usual = url.str.contains(_USUAL)
+        bare = url.str.strip_prefix("https://").str.strip_prefix("http://").str.strip_prefix("www.")
+        trimmed, key = bare.str.strip_suffix("/"), page_key(url)
+    usual = seen.lazy().select(is_usual).collect().to_series()
+    quick = seen.filter(usual).lazy().with_columns(clean=url, key=trimmed).collect()
+    return pl.concat([quick, _resolve(seen.filter(~usual).with_columns(clean=untracked(url), key=key), seen)])
 
 
 def _resolve(odd: pl.DataFrame, seen: pl.DataFrame) -> pl.DataFrame:

@@ -11,8 +11,6 @@ from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, renamed
 from queryworth.tables import SCHEMAS
 
-Rows = Indices
-
 ELSEWHERE = "also in another file"
 # Columns that tell apart rows which are to be added, even across files.
 SLICES: dict[str, pl.DataType] = {"country": pl.String(), "device": pl.String(), "shard": pl.UInt64()}
@@ -94,7 +92,7 @@ class Stack:
         return next(iter(part.tables)) == self.name
 
 
-def first_with_key(rows: pl.DataFrame, key: Sequence[str]) -> Rows:
+def first_with_key(rows: pl.DataFrame, key: Sequence[str]) -> Indices:
     """For each row, the number of the first row with its key. Keys are compared by a 64-bit hash.
 
     Sorting hashes with the row's number packed into their low bits is several times quicker than grouping text.
@@ -116,14 +114,14 @@ def first_with_key(rows: pl.DataFrame, key: Sequence[str]) -> Rows:
     return first
 
 
-def sharing(first: Rows) -> Flags:
+def sharing(first: Indices) -> Flags:
     """Marks the rows whose key another row has."""
     shared: Flags = first != np.arange(len(first))
     shared[first[shared]] = True
     return shared
 
 
-def first_known(column: pl.Series, first: Rows) -> pl.Series:
+def first_known(column: pl.Series, first: Indices) -> pl.Series:
     """The column, with each group's first row filled from the earliest row that has a value."""
     if not 0 < column.count() < column.len():
         return column
@@ -133,7 +131,7 @@ def first_known(column: pl.Series, first: Rows) -> pl.Series:
     return column.clone().scatter(heads, column.gather(givers[earliest])) if heads.size else column
 
 
-def united_features(features: pl.Series, head: Rows) -> pl.Series:
+def united_features(features: pl.Series, head: Indices) -> pl.Series:
     """The column, with each group's `head` row naming the features of all its rows."""
     others = np.flatnonzero((head != np.arange(len(head))) & features.is_not_null().to_numpy())
     pairs = pl.DataFrame({"head": head[others], "own": features.gather(head[others]), "more": features.gather(others)})

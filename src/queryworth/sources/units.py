@@ -1,15 +1,16 @@
 """Markets, sites, currencies and vendors' authority scores, none of which may be pooled."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import AUTHORITIES, shown
+from queryworth.sources.countries import market_code
+from queryworth.sources.fields import AUTHORITIES, listed, shown
 from queryworth.sources.part import Part
-from queryworth.sources.sites import sites_of
-from queryworth.sources.vocabulary import market_code, renamed
+from queryworth.sources.sites import on_several_sites
+from queryworth.sources.vocabulary import renamed
 
 
 def keep_one_market(parts: Sequence[Part], wanted: str | None) -> None:
@@ -19,9 +20,8 @@ def keep_one_market(parts: Sequence[Part], wanted: str | None) -> None:
             part.market = _commonest(part.rows["market"])
     found = {part.market: part.name for part in parts if part.market}
     if wanted is None and len(found) > 1:
-        listed = ", ".join(f"{shown(market)} ({name})" for market, name in list(found.items())[:8])
         raise InputError(
-            f"The files are about different markets: {listed}. One plan is for one market: "
+            f"The files are about different markets: {_with_files(found)}. One plan is for one market: "
             f"choose it, as in --market {shown(next(iter(found)))}."
         )
     market = market_code(wanted) if wanted else next(iter(found), None)
@@ -31,8 +31,7 @@ def keep_one_market(parts: Sequence[Part], wanted: str | None) -> None:
         if part.market and market:
             _narrow(part, pl.col("market") if part.has("market") else pl.lit(part.market), market)
     if wanted and found and not any(part.market == market for part in parts):
-        listed = ", ".join(map(shown, found))
-        raise InputError(f"No file is about the market '{shown(wanted)}'. They are about: {listed}.")
+        raise InputError(f"No file is about the market '{shown(wanted)}'. They are about: {listed(found)}.")
 
 
 def _countries(part: Part, market: str | None) -> None:
@@ -59,9 +58,8 @@ def _narrow(part: Part, of_row: pl.Expr, market: str) -> None:
 def require_one_site(parts: Sequence[Part]) -> None:
     """Traffic has no site column, so it must all be one site's."""
     named = {part.site: part.name for part in parts if part.site}
-    if sites_of(pl.Series(list(named), dtype=pl.String)).n_unique() > 1:
-        listed = ", ".join(f"{shown(site)} ({name})" for site, name in list(named.items())[:8])
-        raise InputError(f"The files hold the traffic of several sites: {listed}. Give one site's files.")
+    if len(named) > 1 and on_several_sites(pl.Series(list(named))):
+        raise InputError(f"The files hold the traffic of several sites: {_with_files(named)}. Give one site's files.")
 
 
 def keep_one_currency(parts: Sequence[Part]) -> None:
@@ -73,25 +71,23 @@ def keep_one_currency(parts: Sequence[Part]) -> None:
         for part in priced:
             rows = part.tables[table]
             if part.has("currency"):
-                counts.update(
-                    dict(rows.group_by("currency").agg(pl.col(column).count()).drop_nulls().sort("currency").rows())
-                )
+                amounts = rows.lazy().drop_nulls(["currency", column]).group_by("currency").len()
+                counts.update(dict(amounts.sort("currency").collect().rows()))
             elif part.currency:
                 counts[part.currency] += rows[column].count()
         for main, _ in counts.most_common(1):
             for part in priced:
-                rows = part.tables[table].with_columns(currency=_currency(part))
-                foreign = rows["currency"] != main
-                if foreign.any():
-                    part.tables[table] = rows.with_columns(
-                        pl.when(~foreign.fill_null(False)).then(column).alias(column)
-                    )
-                    part.note(f"Its {column} is left unknown in {foreign.sum():,} rows that are not in {shown(main)}.")
-                part.currency = main if (~foreign).any() else None
+                _keep_currency(part, table, column, main)
 
 
-def _currency(part: Part) -> pl.Expr:
-    return pl.col("currency") if part.has("currency") else pl.lit(part.currency, pl.String)
+def _keep_currency(part: Part, table: str, column: str, main: str) -> None:
+    rows = part.tables[table]
+    stated = pl.col("currency") if part.has("currency") else pl.lit(part.currency, pl.String)
+    foreign = rows.with_columns(foreign=stated != main)["foreign"]
+    if foreign.any():
+        part.tables[table] = rows.with_columns(pl.when(~foreign.fill_null(False)).then(column).alias(column))
+        part.note(f"Its {column} is left unknown in {foreign.sum():,} rows that are not in {shown(main)}.")
+    part.currency = main if (~foreign).any() else None
 
 
 def keep_one_authority_vendor(parts: Sequence[Part]) -> None:
@@ -118,6 +114,10 @@ def keep_one_authority_vendor(parts: Sequence[Part]) -> None:
                 part.tables[name] = part.tables[name].clear()
             part.tables = {name: rows.drop(AUTHORITIES, strict=False) for name, rows in part.tables.items()}
             part.authority_vendor = None
+
+
+def _with_files(files: Mapping[str, str]) -> str:
+    return ", ".join(f"{shown(value)} ({name})" for value, name in list(files.items())[:8])
 
 
 def _commonest(column: pl.Series) -> str:

@@ -2,25 +2,26 @@
 
 import polars as pl
 
-_SCHEME = r"^(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//"
+# No pattern here extracts a group: that takes several times as long as finding the whole match.
+_SCHEME = r"(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//"
 _TRACKING = r"(?i)([?&])(?:srsltid|gclid|[gw]braid|gad_[a-z]+|fbclid|msclkid|utm_[a-z_]+)=[^&]*"
 
 
 def host(url: pl.Expr) -> pl.Expr:
     """The lower-case host without `www.`, from a URL or a bare domain. Null for a bare path."""
-    bare = url.str.strip_chars().str.strip_prefix("sc-domain:").str.replace(_SCHEME, "")
-    return bare.str.extract(r"^([^/:?#]+)").str.to_lowercase().str.strip_prefix("www.")
+    bare = url.str.strip_chars().str.strip_prefix("sc-domain:").str.replace(f"^{_SCHEME}", "")
+    return bare.str.extract(r"^[^/:?#]+", 0).str.to_lowercase().str.strip_prefix("www.")
 
 
 def untracked(url: pl.Expr) -> pl.Expr:
     """The URL without its fragment and tracking parameters."""
-    rest = url.str.strip_chars().str.extract(r"^([^#]*)").str.replace_all(_TRACKING, "$1")
+    rest = url.str.strip_chars().str.replace(r"(?s)#.*", "").str.replace_all(_TRACKING, "$1")
     return rest.str.replace_all(r"([?&])&+", "$1").str.strip_chars_end("?&")
 
 
 def path(url: pl.Expr) -> pl.Expr:
     """What follows the host, without fragment, tracking parameters or a closing slash. Empty for the home page."""
-    rest = untracked(url).str.replace(_SCHEME, "").str.extract(r"^[^/?]*(.*)")
+    rest = untracked(url).str.replace(f"^(?:{_SCHEME})?[^/?]*", "")
     return rest.str.replace(r"/+(\?|$)", "$1")
 
 
@@ -31,7 +32,7 @@ def page_key(url: pl.Expr) -> pl.Expr:
 
 def on_site(url: pl.Expr, site: str) -> pl.Expr:
     """Whether a URL or domain is `site` or one of its subdomains."""
-    return (host(url) == site) | host(url).str.ends_with(f".{site}")
+    return ("." + host(url)).str.ends_with(f".{site}")
 
 
 def site_name(typed: str) -> str:

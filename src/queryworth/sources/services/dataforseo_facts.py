@@ -6,8 +6,8 @@ from typing import Annotated
 import msgspec
 import regex
 
+from queryworth.sources.countries import Country
 from queryworth.sources.services.connection import Failure
-from queryworth.sources.services.countries import Country
 from queryworth.sources.services.dataforseo import DataForSeo
 from queryworth.sources.services.journal import Gap
 from queryworth.sources.services.order import AUTHORITY, VOLUME, distinct_keywords

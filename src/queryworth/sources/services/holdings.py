@@ -12,6 +12,7 @@ from queryworth.sources.services.journal import Gap, Journal
 from queryworth.sources.services.order import AUTHORITY, PAGE_LENGTH, RESULTS, TASKS, VOLUME, Look, Order, unsearchable
 from queryworth.sources.services.result import Cost, Quote
 from queryworth.sources.sites import registered_domain
+from queryworth.tables import tidy_text
 from queryworth.text.urls import host, untracked
 
 
@@ -39,7 +40,7 @@ class Holdings:
         ]
         schema = {"keyword": pl.String, "position": pl.Int64, "url": pl.String, "title": pl.String, "date": pl.Date}
         results = pl.DataFrame(rows, schema, orient="row").with_columns(
-            untracked(pl.col("url")), host=host(pl.col("url"))
+            untracked(pl.col("url")), tidy_text(pl.col("title")), host=host(pl.col("url"))
         )
         domains = {name: registered_domain(name) for name in results["host"].drop_nulls().unique()}
         domain = pl.col("host").replace_strict(domains, default=None, return_dtype=pl.String)
@@ -113,4 +114,7 @@ class Holdings:
 
 
 def _refusal(kind: str, key: str) -> str | None:
-    return {RESULTS: unsearchable, VOLUME: facts.refused_by_ads}[kind](key) if kind != AUTHORITY else None
+    """Why this cannot be asked for, if it cannot."""
+    if kind == RESULTS:
+        return unsearchable(key)
+    return facts.refused_by_ads(key) if kind == VOLUME else None

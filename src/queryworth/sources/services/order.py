@@ -11,8 +11,8 @@ import msgspec
 import polars as pl
 
 from queryworth.errors import InputError
+from queryworth.sources.countries import Country
 from queryworth.sources.fields import shown
-from queryworth.sources.services.countries import Country
 from queryworth.tables import normal_keywords
 
 Service = Literal["dataforseo", "serpapi"]

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from queryworth.checks import Check
+from queryworth.plurals import counted
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Cost:
 
     def __str__(self) -> str:
         dollars = f"${self.dollars:,.{2 if self.dollars >= 1 else 4}f}"
-        searches = f"{self.searches:,} SerpApi search{'es' * (self.searches != 1)}"
+        searches = counted(self.searches, "SerpApi search")
         return " and ".join([dollars] * bool(self.dollars) + [searches] * bool(self.searches)) or "nothing"
 
 

@@ -11,8 +11,8 @@ import polars as pl
 from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
+from queryworth.sources.countries import Country
 from queryworth.sources.services.connection import Failure, Stop
-from queryworth.sources.services.countries import Country
 from queryworth.sources.services.formats import ORIGIN
 from queryworth.sources.services.journal import Gap, Journal
 from queryworth.sources.services.result import Harvest, unknown_table
@@ -22,7 +22,7 @@ from queryworth.sources.services.workers import for_each
 _BY_DAY = {"queries.csv": ("query",), "queries-by-page.csv": ("query", "page")}
 FILES = (*_BY_DAY, "pages.csv", "totals.csv")
 # Google keeps 16 months.
-KEPT_DAYS = 490
+_KEPT_DAYS = 490
 DAILY_CEILING = 50_000
 # Google hides only rare queries, so a day with this many clicks and no query is a fault.
 _CLICKS_WITH_QUERIES = 100
@@ -38,8 +38,8 @@ class Window:
     compare: bool
 
     def __post_init__(self) -> None:
-        if not 1 <= self.days <= KEPT_DAYS:
-            raise InputError(f"--days must be from 1 to {KEPT_DAYS}: Search Console keeps 16 months.")
+        if not 1 <= self.days <= _KEPT_DAYS:
+            raise InputError(f"--days must be from 1 to {_KEPT_DAYS}: Search Console keeps 16 months.")
         if self.end is not None and type(self.end) is not date:
             raise InputError(f"`end` must be a datetime.date, not {type(self.end).__name__}.")
 
@@ -82,7 +82,7 @@ class TrafficPull:
     def _totals(self, end: date | None, progress: Progress) -> pl.DataFrame:
         """All that Google keeps, since it is one request and shows the seasons."""
         today = date.today()
-        first, last = today - timedelta(KEPT_DAYS), min(end or today, today)
+        first, last = today - timedelta(_KEPT_DAYS), min(end or today, today)
         if last < first:
             raise InputError(f"Search Console keeps 16 months, so --end must be {first} or later.")
         totals = self._once("date", first, last, stage(progress, 0, 0))

@@ -6,12 +6,11 @@ from typing import Any
 
 import msgspec
 
-from queryworth.sources.fields import header_key
 from queryworth.sources.services.connection import Busy, Connection, Failure, Stop, secret
 from queryworth.sources.services.journal import Gap
 from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, Link, Look, Order, unreadable_link
 from queryworth.sources.services.spending import Budget, Receipt
-from queryworth.sources.vocabulary import FEATURES
+from queryworth.sources.vocabulary import feature_sections
 
 AT_ONCE = 4
 _HOURLY_WAITS = (5, 60)
@@ -63,10 +62,9 @@ class SerpApi:
         # Places are counted here, since `position` may start again on each page.
         seen = {link.url for link in look.links}
         joined = (*look.links, *(link for link in links if link.url not in seen))
-        sections = self.connection.decode(response, dict[str, Any])
-        features = tuple(name for name, value in sections.items() if value and header_key(name) in FEATURES)
+        features = look.features if look.pages else feature_sections(self.connection.decode(response, dict[str, Any]))
         ended = not page.serpapi_pagination.get("next")
-        longer = Look(look.day, look.pages + 1, joined, look.features if look.pages else features, ended, look.whole)
+        longer = Look(look.day, look.pages + 1, joined, tuple(features), ended, look.whole)
         return Receipt(1, {keyword: longer})
 
 

@@ -31,9 +31,9 @@ _BANDS = [0, *(5 * 10**power for power in range(1, 9))]
 def _total_rows(part: Part) -> None:
     """Several overlapping totals close a report. The first is the sum of the rows, and the second is hidden terms."""
     labels = [pl.col(name).str.contains(_TOTAL) for name in ("keyword", "match_type", "status") if part.has(name)]
-    is_total = pl.any_horizontal(labels).fill_null(False)
-    totals = part.rows.filter(is_total)["clicks"].drop_nulls()
-    part.drop("a total", is_total)
+    is_total = part.rows.lazy().select(pl.any_horizontal(labels).fill_null(False)).collect().to_series()
+    totals = part.rows["clicks"].filter(is_total).drop_nulls()
+    part.drop("a total", pl.lit(is_total))
     listed = part.rows["clicks"].sum()
     if listed in totals:
         part.note(f"The rows add up to the report's own total of {listed:,.0f} clicks.")

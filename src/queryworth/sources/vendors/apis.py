@@ -5,21 +5,17 @@ from collections.abc import Iterator
 import polars as pl
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import header_key
+from queryworth.sources.countries import FIRST_LOCATION, is_country
 from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Format
 from queryworth.sources.json_text import Record, at, column_of, records_at
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Response
 from queryworth.sources.vendors.quirks import features_are_not_ranks
-from queryworth.sources.vocabulary import FEATURES, market_code
+from queryworth.sources.vocabulary import feature_sections
 
 _RESULTS = ("results", "keywords")
 _ORGANIC = {"position": "position", "title": "title", "url": "link"}
-
-
-def _feature_keys(response: Record) -> list[str]:
-    return [key for key, value in response.items() if value and header_key(key) in FEATURES]
 
 
 def _whole_number(response: Record, path: str, default: int) -> int:
@@ -30,8 +26,8 @@ def _whole_number(response: Record, path: str, default: int) -> int:
 
 def _looks(part: Part) -> None:
     """Number each response, later ones higher, and carry positions on from the pages before it."""
-    number = pl.col("is_first").cum_sum()
-    part.set(look=pl.struct(pl.col("updated").fill_null(""), number).rank("dense") if part.has("updated") else number)
+    if part.has("updated"):
+        part.set(look=pl.struct(pl.col("updated").fill_null(""), "look").rank("dense"))
     if part.has("skipped"):
         skipped = pl.col("skipped").cast(pl.Float64)
         restarts = pl.col("position").min().over("look") <= skipped
@@ -63,7 +59,7 @@ RESPONSES = (
             "keyword": "search_parameters.q",
             "market": "search_parameters.gl",
             "updated": "search_metadata.created_at",
-            "features": _feature_keys,
+            "features": feature_sections,
             "skipped": lambda response: _whole_number(response, "search_parameters.start", 0),
         },
         each=_ORGANIC,
@@ -75,7 +71,7 @@ RESPONSES = (
         shared={
             "keyword": "searchParameters.q",
             "market": "searchParameters.gl",
-            "features": _feature_keys,
+            "features": feature_sections,
             "skipped": lambda response: (
                 max(_whole_number(response, "searchParameters.page", 1) - 1, 0)
                 * _whole_number(response, "searchParameters.num", 10)
@@ -142,7 +138,7 @@ RESPONSES = (
 
 def _country(location: object) -> str | None:
     """A city's code does not tell its country."""
-    return str(location) if isinstance(location, int) and 2000 < location < 3000 else None
+    return str(location) if isinstance(location, int) and 0 < location - FIRST_LOCATION < 1000 else None
 
 
 def unwrapped(document: Record) -> Iterator[Record]:
@@ -166,7 +162,7 @@ def unwrapped(document: Record) -> Iterator[Record]:
             }
 
 
-SEARCH_ANALYTICS = Format("Search Console API", tables=None, caps=(1000, 5000, 25_000, 50_000))
+_SEARCH_ANALYTICS = Format("Search Console API", tables=None, caps=(1000, 5000, 25_000, 50_000))
 _DIMENSIONS = {
     "url": r"^https?://",
     "date": r"^\d{4}-\d\d-\d\d",
@@ -179,7 +175,7 @@ def search_analytics(name: str, records: list[Record]) -> Part:
     """The response does not say which dimensions were asked for, so each is known by what it holds."""
     if not records:
         note = "The response holds no rows. Its traffic is unknown, not zero."
-        return Part(name, SEARCH_ANALYTICS, notes=[note], may_be_empty=True)
+        return Part(name, _SEARCH_ANALYTICS, notes=[note], may_be_empty=True)
     keys = [record.get("keys") for record in records]
     lists = [key for key in keys if isinstance(key, list)]
     if len(lists) < len(keys) or len(set(map(len, lists))) > 1 or len(lists[0]) > 7:
@@ -194,14 +190,16 @@ def search_analytics(name: str, records: list[Record]) -> Part:
     if not dimensions.keys() & {"keyword", "url", "date"}:
         raise UnusableError(f"{name} is from Search Console, but not by query, page or date. Ask for one of those.")
     figures = {field: column_of([row.get(field) for row in records]) for field in ("clicks", "impressions", "position")}
-    return Part(name, SEARCH_ANALYTICS, pl.DataFrame(dimensions | figures).with_row_index("row", 1))
+    return Part(name, _SEARCH_ANALYTICS, pl.DataFrame(dimensions | figures).with_row_index("row", 1))
 
 
 def _dimension(column: pl.Series) -> str:
     for dimension, pattern in _DIMENSIONS.items():
         if column.str.contains(pattern).all():
             return dimension
-    is_country = column.str.contains("^[a-z]{3}$").all() and any(
-        len(market_code(code) or "") == 2 for code in column.unique().drop_nulls()
-    )
-    return "country" if is_country else "keyword"
+    # Search Console has a few codes of its own, such as zzz for an unknown country.
+    if column.str.contains("^[a-z]{3}$").all():
+        codes = column.unique().drop_nulls()
+        if 2 * sum(map(is_country, codes)) >= codes.len():
+            return "country"
+    return "keyword"

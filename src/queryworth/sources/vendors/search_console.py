@@ -21,6 +21,7 @@ _BREAKDOWNS = (
     "|Apparence dans les résultats de recherche|Aparición en búsquedas|Zoekopmaak|Darstellung in der Suche"
     "|搜索结果呈现|検索での見え方"
 )
+_FILTER, _VALUE = "Filter|Filtre|Filtro|过滤器|过滤条件|フィルタ", "Value|Valeur|Valor|Waarde|Wert|值|値"
 _FIGURES = {
     "clicks": "Clicks|Clics|Aantal klikken|Klikken|点击次数|クリック数|Klicks",
     "impressions": "Impressions|Impresiones|Vertoningen|展示|表示回数|Impressionen",
@@ -39,7 +40,7 @@ def _latest_period_only(part: Part) -> None:
         part.rows = part.rows.filter(pl.col("period") == pl.col("period").first())
 
 
-def web_searches_only(part: Part) -> None:
+def _web_searches_only(part: Part) -> None:
     if part.has("search_type"):
         part.drop("not a web search", pl.col("search_type").str.strip_chars().str.to_lowercase() != "web")
 
@@ -59,14 +60,7 @@ def _not_needed(part: Part) -> None:
     part.drop("not needed", pl.lit(True))
 
 
-FILTERS = Format(
-    "Search Console filters",
-    signature=("Filter|Filtre|Filtro|过滤器|过滤条件|フィルタ", "Value|Valeur|Valor|Waarde|Wert|值|値"),
-    columns={
-        "filter": "Filter|Filtre|Filtro|过滤器|过滤条件|フィルタ",
-        "value": "Value|Valeur|Valor|Waarde|Wert|值|値",
-    },
-)
+FILTERS = Format("Search Console filters", signature=(_FILTER, _VALUE), columns={"filter": _FILTER, "value": _VALUE})
 DATES = Format(
     "Search Console dates",
     tables=("totals",),
@@ -107,7 +101,7 @@ FORMATS = (
             **{name: name for name in ("clicks", "impressions", "country", "device", "search_type")},
         },
         needs=_NEEDS,
-        quirks=(web_searches_only, _bulk_export),
+        quirks=(_web_searches_only, _bulk_export),
     ),
     COMPARISON,
     QUERIES,

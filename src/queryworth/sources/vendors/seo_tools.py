@@ -6,6 +6,7 @@ from pathlib import PurePath
 import polars as pl
 
 from queryworth.errors import InputError
+from queryworth.sources.countries import market_code
 from queryworth.sources.dates import parse_date
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
@@ -15,7 +16,6 @@ from queryworth.sources.vendors.quirks import (
     features_are_not_ranks,
     zero_cpc_is_unknown,
 )
-from queryworth.sources.vocabulary import market_code
 from queryworth.tables import normal_keywords
 
 _INTENTS = ("commercial", "informational", "navigational", "transactional")
