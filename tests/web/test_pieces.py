@@ -1,5 +1,7 @@
 """Names, forms, messages, jobs, and the library's parts that the page stands on."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from queryworth.progress import silent
 from queryworth.report.advice import LABELS
 from queryworth.sources.preview import preview
 from queryworth.sources.usable import read_usable
+from queryworth.web.app import create_app
 from queryworth.web.forms import fields_of, filled
 from queryworth.web.jobs import Jobs
 from queryworth.web.kinds import KINDS
@@ -24,6 +27,7 @@ from queryworth.web.projects import new_project
 from queryworth.web.rendering import in_page_terms
 from queryworth.web.tasks import read_shelf
 from queryworth.web.uploads import safe_name
+from queryworth.web.workspace import Workspace
 
 
 @given(st.text(st.sampled_from("./\\~*?[:-\0\n aé日") | st.characters(), max_size=400))
@@ -58,6 +62,21 @@ def test_every_option_in_advice_has_a_control_of_that_label():
     labels = {field.label for form in forms for field in fields_of(form).values()}
     # The Files tab has these two of its own.
     assert set(LABELS.values()) <= labels | {"Brand terms", "Columns"}
+
+
+def test_a_fault_of_ours_is_a_page_that_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("queryworth.web.routes.home.projects_in", lambda root: {}["bug"])
+    monkeypatch.setattr(Jobs, "get_ready", lambda jobs: None)
+    app, sent = create_app(Workspace(tmp_path, "token", 1, Jobs())), []
+
+    async def send(message):
+        sent.append(message)
+
+    request = {"type": "http", "method": "GET", "path": "/token/", "query_string": b"", "headers": []}
+    # In a thread of its own, since the browser's driver may have a loop running in this one.
+    with ThreadPoolExecutor() as thread, pytest.raises(KeyError):
+        thread.submit(asyncio.run, app(request, None, send)).result()
+    assert sent[0]["status"] == 500 and b"KeyError. This is a fault in queryworth" in sent[1]["body"]
 
 
 def test_files_are_read_again_only_when_they_or_their_meanings_change(tmp_path):

@@ -5,10 +5,16 @@ from dataclasses import dataclass
 import polars as pl
 
 from queryworth.checks import Check
-from queryworth.planning.backtest import Backtest
-from queryworth.planning.backtest_clicks import NEW_KEYWORDS, NEXT_PERIOD
-from queryworth.planning.backtest_ranks import AMONG_RIVALS, NEW_PAGES, TRACKED_PAGES
-from queryworth.planning.backtest_scores import OURS, PAPER
+from queryworth.planning.backtest_result import (
+    AMONG_RIVALS,
+    NEW_KEYWORDS,
+    NEW_PAGES,
+    NEXT_PERIOD,
+    OURS,
+    PAPER,
+    TRACKED_PAGES,
+    Backtest,
+)
 from queryworth.report.charts import ACCENT, CONTRAST, QUIET, amount, colours, layer, svg
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.figures import UNKNOWN, Table, figures_beside_labels, fixed, percent, spelled

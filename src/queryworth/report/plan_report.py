@@ -65,7 +65,7 @@ def plan_page(plan: Plan) -> bytes:
 
 
 def _listing(plan: Plan, rows: pl.DataFrame, wanted: Sequence[str], first: int, most: int) -> Listing:
-    shown = plan_tables.readable(plan, rows.head(most))
+    shown = plan_tables.readable(plan.site, rows.head(most))
     if "range" in wanted:
         shown = plan_tables.with_range(shown)
     columns = [name for name in wanted if shown[name].count()] or list(wanted[:1])

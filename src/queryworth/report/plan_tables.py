@@ -82,9 +82,9 @@ def spellings(columns: Iterable[str]) -> dict[str, figures.Spelling]:
     return {name: (COLUMNS[name][0], _SPELLERS[COLUMNS[name][1]]) for name in columns}
 
 
-def readable(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
     """Addresses without the site's name, and channels as a reader writes them."""
-    own = rf"^https?://(?:www\.)?{pl.escape_regex(plan.site or '')}(?:/|$)"
+    own = rf"^https?://(?:www\.)?{pl.escape_regex(site or '')}(?:/|$)"
     addresses = pl.selectors.by_name("page", "url", "other_url", require_all=False)
     return rows.with_columns(
         addresses.str.replace(own, "/").replace("/", "/ (home page)"),

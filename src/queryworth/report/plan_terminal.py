@@ -15,7 +15,7 @@ def show_plan(plan: Plan) -> None:
     say(plan_summary.scope(plan), "dim")
     say(f"\n{first}", "bold")
     say(" ".join(rest))
-    best = with_range(readable(plan, plan.pages.filter("chosen").head(_PAGES_SHOWN)))
+    best = with_range(readable(plan.site, plan.pages.filter("chosen").head(_PAGES_SHOWN)))
     if best.height:
         outcome = ["gain", "range"] if best["gain"].count() else ["p_top10"]
         show_table(spelled(best, spellings(["page", "action", *outcome, "basis"])), "Best pages")

@@ -12,6 +12,7 @@ from queryworth.errors import InputError
 from queryworth.web.rendering import in_page_terms
 from queryworth.web.routes import choices, files, home, results
 from queryworth.web.uploads import TooLargeError
+from queryworth.web.worker import fault
 from queryworth.web.workspace import Workspace, workspace_of
 
 _NOT_FOUND = "There is nothing at this address. It may have been removed."
@@ -25,7 +26,7 @@ def create_app(space: Workspace) -> FastAPI:
     app.state.space = space
     for routes in (home, files, choices, results):
         app.include_router(routes.router, prefix=f"/{space.token}")
-    for kind in (InputError, OSError, HTTPException, RequestValidationError, ClientDisconnect):
+    for kind in (InputError, OSError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _refuse)
     return app
 
@@ -36,8 +37,10 @@ def _refuse(request: Request, error: Exception) -> Response:
             status, message = 413 if isinstance(error, TooLargeError) else 400, in_page_terms(str(error))
         case OSError():
             status, message = 500, f"Cannot use {Path(error.filename or 'the disk').name}: {error.strerror}."
-        case _:
+        case HTTPException() | RequestValidationError() | ClientDisconnect():
             status, message = 404, _NOT_FOUND
+        case _:
+            status, message = 500, fault(error)
     if request.method == "GET":
         return workspace_of(request).page("refusal.html", status, message=message)
     return JSONResponse({"error": message}, status)

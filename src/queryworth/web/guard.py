@@ -7,8 +7,10 @@ import secrets
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from queryworth.web.rendering import environment
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
@@ -19,7 +21,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_USE_THE_LINK = "Open the link that `queryworth serve` printed in your terminal. It is new at every start."
+_NO_ENTRY_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        answer = self.app if self._admits(scope) else PlainTextResponse(_USE_THE_LINK, 403)
+        answer = self.app if self._admits(scope) else _no_entry()
         await answer(scope, receive, send_with_headers)
 
     def _admits(self, scope: Scope) -> bool:
@@ -47,3 +49,8 @@ class Guard:
             and headers.get("origin") in (None, f"http://{host}")
             and secrets.compare_digest(given.encode(), self.token.encode())
         )
+
+
+def _no_entry() -> HTMLResponse:
+    page = environment().get_template("no_entry.html").render()
+    return HTMLResponse(page, 403, {"Content-Security-Policy": _NO_ENTRY_POLICY})

@@ -20,7 +20,6 @@ from queryworth.web.warming import warming_steps
 # Takes an empty scratch folder, and reports its progress.
 Task = Callable[[Path, Progress], None]
 
-_FAULT = "This is a fault in queryworth, not in your files. The terminal that runs it has the details."
 _DIED = "The work stopped without a word, most likely for lack of memory. Try it with smaller files."
 
 
@@ -83,8 +82,13 @@ def _attempt(task: Task, scratch: Path, progress: Progress) -> str | None:
         return str(error)
     except BaseException as error:  # A panic in Polars is no Exception.
         traceback.print_exc()
-        return f"{type(error).__name__}. {_FAULT}"
+        return fault(error)
     return None
+
+
+def fault(error: BaseException) -> str:
+    name = type(error).__name__
+    return f"{name}. This is a fault in queryworth, not in your files. The terminal that runs it has the details."
 
 
 def _end_with_server() -> None:

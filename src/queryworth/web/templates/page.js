@@ -5,8 +5,8 @@ const UPLOAD_POLL_MS = 300;
 async function ask(url, options) {
   const response = await fetch(url, options).catch(() => null);
   const answer = await response?.json().catch(() => null);
-  if (!answer && response?.status !== 500) throw new Error(STOPPED);
-  if (!response.ok) throw new Error(answer?.error ?? "That did not work. The terminal that runs queryworth has the details.");
+  if (!answer) throw new Error(STOPPED);
+  if (!response.ok) throw new Error(answer.error);
   return answer;
 }
 
