@@ -8,11 +8,12 @@ import queryworth as qw
 from queryworth.cli.app import run
 from queryworth.clicks.generic import generic_rate
 from queryworth.planning import backtest as testing
-from queryworth.planning.backtest_scores import OURS, Attempt, Trial, scores, verdicts
+from queryworth.planning.backtest_result import OURS
+from queryworth.planning.backtest_scores import Attempt, Trial, scores, verdicts
 
 
 def traffic(keywords=300, share=0.3, spread=0.6):
-    """Two periods in which keywords keep their own appeal, at `share` of the fixed curve's rate."""
+    """Two periods in which keywords keep their own appeal, at `share` of the generic curve's rate."""
     rng = np.random.default_rng(0)
     appeal, parts = np.exp(rng.normal(0, spread, keywords)), []
     for period in ("2026-02", "2026-01"):
@@ -40,8 +41,8 @@ def test_every_model_is_set_beside_its_baselines(result):
         "new pages": {"the base rate"},
         "tracked pages": {"the base rate", "no change"},
         "among rivals": {"the base rate"},
-        "new keywords": {"the fixed curve"},
-        "next period": {"the fixed curve", "no change"},
+        "new keywords": {"the generic curve"},
+        "next period": {"the generic curve", "no change"},
     }
     assert all(models <= set(names) for names in forecasts.values())
     assert result.scores.filter(test="tracked pages", forecast="no change")["error"].item() == 0
@@ -114,5 +115,5 @@ def test_the_report_shows_every_test_and_the_result_loads_again(result, tmp_path
 def test_the_command(tmp_path, capsys):
     traffic().filter(period="2026-02").drop("period").write_csv(tmp_path / "queries.csv")
     assert run(["backtest", str(tmp_path / "queries.csv"), "--brand", "topic 7", "--out", str(tmp_path / "out")]) == 0
-    assert "beat the fixed curve" in capsys.readouterr().out
+    assert "beat the generic curve" in capsys.readouterr().out
     assert pl.read_csv(tmp_path / "out" / "scores.csv")["rows"][0] == 299

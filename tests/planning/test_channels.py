@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -56,3 +57,6 @@ def test_a_saved_segment_fit_decides_where_there_are_no_prices(tmp_path):
     assert set(advised["channel_basis"]) == {"searcher segments"}
     for_ads = set(advised.filter(pl.col("channel").is_in(["ads", "both"]))["keyword"])
     assert for_ads and for_ads == set(listed.filter(leans="ads")["keyword"])
+    for converged in (True, False):
+        checks = qw.plan(qw.Data(keywords=listed), segments=replace(fit, converged=converged)).checks
+        assert any("has not converged" in check.finding for check in checks) != converged

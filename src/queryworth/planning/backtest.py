@@ -1,14 +1,12 @@
 """`backtest`: how well the forecasts do on parts of the user's own files that they have not seen."""
 
-from dataclasses import dataclass
-from html import escape
-
 import polars as pl
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.planning.backtest_clicks import click_trials
 from queryworth.planning.backtest_ranks import rank_trials
+from queryworth.planning.backtest_result import Backtest
 from queryworth.planning.backtest_scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
 from queryworth.progress import Progress, silent, stage
 from queryworth.tables import Data, require_data
@@ -16,28 +14,6 @@ from queryworth.tables import Data, require_data
 # The most rankings, results and traffic keywords that are used.
 _FULL, _QUICK = (20_000, 54_000, 30_000), (2_400, 7_500, 2_000)
 _NEEDS = "30 rankings on 9 pages, 9 results pages, or 30 keywords with impressions in the top 30"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Backtest:
-    """`scores` has a row for each test and forecast, and `calibration` their forecasts beside what happened.
-
-    `error` is the mean Brier score of ranks, or deviance of clicks. `skill` is the share of the `baseline`'s error
-    that is removed, with its 95% interval. `coverage` is how often the 80% `ranges` held.
-    """
-
-    scores: pl.DataFrame
-    calibration: pl.DataFrame
-    checks: tuple[Check, ...]
-    quick: bool
-
-    def __repr__(self) -> str:
-        shown = self.scores.select("test", "forecast", "rows", "error", "skill", "coverage")
-        with pl.Config(tbl_rows=-1):
-            return "\n".join([str(shown), *(f"{check.status}: {check.finding}" for check in self.checks)])
-
-    def _repr_html_(self) -> str:
-        return "".join(f"<p>{escape(check.finding)}</p>" for check in self.checks) + self.scores._repr_html_()
 
 
 def backtest(data: Data, *, quick: bool = False, seed: int = 0, progress: Progress = silent) -> Backtest:

@@ -11,13 +11,12 @@ from queryworth.clicks.fitting import fit_click_curve
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.traffic import usable
 from queryworth.errors import InputError
-from queryworth.planning.backtest_scores import FOLDS, NO_CHANGE, OURS, PAPER, Attempt, Trial, deal
+from queryworth.planning.backtest_result import GENERIC_CURVE, NEW_KEYWORDS, NEXT_PERIOD, NO_CHANGE, OURS, PAPER
+from queryworth.planning.backtest_scores import FOLDS, Attempt, Trial, deal
 from queryworth.progress import Progress
 from queryworth.sources.periods import traffic_by_period
 from queryworth.tables import Data
 
-NEW_KEYWORDS, NEXT_PERIOD = "new keywords", "next period"
-FIXED_CURVE = "the fixed curve"
 _FEWEST_KEYWORDS = 30
 # Deeper than this, impressions are few of them people's.
 _DEEPEST = 30
@@ -41,12 +40,14 @@ def click_trials(data: Data, folds: int, most_keywords: int, seed: int, progress
         parts.append(_forecast(latest.filter(pl.col("fold") != fold), latest.filter(near, fold=fold)))
     remedy = "Trust the totals over any one keyword's clicks. A longer period, or more keywords, would help."
     trials = [
-        _trial(NEW_KEYWORDS, "click forecasts for new keywords", FIXED_CURVE, remedy, pl.concat(parts, how="diagonal"))
+        _trial(
+            NEW_KEYWORDS, "click forecasts for new keywords", GENERIC_CURVE, remedy, pl.concat(parts, how="diagonal")
+        )
     ]
     if traffic.previous:
         progress("Testing the click curve", folds / (folds + 1))
         before = usable(traffic.previous.keywords).join(latest, on="keyword", how="semi", maintain_order="left")
-        # Half a click more, at the fixed curve's rate, keeps a keyword with no clicks from being ruled out.
+        # Half a click more, at the generic curve's rate, keeps a keyword with no clicks from being ruled out.
         pseudo = 0.5 / pl.Series(generic_rate(before["position"].to_numpy()))
         rates = before.select("keyword", ((pl.col("clicks") + 0.5) / (pl.col("impressions") + pseudo)).alias(NO_CHANGE))
         again = latest.filter(near).join(rates, on="keyword", maintain_order="left")
@@ -65,7 +66,7 @@ def _forecast(known: pl.DataFrame, asked: pl.DataFrame) -> pl.DataFrame:
     """
     data, questions = Data(traffic=known), asked.select("keyword", "position", "impressions")
     ours = fit_click_curve(data, top_rows_only=False).predict(questions)
-    rates = {OURS: ours["click_rate"], FIXED_CURVE: pl.Series(generic_rate(asked["position"].to_numpy()))}
+    rates = {OURS: ours["click_rate"], GENERIC_CURVE: pl.Series(generic_rate(asked["position"].to_numpy()))}
     with suppress(InputError):  # The paper's equation needs more rows than ours.
         rates[PAPER] = fit_click_curve(data, "paper").predict(questions)["click_rate"]
     return asked.with_columns(ours["clicks_low"], ours["clicks_high"], **rates)
@@ -78,7 +79,7 @@ def _trial(name: str, subject: str, baseline: str, remedy: str, rows: pl.DataFra
         pl.col("clicks").is_between("clicks_low", "clicks_high")
     )
     covered, attempts = rows.select(held.cast(pl.Float64)).to_series().to_numpy(), {}
-    for who in (OURS, PAPER, FIXED_CURVE, NO_CHANGE):
+    for who in (OURS, PAPER, GENERIC_CURVE, NO_CHANGE):
         if who in rows.columns and not rows[who].has_nulls():
             rate = rows[who].to_numpy()
             attempts[who] = Attempt(weights * _deviance(clicks / shown, rate), rate, covered if who == OURS else None)

@@ -8,7 +8,16 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.errors import InputError
-from queryworth.planning.backtest_scores import FOLDS, NO_CHANGE, OURS, PAPER, Attempt, Trial, deal
+from queryworth.planning.backtest_result import (
+    AMONG_RIVALS,
+    BASE_RATE,
+    NEW_PAGES,
+    NO_CHANGE,
+    OURS,
+    PAPER,
+    TRACKED_PAGES,
+)
+from queryworth.planning.backtest_scores import FOLDS, Attempt, Trial, deal
 from queryworth.progress import Progress
 from queryworth.ranks.experts import even_chances
 from queryworth.ranks.fitting import fit_ranks
@@ -18,8 +27,6 @@ from queryworth.ranks.positions import CUTS, chance_within, within_depth
 from queryworth.tables import SCHEMAS, Data
 from queryworth.text.urls import page_key
 
-NEW_PAGES, AMONG_RIVALS, TRACKED_PAGES = "new pages", "among rivals", "tracked pages"
-BASE_RATE = "the base rate"
 _FEWEST_ROWS, _FEWEST_GROUPS = 30, 9
 _FEWEST_TESTED = 10
 _TOPS = list(TOPS.values())

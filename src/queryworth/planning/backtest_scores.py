@@ -7,10 +7,9 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
+from queryworth.planning.backtest_result import OURS, PAPER
 
 FOLDS = 3
-OURS, PAPER = "queryworth", "the paper's model"
-NO_CHANGE = "no change"
 SCORES = {"test": pl.String, "forecast": pl.String, "baseline": pl.String, "rows": pl.Int64}
 SCORES |= dict.fromkeys(["error", "skill", "skill_low", "skill_high", "coverage"], pl.Float64) | {"ranges": pl.Int64}
 CALIBRATION = {"test": pl.String, "forecast": pl.String, "predicted": pl.Float64, "observed": pl.Float64}

@@ -1,6 +1,7 @@
 """What a plan says about itself: its checks, its assumptions, and the file that would help it most."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -14,6 +15,9 @@ from queryworth.planning.wording import like_any
 from queryworth.ranks.model import RankModel
 from queryworth.sources.periods import Traffic
 from queryworth.tables import Data
+
+if TYPE_CHECKING:
+    from queryworth.segments.result import SegmentFit
 
 _FAIR_COVERAGE = 0.5
 
@@ -82,6 +86,12 @@ def plan_checks(rows: pl.DataFrame, traffic: Traffic, unit: Unit, money: Money, 
     if unmatched := _unmatched(rows, typed):
         finding = f"The settings name keywords that the files do not hold: {', '.join(unmatched[:5])}."
         yield Check("Settings", "review", finding, "Check their spelling.")
+
+
+def segment_checks(segments: "SegmentFit | None") -> Iterator[Check]:
+    if segments is not None and not segments.converged:
+        finding = "The segment fit has not converged, so advice on ads that rests on it is provisional."
+        yield Check("Segments", "review", finding, "Fit the segments again with more sweeps.")
 
 
 def _unmatched(rows: pl.DataFrame, typed: list[str]) -> list[str]:

@@ -17,7 +17,7 @@ from queryworth.planning.channels import choose_money, with_channels
 from queryworth.planning.competing import competing, merges
 from queryworth.planning.demand import choose_unit
 from queryworth.planning.eligibility import VARIANT
-from queryworth.planning.findings import assumptions, next_file, plan_checks
+from queryworth.planning.findings import assumptions, next_file, plan_checks, segment_checks
 from queryworth.planning.gain import DRAWS, simulate, total_range
 from queryworth.planning.pages import mostly, page_names, page_table
 from queryworth.planning.prospects import Assessment, assess
@@ -90,6 +90,7 @@ def plan(
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
     rows = rows.join(pages.select("page", "chosen"), on="page", how="left", maintain_order="left")
     rows = rows.with_columns(pl.col("chosen").fill_null(False))
+    own_checks = (*plan_checks(rows, traffic, unit, money, settings), *segment_checks(segments))
     return Plan(
         site=site,
         unit=unit,
@@ -116,7 +117,7 @@ def plan(
         brand_terms=candidates.brand_terms,
         assumptions=assumptions(rows, settings),
         next_file=next_file(data, rows, model),
-        checks=(*plan_checks(rows, traffic, unit, money, settings), *curve.checks, *model.checks, *accuracy.checks),
+        checks=(*own_checks, *curve.checks, *model.checks, *accuracy.checks),
         sources=data.sources,
         settings=settings,
     )

@@ -7,7 +7,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
-from queryworth.planning.backtest import Backtest
+from queryworth.planning.backtest_result import Backtest
 from queryworth.planning.channels import Money
 from queryworth.planning.demand import Unit
 from queryworth.planning.settings import Settings

@@ -205,7 +205,7 @@ def _checks(
 ) -> Iterator[Check]:
     if not named:
         finding = "Every page that the plan chose is taken to have been worked on."
-        yield Check("Pages", "review", finding, "Name those that were with --worked.")
+        yield Check("Pages", "review", finding, "If only some were, name them with --worked.")
     if not has_trend:
         finding = "The other pages have too few measured clicks to show the site's trend, so none is allowed for."
         yield Check("Trend", "review", finding, "Part of the change may be season or demand.")
