@@ -23,7 +23,8 @@ lint: .venv/synced
 
 bench: .venv/synced
 	$(UV) sync --frozen --inexact --group bench
-	for benchmark in benchmarks/bench_*.py; do $(RUN)/python $$benchmark || exit 1; done
+	$(RUN)/python -m compileall -q src
+	for benchmark in benchmarks/bench_*.py; do echo "== $$benchmark"; $(RUN)/python $$benchmark || exit 1; done
 
 lock: $(UV)
 	$(UV) lock

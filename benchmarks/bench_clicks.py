@@ -4,9 +4,10 @@ The traffic is simulated. The peer gives no ranges, keyword effects or correctio
 """
 
 import sys
-import time
+from functools import partial
 from pathlib import Path
 
+import measuring
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -28,14 +29,8 @@ def peer(traffic: pl.DataFrame) -> None:
     LogisticRegression(max_iter=1000).fit(sparse.vstack([design, design]), outcomes, sample_weight=weights)
 
 
-def seconds(work, *arguments) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
-
-
 if __name__ == "__main__":
     for size in (1_000, 10_000, 100_000):
         traffic = simulate(size, wording=0.3)
-        theirs, ours = seconds(peer, traffic), seconds(fit_click_curve, Data(traffic=traffic))
-        print(f"{size:>7,} keywords  peer {theirs:6.2f} CPU s  queryworth {ours:6.2f} CPU s  {theirs / ours:4.1f}x")
+        theirs, ours = map(measuring.seconds, (partial(peer, traffic), partial(fit_click_curve, Data(traffic=traffic))))
+        print(f"{size:>7,} keywords  peer {theirs:6.2f} s  queryworth {ours:6.2f} s  {theirs / ours:4.1f}x")

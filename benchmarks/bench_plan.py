@@ -1,52 +1,67 @@
-"""The whole `queryworth plan` command on simulated sites, as ratios in one run. Usage: bench_plan.py [KEYWORDS]"""
+"""Plans of simulated markets: a lone export, markets of several shapes, and a large one.
 
-import os
-import subprocess
+Usage: bench_plan.py [KEYWORDS of the large one]
+"""
+
 import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-import polars as pl
+import interfaces
+import markets
+import measuring
 
-from queryworth.demo.site import write_site
-
-
-def cost(*arguments: object) -> tuple[float, float]:
-    """CPU seconds and peak GB of one Python process."""
-    child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(child.pid, 0)
-    assert status == 0, arguments
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+HEAVY = {"duckdb", "fastapi", "numba", "numpy", "polars", "scipy", "sklearn", "vl_convert"}
 
 
-def plan(folder: Path, *arguments: object) -> tuple[float, float]:
-    return cost("-m", "queryworth", "plan", *arguments, "--out", folder / "plan")
+def quickest(*arguments):
+    return min((measuring.python(*arguments) for _ in range(5)), key=lambda cost: cost.seconds)
 
 
-def lone_export(folder: Path) -> None:
-    rng = np.random.default_rng(0)
-    words = ["".join(letters) for letters in rng.choice(list("aeiourstlnmkdb"), (400, 6))]
-    position, shown = np.exp(rng.uniform(0, 4, 1000)).round(2), rng.lognormal(6, 1.5, 1000).astype(int) + 1
-    queries = [" ".join(rng.choice(words, 3)) for _ in range(1000)]
-    export = {"Top queries": queries, "Clicks": rng.binomial(shown, 0.2 / position), "Impressions": shown}
-    pl.DataFrame(export | {"Position": position}).write_csv(file := folder / "Queries.csv")
-    imports = min(cost("-c", "import polars, sklearn, altair")[0] for _ in range(3))
-    whole = min(plan(folder, file)[0] for _ in range(3))
-    print(f"1,000-row export: {whole:.1f} s, {whole / imports:.2f}x importing polars, scikit-learn and altair")
+def start_up():
+    listing = "import atexit, sys; atexit.register(lambda: print('\\n', *sys.modules))"
+    starts = {"import queryworth": "import queryworth", "--help": "from queryworth.cli.app import main; main()"}
+    for name, code in starts.items():
+        cost = quickest("-c", f"{listing}; {code}", "--help")
+        loaded = ", ".join(HEAVY & set(cost.output.splitlines()[-1].split())) or "none"
+        print(f"{name}: {cost.seconds:.2f} s. Heavy libraries loaded: {loaded}")
 
 
-def growth(folder: Path, large: int) -> None:
-    seconds = []
-    for keywords in (large // 10, large):
-        site = write_site(folder / str(keywords), keywords=keywords)
-        took, memory = plan(folder, *site.files, "--site", site.domain)
-        seconds.append(took)
-        print(f"{keywords:,} keywords with {30 * keywords:,} results: {took:.1f} s, {memory:.2f} GB")
-    print(f"Ten times the input takes {seconds[1] / seconds[0]:.1f}x the time")
+def lone_exports(folder):
+    tables = markets.simulate(1_000)
+    queries = tables["traffic"].select("keyword", "clicks", "impressions", "position")
+    exports = {
+        "queries": queries.rename({"keyword": "Top queries"}),
+        "rankings": tables["rankings"].join(tables["keywords"], on="keyword", maintain_order="left"),
+    }
+    imports = quickest("-c", "import polars, sklearn, altair").seconds
+    print(f"Importing polars, scikit-learn and altair: {imports:.1f} s. Target: within 2x")
+    for name, rows in exports.items():
+        rows.write_csv(file := folder / f"{name}.csv")
+        cost = quickest("-m", "queryworth", "plan", file, "--out", folder / "plan")
+        print(
+            f"  1,000 {name}: {cost.seconds:.1f} s, {cost.seconds / imports:.2f}x, {cost.gigabytes:.2f} GB", flush=True
+        )
+
+
+def shapes_and_growth(folder, large):
+    costs = {}
+    print(f"{large // 10:,} keywords with {large // 10 * markets.DEPTH:,} results, whole command")
+    for name, shape in markets.SHAPES.items():
+        costs[name] = cost = interfaces.command("plan", markets.write(folder / name, large // 10, shape))
+        ratio = cost.seconds / costs["German"].seconds
+        print(f"  {name:12} {cost.seconds:6.1f} s, {ratio:.2f}x the first, {cost.gigabytes:.2f} GB", flush=True)
+    print(f"{large:,} German keywords. Targets: the command at most 12x that of a tenth, and under 4 GB")
+    market = markets.write(folder / "large", large)
+    interfaces.web_page("files", market)
+    for way, run in interfaces.WAYS.items():
+        cost = run("plan", market)
+        ratio = cost.seconds / costs["German"].seconds
+        print(f"  {way:12} {cost.seconds:6.1f} s, {ratio:.2f}x, {cost.gigabytes:.2f} GB", flush=True)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        lone_export(Path(scratch))
-        growth(Path(scratch), int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)
+        start_up()
+        lone_exports(Path(scratch))
+        shapes_and_growth(Path(scratch), int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)

@@ -1,52 +1,27 @@
 """Fitting and forecasting ranks on simulated results pages. Usage: bench_ranks.py [KEYWORDS...]
 
 The peer is the usual scikit-learn recipe for the same job, with far fewer features: character n-gram TF-IDF cosines
-of each keyword with titles and addresses, and boosted trees on "position <= cut". It runs on the small sizes only.
+of each keyword with titles and addresses, and boosted trees on "position <= cut".
 """
 
-import resource
 import sys
-import time
+from functools import partial
 
+import markets
+import measuring
 import numpy as np
-import polars as pl
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import queryworth as qw
 from queryworth.ranks.positions import CUTS
 
-DEPTH, SITES, WORDS, LARGEST_FOR_PEER = 30, 20_000, 30_000, 5_000
-
 
 def simulated(keywords):
-    """Every title and address is different, which is the slowest case."""
-    rng, rows = np.random.default_rng(0), keywords * DEPTH
-    vocabulary = pl.Series(["".join(letters) for letters in rng.choice(list("aeioubcdfglmnprst"), (WORDS, 7))])
-
-    def some_words(count):
-        return vocabulary.gather((WORDS * rng.random(count) ** 3).astype(int))
-
-    owner, site = np.repeat(np.arange(keywords), DEPTH), (SITES * rng.random(rows) ** 3).astype(int)
-    parts, used = [some_words(keywords).gather(owner) for _ in range(3)], rng.random((3, rows)) < 0.6
-    title = [part.zip_with(pl.Series(kept), some_words(rows)) for part, kept in zip(parts, used, strict=True)]
-    authority = rng.uniform(10, 90, SITES)[site]
-    results = pl.select(
-        keyword=parts[0] + " " + parts[1] + " " + parts[2],
-        title=pl.concat_str(
-            *(pl.lit(words) for words in (*title, *(some_words(rows) for _ in range(4)))), separator=" "
-        ),
-        site="site" + pl.Series(site).cast(pl.String) + ".example",
-        domain_authority=authority,
-        merit=0.4 * used.sum(axis=0) + 0.02 * authority + rng.normal(size=rows),
-    ).with_columns(
-        position=pl.col("merit").rank("ordinal", descending=True).over("keyword"),
-        url="https://" + pl.col("site") + "/blog/" + pl.col("title").str.head(31).str.replace_all(" ", "-"),
-    )
-    own = results.gather_every(DEPTH).with_columns(
-        site=pl.lit("own.example"), url=pl.col("url").str.replace(r"site\d+", "own")
-    )
-    return qw.Data(results=results, rankings=own)
+    """A long tail, in which every title and address is different: the slowest case."""
+    tables = markets.simulate(keywords, markets.SHAPES["long tail"])
+    rankings = tables["rankings"].join(tables["pages"], on="url", maintain_order="left")
+    return qw.Data(results=tables["results"], rankings=rankings.with_columns(domain_authority=55))
 
 
 def ours(data):
@@ -67,15 +42,9 @@ def peer(data):
     return trees.predict_proba(features(data.rankings))
 
 
-def cpu_seconds(job, data):
-    start = time.process_time()
-    job(data)
-    return time.process_time() - start
-
-
-for size in map(int, sys.argv[1:] or [500, 5_000, 100_000]):
-    data = simulated(size)
-    seconds = cpu_seconds(ours, data)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    ratio = f", {cpu_seconds(peer, data) / seconds:.1f}x the peer" if size <= LARGEST_FOR_PEER else ""
-    print(f"{size:,} keywords, {data.results.height:,} results: {seconds:.1f} CPU s, peak {peak:.1f} GB{ratio}")
+if __name__ == "__main__":
+    ours(simulated(50))
+    for size in map(int, sys.argv[1:] or [500, 5_000]):
+        data = simulated(size)
+        theirs, mine = (measuring.seconds(partial(job, data), repeats=1) for job in (peer, ours))
+        print(f"{size:>6,} keywords  peer {theirs:6.1f} s  queryworth {mine:6.1f} s  {theirs / mine:4.1f}x", flush=True)

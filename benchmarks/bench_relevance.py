@@ -3,11 +3,9 @@
 python benchmarks/bench_relevance.py [PAIRS]. Each contender runs in its own process, and is timed after its imports.
 """
 
-import multiprocessing
-import resource
 import sys
-import time
 
+import measuring
 import numpy as np
 import polars as pl
 
@@ -48,19 +46,22 @@ def contender(name: str):
     return cosines
 
 
-def measure(name: str, size: int) -> tuple[float, float]:
-    """CPU seconds, and the process's peak memory in GB."""
+def measure(name: str, size: int) -> float:
     score, pairs = contender(name), simulate(size)
-    start = time.process_time()
-    score(pairs)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    return time.process_time() - start, peak
+    return measuring.seconds(lambda: score(pairs), repeats=3 if size < 100_000 else 1)
+
+
+def compare(size: int) -> None:
+    costs = {name: measuring.python(__file__, size, name) for name in ("scikit-learn", "auto", "paper")}
+    for name, cost in costs.items():
+        seconds, theirs = float(cost.output), float(costs["scikit-learn"].output)
+        figures = f"{seconds:7.3f} s  {theirs / seconds:5.1f}x  {cost.gigabytes:.2f} GB"
+        print(f"{size:>9,} pairs  {name:<12} {figures}", flush=True)
 
 
 if __name__ == "__main__":
-    for size in [int(sys.argv[1])] if sys.argv[1:] else [1_000, 30_000, 1_000_000]:
-        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            results = {name: pool.apply(measure, (name, size)) for name in ("scikit-learn", "auto", "paper")}
-        for name, (seconds, peak) in results.items():
-            speed = results["scikit-learn"][0] / seconds
-            print(f"{size:>9,} pairs  {name:<12} {seconds:7.3f} CPU s  {speed:5.1f}x  {peak:.2f} GB", flush=True)
+    if len(sys.argv) > 2:
+        print(measure(sys.argv[2], int(sys.argv[1])))
+    else:
+        for size in map(int, sys.argv[1:] or [1_000, 30_000, 1_000_000]):
+            compare(size)

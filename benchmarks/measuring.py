@@ -1,9 +1,11 @@
-"""What a new Python process costs."""
+"""What a call, or a new Python process, costs."""
 
 import os
 import subprocess
 import sys
 import time
+import timeit
+from collections.abc import Callable
 from dataclasses import dataclass
 
 # A process is charged the memory of the one that started it, so a small one stands between the two.
@@ -35,3 +37,8 @@ def python(*arguments: object, cwd: os.PathLike | None = None) -> Cost:
     output, _, used = printed.rstrip().rpartition("\n")
     cpu_seconds, peak = map(float, used.split())
     return Cost(time.perf_counter() - began, cpu_seconds, peak / _PER_GB, output.strip())
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The least of several runs, by the clock on the wall."""
+    return min(timeit.repeat(work, setup="gc.enable()", repeat=repeats, number=1))
