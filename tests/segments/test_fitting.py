@@ -213,3 +213,9 @@ def test_command_on_one_keyword_with_no_ads_warns_everywhere(tmp_path, capsys):
     assert fit.predict(["kettle", "tent"])["leans"].null_count() == 2
     assert run(["segments", str(log), "--segments", "0", *options]) == 2
     assert "from 1 to 8" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("name", "value"), [("min_ess", 0), ("max_r_hat", 1.0), ("max_r_hat", float("nan"))])
+def test_a_test_of_convergence_that_means_nothing_is_refused(name, value):
+    with pytest.raises(qw.InputError, match=f"{name} must be above"):
+        qw.Sampling(**{name: value})

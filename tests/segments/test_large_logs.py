@@ -43,6 +43,11 @@ def test_hashes_that_recur_are_found_across_batches(tmp_path):
     assert recurring(batches, tmp_path / "b", 9) is None
 
 
+def test_hashes_that_are_alike_only_in_half_do_not_recur(tmp_path):
+    hashes = np.array([7, 7 + 2**40, 7 + 2**41, 7 + 2**40], np.uint64)
+    assert recurring([hashes], tmp_path / "a", 10, threads=2).tolist() == [7 + 2**40]
+
+
 @pytest.mark.parametrize("ids", [ID, ID.hash(), pl.format("id-{}", ID)], ids=["serial", "scattered", "text"])
 @pytest.mark.parametrize("most_recurring", [10, 1000])
 def test_repeats_change_no_count(ids, most_recurring, searches, monkeypatch):
@@ -60,6 +65,15 @@ def test_the_search_kept_depends_on_no_order_or_format(searches, tmp_path):
     rows = searches.drop(ID).with_columns(pl.col("sponsored_shown") * 4)
     rows.reverse().write_csv(tmp_path / "log.csv")
     assert_frame_equal(*(qw.count_searches(log, one_per="user").cells for log in (rows, tmp_path / "log.csv")))
+
+
+def test_a_flag_as_text_orders_a_users_searches_as_a_typed_one_does(searches, tmp_path):
+    rows = searches.select("keyword", "user", organic_clicks=1, weekend=ID % 2 == 0, hour=ID % 13)
+    rows.write_csv(tmp_path / "log.csv")
+    typed, text = (
+        qw.count_searches(log, one_per="user", search_covariates=["hour"]) for log in (rows, tmp_path / "log.csv")
+    )
+    assert_frame_equal(typed.cells, text.cells)
 
 
 def test_a_damaged_line_met_while_looking_for_repeats_is_named(searches, tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 from queryworth.arrays import Floats
 from queryworth.checks import Check
 from queryworth.errors import InputError
+from queryworth.plurals import counted
 from queryworth.progress import Progress, silent, stage
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.draws import diagnose
@@ -81,7 +82,7 @@ def compare(
     def attempt(fitted: Evidence, held_out: Evidence | None) -> SegmentComparison | None:
         scores = []
         for index, candidate in enumerate(candidates):
-            title = f"Trying {candidate.segments} segment{'s' * (candidate.segments > 1)}"
+            title = f"Trying {counted(candidate.segments, 'segment')}"
             part = stage(progress, index / len(candidates), (index + 1) / len(candidates), title)
             posterior = sample_posterior(fitted, candidate, short, lambda draws: 0.0, part, problem.latent)
             scores.append(_score(fitted, held_out, candidate, posterior))

@@ -11,7 +11,7 @@ import polars as pl
 from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
-from queryworth.segments.characteristics import characterise
+from queryworth.segments.characteristics import FLAGS, characterise
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.evidence import MOST_CLICKS
 from queryworth.segments.log.cell_query import cell_query
@@ -19,7 +19,7 @@ from queryworth.segments.log.cleaning import clean_cells
 from queryworth.segments.log.database import open_database
 from queryworth.segments.log.engine import Engine, is_spark_frame
 from queryworth.segments.log.files import open_tables, reading
-from queryworth.segments.log.keywords import FLAGS, is_among, read_keyword_table, sample_of, varying
+from queryworth.segments.log.keywords import is_among, read_keyword_table, sample_of, varying
 from queryworth.segments.log.request import Request, require_columns_seen
 from queryworth.segments.log.searches import Log, create_log
 from queryworth.segments.log.summing import summed_cells
@@ -158,8 +158,9 @@ def _count(log: Log, request: Request, keywords_first: bool, seed: int, engine: 
         raise InputError(
             "One search per user cannot be chosen from a log that is already aggregated. Leave out --one-per."
         )
-    repeats = engine.may_repeat() if log.may_repeat else None
-    query = cell_query(log.values, may_repeat=repeats, one_per_user=by_user, keywords_first=keywords_first, seed=seed)
+    repeats = engine.may_repeat() if log.has_search_ids else None
+    values = engine.query(f"SELECT {', '.join(log.values)} FROM log LIMIT 0").schema
+    query = cell_query(values, may_repeat=repeats, one_per_user=by_user, keywords_first=keywords_first, seed=seed)
     cells = engine.query(f"{query} LIMIT {MOST_CELLS + 1}")
     if cells.height > MOST_CELLS:
         raise InputError(

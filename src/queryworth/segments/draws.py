@@ -11,6 +11,7 @@ from queryworth.segments.design import Design
 from queryworth.segments.settings import Specification
 
 EQUATIONS = ("clicks", "sponsored")
+INTERVAL = (0.025, 0.975)
 Name = tuple[str, str, int | None]  # equation, term, segment
 
 
@@ -67,7 +68,7 @@ def named(draws: Draws, design: Design, specification: Specification) -> dict[Na
 
 def parameter_table(parameters: dict[Name, Floats]) -> pl.DataFrame:
     values = np.stack(list(parameters.values()))
-    low, high = np.quantile(values, [0.025, 0.975], axis=(1, 2))
+    low, high = np.quantile(values, INTERVAL, axis=(1, 2))
     ess, r_hat = diagnose(values)
     names = pl.DataFrame(
         list(parameters), {"equation": pl.String, "term": pl.String, "segment": pl.Int64}, orient="row"

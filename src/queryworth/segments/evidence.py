@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 
 from queryworth.arrays import Floats, Indices
 
-Whole = Indices
-
 MOST_SEGMENTS = 8
 MOST_CLICKS = 100  # in one search; powers of a rate up to this stay within a float
 
@@ -21,11 +19,11 @@ RATE, ODDS, SHARE = 0, 1, 2
 class Evidence:
     """The first five arrays have one entry per cell, sorted by keyword and then by pattern."""
 
-    keyword: Whole
-    pattern: Whole
-    organic: Whole
-    sponsored: Whole
-    searches: Whole
+    keyword: Indices
+    pattern: Indices
+    organic: Indices
+    sponsored: Indices
+    searches: Indices
     patterns: Floats  # (patterns, Q): each distinct set of search covariates, less the average search
     covariates: Floats  # (K, P), less the average keyword. Popularity is first
 
@@ -33,22 +31,22 @@ class Evidence:
         """Sums over each keyword's cells."""
         return np.bincount(self.keyword, per_cell, len(self.covariates)).astype(np.float64)
 
-    def recounted(self, searches: Whole) -> "Evidence":
+    def recounted(self, searches: Indices) -> "Evidence":
         """The same keywords with other counts. Empty cells go, so a keyword may be left with none."""
         kept = searches > 0
         cells = {name: getattr(self, name)[kept] for name in ("keyword", "pattern", "organic", "sponsored")}
         return replace(self, searches=searches[kept], **cells)
 
-    def of(self, keywords: Whole) -> "Evidence":
+    def of(self, keywords: Indices) -> "Evidence":
         """The evidence of some keywords, given in ascending order."""
         some = self.recounted(self.searches * np.isin(self.keyword, keywords))
         return replace(some, keyword=np.searchsorted(keywords, some.keyword), covariates=self.covariates[keywords])
 
-    def group_starts(self) -> Whole:
+    def group_starts(self) -> Indices:
         """The first cell of each group: the cells of one keyword and one pattern."""
         return np.flatnonzero(np.diff(self.keyword * len(self.patterns) + self.pattern, prepend=-1))
 
-    def batches(self, keywords: int, cells: int) -> list[Whole]:
+    def batches(self, keywords: int, cells: int) -> list[Indices]:
         """Runs of keywords that hold about these many keywords or cells at most."""
         load = np.cumsum(np.maximum(1 / keywords, self.per_keyword(np.ones(len(self.keyword))) / cells))
         return np.split(np.arange(len(load)), np.flatnonzero(np.diff(load.astype(int))) + 1)

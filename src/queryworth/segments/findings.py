@@ -3,6 +3,7 @@
 import polars as pl
 
 from queryworth.checks import Check
+from queryworth.plurals import counted
 from queryworth.segments.settings import Sampling, Specification
 
 CLOSE_ENOUGH = 0.015
@@ -26,7 +27,7 @@ def convergence(parameters: pl.DataFrame, sweeps: int, sampling: Sampling) -> Ch
 def click_fit(distribution: pl.DataFrame, specification: Specification) -> Check:
     clicks, observed, predicted = distribution.sort((pl.col("observed") - pl.col("predicted")).abs()).row(-1)
     finding = (
-        f"The model's largest miss is on searches with {clicks} click{'s' * (clicks != 1)}: "
+        f"The model's largest miss is on searches with {counted(clicks, 'click')}: "
         f"{predicted:.1%} predicted, {observed:.1%} observed."
     )
     if abs(predicted - observed) <= CLOSE_ENOUGH:
@@ -51,9 +52,7 @@ def separation(segments: pl.DataFrame) -> list[Check]:
 
 def coverage(fitted: int, keywords: int) -> list[Check]:
     if keywords < FEW_KEYWORDS:
-        finding = (
-            f"With {keywords} keyword{'s' * (keywords != 1)}, differences between keywords rest mostly on the priors."
-        )
+        finding = f"With {counted(keywords, 'keyword')}, differences between keywords rest mostly on the priors."
         return [Check("keywords", "review", finding, "Give a log with more keywords.")]
     if fitted == keywords:
         return []

@@ -1,20 +1,20 @@
 """Describes every keyword of a log, fitted or not, and how well the model accounts for their clicks."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import polars as pl
 from numpy.random import Generator
 
-from queryworth.arrays import Floats
+from queryworth.arrays import Floats, Indices
 from queryworth.progress import Progress
-from queryworth.segments.evidence import Evidence, Whole
+from queryworth.segments.evidence import Evidence
 from queryworth.segments.outcomes import Slots, click_chances, describe_keywords, mix_of
 from queryworth.segments.problem import Problem
-from queryworth.segments.sampler.posterior import Posterior, as_draws, in_parallel
+from queryworth.segments.sampler.posterior import Posterior, as_draws
 from queryworth.segments.sampler.scoring import draw_slots
 from queryworth.segments.settings import Specification
+from queryworth.segments.threads import GoOn, in_parallel
 
 BATCH_KEYWORDS, BATCH_CELLS = 1_500, 60_000
 LEAST_TOP_CLICKS = 7
@@ -32,13 +32,13 @@ def describe_log(
     others = np.setdiff1d(stand_in, problem.fitted)
     done = []
 
-    def describe(keywords: Whole, some: Evidence, slots: Slots) -> tuple[pl.DataFrame, Floats]:
+    def describe(keywords: Indices, some: Evidence, slots: Slots) -> tuple[pl.DataFrame, Floats]:
         mix = mix_of(some)
         chances = click_chances(mix, slots, draws, most)
         table = describe_keywords(mix, slots, draws, overall).with_columns(number=keywords)
         return table, (mix.searches * copies[keywords][mix.keyword]) @ chances
 
-    def score(keywords: Whole, rng: Generator, go_on: Callable[[], None]) -> tuple[pl.DataFrame, Floats]:
+    def score(keywords: Indices, rng: Generator, go_on: GoOn) -> tuple[pl.DataFrame, Floats]:
         some = evidence.of(keywords)
         described = describe(keywords, some, draw_slots(some, specification, posterior.populations, rng, go_on))
         done.append(len(keywords))
@@ -60,7 +60,7 @@ def describe_log(
     return table, pl.DataFrame(distribution)
 
 
-def _stand_ins(evidence: Evidence, fitted: Whole) -> Whole:
+def _stand_ins(evidence: Evidence, fitted: Indices) -> Indices:
     """For each keyword, one with the same cells and covariates, a fitted one if possible. A long tail has few kinds."""
     cells = pl.DataFrame({name: getattr(evidence, name) for name in ("pattern", "organic", "sponsored", "searches")})
     cells = cells.select(keyword=evidence.keyword, cell=pl.struct(pl.all()).rank("dense"))

@@ -9,9 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from queryworth.arrays import Floats
+from queryworth.arrays import Floats, Indices
 from queryworth.segments.draws import Draws
-from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence, Whole
+from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence
 
 Slots = NDArray[np.floating[Any]]  # (draws, keywords, 3, S)
 
@@ -26,7 +26,7 @@ _NUMBERS_AT_ONCE = 200_000
 class Mix:
     """The searches of each keyword, as groups that share their search covariates. Sorted by keyword."""
 
-    keyword: Whole
+    keyword: Indices
     covariates: Floats
     searches: Floats
 

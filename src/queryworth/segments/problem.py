@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from queryworth.arrays import Floats
+from queryworth.arrays import Floats, Indices
 from queryworth.errors import InputError
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.design import Design, arrange
-from queryworth.segments.evidence import Evidence, Whole
+from queryworth.segments.evidence import Evidence
 from queryworth.segments.sampler.latent import Volumes, fit_volumes
 from queryworth.segments.sampler.posterior import Latent
 from queryworth.segments.settings import Sampling, Specification
@@ -21,7 +21,7 @@ LEAST_SEARCHES = 50
 class Problem:
     design: Design
     evidence: Evidence  # of every keyword
-    fitted: Whole  # the keywords that the population is fitted to
+    fitted: Indices  # the keywords that the population is fitted to
     stands_for: Floats  # the searches of the whole log that each of them represents
     volumes: Volumes | None
 

@@ -5,11 +5,10 @@ import polars as pl
 from scipy.special import expit, ndtr
 
 from queryworth.arrays import Floats
-from queryworth.segments.draws import Draws
+from queryworth.segments.draws import INTERVAL, Draws
 from queryworth.segments.evidence import ODDS, RATE, SHARE
 from queryworth.segments.outcomes import Slots
 
-INTERVAL = (0.025, 0.975)
 POPULARITY_GROUPS = 4
 
 

@@ -44,6 +44,9 @@ class Sampling:
     def __post_init__(self) -> None:
         for name, least in {"chains": 2, "warmup": 50, "max_sweeps": 50, "max_keywords": 50}.items():
             require_whole(name, getattr(self, name), least)
+        for name, bound in {"min_ess": 0, "max_r_hat": 1}.items():
+            if not getattr(self, name) > bound:
+                raise InputError(f"{name} must be above {bound}, not {getattr(self, name)!r}.")
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.arrays import Floats
-from queryworth.segments.evidence import Evidence, Whole
+from queryworth.arrays import Floats, Indices
+from queryworth.segments.evidence import Evidence
 
 
-def sample_by_volume(evidence: Evidence, limit: int, rng: Generator) -> tuple[Whole, Floats]:
+def sample_by_volume(evidence: Evidence, limit: int, rng: Generator) -> tuple[Indices, Floats]:
     """Up to `limit` keywords in ascending order, and how many of the log's searches each stands for.
 
     The model is conditional on volume, so choosing by volume biases nothing. Within a doubling of volume every keyword
@@ -30,7 +30,7 @@ def sample_by_volume(evidence: Evidence, limit: int, rng: Generator) -> tuple[Wh
     return chosen, searches[chosen] * whole[stratum[chosen]] / sampled[stratum[chosen]]
 
 
-def _allocation(sizes: Whole, limit: int) -> Whole:
+def _allocation(sizes: Indices, limit: int) -> Indices:
     """Nearly even, since often-searched keywords say the most, but in proportion to the fourth root of each size."""
     strata = np.repeat(np.arange(len(sizes)), sizes)
     turn = np.concatenate([np.arange(size) for size in sizes]) / sizes[strata] ** 0.25

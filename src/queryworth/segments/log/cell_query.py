@@ -4,9 +4,11 @@ It reads `log`, and `sampled` if keywords are sampled first. Values are grouped 
 afterwards, when there are few of them.
 """
 
+import polars as pl
+
 
 def cell_query(
-    values: tuple[str, ...], *, may_repeat: str | None, one_per_user: bool, keywords_first: bool, seed: int
+    values: pl.Schema, *, may_repeat: str | None, one_per_user: bool, keywords_first: bool, seed: int
 ) -> str:
     """Gives `values`, and of the rows that have them: all (`seen`), those that are no repeat (`logged`), and `kept`."""
     cell = ", ".join(values)
@@ -38,15 +40,19 @@ def _searches(columns: str, may_repeat: str | None) -> str:
     ) AS searches"""
 
 
-def _one_each(searches: str, values: tuple[str, ...], seed: int) -> str:
+def _one_each(searches: str, values: pl.Schema, seed: int) -> str:
     """Put each user's searches in order of their contents, and take the one at a place drawn from the user's id.
 
     Searches that tie are alike, so neither the order of the rows nor their division among machines matters.
     """
     cell = ", ".join(values)
-    # As numbers first, so that a file of text and a typed file of the same searches agree.
-    order = ", ".join(name if name == "keyword" else f"TRY_CAST({name} AS DOUBLE) NULLS LAST" for name in values)
-    order += "".join(f", {name} NULLS LAST" for name in values if name != "keyword")
+    keys = []
+    for name, kind in values.items():
+        if kind == pl.String and name != "keyword":
+            # As a number first, so that a file of text and a typed file of the same searches agree.
+            keys.append(f"TRY_CAST({name} AS DOUBLE)")
+        keys.append(name)
+    order = ", ".join(f"{key} NULLS LAST" for key in keys)
     theirs = f"PARTITION BY user_id ORDER BY {order}"
     lot = f"CAST(conv(left(md5(concat_ws('|', '{seed:d}', user_id)), 15), 16, 10) AS BIGINT)"
     return f"""

@@ -1,6 +1,5 @@
 """A DuckDB connection that works in bounded memory, reaches no network and leaves nothing behind."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +17,8 @@ from queryworth.segments.log.repeats import Ids, are_serial, recurring
 MEMORY_LIMIT = "1GB"
 # Each thread needs its own share of that memory.
 MOST_THREADS = 8
-BATCH_ROWS = 2**20
+# Of search ids: few enough to stay in the processor's cache.
+BATCH_ROWS = 2**18
 # Three of Spark's functions, so that one SQL text serves both. Here `conv` only reads hexadecimal.
 _SPARKS_FUNCTIONS = """
     CREATE MACRO unix_date(day) AS day - DATE '1970-01-01';
@@ -33,6 +33,7 @@ class Database:
 
     connection: duckdb.DuckDBPyConnection
     folder: Path
+    threads: int
     _numbers: Iterator[int] = field(default_factory=count)
 
     def query(self, sql: str) -> pl.DataFrame:
@@ -49,7 +50,7 @@ class Database:
         try:
             if is_whole and are_serial(self._ids("search_id")):
                 return None
-            hashes = recurring(self._ids("hash(search_id)"), self.scratch_file(), MOST_RECURRING)
+            hashes = recurring(self._ids("hash(search_id)"), self.scratch_file(), MOST_RECURRING, self.threads)
         except pl.exceptions.PolarsError:
             # A damaged file. The count meets it too, and raises DuckDB's own error, which says where.
             hashes = None
@@ -77,13 +78,13 @@ class Database:
 def open_database() -> Iterator[Database]:
     with tempfile.TemporaryDirectory(prefix="queryworth-") as folder:
         settings = {"memory_limit": MEMORY_LIMIT, "temp_directory": str(Path(folder, "spill"))}
-        settings["threads"] = str(min(os.cpu_count() or 1, MOST_THREADS))
         offline = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
         with duckdb.connect(config={**settings, **offline}) as connection:
-            connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            threads = min(connection.sql("SELECT current_setting('threads')").fetchall()[0][0], MOST_THREADS)
+            connection.execute(f"SET threads = {threads}; SET TimeZone = 'UTC'; SET enable_progress_bar = false")
             connection.execute(_SPARKS_FUNCTIONS)
             try:
-                yield Database(connection, Path(folder))
+                yield Database(connection, Path(folder), threads)
             except RuntimeError as error:
                 # This is how DuckDB passes on Ctrl-C.
                 if isinstance(error.__cause__, KeyboardInterrupt) or "interrupted" in str(error):

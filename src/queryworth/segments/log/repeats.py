@@ -1,6 +1,8 @@
 """Finds the search ids that recur, in bounded memory. Grouping a log by id costs several times its count."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +10,8 @@ from numpy.typing import NDArray
 
 Ids = NDArray[np.integer]
 
-_MOST_RUNS_IN_BATCH = 1_000
-_PIECE_BITS = 6
+_MOST_RUNS_IN_BATCH = 250
+_PIECE_BITS, _BYTES_AT_ONCE = 6, 2**28
 
 
 def are_serial(batches: Iterable[Ids]) -> bool:
@@ -24,20 +26,44 @@ def are_serial(batches: Iterable[Ids]) -> bool:
     return all(last < first for last, first in zip(sorted(lasts), sorted(firsts)[1:], strict=False))
 
 
-def recurring(batches: Iterable[Ids], folder: Path, most: int) -> Ids | None:
-    """The 64-bit hashes that occur more than once, or None if over `most` do. They are sorted on disk, in pieces."""
+def recurring(batches: Iterable[Ids], folder: Path, most: int, threads: int = 1) -> Ids | None:
+    """The 64-bit hashes that occur more than once, or None if over `most` do. They wait on disk, in pieces."""
     folder.mkdir()
-    starts = np.arange(1, 2**_PIECE_BITS, dtype=np.uint64) << np.uint64(64 - _PIECE_BITS)
-    for hashes in map(np.sort, batches):
-        for number, piece in enumerate(np.split(hashes, hashes.searchsorted(starts))):
-            with (folder / str(number)).open("ab") as file:
-                file.write(piece.data)
-    found = [np.empty(0, np.uint64)]
-    for path in list(folder.iterdir()):
-        hashes = np.fromfile(path, np.uint64)
-        path.unlink()
-        hashes.sort()
-        found.append(np.unique(hashes[1:][hashes[1:] == hashes[:-1]]))
-        if sum(map(len, found)) > most:
-            return None
+    pieces = [folder / str(number) for number in range(2**_PIECE_BITS)]
+    _deal(batches, pieces)
+    found, piece_bytes = [], max(piece.stat().st_size for piece in pieces)
+    with ThreadPoolExecutor(min(threads, _BYTES_AT_ONCE // (piece_bytes + 1) + 1)) as pool:
+        for repeated in pool.map(_recurring_in, pieces):
+            found.append(repeated)
+            if sum(map(len, found)) > most:
+                return None
     return np.concatenate(found)
+
+
+def _deal(batches: Iterable[Ids], pieces: list[Path]) -> None:
+    """Write each hash to the piece that its highest bits name."""
+    with ExitStack() as opened:
+        files = [opened.enter_context(piece.open("wb")) for piece in pieces]
+        for hashes in batches:
+            numbers = (hashes >> np.uint64(64 - _PIECE_BITS)).astype(np.uint8)
+            # A stable sort of bytes is a radix sort.
+            order = numbers.argsort(kind="stable")
+            starts = numbers.searchsorted(np.arange(1, len(files), dtype=np.uint8), sorter=order)
+            for file, own in zip(files, np.split(hashes.take(order), starts), strict=True):
+                file.write(own.data)
+
+
+def _recurring_in(piece: Path) -> Ids:
+    """Half a hash sorts twice as fast as the whole, and leaves few to be compared in full."""
+    hashes = np.fromfile(piece, np.uint64)
+    piece.unlink()
+    is_suspect = np.zeros(2**16, bool)
+    is_suspect[_sorted_repeats(hashes.astype(np.uint32)).astype(np.uint16)] = True
+    return np.unique(_sorted_repeats(hashes[is_suspect[hashes.astype(np.uint16)]]))
+
+
+def _sorted_repeats(values: Ids) -> Ids:
+    """Sorts `values` in place, and gives each one that equals the one before."""
+    values.sort()
+    repeats: Ids = values[1:][values[1:] == values[:-1]]
+    return repeats

@@ -32,7 +32,7 @@ class Log:
 
     tables: list[Table]
     values: tuple[str, ...]
-    may_repeat: bool
+    has_search_ids: bool
     set_aside: Counter[str]
 
 

@@ -11,9 +11,7 @@ from queryworth.segments.sampler.hamiltonian import new_trajectory
 from queryworth.segments.sampler.hyperprior import free_entries, normal_prior
 from queryworth.segments.sampler.keyword_update import Room, State, effort_for, update_keywords
 from queryworth.segments.sampler.likelihood import new_searches
-from queryworth.segments.sampler.model import (
-    Model,
-)
+from queryworth.segments.sampler.model import Model
 from queryworth.segments.sampler.odds_shift import OddsSampler
 from queryworth.segments.sampler.population_update import Target, population_density, update_population
 from queryworth.segments.sampler.prior import new_labelling

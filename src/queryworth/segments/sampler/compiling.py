@@ -1,10 +1,10 @@
-"""How the sampler's functions are compiled.
+"""How the sampler's functions are compiled."""
 
-Numba notices a change only in the file that defines a cached function. After editing a function that a kernel in
-another file calls, delete this package's `__pycache__`.
-"""
-
+import hashlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,9 +20,23 @@ def _compiler(**options: Any) -> Any:
     return numba.njit(**options)
 
 
+@cache
+def _source_digest() -> str:
+    """Of every file whose code or constants can be compiled into a kernel."""
+    folder = Path(__file__).parent
+    files = [folder.parent / "evidence.py", *sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
+
+
 def kernel(function: Function) -> Function:
     """Called from Python. Cached on disk, and releases the GIL so that chains can run on threads."""
-    return cast(Function, _compiler(**_SHARED, cache=True, nogil=True)(function))
+    # The name is the cache's key. Numba itself would miss a change in any file but the kernel's own.
+    function.__qualname__ += f"_{_source_digest()}"
+    compiled = _compiler(**_SHARED, nogil=True)(function)
+    # Where neither the installation nor the user's cache folder can be written to, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:

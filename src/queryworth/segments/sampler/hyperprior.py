@@ -15,15 +15,13 @@ from queryworth.segments.sampler.model import (
     parts,
 )
 
-Mask = Flags
-
 VARIANCE_SHAPE, VARIANCE_SCALE = 2.0, 0.5  # inverse-gamma
 # Normal priors. All are centred on 0 but the shares' level.
 COEFFICIENT_SD, ZERO_FACTOR_SD, SHARE_SLOPE_SD = 5.0, 1.0, 0.5
 SHARE_LEVEL_MEAN, SHARE_LEVEL_SD = 0.5, 1.5
 
 
-def free_entries(model: Model, *, whole: bool = True) -> Mask:
+def free_entries(model: Model, *, whole: bool = True) -> Flags:
     """The entries of the population vector that are sampled."""
     free = new_population(model)
     view = parts(model, free)

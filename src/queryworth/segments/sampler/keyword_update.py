@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.arrays import Floats
-from queryworth.segments.evidence import Whole
+from queryworth.arrays import Floats, Indices
 from queryworth.segments.sampler.compiling import inlined, kernel
 from queryworth.segments.sampler.hamiltonian import Trajectory, Tuning, hamiltonian_step
 from queryworth.segments.sampler.lane_math import log_softmax, softmax
@@ -65,7 +64,7 @@ class Room(NamedTuple):
     searches: Searches
     labelling: Labelling
     path: Trajectory
-    order: Whole  # (W,)
+    order: Indices  # (W,)
 
 
 @inlined
@@ -84,12 +83,12 @@ def _density(keyword: Keyword, position: Floats, gradient: Floats, wanted: bool)
 
 
 @inlined
-def _rearranged(slots: Slots, order: Whole) -> Slots:
+def _rearranged(slots: Slots, order: Indices) -> Slots:
     return Slots(reordered(slots.rate, order), reordered(slots.odds, order), reordered(slots.share, order))
 
 
 @inlined
-def _sort_by_rate(slots: Slots, segments: int, order: Whole) -> None:
+def _sort_by_rate(slots: Slots, segments: int, order: Indices) -> None:
     for slot in range(segments):
         place = slot
         while place > 0 and lane(slots.rate, order[place - 1]) > lane(slots.rate, slot):

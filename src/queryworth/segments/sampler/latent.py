@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaln
 
-from queryworth.arrays import Floats
-from queryworth.segments.evidence import ODDS, RATE, SHARE, Whole
+from queryworth.arrays import Floats, Indices
+from queryworth.segments.evidence import ODDS, RATE, SHARE
 from queryworth.segments.sampler.hyperprior import COEFFICIENT_SD, VARIANCE_SCALE, VARIANCE_SHAPE
 from queryworth.segments.sampler.keyword_update import State
 from queryworth.segments.sampler.model import (
@@ -59,7 +59,7 @@ def fit_volumes(searches: Floats, covariates: Floats, rng: Generator) -> Volumes
 class VolumeSampler:
     """Alone, or tied to a chain of the segment model, whose popularity covariate it then rewrites."""
 
-    def __init__(self, volumes: Volumes, rng: Generator, tied: tuple[Model, State, Whole] | None = None) -> None:
+    def __init__(self, volumes: Volumes, rng: Generator, tied: tuple[Model, State, Indices] | None = None) -> None:
         self.volumes, self.rng, self.tied = volumes, rng, tied
         self.log_volume, self.coefficients, self.variance = volumes.log_volume, volumes.coefficients, 1.0
 

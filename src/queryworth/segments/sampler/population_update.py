@@ -41,12 +41,7 @@ from queryworth.segments.sampler.model import (
     SHARE_SLOPE,
     Model,
 )
-from queryworth.segments.sampler.prior import (
-    Labelling,
-    Prior,
-    keyword_prior,
-    log_gamma_draw,
-)
+from queryworth.segments.sampler.prior import Labelling, Prior, keyword_prior, log_gamma_draw
 from queryworth.segments.sampler.pulls import (
     Carrier,
     carried_pull,

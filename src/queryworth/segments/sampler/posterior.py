@@ -1,22 +1,18 @@
 """Runs chains on threads until they agree, and gathers their draws."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from threading import Event
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
-from queryworth.arrays import Floats
+from queryworth.arrays import Floats, Indices
 from queryworth.progress import Progress
 from queryworth.segments.draws import Draws
-from queryworth.segments.evidence import Evidence, Whole
+from queryworth.segments.evidence import Evidence
 from queryworth.segments.sampler.chain import Chain, warm_up
 from queryworth.segments.sampler.latent import Volumes, VolumeSampler
 from queryworth.segments.sampler.model import (
@@ -33,6 +29,7 @@ from queryworth.segments.sampler.model import (
 )
 from queryworth.segments.sampler.start import starting_state
 from queryworth.segments.settings import Sampling, Specification
+from queryworth.segments.threads import GoOn, in_parallel
 
 # The fewest draws kept over all chains, once there are that many: of the population, and of every keyword.
 POPULATION_DRAWS, KEYWORD_DRAWS = 2400, 320
@@ -41,8 +38,8 @@ VOLUME_EVERY = 4
 
 # Given the draws so far, how near they are to converged: 1 or more when they are.
 Judge = Callable[[Draws], float]
-# Work that calls its argument often, which raises if the work is no longer wanted.
-Task = Callable[[Callable[[], None]], Any]
+# The volume model of all keywords, and which of them are being fitted.
+Latent = tuple[Volumes, Indices] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +71,14 @@ class _Thinned:
 class _Run:
     """One chain and what is kept of it."""
 
-    def __init__(self, evidence: Evidence, model: Model, chains: int, rng: Generator, latent: "Latent") -> None:
+    def __init__(self, evidence: Evidence, model: Model, chains: int, rng: Generator, latent: Latent) -> None:
         self.model, self.rng = model._replace(covariates=model.covariates.copy()), rng
         self.state = starting_state(evidence, model, rng)
         self.volume = VolumeSampler(latent[0], rng, (self.model, self.state, latent[1])) if latent else None
         self.often, self.seldom = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
         self.warmed = self.sweeps = 0
 
-    def warm_up(self, sweeps: int, go_on: Callable[[], None]) -> None:
+    def warm_up(self, sweeps: int, go_on: GoOn) -> None:
         def after_sweep() -> None:
             self.warmed += 1
             self._finish_sweep(go_on)
@@ -89,7 +86,7 @@ class _Run:
         self.chain = Chain(self.model, self.state, self.rng)
         warm_up(self.chain, sweeps, after_sweep)
 
-    def run_to(self, sweeps: int, go_on: Callable[[], None]) -> None:
+    def run_to(self, sweeps: int, go_on: GoOn) -> None:
         while self.sweeps < sweeps:
             self.chain.sweep()
             self.sweeps += 1
@@ -97,7 +94,7 @@ class _Run:
             self.often.offer(self.sweeps, self._parameters)
             self.seldom.offer(self.sweeps, self._everything)
 
-    def _finish_sweep(self, go_on: Callable[[], None]) -> None:
+    def _finish_sweep(self, go_on: GoOn) -> None:
         if self.volume and self.chain.sweeps % VOLUME_EVERY == 0:
             self.volume.sweep()
         go_on()
@@ -110,10 +107,6 @@ class _Run:
         population = self.state.population.copy()
         order = _sort_segments(self.model, population)
         return population, self.state.slots[..., order].astype(np.float32)
-
-
-# The volume model of all keywords, and which of them are being fitted.
-Latent = tuple[Volumes, Whole] | None
 
 
 def sample_posterior(
@@ -159,28 +152,6 @@ def model_of(evidence: Evidence, specification: Specification) -> Model:
     return build_model(evidence, int(specification.segments), has_ads=specification.has_ads, corrected=corrected)
 
 
-def in_parallel(tasks: Sequence[Task], report: Callable[[], None]) -> list[Any]:
-    """Run tasks on threads, reporting from this one. An error anywhere, Ctrl-C included, stops them all."""
-    stopped = Event()
-
-    def go_on() -> None:
-        if stopped.is_set():
-            raise CancelledError
-
-    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
-        try:
-            futures = [pool.submit(task, go_on) for task in tasks]
-            while True:
-                report()
-                done, pending = wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION)
-                for future in done:
-                    future.result()
-                if not pending:
-                    return [future.result() for future in futures]
-        finally:
-            stopped.set()
-
-
 def as_draws(model: Model, vectors: Floats) -> Draws:
     """From population vectors with any leading axes, each followed by the volume model's parameters if there is one."""
     population, volume = np.split(vectors.copy(), [len(new_population(model))], axis=-1)
@@ -199,7 +170,7 @@ def as_draws(model: Model, vectors: Floats) -> Draws:
     )
 
 
-def _sort_segments(model: Model, population: Floats) -> Whole:
+def _sort_segments(model: Model, population: Floats) -> Indices:
     """Put the segments of population vectors in order of click rate, in place. Returns that order."""
     rows = parts(model, population).rows[..., : model.segments]
     order = np.argsort(rows[..., RATE_MEAN, :], axis=-1)

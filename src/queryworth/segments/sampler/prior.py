@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from queryworth.arrays import Floats
-from queryworth.segments.evidence import Whole
+from queryworth.arrays import Floats, Indices
 from queryworth.segments.sampler.compiling import inlined, inner
 from queryworth.segments.sampler.lane_math import exp, log
 from queryworth.segments.sampler.lanes import Lanes, Width, fill, lane, largest, load, store, total, with_lane
@@ -127,7 +126,7 @@ def set_label_chances(labelling: Labelling, width: Width) -> None:
 
 
 @inner
-def draw_labels(labelling: Labelling, labels: Whole, rng: Generator) -> None:
+def draw_labels(labelling: Labelling, labels: Indices, rng: Generator) -> None:
     """Draw each slot's segment exactly, after `summed_over_labels`."""
     left = len(labelling.ways) - 1
     for slot in range(labelling.segments - 1, -1, -1):
@@ -142,7 +141,7 @@ def draw_labels(labelling: Labelling, labels: Whole, rng: Generator) -> None:
 
 
 @inlined
-def reordered(lanes: Lanes, order: Whole) -> Lanes:
+def reordered(lanes: Lanes, order: Indices) -> Lanes:
     moved = lanes
     for index in range(len(order)):
         moved = with_lane(moved, index, lane(lanes, order[index]))
@@ -150,7 +149,7 @@ def reordered(lanes: Lanes, order: Whole) -> Lanes:
 
 
 @inlined
-def labelled(prior: Prior, labels: Whole) -> Prior:
+def labelled(prior: Prior, labels: Indices) -> Prior:
     """The prior with a lane per slot."""
     return Prior(
         reordered(prior.rate_mean, labels),

@@ -1,7 +1,5 @@
 """What follows from a fitted population: draws for keywords that were not fitted, and each cell's likelihood."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -15,12 +13,13 @@ from queryworth.segments.sampler.model import ABSENT, parts
 from queryworth.segments.sampler.posterior import model_of
 from queryworth.segments.sampler.start import starting_state
 from queryworth.segments.settings import Specification
+from queryworth.segments.threads import GoOn
 
 WARMUP, SWEEPS_PER_DRAW = 100, 2
 
 
 def draw_slots(
-    evidence: Evidence, specification: Specification, populations: Floats, rng: Generator, go_on: Callable[[], None]
+    evidence: Evidence, specification: Specification, populations: Floats, rng: Generator, go_on: GoOn
 ) -> NDArray[np.float32]:
     """(N, K, 3, S): the keywords' slots given each population in turn. They do not inform the population."""
     model = model_of(evidence, specification)

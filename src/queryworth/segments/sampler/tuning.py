@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from queryworth.arrays import Floats, Indices
+from queryworth.arrays import Flags, Floats, Indices
 from queryworth.segments.sampler.hamiltonian import Tuning
-from queryworth.segments.sampler.hyperprior import Mask
 
 
 def new_tuning(count: int, dimensions: int, step: float) -> Tuning:
@@ -18,7 +17,7 @@ def adapt_step(tuning: Tuning, wanted_acceptance: float, sweeps_since_metric: in
     tuning.step[:] = np.minimum(tuning.step * np.exp(gain * (tuning.acceptance - wanted_acceptance)), 2.0)
 
 
-def set_covariance(tuning: Tuning, which: Indices, free: Mask, covariance: Floats) -> None:
+def set_covariance(tuning: Tuning, which: Indices, free: Flags, covariance: Floats) -> None:
     """Give some trajectories a covariance over their free dimensions."""
     block = np.ix_(which, np.flatnonzero(free), np.flatnonzero(free))
     tuning.covariance[block] = covariance
