@@ -192,6 +192,12 @@ def test_any_country_is_one_market_however_it_is_written(read):
     assert read(made_up.BULK.replace("gbr", "ken"), market="ke").traffic["clicks"].to_list() == [2]
 
 
+def test_short_queries_in_a_response_are_not_taken_for_countries(read):
+    keys = zip(["tea", "gin", "cup"], ["ken", "zzz", "gha"], strict=True)
+    response = {"rows": [{"keys": list(key), "clicks": 1, "impressions": 9, "position": 2} for key in keys]}
+    assert read(response).traffic["keyword"].to_list() == ["tea", "gin", "cup"]
+
+
 def test_vendors_scores_are_not_pooled(read):
     data = read(made_up.MOZ, made_up.INTERSECT)
     assert data.domains.rows() == [("tea.example", 30)]

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
+import polars as pl
 import regex
 
 from queryworth.sources.countries import Country
 from queryworth.sources.services.connection import Failure
 from queryworth.sources.services.dataforseo import DataForSeo
 from queryworth.sources.services.journal import Gap
-from queryworth.sources.services.order import AUTHORITY, VOLUME, distinct_keywords
+from queryworth.sources.services.order import AUTHORITY, VOLUME
 from queryworth.sources.services.spending import Budget, Receipt
+from queryworth.tables import normal_keywords
 
 BATCH = 1000
 # Dollars.
@@ -66,7 +68,9 @@ def buy_volumes(api: DataForSeo, budget: Budget, market: Country, keywords: Sequ
             gaps |= dict.fromkeys(named, Gap(api.said(task), final=True))
             if not (asked := [keyword for keyword in asked if keyword not in gaps]):
                 return Receipt(0, gaps=gaps)
-        rows = {key: row for row in api.result(task, list[Volume]) for key in distinct_keywords([row.keyword])}
+        volumes = api.result(task, list[Volume])
+        echoed = normal_keywords(pl.Series([row.keyword for row in volumes], dtype=pl.String))
+        rows = dict(zip(echoed, volumes, strict=True))
         found = {keyword: rows[keyword] for keyword in asked if keyword in rows}
         return Receipt(task.cost, found, gaps)
 
