@@ -238,3 +238,9 @@ def require_table(name: str) -> None:
     """Refuse a name that is no table's."""
     if name not in SCHEMAS:
         raise InputError(f"There is no table named '{name}'. The tables are: {', '.join(SCHEMAS)}.")
+
+
+def require_data(given: object, call: str) -> None:
+    """Refuse a frame or a path in place of a `Data`."""
+    if not isinstance(given, Data):
+        raise InputError(f"{call} takes a Data, from qw.read(...) or qw.Data(...), not {type(given).__name__}.")
