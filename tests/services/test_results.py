@@ -1,7 +1,9 @@
 import logging
+import ssl
 import subprocess
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -187,6 +189,22 @@ def test_a_service_that_is_down_costs_nothing(dataforseo):
     with pytest.raises(qw.InputError, match="cannot be reached"):
         pull(MANY)
     assert price(MANY).dollars == 0.084
+
+
+@pytest.mark.parametrize(("fault", "tries"), [(ssl.SSLError, 1), (ssl.SSLCertVerificationError, 4)])
+def test_a_request_is_repeated_after_a_tls_error_only_if_it_cannot_have_been_paid(
+    dataforseo, monkeypatch, fault, tries
+):
+    attempts = []
+
+    def fail(*_, **__):
+        attempts.append(fault)
+        raise fault
+
+    monkeypatch.setattr("urllib3.connectionpool.HTTPConnectionPool._make_request", fail)
+    with suppress(qw.InputError):
+        pull(MANY[:1])
+    assert len(attempts) == tries
 
 
 def test_cancelling_keeps_every_reply_under_way(dataforseo):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import ssl
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from urllib.parse import quote_plus, urlsplit
 
 import msgspec
 import requests
-from urllib3.exceptions import MaxRetryError
+from urllib3.exceptions import MaxRetryError, SSLError
 
 from queryworth.errors import InputError
 from queryworth.sources.fields import shown
@@ -94,6 +95,13 @@ def without_http_logs() -> Iterator[None]:
             logger.removeFilter(refuse)
 
 
+def _was_never_sent(error: requests.RequestException) -> bool:
+    """TLS can also fail while the reply is read. Only a refused certificate shows that it failed before the request."""
+    if not isinstance(cause := next(iter(error.args), None), MaxRetryError):
+        return False
+    return not isinstance(cause.reason, SSLError) or isinstance(cause.reason.args[0], ssl.SSLCertVerificationError)
+
+
 @dataclass(repr=False)
 class Connection:
     """Shared by threads. `waiting` says why one of them is idle; setting `halted` ends every wait."""
@@ -124,7 +132,7 @@ class Connection:
             )
         except requests.RequestException as error:
             # Its text holds the address, and so may hold a key.
-            never_sent = isinstance(next(iter(error.args), None), MaxRetryError)
+            never_sent = _was_never_sent(error)
         if never_sent:
             raise Busy(Stop(f"{self.service} cannot be reached. Check the network and any proxy."))
         raise Failure(f"The reply from {self.service} was lost on the way.", paid=None)
