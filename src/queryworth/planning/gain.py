@@ -1,9 +1,10 @@
 """Gain: clicks with the work done less clicks with nothing done, from paired draws. Arrays only."""
 
 from dataclasses import dataclass, fields
+from functools import lru_cache
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtr, ndtri
 
 from queryworth.arrays import Flags, Floats, Indices
 from queryworth.clicks.curve import ClickCurve
@@ -20,7 +21,7 @@ RANGE = (0.1, 0.9)
 _DRIFT = 0.25
 _KEYWORDS_AT_ONCE = 512
 _UNRANKED = 1000.0
-_PAGES_DRAWN = 200
+_PAGES_DRAWN, _WORLDS = 200, 4096
 
 
 def _even_points(dimensions: int) -> Floats:
@@ -188,15 +189,23 @@ def _clicks_at(prospects: Prospects, position: Floats, searches: Floats, log_odd
 
 def total_range(page_draws: Floats, shared_error: float) -> tuple[float, float]:
     """The range of a sum of pages whose outcomes are correlated (a Gaussian copula with one common factor)."""
-    rng, worlds = np.random.default_rng(0), 4096
-    common, total = ndtri((np.arange(worlds) + 0.5) / worlds), np.zeros(worlds)
-    own, edges = rng.permutation(common), ndtri(np.arange(1, DRAWS) / DRAWS)
     # The many small pages' own luck averages out; only the largest need theirs drawn.
     ordered = np.sort(page_draws[np.argsort(-page_draws.std(1), kind="stable")], axis=1)
-    for draws in ordered[:_PAGES_DRAWN]:
-        own = rng.permutation(own)
-        total += draws[np.searchsorted(edges, np.sqrt(shared_error) * common + np.sqrt(1 - shared_error) * own)]
-    luck = np.sqrt(shared_error) * common[:, None] + np.sqrt(1 - shared_error) * ndtri((np.arange(32) + 0.5) / 32)
-    total += ordered[_PAGES_DRAWN:].sum(0)[np.searchsorted(edges, luck)].mean(1)
+    large, small = ordered[:_PAGES_DRAWN], ordered[_PAGES_DRAWN:]
+    drawn, averaged = _luck(shared_error)
+    total = np.take_along_axis(large, drawn[: len(large)], axis=1).sum(0) + small.sum(0)[averaged].mean(1)
     low, high = np.quantile(total, RANGE)
     return float(low), float(high)
+
+
+@lru_cache(maxsize=1)
+def _luck(shared_error: float) -> tuple[Indices, Indices]:
+    """Which of its ordered draws a page has in each world: (pages, worlds), and (worlds, evenly spread own luck)."""
+    rng, common = np.random.default_rng(0), ndtri((np.arange(_WORLDS) + 0.5) / _WORLDS)
+
+    def draw(shared: Floats, own: Floats) -> Indices:
+        share = ndtr(np.sqrt(shared_error) * shared + np.sqrt(1 - shared_error) * own)
+        return np.minimum((share * DRAWS).astype(np.int64), DRAWS - 1)
+
+    own = np.array([rng.permutation(common) for _ in range(_PAGES_DRAWN)])
+    return draw(common, own), draw(common[:, None], ndtri((np.arange(32) + 0.5) / 32))
