@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-import Stemmer
+import snowballstemmer
 
 from queryworth.arrays import Flags, Indices
 from queryworth.text.languages import SCRIPT_LANGUAGES, languages, scripts
@@ -56,8 +56,10 @@ def _in_language(frame: pl.DataFrame, language: str) -> pl.DataFrame:
 
 
 def _stems(words: pl.Series, language: str) -> pl.Series:
-    if language in Stemmer.algorithms():
-        stems = pl.Series(Stemmer.Stemmer(language, 0).stemWords(words.to_list()), dtype=pl.String)
+    if language in snowballstemmer.algorithms():
+        stemmer = snowballstemmer.stemmer(language)
+        stemmer.maxCacheSize = 0
+        stems = pl.Series(stemmer.stemWords(words.to_list()), dtype=pl.String)
         return unaccented(stems.zip_with(stems != "", words))
     for affix, stem in _AFFIXES.get(language, ()):
         words = words.str.replace(affix, stem)
