@@ -147,7 +147,7 @@ def test_a_constant_measure_is_dropped_and_named(shop_data):
     ("call", "message"),
     [
         (lambda data: qw.fit_study(qw.Data(keywords=data.keywords)), "needs positions"),
-        (lambda data: qw.fit_study(data.rankings), "takes a queryworth.Data"),
+        (lambda data: qw.fit_study(data.rankings), "fit_study takes a Data.*not DataFrame"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), ["other.example"]), f"not among.*{SHOP}"),
         (lambda data: qw.fit_study(qw.Data(results=data.results), ["other.example"]), "no position.*listed most"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings.head(12))), "Too few rows.*has 12"),
@@ -156,6 +156,7 @@ def test_a_constant_measure_is_dropped_and_named(shop_data):
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), broad="tea"), "'tea' is not in the study"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), strong=(150, 3)), "from 0 to 100"),
         (lambda data: qw.fit_study(data, days=0), "at least 1 day"),
+        (lambda data: qw.fit_study(data, seed=-1), "seed must be 0 or more"),
         (lambda data: qw.fit_study(data, errors="loose"), "ordinary, robust"),
     ],
 )

@@ -99,7 +99,7 @@ def comparison(
     variances, axes = np.linalg.eigh(fit.covariance)
     shifts = np.random.default_rng(seed).standard_normal((_DRAWS, len(axes))) * np.sqrt(variances.clip(0)) @ axes.T
     columns = as_columns(cases)
-    draws = [expected_values(Parameters.of(fit, shift), columns) for shift in shifts]
+    draws = [expected_values(parameters, columns) for parameters in Parameters.shifted(fit, shifts)]
     ends = {
         f"{name}_{end}": np.quantile([draw[name] for draw in draws], quantile, axis=0)
         for name in OUTCOMES

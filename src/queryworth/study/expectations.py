@@ -1,6 +1,6 @@
 """Expected rank and share, integrated over the errors. Plugging means into censored equations gives other numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,18 +28,24 @@ class Parameters:
     rho: dict[str, float]
 
     @classmethod
-    def of(cls, fit: CensoredFit, shift: Floats | None = None) -> "Parameters":
-        """The estimates, moved by `shift` on the scale and in the order of `fit.covariance`."""
-        moves = iter(np.zeros(len(fit.covariance)) if shift is None else shift)
-        parameters = cls({equation.outcome: {} for equation in fit.equations}, {}, {})
-        for equation, term, estimate, *_ in fit.coefficients.iter_rows():
-            parameters.coefficients[equation][term] = estimate + next(moves)
-        for (term, equation, other, estimate, *_), move in zip(fit.errors.iter_rows(), moves, strict=True):
-            if term == "sigma":
-                parameters.sigma[equation] = estimate * np.exp(move)
-            elif equation == "competition":
-                parameters.rho[other] = np.tanh(np.arctanh(estimate) + move)
-        return parameters
+    def of(cls, fit: CensoredFit) -> "Parameters":
+        """The estimates."""
+        return next(cls.shifted(fit, np.zeros((1, len(fit.covariance)))))
+
+    @classmethod
+    def shifted(cls, fit: CensoredFit, shifts: Floats) -> Iterator["Parameters"]:
+        """The estimates, moved by each row of `shifts`, which is on the scale and in the order of `fit.covariance`."""
+        coefficients, errors = fit.coefficients.rows(), fit.errors.rows()
+        for moves in map(iter, shifts):
+            parameters = cls({equation.outcome: {} for equation in fit.equations}, {}, {})
+            for equation, term, estimate, *_ in coefficients:
+                parameters.coefficients[equation][term] = estimate + next(moves)
+            for (term, equation, other, estimate, *_), move in zip(errors, moves, strict=True):
+                if term == "sigma":
+                    parameters.sigma[equation] = estimate * np.exp(move)
+                elif equation == "competition":
+                    parameters.rho[other] = np.tanh(np.arctanh(estimate) + move)
+            yield parameters
 
     def linear(self, outcome: str, columns: Columns, without: tuple[str, ...] = ()) -> Floats:
         """An equation's linear part. NaN where a regressor is unknown."""

@@ -33,7 +33,7 @@ def sample_checks(specification: Specification, data: Data) -> Iterator[Check]:
         finding = f"{missing:,} of {rows.height:,} rows are not in the rank equation: {listed}."
         status: Status = "review" if missing > 0.1 * rows.height else "pass"
         yield Check("Rows left out", status, finding, "The estimates describe the other rows.")
-    if "share" in equations and any(source.top_rows_only for source in data.sources if "traffic" in source.tables):
+    if "share" in equations and data.traffic_is_cut:
         finding = "The clicks come from an export cut to its top rows, so the share equation sees the winners only."
         yield Check("Cut export", "review", finding, "Its shares run high. Use a full export.")
 

@@ -17,7 +17,7 @@ from queryworth.study.measures import authority_pool, learn_scaling, measure
 from queryworth.study.observations import observe, with_shares
 from queryworth.study.result import Study
 from queryworth.study.system import Specification, specify
-from queryworth.tables import Data
+from queryworth.tables import Data, require_data
 
 Errors = Literal["auto", "ordinary", "robust", "clustered"]
 _FACTS = ["site", "keyword", "url", "volume", "cpc", "specificity", "relevance", "authority", "position", "clicks"]
@@ -46,7 +46,7 @@ def fit_study(
     that comes out degenerate is held at 0. `broad` and `specific` are the keywords that are compared, and `strong`
     and `weak` the (page, domain) authority of the two sites that write for them.
     """
-    _check_options(data, days, errors)
+    _check_options(data, days, errors, seed)
     progress("Finding each site's pages", 0.0)
     seen = observe(data, [sites] if isinstance(sites, str) else sites or [], days)
     progress("Scoring titles", 0.2)
@@ -92,11 +92,12 @@ def fit_study(
     )
 
 
-def _check_options(data: Data, days: int | None, errors: str) -> None:
-    if not isinstance(data, Data):
-        raise InputError(f"A study takes a queryworth.Data, not a {type(data).__name__}. Use read() or Data().")
+def _check_options(data: Data, days: int | None, errors: str, seed: int) -> None:
+    require_data(data, "fit_study")
     if days is not None and not days >= 1:
         raise InputError(f"The period must be at least 1 day, not {days}.")
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
     if errors not in get_args(Errors):
         raise InputError(f"There are no {errors!r} standard errors. Use one of: {', '.join(get_args(Errors))}.")
 

@@ -2,18 +2,15 @@
 
 from collections.abc import Collection, Sequence
 
-import numpy as np
 import polars as pl
 
 from queryworth.sources.sites import site_rankings
+from queryworth.study.likeness import most_alike
 from queryworth.tables import SCHEMAS, Data, conform
-from queryworth.text.grams import gram_matrix, gram_weights
 from queryworth.text.urls import host, page_key
 
 AUTHORITIES = ("page_authority", "domain_authority")
 _KEY = ["site", "keyword"]
-# Keyword and page pairs compared at a time.
-_COMPARISONS = 4_000_000
 
 
 def ranking_rows(data: Data) -> pl.DataFrame:
@@ -24,11 +21,13 @@ def ranking_rows(data: Data) -> pl.DataFrame:
 def listing(data: Data, sites: Collection[str]) -> pl.DataFrame:
     """`data.results` with each result's `site` (one of `sites`, if it is on one) and its page's `depth`."""
     results = data.results.drop_nulls(["keyword", "position"])
-    listed = results.with_columns(site=site_of(results["url"], sites), depth=pl.col("position").max().over("keyword"))
+    listed = results.with_columns(
+        site=assigned_to(sites, results["url"]), depth=pl.col("position").max().over("keyword")
+    )
     return _with_domains(listed, data)
 
 
-def site_of(urls: pl.Series, sites: Collection[str]) -> pl.Series:
+def assigned_to(sites: Collection[str], urls: pl.Series) -> pl.Series:
     """The closest of `sites` that each address is on; else its host."""
     different, wanted = urls.drop_nulls().unique().to_frame("url").with_columns(host=host(pl.col("url"))), set(sites)
 
@@ -47,7 +46,7 @@ def named_rows(data: Data, listed: pl.DataFrame, sites: Sequence[str]) -> pl.Dat
     telling = listed.filter(pl.col("site").is_in(sites) | (pl.col("position") == pl.col("depth")))
     ranked = data.replace(results=telling, rankings=ranking_rows(data) if len(sites) > 1 else data.rankings)
     rows = pl.concat(site_rankings(ranked, site) for site in sites).drop_nulls("keyword").sort(_KEY)
-    return with_pages(rows, data, listed, match=rows["position"].is_null() & rows["depth"].is_not_null())
+    return with_pages(rows, data, listed, match=_not_found(rows))
 
 
 def listed_rows(data: Data, listed: pl.DataFrame) -> pl.DataFrame:
@@ -55,7 +54,7 @@ def listed_rows(data: Data, listed: pl.DataFrame) -> pl.DataFrame:
     rows = pl.concat([ranking_rows(data), conform("rankings", listed.sort("position", maintain_order=True))])
     rows = rows.drop_nulls(_KEY).sort(pl.col("position").is_null(), maintain_order=True)
     rows = rows.unique(_KEY, keep="first").sort(_KEY)
-    return with_pages(rows, data, listed, match=rows["position"].is_null() & rows["depth"].is_not_null())
+    return with_pages(rows, data, listed, match=_not_found(rows))
 
 
 def with_pages(rows: pl.DataFrame, data: Data, listed: pl.DataFrame, match: pl.Series) -> pl.DataFrame:
@@ -77,6 +76,10 @@ def with_pages(rows: pl.DataFrame, data: Data, listed: pl.DataFrame, match: pl.S
     ).select(*SCHEMAS["rankings"], "matched")
 
 
+def _not_found(rows: pl.DataFrame) -> pl.Series:
+    return rows["position"].is_null() & rows["depth"].is_not_null()
+
+
 def _with_domains(rows: pl.DataFrame, data: Data) -> pl.DataFrame:
     domains = data.domains.group_by(site=host(pl.col("domain"))).agg(known=pl.col("domain_authority").median())
     joined = rows.join(domains, on="site", how="left", maintain_order="left")
@@ -85,7 +88,9 @@ def _with_domains(rows: pl.DataFrame, data: Data) -> pl.DataFrame:
 
 def _known_pages(rows: pl.DataFrame, data: Data, listed: pl.DataFrame, sites: list[str]) -> pl.DataFrame:
     """One row per page of these sites, shortest address first. A crawl's title outranks the one that Google shows."""
-    crawled = data.pages.with_columns(site=site_of(data.pages["url"], sites), domain_authority=pl.lit(None, pl.Float64))
+    crawled = data.pages.with_columns(
+        site=assigned_to(sites, data.pages["url"]), domain_authority=pl.lit(None, pl.Float64)
+    )
     facts = ["url", "title", *AUTHORITIES]
     seen = pl.concat(
         table.filter(pl.col("site").is_in(sites)).select("site", *facts) for table in (crawled, rows, listed)
@@ -103,12 +108,6 @@ def _best_pages(rows: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
         pages = pages.drop_nulls("title") if pages["title"].count() else pages
         if pages.is_empty():
             continue
-        texts = pages["title"].fill_null(pages["page"])
-        weights = gram_weights(texts)
-        targets, keywords = gram_matrix(texts, weights).T.tocsr(), gram_matrix(wanting["keyword"], weights)
-        step = max(1, _COMPARISONS // pages.height)
-        chosen = [
-            (keywords[at : at + step] @ targets).toarray().argmax(axis=1) for at in range(0, wanting.height, step)
-        ]
-        best.scatter(wanting["index"], pages["page"].gather(np.concatenate(chosen)))
+        chosen = most_alike(wanting["keyword"], pages["title"].fill_null(pages["page"]))
+        best.scatter(wanting["index"], pages["page"].gather(chosen))
     return best

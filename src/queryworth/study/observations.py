@@ -9,10 +9,10 @@ from queryworth.errors import InputError
 from queryworth.sources.dates import DAYS_IN_MONTH
 from queryworth.sources.periods import Period, traffic_by_period
 from queryworth.sources.sites import choose_site
-from queryworth.study.focal import listed_rows, listing, named_rows, ranking_rows, site_of, with_pages
+from queryworth.study.focal import assigned_to, listed_rows, listing, named_rows, ranking_rows, with_pages
 from queryworth.study.measures import DEEPEST
 from queryworth.tables import Data, conform
-from queryworth.text.urls import on_site, site_name
+from queryworth.text.urls import on_site, related, site_name
 
 MOST_SITES = 50
 
@@ -132,8 +132,8 @@ def _periods(data: Data, sites: list[str], owner: str | None) -> tuple[dict[str,
     """The latest traffic of each site that has any. Rows that name no page are the owner's, else the first site's."""
     if data.traffic.is_empty() or not sites:
         return {}, []
-    related = [site for site in sites if owner and (f".{owner}".endswith(f".{site}") or site.endswith(f".{owner}"))]
-    unnamed, named = related[0] if related else owner or sites[0], site_of(data.traffic["url"], sites)
+    unnamed = next((site for site in sites if owner and related(site, owner)), owner or sites[0])
+    named = assigned_to(sites, data.traffic["url"])
     guessed = named.has_nulls() and owner is None and len(sites) > 1
     own = {site: data.traffic.filter(named.fill_null(unnamed) == site) for site in sites}
     periods = {site: traffic_by_period(data.replace(traffic=rows)).latest for site, rows in own.items() if rows.height}

@@ -67,8 +67,8 @@ def fit_rank_equation(data: Data) -> RankEquation:
     specification = specify(scaling.apply(measured.rows), sites)
     instrument = instrument_strength(specification)
     weak = instrument is not None and not instrument.is_strong
-    fit, held = fit_guarded(specification, held=["competition"] if weak else [])
-    held += ["Popularity is a weak instrument, so competition is taken as given."] if weak else []
+    fit, error_changes = fit_guarded(specification, held=["competition"] if weak else [])
+    error_changes += ["Popularity is a weak instrument, so competition is taken as given."] if weak else []
     names = {term for outcome in ("competition", "rank") for term in TERMS[outcome] if TIMES not in term}
     means = specification.rows.filter("in_rank").select(*sorted(names), *(SITE + site for site in sites)).mean()
     reasons = [reason for outcome, reason in specification.left_out.items() if outcome != "share"]
@@ -77,6 +77,6 @@ def fit_rank_equation(data: Data) -> RankEquation:
         scaling=scaling,
         sites=tuple(sites),
         typical=means.fill_null(0).row(0, named=True),
-        changes=(*scaling.changes, *reasons, *specification.changes, *held),
+        changes=(*scaling.changes, *reasons, *specification.changes, *error_changes),
         learned_from=replace(measured, rows=measured.rows.clear(), listed=measured.listed.clear()),
     )

@@ -1,4 +1,4 @@
-"""Equations 5 to 7: which of them, and which of their terms, the rows can support; and their joint fit."""
+"""Equations 5 to 7: which of them, and which of their terms, the rows can support."""
 
 import operator
 from collections.abc import Sequence
@@ -86,7 +86,9 @@ def specify(rows: pl.DataFrame, sites: Sequence[str]) -> Specification:
         wanted = [term for term in terms if term not in unused]
         complete = eligible & pl.all_horizontal(pl.col(outcome, *wanted).is_not_null())
         own = rows.filter(complete)
-        if outcome not in left_out and (reason := _too_few(outcome, own, rows, wanted)):
+        if outcome == "rank":
+            _require_rank_rows(own, rows, wanted)
+        elif outcome not in left_out and (reason := _too_few(outcome, own, rows)):
             left_out[outcome] = reason
         rows = rows.with_columns((complete & pl.lit(outcome not in left_out)).alias(f"in_{outcome}"))
         if outcome not in left_out:
@@ -110,33 +112,30 @@ def _unpriced(rows: pl.DataFrame) -> str | None:
     return f"Only {paid:,} rows have a cost per click above 0." if paid < FEWEST_ROWS else None
 
 
-def _too_few(outcome: str, own: pl.DataFrame, rows: pl.DataFrame, terms: list[str]) -> str | None:
-    """Why an equation cannot be fitted, if so. There is no study without the rank equation."""
-    if outcome == "rank":
-        inside = own.filter(pl.col("rank") > 1, pl.col("rank") < pl.col("rank_limit")).height
-        if own.height < FEWEST_ROWS:
-            emptiest = max(["rank", *terms], key=lambda term: rows[term].null_count())
-            gaps = (
-                f"; {rows[emptiest].null_count():,} of {rows.height:,} lack {emptiest}"
-                if own.height < rows.height
-                else ""
-            )
-            raise InputError(
-                f"Too few rows: the rank equation needs {FEWEST_ROWS} complete ones and has {own.height}{gaps}. "
-                "Add rankings or results pages for more keywords."
-            )
-        if inside < 2 * len(terms):
-            raise InputError(
-                f"Too few rows: only {inside} of {own.height:,} positions lie between 1 and {DEEPEST} (or the depth "
-                "seen), which says too little about rank. Add keywords for which the site ranks."
-            )
-    elif not rows[outcome].count():
+def _require_rank_rows(own: pl.DataFrame, rows: pl.DataFrame, terms: list[str]) -> None:
+    """There is no study without the rank equation. `own` are those of `rows` that are complete for it."""
+    if own.height < FEWEST_ROWS:
+        emptiest = max(["rank", *terms], key=lambda term: rows[term].null_count())
+        gaps = f"; {rows[emptiest].null_count():,} of {rows.height:,} lack {emptiest}" * (own.height < rows.height)
+        raise InputError(
+            f"Too few rows: the rank equation needs {FEWEST_ROWS} complete ones and has {own.height}{gaps}. "
+            "Add rankings or results pages for more keywords."
+        )
+    inside = own.filter(pl.col("rank") > 1, pl.col("rank") < pl.col("rank_limit")).height
+    if inside < 2 * len(terms):
+        raise InputError(
+            f"Too few rows: only {inside} of {own.height:,} positions lie between 1 and {DEEPEST} (or the depth "
+            "seen), which says too little about rank. Add keywords for which the site ranks."
+        )
+
+
+def _too_few(outcome: str, own: pl.DataFrame, rows: pl.DataFrame) -> str | None:
+    """Why the competition or the share equation cannot be fitted, if so."""
+    if not rows[outcome].count():
         return "There are no clicks for these keywords. Add a Search Console queries export."
-    elif own.height < FEWEST_ROWS:
+    if own.height < FEWEST_ROWS:
         return f"Only {own.height} rows have its variables, and it needs {FEWEST_ROWS}."
-    elif own[outcome].n_unique() == 1:
-        return f"Every row has the same {outcome}."
-    return None
+    return f"Every row has the same {outcome}." if own[outcome].n_unique() == 1 else None
 
 
 def _independent(rows: pl.DataFrame, effects: list[str], terms: list[str]) -> tuple[list[str], dict[str, str]]:

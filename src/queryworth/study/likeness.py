@@ -1,0 +1,41 @@
+"""For each keyword, the title that is most like it, without comparing every pair."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from queryworth.arrays import Indices
+from queryworth.text.grams import gram_matrix, gram_weights, row_products
+
+# A gram leads only to the titles in which it weighs most: this budget divided among the keywords, but no fewer than so
+# many. Where no gram is in more titles than that, the search is exact.
+HOLDER_BUDGET, FEWEST_HOLDERS = 4_000_000, 300
+# The titles that a keyword's grams favour most are then compared by all their grams.
+FINALISTS = 16
+_KEYWORDS_AT_ONCE = 2_000
+
+
+def most_alike(keywords: pl.Series, titles: pl.Series) -> Indices:
+    """By the cosine of character grams. Of titles that are the same, and where none is alike, the first is taken."""
+    firsts = titles.arg_unique()
+    weights = gram_weights(titles)
+    by_keyword, by_title = gram_matrix(keywords, weights), gram_matrix(titles.gather(firsts), weights)
+    holders = _largest(sparse.csr_array(by_title.T), max(HOLDER_BUDGET // len(keywords), FEWEST_HOLDERS))
+    chosen = np.zeros(len(keywords), np.int64)
+    for first in range(0, len(keywords), _KEYWORDS_AT_ONCE):
+        some = by_keyword[first : first + _KEYWORDS_AT_ONCE]
+        finalists = _largest(some @ holders, FINALISTS)
+        finalists.sort_indices()
+        keyword, title = np.array(finalists.nonzero(), np.int64)
+        finalists.data[:] = row_products(some, keyword, by_title, title)
+        chosen[first : first + _KEYWORDS_AT_ONCE] = finalists.argmax(axis=1)
+    return firsts.cast(pl.Int64).to_numpy()[chosen]
+
+
+def _largest(matrix: sparse.csr_array, most: int) -> sparse.csr_array:
+    """Leaves each row its `most` largest entries, in place."""
+    for row in np.flatnonzero(np.diff(matrix.indptr) > most):
+        entries = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+        entries[entries.argpartition(-most)[:-most]] = 0
+    matrix.eliminate_zeros()
+    return matrix
