@@ -1,37 +1,36 @@
-"""Counting a simulated log from Parquet, beside a bare DuckDB GROUP BY; and on local Spark, where it is installed.
+"""Counting a simulated log from Parquet, beside a bare DuckDB GROUP BY of the same values. Imports are not timed.
 
-    bench_counting.py [SEARCHES [duckdb | spark]]
+    bench_counting.py [SEARCHES [spark]]
 
 The default is 100 million searches, which take 2.5 GB of temporary disk, and more for one search per user.
+With `spark`, they are counted on local Spark instead, which needs the extra of that name.
 """
 
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 import time
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import duckdb
+import measuring
 import polars as pl
 
 from queryworth import count_searches
 
-SEARCHES, MOST_ON_SPARK = 100_000_000, 10_000_000
-# Which column of the file is the keyword, which is the search's id, and the options. The others are not read.
+SEARCHES, MOST_RATIO, MOST_GIGABYTES = 100_000_000, 1.5, 2
+# The file's two columns of keywords, and how many runs the best is taken of: a short run is more at chance's mercy.
+KEYWORDS = {"few": ("120 keywords", 3), "many": ("100,000 keywords", 1)}
+# Which column of the file is the search's id, if any, and the options. The other columns are not read.
 CASES = {
-    "120 keywords": ("few", None, {}),
-    "120 keywords, serial ids": ("few", "serial", {}),
-    "120 keywords, random ids": ("few", "scattered", {}),
-    "100,000 keywords": ("many", None, {}),
-    "100,000 keywords, serial ids": ("many", "serial", {}),
-    "100,000 keywords, random ids": ("many", "scattered", {}),
-    "the paper's preparation": ("many", None, {"one_per": "user", "sample_keywords": 120, "fraction": 0.2}),
-    "one search per user": ("many", None, {"one_per": "user"}),
+    "no ids": (None, {}),
+    "serial ids": ("serial", {}),
+    "random ids": ("scattered", {}),
+    "one search per user": (None, {"one_per": "user"}),
 }
+BARE = "bare GROUP BY"
+RUNS = [(keyword, case) for keyword in KEYWORDS for case in CASES if (keyword, case) != ("few", "one search per user")]
 
 
 def simulate(searches, log):
@@ -61,8 +60,8 @@ def bare(keyword, log):
     return pl.DataFrame(duckdb.sql(f"SELECT {cell}, count(*) FROM '{log}' GROUP BY ALL")).height
 
 
-def ours(case, log):
-    keyword, search_id, options = CASES[case]
+def ours(keyword, case, log):
+    search_id, options = CASES[case]
     columns = {keyword: "keyword"} | ({search_id: "search_id"} if search_id else {})
     return count_searches(log, columns=columns, **options).cells.height
 
@@ -73,26 +72,30 @@ def timed(work, clock=time.process_time):
     return {"cpu": clock() - cpu, "wall": time.perf_counter() - wall, "cells": cells}
 
 
-def apart(*arguments):
+def step(keyword, case, log):
+    work = partial(bare, keyword, log) if case == BARE else partial(ours, keyword, case, log)
+    runs = [timed(work) for _ in range(KEYWORDS[keyword][1])]
+    print(json.dumps({figure: min(run[figure] for run in runs) for figure in runs[0]}))
+
+
+def apart(keyword, case, log):
     """In a new process, so that the peak memory is that of this work alone."""
-    return json.loads(subprocess.check_output([sys.executable, __file__, "--step", *map(str, arguments)]))
+    cost = measuring.python(__file__, "--step", keyword, case, log)
+    return json.loads(cost.output) | {"gigabytes": cost.gigabytes}
 
 
 def on_duckdb(log):
-    baselines = {keyword: apart("bare", keyword, log) for keyword in ("few", "many")}
-
-    def show(name, found, keyword):
-        cpu, wall = (found[clock] / baselines[keyword][clock] for clock in ("cpu", "wall"))
-        print(
-            f"  {name:30} {found['cpu']:6.1f} CPU s, {cpu:5.2f}x; {found['wall']:6.1f} s, {wall:5.2f}x; "
-            f"{found['megabytes']:5.0f} MB; {found['cells']:9,} cells",
-            flush=True,
-        )
-
-    for keyword, baseline in baselines.items():
-        show(f"bare GROUP BY, {keyword} keywords", baseline, keyword)
-    for case, (keyword, _, _) in CASES.items():
-        show(case, apart("ours", case, log), keyword)
+    print(f"Targets: {MOST_RATIO}x the bare query's time, but for one search per user; and under {MOST_GIGABYTES} GB")
+    for keyword, (title, _) in KEYWORDS.items():
+        baseline = apart(keyword, BARE, log)
+        print(f"{title}, in {baseline['cells']:,} cells")
+        for case in (BARE, *(case for of, case in RUNS if of == keyword)):
+            found = baseline if case == BARE else apart(keyword, case, log)
+            cpu, wall = (found[clock] / baseline[clock] for clock in ("cpu", "wall"))
+            is_slow = wall > MOST_RATIO and case != "one search per user"
+            verdict = "" if case == BARE else "MISSED" if is_slow or found["gigabytes"] >= MOST_GIGABYTES else "met"
+            times = f"{found['wall']:6.1f} s, {wall:5.2f}x; {found['cpu']:6.1f} CPU s, {cpu:5.2f}x"
+            print(f"  {case:20} {times}; {found['gigabytes']:.2f} GB  {verdict}", flush=True)
 
 
 def on_spark(log, searches):
@@ -105,32 +108,20 @@ def on_spark(log, searches):
             return time.process_time() + java.info().totalCpuDuration().get().toMillis() / 1000
 
         frame = session.read.parquet(str(log))
-        ours("120 keywords", frame)  # Java compiles as it goes.
-        for case in (case for case in CASES if "random" not in case):
-            found = timed(partial(ours, case, frame), clock)
-            rate = searches / found["cpu"] / 1e6
-            print(f"  {case:30} {found['cpu']:6.1f} CPU s, {rate:.2f} million searches a CPU second", flush=True)
+        ours(*RUNS[0], frame)  # Java compiles as it goes.
+        # Spark treats all ids alike.
+        for keyword, case in (run for run in RUNS if run[1] != "random ids"):
+            cpu = timed(partial(ours, keyword, case, frame), clock)["cpu"]
+            name = f"{KEYWORDS[keyword][0]}, {case}"
+            print(f"  {name:38} {cpu:6.1f} CPU s, {searches / cpu / 1e6:.2f} million a CPU second", flush=True)
 
 
-def step(name, subject, log):
-    found = timed(partial({"simulate": simulate, "bare": bare, "ours": ours}[name], subject, log))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(json.dumps(found | {"megabytes": peak / (2**20 if sys.platform == "darwin" else 2**10)}))
-
-
-def main(searches=SEARCHES, engine=None):
+def main(searches=SEARCHES, engine="duckdb"):
     searches = int(searches)
     with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "log.parquet")
-        if engine != "spark":
-            apart("simulate", searches, log)
-            print(f"DuckDB, {searches:,} searches, {log.stat().st_size / 2**20:,.0f} MB of Parquet", flush=True)
-            on_duckdb(log)
-        if engine == "spark" or (engine is None and find_spec("pyspark")):
-            searches = searches if engine else min(searches, MOST_ON_SPARK)
-            apart("simulate", searches, log)
-            print(f"Spark, local[2], {searches:,} searches")
-            on_spark(log, searches)
+        simulate(searches, log := Path(folder, "log.parquet"))
+        print(f"{searches:,} searches, {log.stat().st_size / 1e6:,.0f} MB of Parquet", flush=True)
+        on_spark(log, searches) if engine == "spark" else on_duckdb(log)
 
 
 if __name__ == "__main__":
