@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 # Each comes with a declared dependency, or with the extra `spark`.
-BROUGHT_ALONG = {"starlette", "oauthlib", "llvmlite", "pyspark", "py4j"}
+BROUGHT_ALONG = {"starlette", "oauthlib", "urllib3", "llvmlite", "pyspark", "py4j"}
 
 
 def plain(requirement):
