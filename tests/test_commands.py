@@ -1,6 +1,9 @@
+import gzip
 import os
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -8,6 +11,7 @@ import pytest
 import queryworth as qw
 from queryworth.cli.app import run
 from queryworth.report.outputs import file_names
+from queryworth.report.review_files import verdict
 
 QUERIES = "Top queries,Clicks,Impressions,CTR,Position\nwool socks,30,900,3.33%,6.2\nacme socks,80,200,40%,1.2\n"
 
@@ -47,6 +51,13 @@ def test_a_plan_can_be_reviewed(folder, capsys):
     (folder / "Later.csv").write_text(QUERIES.replace("30,900,3.33%,6.2", "70,900,7.78%,3.1"))
     assert run(["review", "queryworth-plan", "Later.csv"]) == 0
     assert "gained 40 clicks" in capsys.readouterr().out
+
+
+def test_a_review_that_allows_for_a_trend_says_so_in_its_first_sentence(folder):
+    stored = Path(__file__).parent / "stored" / "review-1.json.gz"
+    (folder / "review.json").write_bytes(gzip.decompress(stored.read_bytes()))
+    first, *_ = verdict(replace(qw.load(folder), trend=1.46, gain_actual=-1225))
+    assert "lost 1,225 clicks" in first and "other pages' trend of +46%" in first
 
 
 def test_low_coverage_is_said(folder, capsys):
