@@ -6,7 +6,9 @@ from typing import TypeVar
 
 import polars as pl
 
-Batch, Result = TypeVar("Batch"), TypeVar("Result")
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
 # Each batch in flight takes memory, and more threads would mostly wait for the interpreter.
 _MOST_THREADS = 4
 

@@ -205,7 +205,7 @@ def _luck(shared_error: float) -> tuple[Indices, Indices]:
 
     def draw(shared: Floats, own: Floats) -> Indices:
         share = ndtr(np.sqrt(shared_error) * shared + np.sqrt(1 - shared_error) * own)
-        return np.minimum((share * DRAWS).astype(np.int64), DRAWS - 1)
+        return np.asarray(np.minimum(share * DRAWS, DRAWS - 1), np.int64)
 
     own = np.array([rng.permutation(common) for _ in range(_PAGES_DRAWN)])
     return draw(common, own), draw(common[:, None], ndtri((np.arange(32) + 0.5) / 32))
