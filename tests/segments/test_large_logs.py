@@ -61,6 +61,12 @@ def test_repeats_change_no_count(ids, most_recurring, searches, monkeypatch):
         assert counts.set_aside == {"repeats of a search": repeated.height - rows.height}
 
 
+def test_spaces_around_an_id_do_not_count_and_a_blank_one_is_unknown():
+    ids = ["a", " a", "a ", "", "", " ", " "]
+    counts = qw.count_searches(pl.DataFrame({"keyword": "tea", "organic_clicks": 1, "search_id": ids}))
+    assert (counts.cells["searches"].item(), counts.set_aside) == (5, {"repeats of a search": 2})
+
+
 def test_the_search_kept_depends_on_no_order_or_format(searches, tmp_path):
     rows = searches.drop(ID).with_columns(pl.col("sponsored_shown") * 4)
     rows.reverse().write_csv(tmp_path / "log.csv")

@@ -6,6 +6,9 @@ afterwards, when there are few of them.
 
 import polars as pl
 
+# The first test spares most rows the second, which is slow.
+_HAS_KEYWORD = "CASE WHEN keyword BETWEEN '!' AND '~' THEN true ELSE trim(keyword) <> '' END"
+
 
 def cell_query(
     values: pl.Schema, *, may_repeat: str | None, one_per_user: bool, keywords_first: bool, seed: int
@@ -18,7 +21,7 @@ def cell_query(
     counted = f"SELECT {cell}, {seen} AS seen, count(*) AS logged, {kept} AS kept FROM {searches} GROUP BY {cell}"
     if not one_per_user:
         return counted
-    wanted = "keyword IN (SELECT keyword FROM sampled)" if keywords_first else "trim(keyword) <> ''"
+    wanted = "keyword IN (SELECT keyword FROM sampled)" if keywords_first else _HAS_KEYWORD
     chosen = _one_each(f"{searches} WHERE user_id IS NOT NULL AND {wanted}", values, seed)
     sums = ", ".join(f"CAST(sum({name}) AS BIGINT) AS {name}" for name in ("seen", "logged", "kept"))
     return f"""

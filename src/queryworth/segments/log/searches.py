@@ -80,7 +80,7 @@ def columns_of(table: Table) -> dict[str, str]:
         if name in _TEXTS:
             columns[name] = f"CAST({columns[name]} AS STRING)"
         elif name in _IDS and (is_events(table) or not _is_whole(table.types[field])):
-            columns[name] = f"nullif(trim(CAST({columns[name]} AS STRING)), '')"
+            columns[name] = _trimmed(f"CAST({columns[name]} AS STRING)")
     if "weekend" not in columns and (when := time_field(table)):
         value, kind = table.fields[when], table.types[when]
         day = _day_number(value, kind)
@@ -94,6 +94,12 @@ def columns_of(table: Table) -> dict[str, str]:
 
 def time_field(table: Table) -> str | None:
     return next((field for field in ("date", "time") if field in table.fields), None)
+
+
+def _trimmed(text: str) -> str:
+    """Without spaces around it, and null if blank. DuckDB's `trim` is slow, so only ids that need it get it."""
+    is_untidy = f"{text} = '' OR {text} LIKE ' %' OR {text} LIKE '% '"
+    return f"CASE WHEN {is_untidy} THEN nullif(trim({text}), '') ELSE {text} END"
 
 
 def _is_whole(kind: str) -> bool:
