@@ -9,8 +9,10 @@ from queryworth.planning.settings import Settings
 from queryworth.planning.wording import spaced
 from queryworth.sources.sites import registered_domain
 from queryworth.tables import Data
+from queryworth.text.tokens import UNSPACED
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}]"
+# Korean has spaces, but writes particles onto a name.
+_JOINED_ON = rf"[{UNSPACED}\p{{Hangul}}]"
 _NEAR_TOP = pl.col("position_now") <= 5
 # A word in this many keywords apart from the site's name is an everyday word of its trade.
 _EVERYDAY_USES = 3
@@ -26,7 +28,7 @@ def names_brand(terms: Iterable[str]) -> pl.Expr:
     typed = spaced(pl.Series(list(terms), dtype=pl.String))
     patterns = [
         pattern if unspaced else f"(?:^| ){pattern}s?(?: |$)"
-        for term, unspaced in zip(typed, typed.str.contains(_UNSPACED), strict=True)
+        for term, unspaced in zip(typed, typed.str.contains(_JOINED_ON), strict=True)
         if (pattern := " ?".join(map(pl.escape_regex, term.split())))
     ]
     return pl.col("words").str.contains("|".join(patterns)) if patterns else pl.repeat(False, pl.len())

@@ -10,10 +10,10 @@ from queryworth.errors import InputError
 from queryworth.segments.log.values import understood
 from queryworth.sources.fields import shown
 from queryworth.tables import Data, as_frame, normal_keywords
-from queryworth.text.tokens import specificity, words
+from queryworth.text.tokens import UNSPACED, specificity, words
 
 FLAGS = ("retailer", "brand")
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+_UNSPACED = f"[{UNSPACED}]"
 
 
 def keyword_rows(

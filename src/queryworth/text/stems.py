@@ -68,10 +68,13 @@ def _stems(words: pl.Series, language: str) -> pl.Series:
 
 def _unspaced_terms(runs: pl.Series, separators: str, unit: str, word_length: int) -> pl.DataFrame:
     """Overlapping pairs of units: they match wherever a word stands in a run, with no dictionary."""
-    units = runs.str.replace_all(separators, " ").str.extract_all(rf" |{unit}")
-    this, before, after = pl.element(), pl.element().shift(1, fill_value=" "), pl.element().shift(-1, fill_value=" ")
+    spaced = runs.str.replace_all(separators, " ")
+    # In one flat column, with a space to end each run: list by list takes several times as long.
+    units = (spaced + " ").str.extract_all(rf" |{unit}").to_frame("unit").with_row_index("run")
+    this, before, after = pl.col("unit"), pl.col("unit").shift(1, fill_value=" "), pl.col("unit").shift(-1)
     pairs = pl.when(this == " ").then(None).when(after != " ").then(this + after).when(before == " ").then(this)
-    terms = units.list.eval(pairs).list.drop_nulls()
+    flat = units.explode("unit", empty_as_null=False).select(pl.col("run").set_sorted(), term=pairs)
+    terms = flat.group_by("run", maintain_order=True).agg("term")["term"].list.drop_nulls()
     letters = runs.str.replace_all(separators, "").str.len_chars()
     size = (letters / word_length + 0.5).floor().clip(1).cast(pl.Int64)
     return pl.DataFrame({"terms": terms, "size": size}).with_columns(

@@ -11,8 +11,9 @@ from queryworth.arrays import Flags, Indices
 from queryworth.text.languages import guess_language, known_language
 from queryworth.text.stems import word_terms
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}"
-_LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}--[{_UNSPACED}]]"
+# The letters of scripts that put no space between words, for a character class.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}"
+_LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}--[{UNSPACED}]]"
 # A change of script ends a word; a point, comma or slash between digits (5.11, 1/2) does not.
 _WORD = rf"(?:\d(?:[.,/]\d+)+|{_LETTER})+|\p{{Han}}+|\p{{Hiragana}}+|[\p{{Katakana}}ー]+|[\p{{Thai}}--\p{{P}}\p{{S}}]+"
 # Apostrophes, soft hyphens, joiners, the dot that İ leaves, and the optional vowel marks of Hebrew and Arabic.
