@@ -13,10 +13,11 @@ Result = TypeVar("Result")
 _MOST_THREADS = 4
 
 
-def each(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> list[Result]:
+def each(work: Callable[[Batch], Result], batches: Iterable[Batch], *, threaded: bool = True) -> list[Result]:
     """`work` on every batch, in their order. Batches are short, so Ctrl-C waits only for those begun."""
     batches = list(batches)
-    if (threads := min(len(batches), pl.thread_pool_size(), _MOST_THREADS)) < 2:
+    threads = min(len(batches), pl.thread_pool_size(), _MOST_THREADS)
+    if threads < 2 or not threaded:
         return [work(batch) for batch in batches]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, batches))

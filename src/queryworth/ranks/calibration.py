@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from queryworth.arrays import Floats
@@ -34,6 +33,8 @@ def fit_calibration(base: Floats, scores: Floats, positions: Floats, weights: Fl
 
     A row's cuts share its weight, since they are one observation.
     """
+    from scipy.optimize import minimize
+
     rows, cuts = np.nonzero(base < _CERTAIN)
     odds, happened = logit(base[rows, cuts]), positions[rows] <= CUTS[cuts]
     shares = 2 * weights[rows] / np.bincount(rows)[rows]

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import lsq_linear, nnls
 from threadpoolctl import threadpool_limits
 
 from queryworth.arrays import Floats
@@ -13,6 +12,8 @@ from queryworth.parallel import each
 FOLDS = 4
 _DEALS, _MOST_ROWS_REDEALT, _LARGE_GROUP = 3, 5_000, 5
 _ROWS_FOR_TREES = 200
+# With fewer rows, growing trees is mostly Python, and threads only wait for each other.
+_ROWS_FOR_THREADS = 4_000
 _RIDGE = 30.0
 _ROWS_FOR_SITE_SLOPES = 30
 # Blending weights are pulled toward equal as if by this many rows.
@@ -60,13 +61,15 @@ class Blend:
             return scores
 
         with threadpool_limits(1):
-            total = np.sum(each(by_fold, range(len(asked))), axis=0)
+            total = np.sum(each(by_fold, range(len(asked)), threaded=len(features) >= _ROWS_FOR_THREADS), axis=0)
         means: Floats = total / asked.sum(axis=0)
         return means
 
 
 def fit_blend(examples: Examples, rng: np.random.Generator) -> tuple[Blend, Floats]:
     """The blend, and each example's held-out score. There must be at least FOLDS groups."""
+    from scipy.optimize import nnls
+
     groups, members, sizes = np.unique(examples.groups, return_inverse=True, return_counts=True)
     kinds = [_linear, _boosted] if len(members) >= _ROWS_FOR_TREES else [_linear]
     # Where a few groups hold many of the rows, how they are dealt matters, so they are dealt several times.
@@ -84,7 +87,7 @@ def fit_blend(examples: Examples, rng: np.random.Generator) -> tuple[Blend, Floa
         return learners, scores
 
     with threadpool_limits(1):
-        by_fold = each(fit_fold, range(len(held_out)))
+        by_fold = each(fit_fold, range(len(held_out)), threaded=len(members) >= _ROWS_FOR_THREADS)
     fitted, scores = [learners for learners, _ in by_fold], np.sum([scores for _, scores in by_fold], axis=0)
     roots, pull = np.sqrt(examples.weights), np.sqrt(_BLEND_RIDGE) * np.eye(len(kinds))
     weights = nnls(np.vstack([scores * roots[:, None], pull]), np.append(examples.merits * roots, pull.mean(axis=1)))[0]
@@ -125,6 +128,8 @@ def _linear(examples: Examples, seed: int) -> Learner:
 
 
 def _ridge(terms: Floats, examples: Examples, centre: Floats, floor: Floats) -> Floats:
+    from scipy.optimize import lsq_linear
+
     weighted = terms.T * examples.weights
     root = np.linalg.cholesky(weighted @ terms + _RIDGE * np.eye(len(centre)))
     target = np.linalg.solve(root, weighted @ examples.merits + _RIDGE * centre)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_ndtr
 
 from queryworth.arrays import Floats
@@ -98,6 +97,8 @@ def _truncated_regression(x: Floats, positions: Floats, depths: Floats, clusters
 
     A variance is the larger of the clustered and the ordinary one, since few clusters understate the first.
     """
+    from scipy.optimize import minimize
+
     x = np.column_stack([x, np.ones(len(x))])
     # Infinite limits stand far out, where the logistic is flat.
     lower = np.where(positions > 1, np.log(positions - 0.5), -50.0)

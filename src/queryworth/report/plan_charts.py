@@ -55,11 +55,13 @@ def odds_chart(plan: Plan) -> str | None:
     if best.is_empty():
         return None
     odds = best.select("target", **{"Top 3": pl.col("p_top3"), "4 to 10": pl.col("p_top10") - pl.col("p_top3")})
+    # Cutting a long label by its letters spares most of the measuring that cutting it by its width takes.
+    labels = {"ticks": False, "domain": False, "labelPadding": 8, "labelExpr": "truncate(datum.label, 30)"}
     bars = layer(
         odds.unpivot(index="target"),
         "bar",
         x=amount("value", title="Chance", scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 4, "grid": True}),
-        y=category("target", title=None, sort=None, axis={"ticks": False, "domain": False, "labelPadding": 8}),
+        y=category("target", title=None, sort=None, axis=labels),
         color=colours("variable", {"Top 3": ACCENT, "4 to 10": QUIET}),
         order=category("variable", sort="descending"),
     )
