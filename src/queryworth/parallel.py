@@ -14,7 +14,10 @@ _MOST_THREADS = 4
 
 
 def each(work: Callable[[Batch], Result], batches: Iterable[Batch], *, threaded: bool = True) -> list[Result]:
-    """`work` on every batch, in their order. Batches are short, so Ctrl-C waits only for those begun."""
+    """`work` on every batch, in their order. Of several errors, the earliest batch's is raised.
+
+    Batches are short, so Ctrl-C waits only for those begun.
+    """
     batches = list(batches)
     threads = min(len(batches), pl.thread_pool_size(), _MOST_THREADS)
     if threads < 2 or not threaded:

@@ -1,4 +1,4 @@
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import polars as pl
 from hypothesis import given
@@ -14,3 +14,8 @@ def test_any_text_comes_back(texts):
 
 def test_other_text_is_kept():
     assert unescaped(pl.Series(["m%c3%bcsli?a=41", "a=41", None, "%FF"])).to_list() == ["müsli?a=41", "a=41", None, "�"]
+
+
+@given(st.text("%=4aC3z \n\r_ü", max_size=10))
+def test_faulty_escapes_are_read_as_the_standard_library_reads_them(text):
+    assert unescaped(pl.Series([text])).item() == unquote(text)

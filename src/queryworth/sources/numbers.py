@@ -6,9 +6,9 @@ then by what the column holds, then by the file's other columns. Where none of t
 
 import polars as pl
 
+from queryworth.parallel import each
 from queryworth.sources.fields import COUNTS, DECIMALS, field_of
 from queryworth.sources.part import Part
-from queryworth.sources.threads import side_by_side
 from queryworth.tables import mended
 
 UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
@@ -62,11 +62,11 @@ def _parse_written(part: Part, quick: pl.DataFrame) -> list[list[pl.Series]]:
     # A percentage is never used, but shows how the file writes decimals.
     texts = [name for name in [*quick.columns, "rate"] if part.rows.schema.get(name) == pl.String]
     texts = [name for name in texts if name in written or field_of(name) not in COUNTS]
-    spellings = dict(zip(texts, side_by_side(_spellings, part.rows.select(texts)), strict=True))
+    spellings = dict(zip(texts, each(_spellings, part.rows.select(texts)), strict=True))
     marks = {name: _decimal_marks(cells["bare"]) for name, cells in spellings.items()}
     in_file = set().union(*marks.values()) or _marks_from_counts(spellings)
     doubtful = [name for name in texts if name in written or ("," in in_file and name != "rate")]
-    return side_by_side(lambda name: _parse(part, quick[name], spellings[name], marks[name], in_file), doubtful)
+    return each(lambda name: _parse(part, quick[name], spellings[name], marks[name], in_file), doubtful)
 
 
 def _spellings(column: pl.Series) -> pl.DataFrame:

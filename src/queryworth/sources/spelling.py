@@ -1,7 +1,6 @@
 """One spelling of each page's address, across all files."""
 
 from collections.abc import Sequence
-from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
@@ -9,6 +8,7 @@ import polars as pl
 from queryworth.sources.part import Part
 from queryworth.sources.sites import shared_origin, sites_of
 from queryworth.sources.stack import first_with_key, sharing
+from queryworth.text.escapes import unescaped
 from queryworth.text.urls import page_key, path, untracked
 
 # The site's own tables know best how its pages are spelt.
@@ -63,8 +63,7 @@ def _keyed(seen: pl.DataFrame) -> pl.DataFrame:
 def _resolve(odd: pl.DataFrame, seen: pl.DataFrame) -> pl.DataFrame:
     """Keys that ignore percent-encoding, and give a bare path the host of the site's own pages."""
     key = pl.col("key")
-    encoded = odd.filter(key.str.contains("%", literal=True))["key"].unique()
-    odd = odd.with_columns(key.replace(encoded, pl.Series(map(unquote, encoded), dtype=pl.String)))
+    odd = odd.with_columns(unescaped(odd["key"]))
     if (is_path := odd["url"].str.contains("^/(?:[^/]|$)")).any():
         own = seen.filter("trusted") if seen.filter("trusted", ~pl.col("url").str.starts_with("/")).height else seen
         if (sites := sites_of(own["url"]).drop_nulls().unique()).len() == 1:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import polars as pl
 
+from queryworth.parallel import each
 from queryworth.sources.countries import market_code
 from queryworth.sources.fields import FLAGS, header_key, shown
 from queryworth.sources.formulas import unguarded
 from queryworth.sources.numbers import UNKNOWN
 from queryworth.sources.part import Part
-from queryworth.sources.threads import side_by_side
 from queryworth.sources.vocabulary import feature_names, intent_names, renamed
 from queryworth.tables import PLAIN_KEYWORD, PLAIN_LETTERS, mended, normal_keyword, tidy_text
 from queryworth.text.urls import host
@@ -22,7 +22,7 @@ _WORD = f"[!-~¡-ſЀ-Я\\u2010-\\u2027€™{PLAIN_LETTERS}]+"
 
 def parse_texts(part: Part) -> None:
     texts = [column for column in part.rows if column.name in _READERS]
-    part.rows = part.rows.with_columns(side_by_side(lambda column: _READERS[column.name](column), texts))
+    part.rows = part.rows.with_columns(each(lambda column: _READERS[column.name](column), texts))
     for name in part.rows.columns:
         if name in FLAGS or name.startswith("is_"):
             _parse_flag(part, name)
