@@ -106,8 +106,9 @@ def test_a_folder_that_cannot_be_written_is_found_before_any_work(capsys, monkey
     assert "is read-only" in capsys.readouterr().err
 
 
-def test_a_reader_that_leaves_early_gets_no_traceback():
-    command = [sys.executable, "-m", "queryworth", "inspect", "Queries.csv", "--table", "traffic"]
+@pytest.mark.parametrize("options", [["--table", "traffic"], [], ["--help"]])
+def test_a_reader_that_leaves_early_gets_no_traceback(options):
+    command = [sys.executable, "-m", "queryworth", "inspect", "Queries.csv", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)

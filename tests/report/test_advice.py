@@ -60,3 +60,10 @@ def test_a_plan_keeps_the_option_and_its_report_and_workbook_name_the_setting(tm
     with zipfile.ZipFile(tmp_path / "plan.xlsx") as workbook:
         for text in (workbook.read("xl/sharedStrings.xml").decode(), (tmp_path / "report.html").read_text("utf-8")):
             assert "Set “Days”" in text and "--days" not in text
+
+
+def test_a_keyword_that_looks_like_an_option_is_shown_as_typed(tmp_path):
+    qw.write(plan({"include": ["curl with --url flag"]}, traffic=traffic()), tmp_path)
+    with zipfile.ZipFile(tmp_path / "plan.xlsx") as workbook:
+        for text in (workbook.read("xl/sharedStrings.xml").decode(), (tmp_path / "report.html").read_text("utf-8")):
+            assert "do not hold: curl with --url flag." in text

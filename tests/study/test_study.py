@@ -156,7 +156,7 @@ def test_a_constant_measure_is_dropped_and_named(shop_data):
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), broad="tea"), "'tea' is not in the study"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), strong=(150, 3)), "from 0 to 100"),
         (lambda data: qw.fit_study(data, days=0), "at least 1 day"),
-        (lambda data: qw.fit_study(data, seed=-1), "seed must be 0 or more"),
+        (lambda data: qw.fit_study(data, seed=-1), "seed must be a whole number of 0 or more"),
         (lambda data: qw.fit_study(data, errors="loose"), "ordinary, robust"),
     ],
 )

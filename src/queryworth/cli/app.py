@@ -46,7 +46,10 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         print("queryworth: stopped. Earlier output is unchanged.", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:
+    except (BrokenPipeError, SystemExit) as error:
+        # Rich answers a closed pipe by exiting.
+        if not isinstance(error, BrokenPipeError) and not isinstance(error.__context__, BrokenPipeError):
+            raise
         # The reader, such as `head`, has had enough. Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED

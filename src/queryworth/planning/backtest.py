@@ -3,7 +3,7 @@
 import polars as pl
 
 from queryworth.checks import Check
-from queryworth.errors import InputError
+from queryworth.errors import InputError, require_whole
 from queryworth.planning.backtest_clicks import click_trials
 from queryworth.planning.backtest_ranks import rank_trials
 from queryworth.planning.backtest_result import Backtest
@@ -23,8 +23,7 @@ def backtest(data: Data, *, quick: bool = False, seed: int = 0, progress: Progre
     Keywords marked `brand` are left out of the click tests.
     """
     require_data(data, "backtest")
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    require_whole("seed", seed, 0)
     folds, (rankings, results, keywords) = (1, _QUICK) if quick else (FOLDS, _FULL)
     trials = []
     if data.rankings.height or data.results.height:

@@ -4,7 +4,7 @@ from typing import get_args
 
 import numpy as np
 
-from queryworth.errors import InputError
+from queryworth.errors import InputError, require_whole
 from queryworth.ranks.default import fit_default
 from queryworth.ranks.findings import default_checks
 from queryworth.ranks.model import Method, RankModel
@@ -17,6 +17,7 @@ def fit_ranks(data: Data, method: Method = "auto", seed: int = 0) -> RankModel:
     With no positions at all the model is a wide assumed prior. `method="paper"` is Nagpal and Petersen's rank equation.
     """
     require_data(data, "fit_ranks")
+    require_whole("seed", seed, 0)
     if method not in get_args(Method):
         raise InputError(f"There is no rank method {method!r}. Use 'auto' or 'paper'.")
     if method == "paper":

@@ -39,7 +39,7 @@ _REWORDINGS = {
 
 
 def without_options(message: str) -> str:
-    """`Give --days` becomes `Set “Days”`."""
+    """`Give --days` becomes `Set “Days”`. Not for a check's finding, whose keywords may look like options."""
     message, options = _OPTION.subn(lambda found: f"“{LABELS[found[1]]}”", _ALTERNATIVE.sub("", message))
     for wording, better in _REWORDINGS.items() if options else ():
         message = re.sub(wording, better, message)

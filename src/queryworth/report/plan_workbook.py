@@ -92,7 +92,7 @@ def _summary(book: Workbook, plan: Plan) -> None:
     paragraph(" ".join(f"{name.capitalize()}: {meaning}." for name, meaning in plan_summary.BASES.items()))
     for check in plan.checks:
         if check.status != "pass":
-            paragraph(without_options(f"{check.finding} {check.advice}"))
+            paragraph(f"{check.finding} {without_options(check.advice)}")
     for view in views(plan):
         if view.rows.height > _MOST_IN_VIEW:
             paragraph(f"The sheet {view.name} holds the first {_MOST_IN_VIEW:,} of {view.rows.height:,} rows.")

@@ -8,11 +8,10 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.segments.log.values import understood
-from queryworth.sources.fields import shown
+from queryworth.sources.fields import FLAGS, shown
 from queryworth.tables import Data, as_frame, normal_keywords
 from queryworth.text.tokens import UNSPACED, specificity, words
 
-FLAGS = ("retailer", "brand")
 _UNSPACED = f"[{UNSPACED}]"
 
 

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from queryworth.checks import Check
-from queryworth.errors import InputError
+from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
-from queryworth.segments.characteristics import FLAGS, characterise
+from queryworth.segments.characteristics import characterise
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.evidence import MOST_CLICKS
 from queryworth.segments.log.cell_query import cell_query
@@ -23,8 +23,8 @@ from queryworth.segments.log.keywords import is_among, read_keyword_table, sampl
 from queryworth.segments.log.request import Request, require_columns_seen
 from queryworth.segments.log.searches import Log, create_log
 from queryworth.segments.log.summing import summed_cells
-from queryworth.segments.settings import require_choice, require_whole
-from queryworth.sources.fields import shown
+from queryworth.segments.settings import require_choice
+from queryworth.sources.fields import FLAGS, shown
 from queryworth.tables import normal_keywords
 
 Order = Literal["keywords_first", "users_first"]

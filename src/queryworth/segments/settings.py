@@ -1,20 +1,13 @@
 """What a fit is asked for."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Literal, get_args
 
-from queryworth.errors import InputError
+from queryworth.errors import InputError, require_whole
 from queryworth.segments.evidence import MOST_SEGMENTS
 
 Method = Literal["auto", "paper"]
 Popularity = Literal["rank", "latent"]
-
-
-def require_whole(name: str, value: object, least: int, most: float = float("inf")) -> None:
-    if not isinstance(value, Integral) or isinstance(value, bool) or not least <= int(value) <= most:
-        limits = f"from {least} to {most}" if most < float("inf") else f"of {least} or more"
-        raise InputError(f"{name} must be a whole number {limits}, not {value!r}.")
 
 
 def require_segments(segments: object) -> None:

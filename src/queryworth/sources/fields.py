@@ -14,7 +14,7 @@ AUTHORITIES = ("page_authority", "domain_authority", "rival_page_authority", "ri
 DECIMALS = {"cpc", "cost", "conversions", "difficulty", "position", "previous_position", "bid_low", "bid_high"}
 DECIMALS |= set(AUTHORITIES)
 DATES = {"date", "start", "end", "month"}
-FLAGS = {"brand", "retailer"}
+FLAGS = ("retailer", "brand")
 
 # What `columns=` may map a header to.
 MEANINGS = (*dict.fromkeys(name for schema in SCHEMAS.values() for name in schema), "market", "currency")

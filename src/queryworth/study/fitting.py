@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import polars as pl
 
-from queryworth.errors import InputError
+from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
 from queryworth.study import descriptions, effects
 from queryworth.study.censored import CensoredFit, fit_censored
@@ -96,8 +96,7 @@ def _check_options(data: Data, days: int | None, errors: str, seed: int) -> None
     require_data(data, "fit_study")
     if days is not None and not days >= 1:
         raise InputError(f"The period must be at least 1 day, not {days}.")
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    require_whole("seed", seed, 0)
     if errors not in get_args(Errors):
         raise InputError(f"There are no {errors!r} standard errors. Use one of: {', '.join(get_args(Errors))}.")
 

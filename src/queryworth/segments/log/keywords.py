@@ -8,11 +8,11 @@ import polars as pl
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
-from queryworth.segments.characteristics import FLAGS, keyword_rows
+from queryworth.segments.characteristics import keyword_rows
 from queryworth.segments.log.database import Database, identifier
 from queryworth.segments.log.files import open_tables, reading
 from queryworth.segments.log.headers import KEYWORD_TABLE, Wanted
-from queryworth.sources.fields import shown
+from queryworth.sources.fields import FLAGS, shown
 
 _FILL_IN = "Give it for every keyword in the keyword table: an empty cell is unknown, not false."
 
