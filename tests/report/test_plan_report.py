@@ -1,6 +1,7 @@
 import csv
 import io
 import zipfile
+from urllib.parse import quote
 
 import polars as pl
 import pytest
@@ -124,3 +125,10 @@ def test_a_saved_plan_opens_whole(written):
 def test_a_thin_plan_says_what_it_can(tmp_path, tables, settings, headline):
     qw.write(plan(settings, **tables), tmp_path)
     assert headline in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_report_shows_an_address_in_its_letters_and_the_tables_keep_it_as_exported(tmp_path):
+    escaped = url(quote("палатки"))
+    qw.write(plan(traffic=traffic().with_columns(url=pl.lit(escaped))), tmp_path)
+    assert quote("палатки") not in (tmp_path / "report.html").read_text("utf-8")
+    assert pl.read_csv(tmp_path / "pages.csv")["page"].to_list() == [escaped]

@@ -11,6 +11,7 @@ import polars as pl
 from queryworth.planning.result import Plan
 from queryworth.report import figures
 from queryworth.report.advice import without_options
+from queryworth.text.escapes import unescaped
 
 Kind = Literal["text", "long text", "count", "position", "share", "chance", "money"]
 
@@ -83,11 +84,11 @@ def spellings(columns: Iterable[str]) -> dict[str, figures.Spelling]:
 
 
 def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
-    """Addresses without the site's name, and channels as a reader writes them."""
+    """Addresses in their own letters and without the site's name, and channels as a reader writes them."""
     own = rf"^https?://(?:www\.)?{pl.escape_regex(site or '')}(?:/|$)"
     addresses = pl.selectors.by_name("page", "url", "other_url", require_all=False)
     return rows.with_columns(
-        addresses.str.replace(own, "/").replace("/", "/ (home page)"),
+        *(unescaped(column.str.replace(own, "/")).replace("/", "/ (home page)") for column in rows.select(addresses)),
         pl.selectors.by_name("channel", require_all=False).replace("seo", "SEO"),
     )
 
