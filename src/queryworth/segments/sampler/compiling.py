@@ -35,7 +35,8 @@ def kernel(function: Function) -> Function:
     compiled = _compiler(**_SHARED, nogil=True)(function)
     # Where neither the installation nor the user's cache folder can be written to, each process compiles for itself.
     with suppress(RuntimeError):
-        compiled.enable_caching()
+        if not numba.config.DISABLE_JIT:
+            compiled.enable_caching()
     return cast(Function, compiled)
 
 
