@@ -66,16 +66,10 @@ def ours(keyword, case, log):
     return count_searches(log, columns=columns, **options).cells.height
 
 
-def timed(work, clock=time.process_time):
-    cpu, wall = clock(), time.perf_counter()
-    cells = work()
-    return {"cpu": clock() - cpu, "wall": time.perf_counter() - wall, "cells": cells}
-
-
 def step(keyword, case, log):
     work = partial(bare, keyword, log) if case == BARE else partial(ours, keyword, case, log)
-    runs = [timed(work) for _ in range(KEYWORDS[keyword][1])]
-    print(json.dumps({figure: min(run[figure] for run in runs) for figure in runs[0]}))
+    runs = [measuring.timed(work) for _ in range(KEYWORDS[keyword][1])]
+    print(json.dumps(dict(zip(("wall", "cpu", "cells"), map(min, zip(*runs, strict=True)), strict=True))))
 
 
 def apart(keyword, case, log):
@@ -111,7 +105,7 @@ def on_spark(log, searches):
         ours(*RUNS[0], frame)  # Java compiles as it goes.
         # Spark treats all ids alike.
         for keyword, case in (run for run in RUNS if run[1] != "random ids"):
-            cpu = timed(partial(ours, keyword, case, frame), clock)["cpu"]
+            _, cpu, _ = measuring.timed(partial(ours, keyword, case, frame), clock)
             name = f"{KEYWORDS[keyword][0]}, {case}"
             print(f"  {name:38} {cpu:6.1f} CPU s, {searches / cpu / 1e6:.2f} million a CPU second", flush=True)
 

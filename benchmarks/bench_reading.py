@@ -2,11 +2,10 @@
 
 import argparse
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import measuring
 import numpy as np
 import polars as pl
 
@@ -158,21 +157,15 @@ def api_responses(rng: np.random.Generator, rows: int) -> pl.DataFrame:
     )
 
 
-def seconds(work: Callable[[], object]) -> tuple[float, float]:
-    """Wall and CPU time."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    work()
-    return time.perf_counter() - wall, time.process_time() - cpu
-
-
 def compare(export: pl.DataFrame, path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """The best of several alternating runs of each."""
+    """Elapsed and CPU seconds: the best of several alternating runs of each."""
     is_nested = any(kind.is_nested() for kind in export.dtypes)
     (export.write_ndjson if is_nested else export.write_csv)(path)
     # By default Polars stops at the first "1,200" in a column that began with small numbers.
     as_text = {name: kind for name, kind in export.schema.items() if kind == pl.String}
     bare = partial(pl.read_ndjson, path) if is_nested else partial(pl.read_csv, path, schema_overrides=as_text)
-    best = np.min([(seconds(bare), seconds(partial(qw.read, path))) for _ in range(REPEATS)], axis=0)
+    readers = bare, partial(qw.read, path)
+    best = np.min([[measuring.timed(read)[:2] for read in readers] for _ in range(REPEATS)], axis=0)
     return best[0], best[1]
 
 

@@ -42,3 +42,10 @@ def python(*arguments: object, cwd: os.PathLike | None = None) -> Cost:
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     """The least of several runs, by the clock on the wall."""
     return min(timeit.repeat(work, setup="gc.enable()", repeat=repeats, number=1))
+
+
+def timed(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> tuple[float, float, object]:
+    """One run's elapsed seconds, its CPU seconds by `clock`, and its result."""
+    wall, cpu = time.perf_counter(), clock()
+    result = work()
+    return time.perf_counter() - wall, clock() - cpu, result

@@ -5,6 +5,7 @@ import polars as pl
 from scipy import sparse
 
 from queryworth.arrays import Indices
+from queryworth.parallel import slices
 from queryworth.text.grams import gram_matrix, gram_weights, row_products
 
 # A gram leads only to the titles in which it weighs most: this budget divided among the keywords, but no fewer than so
@@ -22,13 +23,13 @@ def most_alike(keywords: pl.Series, titles: pl.Series) -> Indices:
     by_keyword, by_title = gram_matrix(keywords, weights), gram_matrix(titles.gather(firsts), weights)
     holders = _largest(sparse.csr_array(by_title.T), max(HOLDER_BUDGET // len(keywords), FEWEST_HOLDERS))
     chosen = np.zeros(len(keywords), np.int64)
-    for first in range(0, len(keywords), _KEYWORDS_AT_ONCE):
-        some = by_keyword[first : first + _KEYWORDS_AT_ONCE]
+    for part in slices(len(keywords), _KEYWORDS_AT_ONCE):
+        some = by_keyword[part]
         finalists = _largest(some @ holders, FINALISTS)
         finalists.sort_indices()
         keyword, title = np.array(finalists.nonzero(), np.int64)
         finalists.data[:] = row_products(some, keyword, by_title, title)
-        chosen[first : first + _KEYWORDS_AT_ONCE] = finalists.argmax(axis=1)
+        chosen[part] = finalists.argmax(axis=1)
     return firsts.cast(pl.Int64).to_numpy()[chosen]
 
 

@@ -58,7 +58,7 @@ def _in_language(frame: pl.DataFrame, language: str) -> pl.DataFrame:
 def _stems(words: pl.Series, language: str) -> pl.Series:
     if language in snowballstemmer.algorithms():
         stemmer = snowballstemmer.stemmer(language)
-        stemmer.maxCacheSize = 0
+        stemmer.maxCacheSize = 0  # the words all differ, so a cache would only cost time
         stems = pl.Series(stemmer.stemWords(words.to_list()), dtype=pl.String)
         return unaccented(stems.zip_with(stems != "", words))
     for affix, stem in _AFFIXES.get(language, ()):
