@@ -3,13 +3,17 @@ BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 UV := .tools/$(BIN)/uv
 RUN := .venv/$(BIN)
 
-.PHONY: demo test test-spark lint bench lock
+.PHONY: demo test golden test-spark lint bench lock
 
 demo: .venv/synced
 	$(RUN)/queryworth demo
 
 test: .venv/synced
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN)/pytest -q -n 2
+
+# After a deliberate change to plans. Read the difference before you commit it.
+golden: .venv/synced
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN)/pytest -q tests/golden --rewrite-golden
 
 # Needs Java. PySpark has an environment of its own, so that the other tests show that nothing else needs it.
 test-spark: .venv-spark/synced
