@@ -10,7 +10,7 @@ import sys
 import polars as pl
 
 import queryworth as qw
-from queryworth.planning.wording import is_home
+from queryworth.keywords.wording import is_home
 
 
 def grouped(rankings: pl.DataFrame, keywords: pl.DataFrame) -> pl.DataFrame:

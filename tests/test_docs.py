@@ -11,8 +11,8 @@ import pytest
 
 import queryworth as qw
 from queryworth.cli.app import app
+from queryworth.data.tables import SCHEMAS
 from queryworth.demo.site import write_site
-from queryworth.tables import SCHEMAS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -4,16 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from queryworth.briefs.titles import compare_titles as compare_titles
     from queryworth.checks import Check as Check
     from queryworth.clicks.fitting import fit_click_curve as fit_click_curve
+    from queryworth.data.tables import Data as Data
     from queryworth.errors import InputError as InputError
-    from queryworth.planning.backtest import backtest as backtest
+    from queryworth.evaluation.backtest import backtest as backtest
     from queryworth.planning.planner import plan as plan
     from queryworth.planning.result import Plan as Plan
     from queryworth.planning.review import review as review
-    from queryworth.planning.settings import Settings as Settings
-    from queryworth.planning.settings import read_settings as read_settings
-    from queryworth.planning.titles import compare_titles as compare_titles
     from queryworth.pulling import order_results as order_results
     from queryworth.pulling import price_results as price_results
     from queryworth.pulling import pull_results as pull_results
@@ -29,13 +28,14 @@ if TYPE_CHECKING:
     from queryworth.segments.fitting import fit_segments as fit_segments
     from queryworth.segments.result import SegmentFit as SegmentFit
     from queryworth.segments.settings import Sampling as Sampling
+    from queryworth.settings import Settings as Settings
+    from queryworth.settings import read_settings as read_settings
     from queryworth.sources.read import read as read
     from queryworth.study.censored import CensoredFit as CensoredFit
     from queryworth.study.censored import fit_censored as fit_censored
     from queryworth.study.equations import Equation as Equation
-    from queryworth.study.fitting import fit_study as fit_study
     from queryworth.study.result import Study as Study
-    from queryworth.tables import Data as Data
+    from queryworth.studying import fit_study as fit_study
     from queryworth.text.relevance import relevance as relevance
     from queryworth.text.relevance import summarise_relevance as summarise_relevance
 
@@ -44,13 +44,13 @@ _HOMES = {
     "Check": "checks",
     "fit_click_curve": "clicks.fitting",
     "InputError": "errors",
-    "backtest": "planning.backtest",
+    "backtest": "evaluation.backtest",
     "plan": "planning.planner",
     "Plan": "planning.result",
     "review": "planning.review",
-    "Settings": "planning.settings",
-    "read_settings": "planning.settings",
-    "compare_titles": "planning.titles",
+    "Settings": "settings",
+    "read_settings": "settings",
+    "compare_titles": "briefs.titles",
     "order_results": "pulling",
     "price_results": "pulling",
     "pull_results": "pulling",
@@ -70,9 +70,9 @@ _HOMES = {
     "CensoredFit": "study.censored",
     "fit_censored": "study.censored",
     "Equation": "study.equations",
-    "fit_study": "study.fitting",
+    "fit_study": "studying",
     "Study": "study.result",
-    "Data": "tables",
+    "Data": "data.tables",
     "relevance": "text.relevance",
     "summarise_relevance": "text.relevance",
 }

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
+from queryworth.data.periods import traffic_by_period
+from queryworth.data.sites import registered_domain
+from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.folder import replace_files, require_replaceable
 from queryworth.sources import limits
 from queryworth.sources.countries import country
-from queryworth.sources.periods import traffic_by_period
 from queryworth.sources.services import bought, search_console
 from queryworth.sources.services.buying import Purchase, require_fitting
 from queryworth.sources.services.connection import Connection, Failure, Stop, without_http_logs
@@ -24,8 +26,6 @@ from queryworth.sources.services.holdings import Holdings
 from queryworth.sources.services.journal import open_journal
 from queryworth.sources.services.order import Device, Order, Service, default_language, distinct_keywords
 from queryworth.sources.services.result import Cost, Harvest, Pull, Quote
-from queryworth.sources.sites import registered_domain
-from queryworth.tables import Data
 from queryworth.text.urls import site_name
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 import queryworth as qw
 from queryworth.clicks.generic import seen_share
-from queryworth.tables import Source
+from queryworth.data.tables import Source
 
 POSITIONS = np.array([1, 2, 3, 5, 10, 20])
 

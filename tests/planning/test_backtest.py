@@ -7,9 +7,9 @@ from simulated_ranks import as_data, results_pages, site_rows
 import queryworth as qw
 from queryworth.cli.app import run
 from queryworth.clicks.generic import generic_rate
-from queryworth.planning import backtest as testing
-from queryworth.planning.backtest_result import OURS
-from queryworth.planning.backtest_scores import Attempt, Trial, scores, verdicts
+from queryworth.evaluation import backtest as testing
+from queryworth.evaluation.result import OURS
+from queryworth.evaluation.scores import Attempt, Trial, scores, verdicts
 
 
 def traffic(keywords=300, share=0.3, spread=0.6):

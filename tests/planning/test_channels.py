@@ -7,7 +7,7 @@ import pytest
 from planning.shops import MARCH, SITE, keyword, plan, table, traffic
 
 import queryworth as qw
-from queryworth.tables import Source
+from queryworth.data.tables import Source
 
 VALUES = {"conversion_rate": 0.02, "conversion_value": 100}
 

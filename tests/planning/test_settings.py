@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 import queryworth as qw
-from queryworth.planning.settings import checked, settings_text
+from queryworth.settings import checked, settings_text
 
 
 @pytest.mark.parametrize(

@@ -62,11 +62,11 @@ def test_both_methods_beat_the_base_rate(either_model, trained, unseen):
 
 
 def test_work_never_hurts_and_no_work_is_exactly_nothing(either_model, unseen):
-    outlook = either_model.outlook(as_data(unseen.head(200)))
-    before = outlook.cumulative()
-    assert np.array_equal(outlook.cumulative(qw.Work()), before)
+    forecast = either_model.forecast(as_data(unseen.head(200)).rankings, as_data(unseen.head(200)))
+    before = forecast.cumulative()
+    assert np.array_equal(forecast.cumulative(qw.Work()), before)
     for work in (qw.Work(retitle=True), qw.Work(page_authority=10), qw.Work(new_page=True)):
-        after = outlook.cumulative(work)
+        after = forecast.cumulative(work)
         assert after.shape == (200, len(CUTS))
         assert (after >= before).all()
         assert (after > before).any()
@@ -76,7 +76,7 @@ def test_work_never_hurts_and_no_work_is_exactly_nothing(either_model, unseen):
 
 
 def test_the_worth_of_links_is_recovered(site_model, unseen):
-    lift = site_model.outlook(as_data(unseen)).lift(qw.Work(page_authority=10))
+    lift = site_model.forecast(as_data(unseen).rankings, as_data(unseen)).lift(qw.Work(page_authority=10))
     assert np.log(lift) == pytest.approx(0.2, abs=0.05)
 
 

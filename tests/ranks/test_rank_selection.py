@@ -21,14 +21,14 @@ def unseen():
 def test_a_list_of_only_what_ranks_gives_chances_given_that_and_the_whole_worth_of_links(everything, unseen):
     listed = everything.filter(pl.col("position") <= 20)
     model = qw.fit_ranks(as_data(listed))
-    outlook = model.outlook(as_data(unseen))
+    forecast = model.forecast(as_data(unseen).rankings, as_data(unseen))
     assert model.depth == 20
-    assert np.abs(outlook.predict()["p_top10"].to_numpy() - true_chance(unseen, 10, depth=20)).mean() < 0.07
+    assert np.abs(forecast.predict()["p_top10"].to_numpy() - true_chance(unseen, 10, depth=20)).mean() < 0.07
     # The listed pages with few links are the lucky ones, so a plain regression finds about half the slope.
     terms = np.column_stack([listed.select("page_authority", "matched", "difficulty"), np.ones(listed.height)])
     plain = -np.linalg.lstsq(terms, listed["position"].log().to_numpy())[0][0]
     assert plain < 0.012
-    assert np.log(outlook.lift(qw.Work(page_authority=1))) == pytest.approx(0.02, abs=0.004)
+    assert np.log(forecast.lift(qw.Work(page_authority=1))) == pytest.approx(0.02, abs=0.004)
 
 
 def test_a_top_ten_list_beside_a_deep_one_does_not_raise_the_odds_of_the_top_ten(everything, unseen):

@@ -8,8 +8,8 @@ from services.servers import LAST_DAY
 
 import queryworth as qw
 from queryworth.cli.app import run
+from queryworth.data.periods import traffic_by_period
 from queryworth.demo.site import write_site
-from queryworth.sources.periods import traffic_by_period
 
 SOCKS = ["pull", "results", "--keyword", "socks", "--keyword", "yarn", "--market", "us"]
 

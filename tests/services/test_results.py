@@ -12,9 +12,9 @@ import pytest
 from services.servers import API_KEY, HANG_UP, LOGIN, PASSWORD, SITE, envelope, task
 
 import queryworth as qw
+from queryworth.data.listings import site_rankings
 from queryworth.sources.services.connection import require_private
 from queryworth.sources.services.journal import open_journal
-from queryworth.sources.sites import site_rankings
 
 MANY = [f"yarn {number}" for number in range(24)]
 

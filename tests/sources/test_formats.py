@@ -10,9 +10,9 @@ import xlsxwriter
 from sources import made_up
 
 import queryworth as qw
-from queryworth.sources.periods import traffic_by_period
-from queryworth.sources.sites import site_rankings
-from queryworth.tables import SCHEMAS, conform
+from queryworth.data.listings import site_rankings
+from queryworth.data.periods import traffic_by_period
+from queryworth.data.tables import SCHEMAS, conform
 
 
 def values(frame, *columns):

@@ -8,10 +8,11 @@ import pytest
 from sources import made_up
 
 import queryworth as qw
-from queryworth.sources.periods import traffic_by_period
-from queryworth.sources.sites import choose_site, site_rankings
+from queryworth.data.listings import site_rankings
+from queryworth.data.periods import traffic_by_period
+from queryworth.data.sites import choose_site
+from queryworth.data.tables import SCHEMAS
 from queryworth.sources.stack import first_with_key
-from queryworth.tables import SCHEMAS
 
 DAILY = "keyword,date,clicks,impressions,position\n"
 DATED = "keyword,start,end,clicks,impressions\n"

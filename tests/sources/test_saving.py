@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from sources import made_up
 
 import queryworth as qw
-from queryworth.sources.dates import days_named, parse_date, parse_span
+from queryworth.data.spans import days_named
+from queryworth.data.tables import SCHEMAS, normal_keyword, normal_keywords, tidy_text
+from queryworth.sources.dates import parse_date, parse_span
 from queryworth.sources.decoding import to_utf8
 from queryworth.sources.fields import header_key
-from queryworth.tables import SCHEMAS, normal_keyword, normal_keywords, tidy_text
 
 with_files = settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import queryworth as qw
-from queryworth.sources.periods import traffic_by_period
+from queryworth.data.periods import traffic_by_period
 
 
 def test_rows_keep_their_order_and_missing_columns_are_null():

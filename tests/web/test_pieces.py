@@ -13,9 +13,9 @@ from web import stubborn
 from web.serving import queries
 
 from queryworth.planning import edits
-from queryworth.planning.settings import Settings, descriptions
 from queryworth.progress import silent
 from queryworth.report.advice import LABELS
+from queryworth.settings import Settings, descriptions
 from queryworth.sources.preview import preview
 from queryworth.sources.usable import read_usable
 from queryworth.web.app import create_app

@@ -28,8 +28,8 @@ def backtest(
     out
         The folder to write to.
     """
-    from queryworth.planning import backtest as testing
-    from queryworth.planning.brand import with_brand
+    from queryworth.evaluation import backtest as testing
+    from queryworth.keywords.brand import with_brand
     from queryworth.report.backtest_files import show_backtest
     from queryworth.report.outputs import require_writable, write
     from queryworth.report.terminal import say

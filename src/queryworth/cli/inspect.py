@@ -16,9 +16,9 @@ def inspect(reading: Reading, *, table: str | None = None) -> None:
         Print this table as CSV instead: keywords, results, rankings, other_rankings, traffic, ads, pages, domains,
         totals or seasons.
     """
+    from queryworth.data.tables import require_table
     from queryworth.report.csv_text import csv_bytes
     from queryworth.report.inspection import show_inspection
-    from queryworth.tables import require_table
 
     if table is not None:
         require_table(table)

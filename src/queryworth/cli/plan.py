@@ -9,7 +9,7 @@ from queryworth.cli.working import working
 from queryworth.progress import stage
 
 if TYPE_CHECKING:
-    from queryworth.planning.settings import Settings
+    from queryworth.settings import Settings
 
 
 def plan(

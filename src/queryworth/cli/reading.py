@@ -10,7 +10,7 @@ from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from queryworth.tables import Data
+    from queryworth.data.tables import Data
 
 
 @Parameter(name="*")

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from queryworth.errors import InputError
 
 if TYPE_CHECKING:
-    from queryworth.planning.settings import Settings
+    from queryworth.settings import Settings
 
 SETTINGS_FILE = Path("queryworth.toml")
 
 
 def settings(file: Path = SETTINGS_FILE, /) -> None:
     """Write a settings file that explains every choice and assumption, to edit and keep across runs."""
-    from queryworth.planning.settings import Settings, settings_text
     from queryworth.report.terminal import say
+    from queryworth.settings import Settings, settings_text
 
     try:
         with file.open("x", encoding="utf-8") as opened:
@@ -26,8 +26,8 @@ def settings(file: Path = SETTINGS_FILE, /) -> None:
 
 def chosen_settings(file: Path | None, brand: list[str] | None, **options: object) -> "Settings":
     """Those of the file named, or else of this folder's. Options override them, and brand terms add to them."""
-    from queryworth.planning.settings import Settings, overridden, read_settings
     from queryworth.report.terminal import say
+    from queryworth.settings import Settings, overridden, read_settings
 
     kept = Settings()
     if file or SETTINGS_FILE.exists():

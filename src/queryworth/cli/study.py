@@ -50,11 +50,11 @@ def study(
     out
         The folder to write to.
     """
-    from queryworth.planning.brand import with_brand
+    from queryworth.keywords.brand import with_brand
     from queryworth.report.outputs import require_writable, write
     from queryworth.report.study_terminal import show_study
     from queryworth.report.terminal import say
-    from queryworth.study.fitting import fit_study
+    from queryworth.studying import fit_study
 
     require_writable(out, "study")
     with working() as progress:

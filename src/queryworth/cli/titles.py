@@ -49,7 +49,7 @@ def titles(
     out
         The folder to write to.
     """
-    from queryworth.planning.titles import compare_titles
+    from queryworth.briefs.titles import compare_titles
     from queryworth.report.outputs import require_writable, write
     from queryworth.report.terminal import say
     from queryworth.report.titles_files import show_titles

@@ -11,8 +11,9 @@ from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
 from queryworth.clicks.likelihood import click_quantile, mean_rate
 from queryworth.clicks.population import Population
+from queryworth.data.tables import conform, normal_keywords
 from queryworth.errors import InputError
-from queryworth.tables import as_frame, conform, normal_keywords
+from queryworth.frames import as_frame
 
 _SHOWN_POSITIONS = (1, 2, 3, 5, 10, 20, 30)
 

@@ -6,7 +6,7 @@ import polars as pl
 from queryworth.checks import Basis, Check
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.population import Population
-from queryworth.plurals import counted
+from queryworth.prose import counted
 
 # Keywords near the top, clicked this much better in log odds, and bringing this share of clicks, look like a brand.
 _BRAND_POSITION, _BRAND_EFFECT, _BRAND_SHARE = 3.5, 1.0, 0.25

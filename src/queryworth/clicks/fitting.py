@@ -14,8 +14,8 @@ from queryworth.clicks.linear import fit_line
 from queryworth.clicks.own import own_log_odds
 from queryworth.clicks.population import Population, fit_population, generic_population
 from queryworth.clicks.traffic import as_cut, by_keyword, usable
+from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
-from queryworth.tables import Data, require_data
 
 # Stated, in log odds: how much better brand searches click until the data says, and a rate's drift between periods.
 _BRAND_LIFT, _DRIFT = 1.0, 0.25
@@ -36,22 +36,28 @@ def fit_click_curve(
     require_data(data, "fit_click_curve")
     if method not in ("auto", "paper"):
         raise InputError(f'There is no click curve method {method!r}. Use "auto" or "paper".')
-    traffic = usable(data.traffic)
+    cut = data.traffic_is_cut if top_rows_only is None else top_rows_only
+    return fit_curve(data.traffic, data.keywords.filter("brand")["keyword"], cut=cut, method=method)
+
+
+def fit_curve(
+    rows: pl.DataFrame, brand: pl.Series | None = None, *, cut: bool = False, method: Literal["auto", "paper"] = "auto"
+) -> ClickCurve:
+    """From `rows` of the traffic table. The `brand` keywords are fitted apart."""
+    traffic = usable(rows)
     keywords = by_keyword(traffic)
     if method == "paper":
         line = fit_line(keywords)
-        checks = findings.line(line, bool(top_rows_only))
+        checks = findings.line(line, cut)
         return ClickCurve(method, "fitted", checks, _bands(keywords), pl.DataFrame(schema=_SEEN), line, line)
-    if top_rows_only is None:
-        top_rows_only = data.traffic_is_cut
-    cut = top_rows_only and not traffic.is_empty()
+    cut = cut and not traffic.is_empty()
     lessons = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
-    brand_keywords = data.keywords.filter("brand")["keyword"].drop_nulls().unique().sort()
+    brand_keywords = (pl.Series(dtype=pl.String) if brand is None else brand).drop_nulls().unique().sort()
     is_brand = pl.col("keyword").is_in(brand_keywords.implode())
 
     others, other_records = _fit_group(lessons.filter(~is_brand), keywords.filter(~is_brand), generic_population())
     believed = replace(generic_population(), curve=others.curve + _BRAND_LIFT)
-    brand, brand_records = _fit_group(lessons.filter(is_brand), keywords.filter(is_brand), believed)
+    branded, brand_records = _fit_group(lessons.filter(is_brand), keywords.filter(is_brand), believed)
     records = pl.concat([other_records.with_columns(brand=False), brand_records.with_columns(brand=True)])
     records = records.with_columns(effect=pl.col("log_odds") - others.at(records["position"].to_numpy()))
 
@@ -64,10 +70,10 @@ def fit_click_curve(
         *findings.cut_export(cut),
         *findings.brand(records),
         *findings.unclicked(records),
-        *findings.unusable(data.traffic.filter(pl.col("impressions").ne_missing(0)).height - traffic.height),
+        *findings.unusable(rows.filter(pl.col("impressions").ne_missing(0)).height - traffic.height),
     )
     observed = _bands(other_records.filter(~pl.col("unclicked")))
-    return ClickCurve(method, basis, checks, observed, records.select(*_SEEN), others, brand, tuple(brand_keywords))
+    return ClickCurve(method, basis, checks, observed, records.select(*_SEEN), others, branded, tuple(brand_keywords))
 
 
 def _fit_group(lessons: pl.DataFrame, keywords: pl.DataFrame, believed: Population) -> tuple[Population, pl.DataFrame]:

@@ -2,7 +2,7 @@
 
 from queryworth.demo.site import BRAND_TERMS, site_files
 from queryworth.demo.site_market import DOMAIN
-from queryworth.planning.settings import Settings
+from queryworth.settings import Settings
 
 
 def demo_inputs(seed: int = 0) -> tuple[dict[str, bytes], Settings]:

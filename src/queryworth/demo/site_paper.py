@@ -9,10 +9,10 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 
+from queryworth.data.spans import DAYS_IN_MONTH
 from queryworth.demo.site_catalogue import AUTHORITY
 from queryworth.demo.site_market import DOMAIN, Market
 from queryworth.demo.site_traffic import DAYS, LAST_DAY
-from queryworth.sources.dates import DAYS_IN_MONTH
 from queryworth.text.relevance import relevance
 from queryworth.text.tokens import specificity
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Floats
-from queryworth.sources.dates import DAYS_IN_MONTH
+from queryworth.data.spans import DAYS_IN_MONTH
 
 LAST_DAY, DAYS = date(2026, 5, 31), 28
 PERIODS = {"Last 28 days": LAST_DAY, "Previous 28 days": LAST_DAY - timedelta(DAYS)}

@@ -7,10 +7,10 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
-from queryworth.planning.gain import Prospects, assumed_factors, typical_clicks
-from queryworth.planning.settings import Settings
-from queryworth.planning.wording import YEAR, is_home
-from queryworth.ranks.outlook import TOPS
+from queryworth.gains.simulation import Prospects, assumed_factors, typical_clicks
+from queryworth.keywords.wording import YEAR, is_home
+from queryworth.ranks.forecast import TOPS
+from queryworth.settings import Settings
 
 CREATE, IMPROVE, RETITLE, MERGE, KEEP = ACTIONS = ("create", "improve", "retitle", "merge", "keep")
 
@@ -20,12 +20,6 @@ _WORTH_WORK = 0.03
 _TITLE_SUFFICES = 0.5
 _ENTRY_POSITION = 10.0
 _CAN_CLIMB = (pl.col("position_now") >= 1.5).fill_null(True) & ~pl.col("unplaced")
-
-
-def entering() -> pl.Expr:
-    """Whether the keyword's page has yet to rank for it."""
-    elsewhere = pl.col("url").is_not_null() & pl.col("page_url").ne_missing(pl.col("url"))
-    return pl.col("group").is_not_null() & (pl.col("position_now").is_null() | elsewhere) & ~pl.col("unplaced")
 
 
 def choose_work(

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from queryworth.planning.eligibility import BRAND, EXCLUDED
-from queryworth.planning.settings import Settings
-from queryworth.tables import Data
+from queryworth.data.tables import Data
+from queryworth.keywords.eligibility import BRAND, EXCLUDED
+from queryworth.settings import Settings
 
 if TYPE_CHECKING:
     from queryworth.segments.result import SegmentFit

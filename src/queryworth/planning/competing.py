@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from queryworth.planning.wording import is_home
-from queryworth.sources.periods import added_up
+from queryworth.data.periods import added_up
+from queryworth.keywords.wording import is_home
 
 # Search Console lists any page that was ever shown. Below this share of a keyword's impressions it is no contender.
 _LEAST_SHARE = 0.2

@@ -6,7 +6,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from queryworth.errors import InputError
-from queryworth.planning.settings import Settings
+from queryworth.settings import Settings
 
 
 def undone(settings: Settings, keywords: Sequence[str]) -> Settings:

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from queryworth.checks import Check
+from queryworth.data.periods import Traffic
+from queryworth.data.tables import Data
+from queryworth.gains.prospects import FEATURE_LOSSES
+from queryworth.keywords.demand import Unit
+from queryworth.keywords.wording import like_any
 from queryworth.planning.actions import ACTIONS, CREATE, KEEP
 from queryworth.planning.channels import Money
-from queryworth.planning.demand import Unit
-from queryworth.planning.prospects import FEATURE_LOSSES
-from queryworth.planning.settings import Settings, descriptions
-from queryworth.planning.wording import like_any
 from queryworth.ranks.model import RankModel
-from queryworth.sources.periods import Traffic
-from queryworth.tables import Data
+from queryworth.settings import Settings, descriptions
 
 if TYPE_CHECKING:
     from queryworth.segments.result import SegmentFit

@@ -7,13 +7,13 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Basis
+from queryworth.frames import known_sum
+from queryworth.gains.simulation import RANGE
+from queryworth.keywords.wording import is_home
 from queryworth.planning.actions import ACTIONS, CREATE, KEEP
-from queryworth.planning.gain import RANGE
 from queryworth.planning.reasons import reason
 from queryworth.planning.selection import choose
-from queryworth.planning.settings import Settings
-from queryworth.planning.wording import is_home
-from queryworth.sources.periods import known_sum
+from queryworth.settings import Settings
 from queryworth.text.tokens import terms
 
 # A page's row lists its largest keywords; the keyword table has them all.

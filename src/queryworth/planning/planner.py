@@ -8,27 +8,28 @@ import polars as pl
 from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.fitting import fit_click_curve
+from queryworth.data.periods import traffic_by_period
+from queryworth.data.sites import choose_site
+from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
+from queryworth.evaluation.backtest import backtest
+from queryworth.frames import known_sum
+from queryworth.gains.prospects import Assessment, assess
+from queryworth.gains.simulation import DRAWS, simulate, total_range
+from queryworth.keywords.candidates import gather_candidates
+from queryworth.keywords.demand import choose_unit
+from queryworth.keywords.eligibility import VARIANT
 from queryworth.planning import views
 from queryworth.planning.actions import KEEP, choose_work
-from queryworth.planning.backtest import backtest
-from queryworth.planning.candidates import gather_candidates
 from queryworth.planning.channels import choose_money, with_channels
 from queryworth.planning.competing import competing, merges
-from queryworth.planning.demand import choose_unit
-from queryworth.planning.eligibility import VARIANT
 from queryworth.planning.findings import assumptions, next_file, plan_checks, segment_checks
-from queryworth.planning.gain import DRAWS, simulate, total_range
 from queryworth.planning.pages import mostly, page_names, page_table
-from queryworth.planning.prospects import Assessment, assess
 from queryworth.planning.result import Curve, Plan, Total, Views
-from queryworth.planning.settings import Settings, checked
 from queryworth.planning.timeline import monthly_path
 from queryworth.progress import Progress, silent
 from queryworth.ranks.fitting import fit_ranks
-from queryworth.sources.periods import known_sum, traffic_by_period
-from queryworth.sources.sites import choose_site
-from queryworth.tables import Data, require_data
+from queryworth.settings import Settings, checked
 
 if TYPE_CHECKING:
     from queryworth.segments.result import SegmentFit
@@ -129,7 +130,7 @@ def _forecast(
     """Each keyword's work and its outcome, and each page's draws by its `number`."""
     rows, prospects = choose_work(assessment.rows, assessment.prospects, curve, settings)
     rows = rows.with_columns(number=pl.col("group").rank("dense").fill_null(0).cast(pl.Int64), page=page_names())
-    gains = simulate(prospects, rows["number"].to_numpy(), curve, assessment.outlook.lift_spread, settings)
+    gains = simulate(prospects, rows["number"].to_numpy(), curve, assessment.forecast.lift_spread, settings)
     figures = {
         "clicks_now": gains.clicks_now,
         "gain": gains.mean,

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from queryworth.data.periods import traffic_by_period
+from queryworth.data.sites import choose_site
+from queryworth.data.tables import Data
 from queryworth.errors import InputError
-from queryworth.planning.candidates import gather_candidates
-from queryworth.planning.demand import Unit, choose_unit
-from queryworth.planning.settings import Settings
-from queryworth.sources.periods import traffic_by_period
-from queryworth.sources.sites import choose_site
-from queryworth.tables import Data
+from queryworth.keywords.candidates import gather_candidates
+from queryworth.keywords.demand import Unit, choose_unit
+from queryworth.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from queryworth.planning.actions import CREATE, KEEP, MERGE, RETITLE
-from queryworth.plurals import counted
+from queryworth.prose import counted
 
 Page = dict[str, Any]
 

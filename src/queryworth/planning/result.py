@@ -7,11 +7,11 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
-from queryworth.planning.backtest_result import Backtest
+from queryworth.data.tables import Source
+from queryworth.evaluation.result import Backtest
+from queryworth.keywords.demand import Unit
 from queryworth.planning.channels import Money
-from queryworth.planning.demand import Unit
-from queryworth.planning.settings import Settings
-from queryworth.tables import Source
+from queryworth.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,16 @@ from scipy.special import ndtri
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
+from queryworth.data.periods import Period, traffic_by_period
+from queryworth.data.spans import DAYS_IN_MONTH
+from queryworth.data.tables import Data
 from queryworth.errors import InputError
+from queryworth.frames import known_sum
+from queryworth.gains.simulation import RANGE
+from queryworth.keywords.grouping import known_urls
 from queryworth.planning.actions import CREATE
-from queryworth.planning.demand import DAYS_IN_MONTH
-from queryworth.planning.gain import RANGE
-from queryworth.planning.grouping import known_urls
 from queryworth.planning.result import Plan
 from queryworth.planning.timeline import ramp
-from queryworth.sources.periods import Period, known_sum, traffic_by_period
-from queryworth.tables import Data
 
 _BEFORE, _ACTUAL, _WORKED = pl.col("clicks_before"), pl.col("clicks_actual"), pl.col("worked")
 # Fewer clicks than this on the other pages cannot show the site's trend.

@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Floats
+from queryworth.data.tables import Data
+from queryworth.frames import known_sum
+from queryworth.gains.simulation import total_range
+from queryworth.keywords.demand import Unit
 from queryworth.planning.actions import CREATE
-from queryworth.planning.demand import Unit
-from queryworth.planning.gain import total_range
-from queryworth.planning.settings import Settings
-from queryworth.sources.periods import known_sum
-from queryworth.tables import Data
+from queryworth.settings import Settings
 
 _LEAST_MONTHS, _MOST_MONTHS = 12, 36
 _CALENDAR = [str(month) for month in range(1, 13)]

@@ -5,9 +5,9 @@ import polars as pl
 
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import generic_rate
+from queryworth.keywords.demand import Unit
+from queryworth.keywords.eligibility import BRAND, EXCLUDED, VARIANT
 from queryworth.planning.channels import ADS_RECORD, BREAK_EVEN
-from queryworth.planning.demand import Unit
-from queryworth.planning.eligibility import BRAND, EXCLUDED, VARIANT
 
 _POSITION, _WANTED = pl.col("position_now"), pl.col("set_aside").is_null()
 # In standard deviations of a count: smaller differences are chance.

@@ -10,19 +10,18 @@ import polars as pl
 from scipy.special import expit, logit
 
 from queryworth.arrays import Floats
+from queryworth.data.tables import AUTHORITIES, Data
 from queryworth.ranks import prior
 from queryworth.ranks.experts import Expert, base_rate, even_chances, fit_expert
 from queryworth.ranks.features import RESULT_FEATURES, SITE_FEATURES, Describer
+from queryworth.ranks.forecast import RankForecast, forecast_of
 from queryworth.ranks.levers import Slope, fit_slopes
 from queryworth.ranks.matching import Matcher, fit_matcher
 from queryworth.ranks.neighbours import Neighbours, fit_neighbours
-from queryworth.ranks.outlook import Outlook, outlook_of
 from queryworth.ranks.pages import page_group, ranked_pages, result_pages, sample_results, site_pages, with_details
 from queryworth.ranks.positions import CUTS, DEEPEST, chance_within, with_surprises, within_depth
 from queryworth.ranks.records import fit_records
 from queryworth.ranks.standards import Standards, fit_standards
-from queryworth.study.focal import AUTHORITIES
-from queryworth.tables import Data
 
 # More rows than these add time and no accuracy.
 _MOST_RECORDED, _MOST_RESULTS, _MOST_RANKINGS = 300_000, 36_000, 10_000
@@ -94,14 +93,14 @@ class DefaultForecaster:
         table = self.rankings or self.results
         return table.depth if table else DEEPEST
 
-    def outlook(self, candidates: Data) -> Outlook:
+    def forecast(self, candidates: Data) -> RankForecast:
         """Forecasts for the rows of `candidates.rankings`."""
         pages = self.standards.describe(self.describer.among_other_sites(site_pages(candidates), candidates))
         rows = pages.with_columns(page_authority=pl.coalesce("page_authority", "usual_authority"))
         chances, depth = self._chances(rows)
         slopes = {f"{lever}_slope": pl.lit(slope.estimate) for lever, slope in self.slopes.items()}
         doubt = np.mean([self.slopes[lever].log_spread for lever in ("title", "page_authority")])
-        return outlook_of(pages.with_columns(**slopes, depth=depth), chances, float(doubt))
+        return forecast_of(pages.with_columns(**slopes, depth=depth), chances, float(doubt))
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
         """Titles' scores, on the scale that the model learned on."""
@@ -137,13 +136,14 @@ class DefaultForecaster:
         return rows.select(advantage).to_series().to_numpy()
 
 
-def fit_default(data: Data, rng: np.random.Generator) -> DefaultForecaster:
+def fit_default(data: Data, rng: np.random.Generator, titles: pl.DataFrame) -> DefaultForecaster:
     """Learn from whichever of the rankings and the results pages there are."""
     ranked = ranked_pages(data)
     recorded = result_pages(sample_results(data.results, _MOST_RECORDED, rng))
     learned = sample_results(recorded, _MOST_RESULTS, rng)
     texts = [ranked, with_details(learned, data)]
-    matcher = fit_matcher(texts if ranked.height + learned.height else [data.rankings, data.keywords, data.traffic])
+    unranked = [data.rankings, titles, data.keywords, data.traffic]
+    matcher = fit_matcher(texts if ranked.height + learned.height else unranked)
     describer = Describer(matcher, fit_records(recorded), stride=data.results.height // _MOST_RIVALS + 1)
     rankings = results = site_rows = result_rows = None
     if recorded.height:

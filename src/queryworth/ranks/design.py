@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Floats
+from queryworth.data.tables import AUTHORITIES
 from queryworth.ranks.features import MERITS
-from queryworth.study.focal import AUTHORITIES
 
 _FEWEST_KNOWN = 8
 # Nothing is extrapolated: a value is held between these quantiles of what was learned from.

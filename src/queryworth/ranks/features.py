@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from queryworth.data.tables import AUTHORITIES, Data
 from queryworth.ranks.matching import MATCHES, SHAPES, Matcher
 from queryworth.ranks.neighbours import NEIGHBOURS
 from queryworth.ranks.pages import result_pages, with_details, with_keyword_facts
@@ -18,8 +19,6 @@ from queryworth.ranks.rivals import (
     with_likenesses,
     with_rival_means,
 )
-from queryworth.study.focal import AUTHORITIES
-from queryworth.tables import Data
 from queryworth.text.blend import COMPONENTS
 
 _KEYWORD = ("words", "letters", "has_number", "log_volume", "log_cpc", "difficulty")

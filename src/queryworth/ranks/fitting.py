@@ -3,12 +3,13 @@
 from typing import get_args
 
 import numpy as np
+import polars as pl
 
+from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.ranks.default import fit_default
 from queryworth.ranks.findings import default_checks
 from queryworth.ranks.model import Method, RankModel
-from queryworth.tables import Data, require_data
 
 
 def fit_ranks(data: Data, method: Method = "auto", seed: int = 0) -> RankModel:
@@ -20,11 +21,16 @@ def fit_ranks(data: Data, method: Method = "auto", seed: int = 0) -> RankModel:
     require_whole("seed", seed, 0)
     if method not in get_args(Method):
         raise InputError(f"There is no rank method {method!r}. Use 'auto' or 'paper'.")
+    return learn_ranks(data, method, seed)
+
+
+def learn_ranks(data: Data, method: Method, seed: int = 0, titles: pl.DataFrame | None = None) -> RankModel:
+    """With no positions to learn from, `titles` (keyword, title) that are to be scored show their own language."""
     if method == "paper":
         from queryworth.ranks.paper import fit_paper
 
         return fit_paper(data)
-    forecaster = fit_default(data, np.random.default_rng(seed))
+    forecaster = fit_default(data, np.random.default_rng(seed), pl.DataFrame() if titles is None else titles)
     return RankModel(
         method=method,
         basis="fitted" if forecaster.rankings or forecaster.results else "assumed",

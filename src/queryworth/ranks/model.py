@@ -7,10 +7,10 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
+from queryworth.data.tables import Data
 from queryworth.errors import InputError
-from queryworth.ranks.outlook import Outlook
+from queryworth.ranks.forecast import RankForecast
 from queryworth.ranks.work import NO_WORK, Work
-from queryworth.tables import Data
 
 Method = Literal["auto", "paper"]
 
@@ -18,11 +18,11 @@ Method = Literal["auto", "paper"]
 class Forecaster(Protocol):
     """What a method has learned."""
 
-    def outlook(self, candidates: Data) -> Outlook:
+    def forecast(self, candidates: Data) -> RankForecast:
         """Forecasts for the rows of `candidates.rankings`."""
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
-        """Titles' scores, on the scale of the outlook's."""
+        """Titles' scores, on the scale of the forecast's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,27 +41,30 @@ class RankModel:
     checks: tuple[Check, ...] = field(repr=False)
     forecaster: Forecaster = field(repr=False)
 
-    def outlook(self, candidates: Data) -> Outlook:
-        """Measure the candidates once, to ask several of the questions below."""
+    def forecast(self, pages: pl.DataFrame, data: Data) -> RankForecast:
+        """For `pages`, which have columns of the rankings table. Rivals and facts about keywords come from `data`."""
+        return self.forecaster.forecast(data.replace(rankings=pages))
+
+    def _forecast(self, candidates: Data) -> RankForecast:
         if not isinstance(candidates, Data):
             raise InputError("Candidates must be a Data, such as qw.Data(rankings=rows), with a row for each forecast.")
         if candidates.rankings["keyword"].has_nulls():
             row = candidates.rankings["keyword"].is_null().arg_true()[0]
             raise InputError(f"Row {row + 1} of the candidates' rankings has no keyword. Give it one, or drop the row.")
-        return self.forecaster.outlook(candidates)
+        return self.forecast(candidates.rankings, candidates)
 
     def predict(self, candidates: Data) -> pl.DataFrame:
         """expected_position, p_top3, p_top10 and p_top30, given that the page is within the `depth` column."""
-        return self.outlook(candidates).predict()
+        return self._forecast(candidates).predict()
 
     def cumulative(self, candidates: Data, work: Work = NO_WORK) -> Floats:
         """P(position <= cut) for each candidate and each of `positions.CUTS`, for a page in the top 100."""
-        return self.outlook(candidates).cumulative(work)
+        return self._forecast(candidates).cumulative(work)
 
     def explain(self, candidates: Data) -> pl.DataFrame:
         """Each page beside its rivals, and what holds it back."""
-        return self.outlook(candidates).explain()
+        return self._forecast(candidates).explain()
 
     def breadth(self, candidates: Data) -> pl.DataFrame:
         """Whether broad or specific keywords suit the site."""
-        return self.outlook(candidates).breadth()
+        return self._forecast(candidates).breadth()

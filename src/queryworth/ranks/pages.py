@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from queryworth.data.tables import Data, volume_middle
 from queryworth.ranks.positions import DEEPEST
 from queryworth.study.focal import listing, ranking_rows, with_pages
-from queryworth.tables import Data, volume_middle
 from queryworth.text.escapes import unescaped
 from queryworth.text.urls import host, page_key
 

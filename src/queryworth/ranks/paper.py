@@ -7,16 +7,16 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
+from queryworth.data.tables import Data
 from queryworth.ranks.findings import depth_checks
+from queryworth.ranks.forecast import RankForecast, forecast_of
 from queryworth.ranks.model import RankModel
-from queryworth.ranks.outlook import Outlook, outlook_of
 from queryworth.ranks.pages import with_keyword_facts
 from queryworth.ranks.positions import CUTS, DEEPEST, with_surprises
 from queryworth.ranks.prior import assumed_chances
 from queryworth.ranks.standards import Standards, fit_standards
 from queryworth.study.measures import DEEPEST as CENSORED_AT
 from queryworth.study.rank_equation import RankEquation, fit_rank_equation
-from queryworth.tables import Data
 
 # For each lever, its measure in the study and the step over which its marginal effect is taken.
 _STEPS = {
@@ -36,7 +36,7 @@ class PaperForecaster:
     standards: Standards
     depth: int
 
-    def outlook(self, candidates: Data) -> Outlook:
+    def forecast(self, candidates: Data) -> RankForecast:
         """Forecasts for the rows of `candidates.rankings`. Deeper than the censoring point, their shape is assumed."""
         measures = self.equation.measure(candidates)
         latent, last = self.equation.latent(measures), min(self.depth, CENSORED_AT)
@@ -47,7 +47,7 @@ class PaperForecaster:
         reached = assumed[:, [np.searchsorted(CUTS, last, side="right") - 1]]
         chances += (1 - chances) * np.maximum(assumed - reached, 0) / (1 - reached)
         slopes = {f"{lever}_slope": self._slope(measures, latent.mean(), *step) for lever, step in _STEPS.items()}
-        return outlook_of(pages.with_columns(**slopes), with_surprises(chances), _LIFT_SPREAD)
+        return forecast_of(pages.with_columns(**slopes), with_surprises(chances), _LIFT_SPREAD)
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
         """The paper's score."""

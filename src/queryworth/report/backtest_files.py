@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from queryworth.checks import Check
-from queryworth.planning.backtest_result import (
+from queryworth.evaluation.result import (
     AMONG_RIVALS,
     NEW_KEYWORDS,
     NEW_PAGES,

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from queryworth.plurals import counted
+from queryworth.data.periods import Period, Traffic, traffic_by_period
+from queryworth.data.tables import SCHEMAS, Data, Source
+from queryworth.prose import counted
 from queryworth.report.figures import number, percent, spelled
 from queryworth.report.terminal import say, show_table
-from queryworth.sources.periods import Period, Traffic, traffic_by_period
-from queryworth.tables import SCHEMAS, Data, Source
 
 
 def show_inspection(data: Data) -> None:

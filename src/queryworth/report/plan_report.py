@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from queryworth.planning.eligibility import REASONS
+from queryworth.keywords.eligibility import REASONS
 from queryworth.planning.result import Plan
 from queryworth.report import backtest_files, figures, plan_charts, plan_summary, plan_tables
 from queryworth.report.html import render

@@ -2,7 +2,7 @@
 
 from queryworth.planning.actions import ACTIONS, KEEP
 from queryworth.planning.result import Plan
-from queryworth.plurals import counted
+from queryworth.prose import counted
 from queryworth.report.figures import number
 
 BASES = {

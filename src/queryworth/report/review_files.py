@@ -3,7 +3,7 @@
 import polars as pl
 
 from queryworth.planning.review import Review
-from queryworth.plurals import counted
+from queryworth.prose import counted
 from queryworth.report.charts import ACCENT, CONTRAST, QUIET, ROW_HEIGHT, amount, category, colours, layer, svg
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.figures import UNKNOWN, Spelling, fixed, number, percent, spelled

@@ -1,6 +1,6 @@
 """A segment fit's main tables, in the terminal."""
 
-from queryworth.plurals import counted
+from queryworth.prose import counted
 from queryworth.report import segments_tables as tables
 from queryworth.report.terminal import say, show_checks, show_table
 from queryworth.segments.result import SegmentFit

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from queryworth.planning.titles import TitleComparison
+from queryworth.briefs.titles import TitleComparison
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.figures import Spelling, Table, fixed, percent, spelled
 from queryworth.report.html import render

@@ -6,10 +6,12 @@ from typing import Any, NoReturn
 
 import polars as pl
 
+from queryworth.data.tables import Data, normal_keywords
 from queryworth.errors import InputError
+from queryworth.frames import as_frame
+from queryworth.prose import shown
 from queryworth.segments.log.values import understood
-from queryworth.sources.fields import FLAGS, shown
-from queryworth.tables import Data, as_frame, normal_keywords
+from queryworth.sources.fields import FLAGS
 from queryworth.text.tokens import UNSPACED, specificity, words
 
 _UNSPACED = f"[{UNSPACED}]"

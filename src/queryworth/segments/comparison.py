@@ -10,8 +10,8 @@ from scipy.special import logsumexp
 from queryworth.arrays import Floats
 from queryworth.checks import Check
 from queryworth.errors import InputError
-from queryworth.plurals import counted
 from queryworth.progress import Progress, silent, stage
+from queryworth.prose import counted
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.draws import diagnose
 from queryworth.segments.evidence import MOST_SEGMENTS, Evidence

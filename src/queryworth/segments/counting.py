@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from queryworth.checks import Check
+from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
+from queryworth.prose import shown
 from queryworth.segments.characteristics import characterise
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.evidence import MOST_CLICKS
@@ -24,8 +26,7 @@ from queryworth.segments.log.request import Request, require_columns_seen
 from queryworth.segments.log.searches import Log, create_log
 from queryworth.segments.log.summing import summed_cells
 from queryworth.segments.settings import require_choice
-from queryworth.sources.fields import FLAGS, shown
-from queryworth.tables import normal_keywords
+from queryworth.sources.fields import FLAGS
 
 Order = Literal["keywords_first", "users_first"]
 

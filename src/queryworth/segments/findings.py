@@ -3,7 +3,7 @@
 import polars as pl
 
 from queryworth.checks import Check
-from queryworth.plurals import counted
+from queryworth.prose import counted
 from queryworth.segments.settings import Sampling, Specification
 
 CLOSE_ENOUGH = 0.015

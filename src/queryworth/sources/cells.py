@@ -6,14 +6,16 @@ from typing import cast
 
 import polars as pl
 
+from queryworth.data.spans import EARLIER
+from queryworth.data.tables import out_of_range
 from queryworth.errors import InputError
+from queryworth.prose import shown
 from queryworth.sources import limits
-from queryworth.sources.dates import EARLIER, parse_date, parse_dates, parse_span
-from queryworth.sources.fields import COUNTS, DATES, DECIMALS, LABEL_MARK, field_of, shown
+from queryworth.sources.dates import parse_date, parse_dates, parse_span
+from queryworth.sources.fields import COUNTS, DATES, DECIMALS, LABEL_MARK, field_of
 from queryworth.sources.numbers import parse_numbers
 from queryworth.sources.part import Part
 from queryworth.sources.texts import parse_texts
-from queryworth.tables import out_of_range
 
 # What a row is about is the first of these that the file has.
 _KEYS = {"keyword": "no keyword", "url": "no URL", "domain": "no domain", "date": "no date"}

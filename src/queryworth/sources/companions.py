@@ -7,11 +7,13 @@ from pathlib import PurePath
 
 import polars as pl
 
+from queryworth.data.periods import exceeds_site
+from queryworth.data.spans import days_in, days_named
+from queryworth.prose import shown
 from queryworth.sources.countries import is_country, market_code
-from queryworth.sources.dates import days_named, parse_span
-from queryworth.sources.fields import header_key, shown
+from queryworth.sources.dates import parse_span
+from queryworth.sources.fields import header_key
 from queryworth.sources.part import Part
-from queryworth.sources.periods import exceeds_site
 from queryworth.sources.vendors.search_console import DATES, FILTERS
 
 _FILTERS = {
@@ -104,7 +106,7 @@ def _apply_filters(part: Part, filters: Part) -> None:
 
 def _apply_dates(part: Part, days: Part) -> None:
     span: tuple[date, date] = days.rows.select(start=pl.col("date").min(), end=pl.col("date").max()).row(0)
-    rows, length = part.rows, (span[1] - span[0]).days + 1
+    rows, length = part.rows, days_in(*span)
     named = None
     if part.has("period") and rows.height:
         rows = rows.filter(pl.col("period").eq_missing(pl.col("period").first()))

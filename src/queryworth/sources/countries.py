@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import header_key, shown
+from queryworth.prose import shown
+from queryworth.sources.fields import header_key
 from queryworth.sources.numbers import UNKNOWN
 
 # Google numbers a country with this plus its ISO 3166 number, which is under 1,000.

@@ -1,31 +1,25 @@
 """Dates, ranges of dates and periods' names, as vendors and spreadsheets write them."""
 
 import re
-import unicodedata
 from datetime import date, timedelta
 
 import polars as pl
 
+from queryworth.data.spans import plain_text
 from queryworth.sources import limits
 from queryworth.sources.numbers import UNKNOWN
 from queryworth.sources.part import Part
 
-DAYS_IN_MONTH = 365.25 / 12
-# In the name of the earlier of two compared periods.
-EARLIER = r"(?i)previous|prior|before|last year|vorherig|vorjahr|vorig|précédent|anterior|前|上一"
-
 # How each month's name begins in English, German, French, Spanish and Dutch, without accents.
 _MONTHS = ["jan|ene", "feb|fev", "mar|maa|mrt|mrz", "apr|avr|abr", "may|mai|mei", "jun|juin"]
 _MONTHS += ["jul|juil", "aug|aou|ago", "sep", "oct|okt", "nov", "dec|dez|dic"]
-_UNITS = {"day|tag|jour|dia|dag|天|日": 1, "week|woche|semaine|semana|weken": 7}
-_UNITS_OF_MONTHS = "month|monat|mois|mes|maand|个月|か月|ヶ月"
 _TIME = r"(?i)[T\s,]+\d{1,2}:\d{2}.*$"
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 def parse_date(text: str, day_first: bool) -> date | None:
     """A day, or the first day of a month. `day_first` matters only to a date like 01/02/2024."""
-    plain = _plain(text[:60])
+    plain = plain_text(text[:60])
     if serial := re.fullmatch(r"([3-6]\d{4})(?:\.\d+)?", plain):
         return _SPREADSHEET_EPOCH + timedelta(int(serial[1]))
     if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?", plain):
@@ -62,14 +56,6 @@ def parse_span(text: str) -> tuple[date, date] | None:
     return spans.pop() if len(spans) == 1 else None
 
 
-def days_named(label: str) -> int | None:
-    """The length of a period such as "Last 28 days" or "Letzte 3 Monate"."""
-    for units, days in {_UNITS_OF_MONTHS: DAYS_IN_MONTH, **_UNITS}.items():
-        if found := re.search(rf"(?<!\d)([1-9]\d{{0,2}}) ?(?:derniers? |dernieres? )?(?:{units})", _plain(label)):
-            return None if re.search(r"\d{4}", label) else round(int(found[1]) * days)
-    return None
-
-
 def parse_dates(part: Part, names: list[str]) -> None:
     """Turn these columns into dates. One order of day and month must suit them all."""
     if not names:
@@ -97,7 +83,3 @@ def parse_dates(part: Part, names: list[str]) -> None:
         refuse(doubtful, "could have the day or the month first")
     parsed = pl.Series([best.get(day) for day in days], dtype=pl.Date)
     part.rows = part.rows.with_columns(pl.col(names).replace_strict(cells, parsed, default=None, return_dtype=pl.Date))
-
-
-def _plain(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).lower().strip()

@@ -2,11 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
 from functools import lru_cache
-from itertools import islice
 
-from queryworth.tables import SCHEMAS
+from queryworth.data.tables import SCHEMAS
 
 COUNTS = {"volume", "volume_low", "volume_high", "clicks", "impressions", "depth", "searches", "status_code"}
 COUNTS |= {"organic_clicks", "organic_impressions", "position_sum"}
@@ -19,7 +17,6 @@ FLAGS = ("retailer", "brand")
 # What `columns=` may map a header to.
 MEANINGS = (*dict.fromkeys(name for schema in SCHEMAS.values() for name in schema), "market", "currency")
 IGNORE = "ignore"
-_MOST_LISTED = 12
 
 # Between a field and its label, in the name of a column that is one of several: "position\texample.com".
 LABEL_MARK = "\t"
@@ -34,15 +31,3 @@ def header_key(header: str) -> str:
     """Equal for headers that differ only in case, accents, spacing, punctuation or a sort order."""
     letters = unicodedata.normalize("NFKD", header).casefold()
     return re.sub(r"\((?:desc|asc)\)|[\W_]", "", letters)
-
-
-def shown(text: object, length: int = 40) -> str:
-    """A user's cell or header, short and safe enough for a message."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in str(text)[: length + 1])
-    return printable if len(printable) <= length else printable[:length] + "…"
-
-
-def listed(items: Collection[object]) -> str:
-    """The first few of a user's cells or headers, for a message."""
-    rest = len(items) - _MOST_LISTED
-    return ", ".join(map(shown, islice(items, _MOST_LISTED))) + (f" and {rest:,} more" if rest > 0 else "")

@@ -2,12 +2,13 @@
 
 import polars as pl
 
+from queryworth.data.sites import on_several_sites, sites_of
+from queryworth.data.tables import SCHEMAS
 from queryworth.errors import InputError
-from queryworth.sources.fields import AUTHORITIES, listed
+from queryworth.prose import listed
+from queryworth.sources.fields import AUTHORITIES
 from queryworth.sources.numbers import volume_for_range
 from queryworth.sources.part import Part
-from queryworth.sources.sites import on_several_sites, sites_of
-from queryworth.tables import SCHEMAS
 from queryworth.text.urls import host
 
 _KEYWORD_FACTS = set(SCHEMAS["keywords"]) - {"keyword"}

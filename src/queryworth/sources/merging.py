@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Indices
+from queryworth.data.periods import added_up, describe_periods, number_periods
+from queryworth.data.tables import SCHEMAS
+from queryworth.frames import known_sum
 from queryworth.sources.part import Part
-from queryworth.sources.periods import added_up, describe_periods, known_sum, number_periods
 from queryworth.sources.stack import (
     ELSEWHERE,
     SLICES,
@@ -21,7 +23,6 @@ from queryworth.sources.stack import (
     united_features,
 )
 from queryworth.sources.vocabulary import feature_names, renamed
-from queryworth.tables import SCHEMAS
 
 
 def merge(parts: Sequence[Part]) -> dict[str, pl.DataFrame]:

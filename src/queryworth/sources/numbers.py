@@ -6,10 +6,10 @@ then by what the column holds, then by the file's other columns. Where none of t
 
 import polars as pl
 
+from queryworth.frames import mended
 from queryworth.parallel import each
 from queryworth.sources.fields import COUNTS, DECIMALS, field_of
 from queryworth.sources.part import Part
-from queryworth.tables import mended
 
 UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from queryworth.prose import shown
 from queryworth.sources.decoding import to_utf8
 from queryworth.sources.delimited import text_grids
-from queryworth.sources.fields import shown
 from queryworth.sources.files import File, UnusableError
 from queryworth.sources.formats import Format
 from queryworth.sources.grids import PARQUET, NamedGrid, parquet_grid, sheet_grids

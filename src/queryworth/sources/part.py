@@ -7,10 +7,11 @@ from typing import NoReturn
 
 import polars as pl
 
+from queryworth.data.spans import days_in
+from queryworth.data.tables import Source
 from queryworth.errors import InputError
-from queryworth.sources.fields import shown
+from queryworth.prose import shown
 from queryworth.sources.formats import Format
-from queryworth.tables import Source
 
 
 @dataclass(eq=False)
@@ -85,5 +86,5 @@ class Part:
             notes=tuple(self.notes),
             merged=self.merged,
             site=self.site,
-            days=(self.span[1] - self.span[0]).days + 1 if self.span else None,
+            days=days_in(*self.span) if self.span else None,
         )

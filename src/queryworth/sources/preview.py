@@ -6,10 +6,10 @@ from statistics import median_high
 
 import polars as pl
 
+from queryworth.prose import shown
 from queryworth.sources import limits
 from queryworth.sources.decoding import to_utf8
 from queryworth.sources.delimited import text_grids
-from queryworth.sources.fields import shown
 from queryworth.sources.files import File, open_file
 from queryworth.sources.grids import PARQUET, filled, parquet_grid, sheet_grids
 from queryworth.sources.json_text import documents, frame_of, is_json, require_within_limits

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
+from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
+from queryworth.prose import shown
 from queryworth.sources.cells import parse_cells
 from queryworth.sources.companions import apply_companions, date_traffic
-from queryworth.sources.fields import IGNORE, MEANINGS, header_key, shown
+from queryworth.sources.fields import IGNORE, MEANINGS, header_key
 from queryworth.sources.files import find_files, open_file
 from queryworth.sources.layout import lay_out
 from queryworth.sources.merging import merge
@@ -16,7 +18,6 @@ from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened, Response, as_part
 from queryworth.sources.spelling import unify_urls
 from queryworth.sources.units import keep_one_authority_vendor, keep_one_currency, keep_one_market, require_one_site
-from queryworth.tables import Data
 
 # Responses come one keyword to a file. More of one kind than this in a folder are parsed, and listed, as one.
 _LISTED_APART = 20

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from queryworth.errors import InputError
+from queryworth.prose import listed, shown
 from queryworth.sources import limits
 from queryworth.sources.delimited import TextGrid
-from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key, listed, shown
+from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key
 from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Match, match_header
 from queryworth.sources.grids import Grid, filled

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from queryworth.data.sites import shared_origin, sites_of
 from queryworth.sources.part import Part
-from queryworth.sources.sites import shared_origin, sites_of
 from queryworth.sources.stack import first_with_key, sharing
 from queryworth.text.escapes import unescaped
 from queryworth.text.urls import page_key, path, untracked

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Flags, Indices
+from queryworth.data.tables import SCHEMAS
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, renamed
-from queryworth.tables import SCHEMAS
 
 ELSEWHERE = "also in another file"
 # Columns that tell apart rows which are to be added, even across files.

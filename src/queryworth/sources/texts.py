@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 import polars as pl
 
+from queryworth.data.tables import PLAIN_KEYWORD, PLAIN_LETTERS, normal_keyword, tidy_text
+from queryworth.frames import mended
 from queryworth.parallel import each
+from queryworth.prose import shown
 from queryworth.sources.countries import market_code
-from queryworth.sources.fields import FLAGS, header_key, shown
+from queryworth.sources.fields import FLAGS, header_key
 from queryworth.sources.formulas import unguarded
 from queryworth.sources.numbers import UNKNOWN
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, intent_names, renamed
-from queryworth.tables import PLAIN_KEYWORD, PLAIN_LETTERS, mended, normal_keyword, tidy_text
 from queryworth.text.urls import host
 
 _YES = ["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai"]

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from queryworth.data.sites import on_several_sites
 from queryworth.errors import InputError
+from queryworth.prose import listed, shown
 from queryworth.sources.countries import market_code
-from queryworth.sources.fields import AUTHORITIES, listed, shown
+from queryworth.sources.fields import AUTHORITIES
 from queryworth.sources.part import Part
-from queryworth.sources.sites import on_several_sites
 from queryworth.sources.vocabulary import renamed
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 from queryworth.sources.read import read
-from queryworth.tables import Data
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from scipy.special import ndtr, ndtri
 from queryworth.arrays import Floats, Indices
 from queryworth.checks import Check
 from queryworth.errors import InputError
+from queryworth.frames import as_frame
 from queryworth.stats.censored_system import AT_LOWER, AT_UPPER, Solution, System, solve, uncentre, variance
 from queryworth.study.censored_checks import fit_checks, unpaired_rows
 from queryworth.study.equations import INTERCEPT, Equation, build_system, check_recursive
-from queryworth.tables import as_frame
 
 Z_95 = float(ndtri(0.975))
 # Curvature, against about 1 in a sound fit, below which the data do not settle a direction.

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from queryworth.data.tables import normal_keyword
 from queryworth.errors import InputError
 from queryworth.study.measures import Measured
-from queryworth.tables import normal_keyword
 from queryworth.text.relevance import summarise_relevance
 from queryworth.text.tokens import terms
 

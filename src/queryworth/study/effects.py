@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
+from queryworth.data.tables import AUTHORITIES
 from queryworth.errors import InputError
 from queryworth.study.censored import Z_95, CensoredFit
 from queryworth.study.descriptions import moments
 from queryworth.study.expectations import Parameters, as_columns, expectations, expected_values
-from queryworth.study.focal import AUTHORITIES
 from queryworth.study.measures import Scaling
 from queryworth.study.system import SITE, with_interactions
 

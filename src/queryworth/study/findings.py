@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from queryworth.checks import Check, Status
+from queryworth.data.tables import Data
 from queryworth.study.system import Specification
-from queryworth.tables import Data
 
 # Expected clicks that are off by more than this factor in total are not a forecast.
 _TOLERATED, _ABSURD = 1.25, 3

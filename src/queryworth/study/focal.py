@@ -4,12 +4,11 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from queryworth.sources.sites import site_rankings
+from queryworth.data.listings import site_rankings
+from queryworth.data.tables import AUTHORITIES, SCHEMAS, Data, conform
 from queryworth.study.likeness import most_alike
-from queryworth.tables import SCHEMAS, Data, conform
 from queryworth.text.urls import host, page_key
 
-AUTHORITIES = ("page_authority", "domain_authority")
 _KEY = ["site", "keyword"]
 
 

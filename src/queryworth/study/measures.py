@@ -10,9 +10,8 @@ from typing import Literal
 
 import polars as pl
 
+from queryworth.data.tables import AUTHORITIES, Data
 from queryworth.errors import InputError
-from queryworth.study.focal import AUTHORITIES
-from queryworth.tables import Data
 from queryworth.text.relevance import PAPER_SCORES, relevance
 from queryworth.text.tokens import detect_language, specificity
 

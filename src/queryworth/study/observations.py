@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from queryworth.data.periods import Period, latest_period
+from queryworth.data.sites import choose_site
+from queryworth.data.spans import DAYS_IN_MONTH
+from queryworth.data.tables import Data, conform
 from queryworth.errors import InputError
-from queryworth.sources.dates import DAYS_IN_MONTH
-from queryworth.sources.periods import Period, traffic_by_period
-from queryworth.sources.sites import choose_site
 from queryworth.study.focal import assigned_to, listed_rows, listing, named_rows, ranking_rows, with_pages
 from queryworth.study.measures import DEEPEST
-from queryworth.tables import Data, conform
 from queryworth.text.urls import on_site, related, site_name
 
 MOST_SITES = 50
@@ -31,8 +31,8 @@ class Observations:
     changes: tuple[str, ...]
 
 
-def observe(data: Data, typed: Sequence[str], days: int | None) -> Observations:
-    """The rows of the sites typed; by default of the files' own site, or else of all that they hold."""
+def observe(data: Data, typed: Sequence[str], days: int | None, brand: pl.Series) -> Observations:
+    """The rows of the sites typed; by default of the files' own site, or else of all. `brand` is left out."""
     owner = _owner(data)
     sites = _sites(data, typed, owner)
     listed = listing(data, sites)
@@ -51,7 +51,7 @@ def observe(data: Data, typed: Sequence[str], days: int | None) -> Observations:
             changes.append(f"{site} has no rankings, so its rank is Search Console's average position.")
         elif typed or not placed:
             raise InputError(_absent(site, listed))
-    own_brand = data.keywords.filter("brand")
+    own_brand = brand.to_frame("keyword")
     if branded := rows.join(own_brand, on="keyword", how="semi").height:
         rows = rows.join(own_brand, on="keyword", how="anti", maintain_order="left")
         changes.append(f"{branded:,} rows are brand searches, and are left out.")
@@ -136,7 +136,7 @@ def _periods(data: Data, sites: list[str], owner: str | None) -> tuple[dict[str,
     named = assigned_to(sites, data.traffic["url"])
     guessed = named.has_nulls() and owner is None and len(sites) > 1
     own = {site: data.traffic.filter(named.fill_null(unnamed) == site) for site in sites}
-    periods = {site: traffic_by_period(data.replace(traffic=rows)).latest for site, rows in own.items() if rows.height}
+    periods = {site: latest_period(rows) for site, rows in own.items() if rows.height}
     return periods, [f"The clicks name no site, and are taken as those of the first, {unnamed}."] if guessed else []
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from queryworth.data.tables import Data
 from queryworth.study.censored import CensoredFit
 from queryworth.study.expectations import LatentRank, Parameters, as_columns, latent_rank
 from queryworth.study.focal import listed_rows, listing, ranking_rows, with_pages
@@ -11,7 +12,6 @@ from queryworth.study.instrument import instrument_strength
 from queryworth.study.joint import fit_guarded
 from queryworth.study.measures import DEEPEST, Measured, Scaling, learn_scaling, measure
 from queryworth.study.system import SITE, TERMS, TIMES, specify, with_terms
-from queryworth.tables import Data
 
 # More results than this add time and no accuracy to a dozen coefficients.
 _MOST_RESULTS = 200_000

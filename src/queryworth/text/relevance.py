@@ -5,7 +5,7 @@ from typing import Any, Literal
 import polars as pl
 
 from queryworth.errors import InputError
-from queryworth.tables import as_frame
+from queryworth.frames import as_frame
 from queryworth.text.blend import blend_scores
 from queryworth.text.pairs import Pairs
 from queryworth.text.paper import Weighting, paper_scores

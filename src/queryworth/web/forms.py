@@ -8,7 +8,7 @@ import msgspec
 from msgspec import inspect as types
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import shown
+from queryworth.prose import shown
 
 Submitted = dict[str, list[str]]
 Values = TypeVar("Values", bound=msgspec.Struct)

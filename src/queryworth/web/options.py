@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from queryworth.planning.settings import Count, Texts
+from queryworth.settings import Count, Texts
 from queryworth.web.projects import Project
 
 

@@ -16,7 +16,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from queryworth.errors import InputError
-from queryworth.planning.settings import Settings, read_settings, settings_text
+from queryworth.settings import Settings, read_settings, settings_text
 
 # The folders of uploads: exports, search logs, and the later export of a review.
 Shelf = Literal["files", "logs", "later"]

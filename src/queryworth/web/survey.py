@@ -56,9 +56,9 @@ def last_survey(project: Project, inputs: str) -> Survey | None:
 def take_survey(project: Project, inputs: str, scratch: Path, progress: Progress) -> None:
     from dataclasses import asdict
 
+    from queryworth.data.periods import traffic_by_period
     from queryworth.planning.proposal import propose
     from queryworth.report import inspection
-    from queryworth.sources.periods import traffic_by_period
     from queryworth.web.tasks import read_shelf
 
     usable = read_shelf(project, "files", stage(progress, 0, 0.7))

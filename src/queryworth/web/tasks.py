@@ -131,7 +131,7 @@ def review(bench: Bench, options: ReviewOptions) -> object:
 
 
 def _branded(bench: Bench) -> qw.Data:
-    from queryworth.planning.brand import with_brand
+    from queryworth.keywords.brand import with_brand
 
     terms, data = bench.project.settings().brand, bench.read()
     return with_brand(data, terms) if terms else data

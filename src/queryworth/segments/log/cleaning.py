@@ -6,15 +6,15 @@ from typing import NoReturn
 
 import polars as pl
 
+from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError
+from queryworth.prose import shown
 from queryworth.segments.counts import CLICKS
 from queryworth.segments.log.database import Database, literal
 from queryworth.segments.log.files import Table
 from queryworth.segments.log.keywords import is_among
 from queryworth.segments.log.searches import Log, columns_of, is_events, time_field
 from queryworth.segments.log.values import Kind, understood
-from queryworth.sources.fields import shown
-from queryworth.tables import normal_keywords
 
 MOST_SEARCHES, MOST_SHOWN = 10**12, 1_000
 ROBOTS = "searches with more clicks than a person makes"

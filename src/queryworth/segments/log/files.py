@@ -20,13 +20,13 @@ import duckdb
 import polars as pl
 
 from queryworth.errors import InputError
+from queryworth.frames import as_frame
 from queryworth.segments.log.database import Database, identifier, literal
 from queryworth.segments.log.headers import Wanted, find_header
 from queryworth.sources.decoding import to_utf8
 from queryworth.sources.delimited import TextGrid, text_grids
 from queryworth.sources.files import File, find_files, open_file
 from queryworth.sources.grids import Grid, sheet_grids
-from queryworth.tables import as_frame
 
 SMALL_BYTES = 8 * 2**20
 _TOP_BYTES, _TOP_LINES = 100_000, 60

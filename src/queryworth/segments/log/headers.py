@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import header_key, shown
+from queryworth.prose import shown
+from queryworth.sources.fields import header_key
 from queryworth.sources.formats import Format, Match, match_header
 from queryworth.sources.grids import Grid
 

@@ -8,11 +8,12 @@ import polars as pl
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
+from queryworth.prose import shown
 from queryworth.segments.characteristics import keyword_rows
 from queryworth.segments.log.database import Database, identifier
 from queryworth.segments.log.files import open_tables, reading
 from queryworth.segments.log.headers import KEYWORD_TABLE, Wanted
-from queryworth.sources.fields import FLAGS, shown
+from queryworth.sources.fields import FLAGS
 
 _FILL_IN = "Give it for every keyword in the keyword table: an empty cell is unknown, not false."
 

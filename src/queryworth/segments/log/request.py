@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from queryworth.errors import InputError
+from queryworth.prose import shown
 from queryworth.segments.log.files import Table
 from queryworth.segments.log.headers import LOG, Wanted
 from queryworth.segments.log.searches import is_events
-from queryworth.sources.fields import header_key, shown
+from queryworth.sources.fields import header_key
 
 # The names of columns and terms in the results.
 _TAKEN = {"keyword", "searches", "logged_searches", "organic_clicks", "sponsored_clicks", "logged", "kept", "volume"}

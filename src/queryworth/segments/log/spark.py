@@ -10,11 +10,11 @@ import polars as pl
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
+from queryworth.prose import shown
 from queryworth.segments.log.engine import INSTALL_SPARK, MOST_RECURRING
 from queryworth.segments.log.files import Table
 from queryworth.segments.log.headers import Wanted
 from queryworth.segments.log.searches import INSTANT, time_field
-from queryworth.sources.fields import shown
 
 NAME = "The Spark frame"
 # As DuckDB names them. Any other type is read as text.

@@ -15,7 +15,7 @@ import requests
 from urllib3.exceptions import MaxRetryError, SSLError
 
 from queryworth.errors import InputError
-from queryworth.sources.fields import shown
+from queryworth.prose import shown
 
 T = TypeVar("T")
 

@@ -7,13 +7,13 @@ import msgspec
 import polars as pl
 import regex
 
+from queryworth.data.tables import normal_keywords
 from queryworth.sources.countries import Country
 from queryworth.sources.services.connection import Failure
 from queryworth.sources.services.dataforseo import DataForSeo
 from queryworth.sources.services.journal import Gap
 from queryworth.sources.services.order import AUTHORITY, VOLUME
 from queryworth.sources.services.spending import Budget, Receipt
-from queryworth.tables import normal_keywords
 
 BATCH = 1000
 # Dollars.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from queryworth.sources.fields import shown
+from queryworth.prose import shown
 from queryworth.sources.formats import Format
 from queryworth.sources.formulas import unguarded
 from queryworth.sources.part import Part

@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 import msgspec
 import polars as pl
 
+from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError
+from queryworth.prose import shown
 from queryworth.sources.countries import Country
-from queryworth.sources.fields import shown
-from queryworth.tables import normal_keywords
 
 Service = Literal["dataforseo", "serpapi"]
 Device = Literal["desktop", "mobile"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from queryworth.checks import Check
-from queryworth.plurals import counted
+from queryworth.prose import counted
 
 
 @dataclass(frozen=True)

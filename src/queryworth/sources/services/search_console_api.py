@@ -9,8 +9,8 @@ import msgspec
 import polars as pl
 
 from queryworth.errors import InputError
+from queryworth.prose import shown
 from queryworth.sources.countries import Country
-from queryworth.sources.fields import shown
 from queryworth.sources.services.connection import Busy, Connection, Failure, Stop
 from queryworth.sources.services.google_login import GoogleLogin
 from queryworth.text.urls import site_name

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 import polars as pl
 
+from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError
 from queryworth.sources.countries import market_code
 from queryworth.sources.dates import parse_date
@@ -16,7 +17,6 @@ from queryworth.sources.vendors.quirks import (
     features_are_not_ranks,
     zero_cpc_is_unknown,
 )
-from queryworth.tables import normal_keywords
 
 _INTENTS = ("commercial", "informational", "navigational", "transactional")
 _CAPS = (1000, 10_000, 30_000, 50_000, 75_000, 150_000)

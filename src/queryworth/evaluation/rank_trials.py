@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Floats
+from queryworth.data.tables import SCHEMAS, Data
 from queryworth.errors import InputError
-from queryworth.planning.backtest_result import (
+from queryworth.evaluation.result import (
     AMONG_RIVALS,
     BASE_RATE,
     NEW_PAGES,
@@ -17,14 +18,13 @@ from queryworth.planning.backtest_result import (
     PAPER,
     TRACKED_PAGES,
 )
-from queryworth.planning.backtest_scores import FOLDS, Attempt, Trial, deal
+from queryworth.evaluation.scores import FOLDS, Attempt, Trial, deal
 from queryworth.progress import Progress
 from queryworth.ranks.experts import even_chances
 from queryworth.ranks.fitting import fit_ranks
-from queryworth.ranks.outlook import TOPS
+from queryworth.ranks.forecast import TOPS
 from queryworth.ranks.pages import has_position, ranked_pages, result_pages, sample_results
 from queryworth.ranks.positions import CUTS, chance_within, within_depth
-from queryworth.tables import SCHEMAS, Data
 from queryworth.text.urls import page_key
 
 _FEWEST_ROWS, _FEWEST_GROUPS = 30, 9
@@ -74,7 +74,7 @@ def rank_trials(
                 tested[name].append(rows)
                 columns = [column for column in SCHEMAS["rankings"] if column in rows.columns and column != "position"]
                 for forecaster, model in models.items():
-                    chances = model.cumulative(data.replace(rankings=rows.select(columns)))
+                    chances = model.forecast(rows.select(columns), data).cumulative()
                     forecasts[name, forecaster].append(within_depth(chances, rows["depth"].to_numpy()))
     trials = []
     for name, parts in tested.items():

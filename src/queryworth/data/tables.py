@@ -7,9 +7,11 @@ from typing import Any, cast
 import polars as pl
 
 from queryworth.errors import InputError
+from queryworth.frames import as_frame, mended
 
 _TEXT, _NUMBER, _WHOLE, _FLAG, _DATE = pl.String(), pl.Float64(), pl.Int64(), pl.Boolean(), pl.Date()
-_AUTHORITY = {"page_authority": _NUMBER, "domain_authority": _NUMBER}
+AUTHORITIES = ("page_authority", "domain_authority")
+_AUTHORITY = dict.fromkeys(AUTHORITIES, _NUMBER)
 _SEEN = {"clicks": _NUMBER, "impressions": _NUMBER}
 
 SCHEMAS: dict[str, dict[str, pl.DataType]] = {
@@ -84,12 +86,6 @@ def normal_keywords(keywords: pl.Series) -> pl.Series:
     return mended(keywords, PLAIN_KEYWORD, normal_keyword(pl.first()))
 
 
-def mended(column: pl.Series, sound: str, mend: pl.Expr) -> pl.Series:
-    """`mend`, an expression of `pl.first()`, applied only to the cells that do not match the pattern `sound`."""
-    odd = column.to_frame().lazy().select(~pl.first().str.contains(sound)).collect().to_series().arg_true()
-    return column.clone().scatter(odd, column.gather(odd).to_frame().select(mend).to_series()) if odd.len() else column
-
-
 def out_of_range(column: pl.Series) -> tuple[pl.Series, str] | None:
     """If a column of that name holds impossible numbers: which rows do, and the rule that they break."""
     if column.name not in _RANGES or not column.dtype.is_numeric():
@@ -105,20 +101,6 @@ def out_of_range(column: pl.Series) -> tuple[pl.Series, str] | None:
 def volume_middle() -> pl.Expr:
     """What a volume given as a range counts as: its middle on a log scale. Null for an exact volume."""
     return ((pl.col("volume_low") + 1) * (pl.col("volume_high") + 1)).sqrt() - 1
-
-
-def as_frame(rows: Any) -> pl.DataFrame:
-    """A Polars frame from a Polars or pandas frame, or a mapping of columns. NaN becomes null."""
-    if isinstance(rows, pl.LazyFrame):
-        rows = rows.collect()
-    elif hasattr(rows, "iloc"):
-        # Through lists, because Polars needs pyarrow to convert pandas text.
-        rows = {str(name): column.astype(object).where(column.notna(), None).tolist() for name, column in rows.items()}
-    if isinstance(rows, Mapping):
-        rows = pl.DataFrame(rows, strict=False)
-    if not isinstance(rows, pl.DataFrame):
-        raise InputError(f"Expected a Polars or pandas frame, not {type(rows).__name__}.")
-    return rows.fill_nan(None)
 
 
 def conform(table: str, rows: Any) -> pl.DataFrame:

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Indices
-from queryworth.planning.leaders import follow_leaders
-from queryworth.planning.wording import TermWeights, is_home
-from queryworth.tables import normal_keyword
+from queryworth.data.tables import normal_keyword
+from queryworth.keywords.leaders import follow_leaders
+from queryworth.keywords.wording import TermWeights, is_home
 from queryworth.text.tokens import distinct, encode
 from queryworth.text.urls import page_key, path
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from queryworth.planning.settings import Settings
-from queryworth.planning.wording import spaced
-from queryworth.sources.sites import registered_domain
-from queryworth.tables import Data
+from queryworth.data.sites import registered_domain
+from queryworth.data.tables import Data
+from queryworth.keywords.wording import spaced
+from queryworth.settings import Settings
 from queryworth.text.tokens import UNSPACED
 
 # Korean has spaces, but writes particles onto a name.

@@ -4,19 +4,20 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from queryworth.data.listings import own_listings, rival_listings
+from queryworth.data.periods import Traffic
+from queryworth.data.tables import SCHEMAS, Data
 from queryworth.errors import InputError
-from queryworth.planning.brand import brand_terms, names_brand
-from queryworth.planning.demand import Unit, keyword_rows
-from queryworth.planning.eligibility import set_aside
-from queryworth.planning.grouping import fixed_pages, group_keywords
-from queryworth.planning.intent import intent_by_rule
-from queryworth.planning.listings import own_listings, rival_listings, site_pages
-from queryworth.planning.settings import Settings
-from queryworth.planning.topics import with_topics
-from queryworth.planning.variants import garbled, variant_of
-from queryworth.planning.wording import TermWeights, spaced, topic_terms
-from queryworth.sources.periods import Traffic
-from queryworth.tables import SCHEMAS, Data
+from queryworth.keywords.brand import brand_terms, names_brand
+from queryworth.keywords.demand import Unit, keyword_rows
+from queryworth.keywords.eligibility import set_aside
+from queryworth.keywords.grouping import fixed_pages, group_keywords
+from queryworth.keywords.intent import intent_by_rule
+from queryworth.keywords.site_pages import site_pages
+from queryworth.keywords.topics import with_topics
+from queryworth.keywords.variants import garbled, variant_of
+from queryworth.keywords.wording import TermWeights, spaced, topic_terms
+from queryworth.settings import Settings
 from queryworth.text.tokens import detect_language
 
 

@@ -4,9 +4,9 @@ import re
 
 import polars as pl
 
-from queryworth.planning.brand import domain_name
-from queryworth.planning.settings import Settings
-from queryworth.planning.wording import like_any, topic_terms
+from queryworth.keywords.brand import domain_name
+from queryworth.keywords.wording import like_any, topic_terms
+from queryworth.settings import Settings
 
 # Why a keyword gains nothing, in the order in which they are tried.
 EXCLUDED, BRAND, NAVIGATIONAL, GARBLED, OFF_TOPIC, VARIANT = REASONS = (

@@ -7,15 +7,15 @@ import polars as pl
 from scipy.special import xlogy
 
 from queryworth.arrays import Floats
-from queryworth.clicks.fitting import fit_click_curve
+from queryworth.clicks.fitting import fit_curve
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.traffic import usable
+from queryworth.data.periods import traffic_by_period
+from queryworth.data.tables import Data, conform
 from queryworth.errors import InputError
-from queryworth.planning.backtest_result import GENERIC_CURVE, NEW_KEYWORDS, NEXT_PERIOD, NO_CHANGE, OURS, PAPER
-from queryworth.planning.backtest_scores import FOLDS, Attempt, Trial, deal
+from queryworth.evaluation.result import GENERIC_CURVE, NEW_KEYWORDS, NEXT_PERIOD, NO_CHANGE, OURS, PAPER
+from queryworth.evaluation.scores import FOLDS, Attempt, Trial, deal
 from queryworth.progress import Progress
-from queryworth.sources.periods import traffic_by_period
-from queryworth.tables import Data
 
 _FEWEST_KEYWORDS = 30
 # Deeper than this, impressions are few of them people's.
@@ -64,11 +64,11 @@ def _forecast(known: pl.DataFrame, asked: pl.DataFrame) -> pl.DataFrame:
 
     Both sides come from one export, so its cut to the top rows needs no correction.
     """
-    data, questions = Data(traffic=known), asked.select("keyword", "position", "impressions")
-    ours = fit_click_curve(data, top_rows_only=False).predict(questions)
+    known, questions = conform("traffic", known), asked.select("keyword", "position", "impressions")
+    ours = fit_curve(known).predict(questions)
     rates = {OURS: ours["click_rate"], GENERIC_CURVE: pl.Series(generic_rate(asked["position"].to_numpy()))}
     with suppress(InputError):  # The paper's equation needs more rows than ours.
-        rates[PAPER] = fit_click_curve(data, "paper").predict(questions)["click_rate"]
+        rates[PAPER] = fit_curve(known, method="paper").predict(questions)["click_rate"]
     return asked.with_columns(ours["clicks_low"], ours["clicks_high"], **rates)
 
 

@@ -6,13 +6,14 @@ from typing import Literal
 
 import polars as pl
 
+from queryworth.data.listings import site_rankings
+from queryworth.data.periods import Period, Traffic
+from queryworth.data.spans import DAYS_IN_MONTH, days_in
+from queryworth.data.tables import Data, volume_middle
 from queryworth.errors import InputError
-from queryworth.planning.settings import Settings
-from queryworth.sources.periods import Period, Traffic, known_sum
-from queryworth.sources.sites import site_rankings
-from queryworth.tables import Data, volume_middle
+from queryworth.frames import known_sum
+from queryworth.settings import Settings
 
-DAYS_IN_MONTH = 365.25 / 12
 _RANKED = ["depth", "previous_position", "held_features", "rival_page_authority", "rival_domain_authority"]
 
 
@@ -98,8 +99,8 @@ def _measured(traffic: Traffic, unit: Unit) -> pl.DataFrame:
 
 
 def _ad_days(data: Data, settings: Settings) -> int | None:
-    stated: int | None = data.ads.select((pl.col("end").max() - pl.col("start").min()).dt.total_days() + 1).item()
-    return stated or (settings.days if data.traffic.is_empty() else None)
+    start, end = data.ads.select(pl.col("start").min(), pl.col("end").max()).row(0)
+    return days_in(start, end) if start and end else settings.days if data.traffic.is_empty() else None
 
 
 def _advertised(data: Data, unit: Unit, settings: Settings) -> pl.DataFrame:

@@ -3,13 +3,13 @@
 import polars as pl
 
 from queryworth.checks import Check
+from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
-from queryworth.planning.backtest_clicks import click_trials
-from queryworth.planning.backtest_ranks import rank_trials
-from queryworth.planning.backtest_result import Backtest
-from queryworth.planning.backtest_scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
+from queryworth.evaluation.click_trials import click_trials
+from queryworth.evaluation.rank_trials import rank_trials
+from queryworth.evaluation.result import Backtest
+from queryworth.evaluation.scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
 from queryworth.progress import Progress, silent, stage
-from queryworth.tables import Data, require_data
 
 # The most rankings, results and traffic keywords that are used.
 _FULL, _QUICK = (20_000, 54_000, 30_000), (2_400, 7_500, 2_000)

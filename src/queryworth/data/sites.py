@@ -1,4 +1,4 @@
-"""Which site the files are about, and where it ranks."""
+"""Which site the files are about."""
 
 from collections import Counter
 from functools import cache
@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from queryworth.data.tables import Data
 from queryworth.errors import InputError
-from queryworth.sources.fields import listed, shown
-from queryworth.tables import Data, conform
-from queryworth.text.urls import host, is_within, on_site, related, site_name
+from queryworth.prose import listed, shown
+from queryworth.text.urls import host, is_within, related, site_name
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -37,25 +37,6 @@ def choose_site(data: Data, typed: str | None) -> str | None:
     if len(named) > 1:
         raise InputError(f"The files name several sites: {listed(named)}. Say which is yours with --site.")
     return next(iter(named), None)
-
-
-def site_rankings(data: Data, site: str | None) -> pl.DataFrame:
-    """The site's best place for each keyword, from `rankings` and else from `results`, in the columns of `rankings`.
-
-    Subdomains count, as do rankings that name no site. Where a results page lacks the site, the position is null
-    and the depth is the last place seen.
-    """
-    ranked = data.rankings.filter(pl.col("site").is_null() | (on_site(pl.col("site"), site) if site else False))
-    found = [ranked]
-    if site:
-        depths = data.results.group_by("keyword", maintain_order=True).agg(depth=pl.col("position").max())
-        places = data.results.filter(on_site(pl.col("url"), site))
-        found.append(conform("rankings", depths.join(places, on="keyword", how="left", maintain_order="left")))
-    rows = pl.concat(frame.with_columns(order=order) for order, frame in enumerate(found)).with_row_index()
-    is_unknown = pl.col("position").is_null()
-    best = rows.sort(is_unknown, is_unknown & pl.col("depth").is_null(), "order", "position", "index")
-    best = best.with_columns(pl.col("held_features").drop_nulls().first().over("keyword"), site=pl.lit(site, pl.String))
-    return best.unique("keyword", keep="first").sort("index").drop("index", "order")
 
 
 def sites_of(urls: pl.Series) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from queryworth.planning.wording import YEAR
+from queryworth.keywords.wording import YEAR
 
 # Below this, equal volumes are usually chance, so only the very same terms make a variant.
 _TELLING_VOLUME, _TELLING_PRICE = 500, 5

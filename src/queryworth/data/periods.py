@@ -1,13 +1,13 @@
 """Each keyword's search traffic in the latest period and the one before, however the exports split it."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
 
-from queryworth.sources.dates import EARLIER, days_named
-from queryworth.tables import Data
+from queryworth.data.spans import EARLIER, days_in, days_named
+from queryworth.data.tables import Data
+from queryworth.frames import known_sum
 
 _LONGEST_QUIET_SPELL = 14
 
@@ -46,6 +46,12 @@ def traffic_by_period(data: Data) -> Traffic:
     if not site_clicks or not latest.keywords.height or exceeds_site(clicks, site_clicks):
         return Traffic(latest, previous, None, None)
     return Traffic(latest, previous, site_clicks, min(1.0, clicks / site_clicks))
+
+
+def latest_period(traffic: pl.DataFrame) -> Period:
+    """Of these rows of the traffic table."""
+    rows = number_periods(traffic)
+    return _period(rows, describe_periods(rows).head(1))
 
 
 def exceeds_site(keyword_clicks: float, site_clicks: float) -> bool:
@@ -94,22 +100,16 @@ def added_up() -> list[pl.Expr]:
     return [known_sum("clicks"), known_sum("impressions"), weighted.alias("position")]
 
 
-def known_sum(name: str) -> pl.Expr:
-    return pl.when(pl.col(name).count() > 0).then(pl.col(name).sum())
-
-
 def _period(numbered: pl.DataFrame, described: pl.DataFrame) -> Period:
     number, label, start, end = described.row(0) if described.height else (0, None, None, None)
     rows = numbered.filter(pl.col("number") == number)
     days = days_named(label) if label else None
     if start and end:
-        days = (end - start).days + 1
+        days = days_in(start, end)
         if (rows["start"] == rows["end"]).all():
             # A long gap between days lies between two exports, and is no part of either.
             steps = rows["start"].unique().sort().diff().dt.total_days() - 1
             days -= int(steps.filter(steps > _LONGEST_QUIET_SPELL).sum())
-    elif label and re.fullmatch(r"\d{4}-\d\d", label):
-        days = 30
     return Period(label, start, end, days, _per_keyword(rows))
 
 

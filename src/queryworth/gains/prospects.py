@@ -6,14 +6,13 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
-from queryworth.planning.actions import entering
-from queryworth.planning.demand import Unit
-from queryworth.planning.gain import Prospects
-from queryworth.planning.settings import Settings
+from queryworth.data.tables import Data
+from queryworth.gains.simulation import Prospects
+from queryworth.keywords.demand import Unit
+from queryworth.ranks.forecast import RankForecast
 from queryworth.ranks.model import RankModel
-from queryworth.ranks.outlook import Outlook
 from queryworth.ranks.work import Work
-from queryworth.tables import Data
+from queryworth.settings import Settings
 
 FEATURE_LOSSES = {
     "ai overview": "loss_to_ai_overview",
@@ -26,16 +25,16 @@ _EXPLAINED = ["relevance", "rival_relevance", "title_in_authority_points", "hold
 
 @dataclass(frozen=True)
 class Assessment:
-    """`rows` with the models' columns, their `prospects` before any work is chosen, and the rank `outlook`."""
+    """`rows` with the models' columns, their `prospects` before any work is chosen, and the rank `forecast`."""
 
     rows: pl.DataFrame
     prospects: Prospects
-    outlook: Outlook
+    forecast: RankForecast
 
     def breadth(self) -> pl.DataFrame:
         """Whether broad or specific keywords suit the site, among those that are opportunities."""
-        wanted, outlook = self.rows["set_aside"].is_null().to_numpy(), self.outlook
-        return replace(outlook, pages=outlook.pages.filter(wanted), chances=outlook.chances[wanted]).breadth()
+        wanted, forecast = self.rows["set_aside"].is_null().to_numpy(), self.forecast
+        return replace(forecast, pages=forecast.pages.filter(wanted), chances=forecast.chances[wanted]).breadth()
 
 
 def assess(
@@ -59,11 +58,11 @@ def assess(
         site=pl.lit(site, pl.String),
         url="page_url",
     )
-    outlook = model.outlook(data.replace(rankings=candidates))
-    links = pl.Series(outlook.lift(Work(page_authority=settings.added_page_authority)))
+    forecast = model.forecast(candidates, data)
+    links = pl.Series(forecast.lift(Work(page_authority=settings.added_page_authority)))
     rows = rows.with_columns(
-        outlook.explain().select(_EXPLAINED),
-        title_lift=pl.Series(outlook.lift(Work(retitle=True))) if "title" in model.learned else pl.lit(1.0),
+        forecast.explain().select(_EXPLAINED),
+        title_lift=pl.Series(forecast.lift(Work(retitle=True))) if "title" in model.learned else pl.lit(1.0),
         authority_lift=links if "page_authority" in model.learned else pl.lit(None, pl.Float64),
         kept_share=_kept_share(curve, settings),
     )
@@ -83,9 +82,9 @@ def assess(
         kept_share=array("kept_share"),
         lift=array("authority_lift"),
         enters=rows["enters"].to_numpy(),
-        cumulative=outlook.cumulative(Work(new_page=True)),
+        cumulative=forecast.cumulative(Work(new_page=True)),
     )
-    return Assessment(rows, prospects, outlook)
+    return Assessment(rows, prospects, forecast)
 
 
 def _kept_share(curve: ClickCurve, settings: Settings) -> pl.Expr:
@@ -101,3 +100,9 @@ def _kept_share(curve: ClickCurve, settings: Settings) -> pl.Expr:
         usual = pl.coalesce(kept.filter(recorded).mean(), kept.mean())
         kept = pl.when(usual > 0).then(kept / usual).otherwise(0.0 * kept)
     return pl.when(recorded).then(1.0).otherwise(kept.fill_null(1.0))
+
+
+def entering() -> pl.Expr:
+    """Whether the keyword's page has yet to rank for it."""
+    elsewhere = pl.col("url").is_not_null() & pl.col("page_url").ne_missing(pl.col("url"))
+    return pl.col("group").is_not_null() & (pl.col("position_now").is_null() | elsewhere) & ~pl.col("unplaced")

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from queryworth.planning.wording import TermWeights, is_home, topic_terms
+from queryworth.keywords.wording import TermWeights, is_home, topic_terms
 
 _POSITION = pl.col("position_now")
 _MOST_OF_IT = 0.6

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import polars as pl
 
+from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
 from queryworth.study import descriptions, effects
@@ -17,7 +18,6 @@ from queryworth.study.measures import authority_pool, learn_scaling, measure
 from queryworth.study.observations import observe, with_shares
 from queryworth.study.result import Study
 from queryworth.study.system import Specification, specify
-from queryworth.tables import Data, require_data
 
 Errors = Literal["auto", "ordinary", "robust", "clustered"]
 _FACTS = ["site", "keyword", "url", "volume", "cpc", "specificity", "relevance", "authority", "position", "clicks"]
@@ -48,7 +48,9 @@ def fit_study(
     """
     _check_options(data, days, errors, seed)
     progress("Finding each site's pages", 0.0)
-    seen = observe(data, [sites] if isinstance(sites, str) else sites or [], days)
+    seen = observe(
+        data, [sites] if isinstance(sites, str) else sites or [], days, data.keywords.filter("brand")["keyword"]
+    )
     progress("Scoring titles", 0.2)
     measured = measure(data, seen.rows, seen.listed, language=language)
     scaling = learn_scaling(measured)

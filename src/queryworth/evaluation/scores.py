@@ -7,7 +7,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
-from queryworth.planning.backtest_result import OURS, PAPER
+from queryworth.evaluation.result import OURS, PAPER
 
 FOLDS = 3
 SCORES = {"test": pl.String, "forecast": pl.String, "baseline": pl.String, "rows": pl.Int64}

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Floats
-from queryworth.tables import normal_keyword
+from queryworth.data.tables import normal_keyword
 from queryworth.text.tokens import terms, words
 from queryworth.text.urls import path
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from queryworth.arrays import Floats
+from queryworth.data.tables import AUTHORITIES
 from queryworth.ranks.positions import lifted, mean_position, within_depth
 from queryworth.ranks.prior import SLOPES
 from queryworth.ranks.work import NO_WORK, Work
-from queryworth.study.focal import AUTHORITIES
 
 TOPS = {"p_top3": 2, "p_top10": 5, "p_top30": 8}  # as columns of CUTS
 BREADTHS = ("broad", "middle", "specific")
@@ -21,7 +21,7 @@ _HARD_DIFFICULTY = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class RankForecast:
     """One row per candidate, in order.
 
     `chances` (rows, CUTS) is cumulative, for a page that ranks in the top 100.
@@ -91,12 +91,12 @@ class Outlook:
         return kinds.with_columns(suits=((worth == worth.max()) & (pl.len() > 1)).fill_null(False))
 
 
-def outlook_of(pages: pl.DataFrame, chances: Floats, lift_spread: float) -> Outlook:
-    """An outlook with only the columns that it needs."""
+def forecast_of(pages: pl.DataFrame, chances: Floats, lift_spread: float) -> RankForecast:
+    """A forecast with only the columns that it needs."""
     slopes = (f"{lever}_slope" for lever in SLOPES)
     facts = ("depth", "words", "volume", "difficulty", "good_relevance", "usual_relevance", "usual_authority")
     kept = pages.select(pl.col("site").replace("", None), "keyword", pl.col(*facts, *SHOWN, *slopes).cast(pl.Float64))
-    return Outlook(kept, chances, lift_spread)
+    return RankForecast(kept, chances, lift_spread)
 
 
 def _lift(work: Work) -> pl.Expr:

@@ -8,26 +8,26 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from queryworth.briefs.title_choices import offered_titles, places, titles_to_compare
+from queryworth.briefs.title_terms import missing_terms
 from queryworth.checks import Basis, Check
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.fitting import fit_click_curve
+from queryworth.data.listings import rival_listings
+from queryworth.data.periods import traffic_by_period
+from queryworth.data.sites import choose_site
+from queryworth.data.tables import Data
 from queryworth.errors import InputError
-from queryworth.planning.candidates import gather_candidates
-from queryworth.planning.demand import choose_unit
-from queryworth.planning.gain import simulate
-from queryworth.planning.listings import rival_listings
-from queryworth.planning.prospects import Assessment, assess
-from queryworth.planning.settings import Settings, checked
-from queryworth.planning.title_choices import offered_titles, places, titles_to_compare
-from queryworth.planning.title_terms import missing_terms
+from queryworth.gains.prospects import Assessment, assess
+from queryworth.gains.simulation import simulate
+from queryworth.keywords.candidates import gather_candidates
+from queryworth.keywords.demand import choose_unit
 from queryworth.progress import Progress, silent
-from queryworth.ranks.fitting import fit_ranks
+from queryworth.ranks.fitting import learn_ranks
+from queryworth.ranks.forecast import MOST_LIFT
 from queryworth.ranks.model import RankModel
-from queryworth.ranks.outlook import MOST_LIFT
 from queryworth.ranks.positions import lifted, position_at
-from queryworth.sources.periods import traffic_by_period
-from queryworth.sources.sites import choose_site
-from queryworth.tables import Data
+from queryworth.settings import Settings, checked
 
 COLUMNS = [
     *("keyword", "title", "current", "relevance", "rival_relevance", "good_relevance", "position_now", "position"),
@@ -100,8 +100,7 @@ def compare_titles(
     rows = titles_to_compare(offered, chosen, candidates.pages)
     progress("Fitting the models", 0.3)
     curve = fit_click_curve(data.replace(keywords=candidates.rows.select("keyword", "brand")))
-    # Rows without a position teach no ranks, but they show the language.
-    model = fit_ranks(data.replace(rankings=pl.concat([data.rankings, rows.drop("current")], how="diagonal")))
+    model = learn_ranks(data, settings.rank_method, titles=rows)
     progress("Forecasting", 0.8)
     # Every keyword here is to be pursued, whatever the plan would make of it.
     assessment = assess(chosen.with_columns(group=0), data, site, model, curve, unit, settings)
@@ -123,9 +122,9 @@ def _scored(rows: pl.DataFrame, model: RankModel) -> pl.DataFrame:
 
 def _forecast(rows: pl.DataFrame, assessment: Assessment, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
     """A title moves its page from where today's title has it, by what their difference in relevance is worth."""
-    outlook = assessment.outlook
+    forecast = assessment.forecast
     pages = assessment.rows.select("keyword", "position_now", "searches", "enters", url="page_url").with_columns(
-        outlook.pages.select("rival_relevance", "good_relevance", "title_slope", "usual_relevance", today="relevance")
+        forecast.pages.select("rival_relevance", "good_relevance", "title_slope", "usual_relevance", today="relevance")
     )
     rows = rows.join(pages.with_row_index("page"), on="keyword", maintain_order="left")
     page, every = rows["page"].to_numpy(), np.zeros(rows.height, np.int64)
@@ -138,10 +137,10 @@ def _forecast(rows: pl.DataFrame, assessment: Assessment, curve: ClickCurve, set
     # Today's title is no work, so a page that does not rank with it stays unranked.
     enters, stays = prospects.enters & ~rows["current"].to_numpy(), np.zeros(rows.height, bool)
     own, good = lift(pl.col("relevance")), lift(pl.max_horizontal("relevance", "good_relevance"))
-    chances = lifted(outlook.chances[page], own)
+    chances = lifted(forecast.chances[page], own)
     gains, retitled = (
         simulate(
-            replace(prospects, lift=by, enters=new, cumulative=chances), every, curve, outlook.lift_spread, settings
+            replace(prospects, lift=by, enters=new, cumulative=chances), every, curve, forecast.lift_spread, settings
         )
         for by, new in ((own, enters), (good, stays))
     )
@@ -194,4 +193,4 @@ def _checks(rows: pl.DataFrame, rivals: pl.DataFrame, model: RankModel, settings
             "Add a keyword list or a Search Console export.",
         ),
     }
-    return tuple(Check(name, "review", *words) for name, (holds, *words) in caveats.items() if holds)
+    return tuple(Check(name, "review", what, how) for name, (holds, what, how) in caveats.items() if holds)

@@ -5,10 +5,11 @@ from typing import Any
 
 import polars as pl
 
+from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError
-from queryworth.planning.candidates import Candidates
-from queryworth.planning.grouping import known_urls
-from queryworth.tables import as_frame, normal_keywords
+from queryworth.frames import as_frame
+from queryworth.keywords.candidates import Candidates
+from queryworth.keywords.grouping import known_urls
 from queryworth.text.relevance import relevance
 
 _MOST_PAIRS = 100_000

@@ -10,9 +10,9 @@ from queryworth.arrays import Flags, Floats, Indices
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import seen_share
 from queryworth.parallel import each, slices
-from queryworth.planning.settings import Settings
-from queryworth.ranks.outlook import MOST_LIFT
+from queryworth.ranks.forecast import MOST_LIFT
 from queryworth.ranks.positions import position_at
+from queryworth.settings import Settings
 
 DRAWS = 256
 RANGE = (0.1, 0.9)

@@ -1,0 +1,1 @@
+"""`Data`, and what is asked of it: sites, periods, listings and authorities."""

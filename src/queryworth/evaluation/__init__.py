@@ -1,0 +1,1 @@
+"""Tests of the forecasts, which need no plan."""

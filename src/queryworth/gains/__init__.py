@@ -1,0 +1,1 @@
+"""What work on a page would gain, in clicks."""
