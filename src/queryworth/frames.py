@@ -30,3 +30,8 @@ def as_frame(rows: Any) -> pl.DataFrame:
 
 def known_sum(name: str) -> pl.Expr:
     return pl.when(pl.col(name).count() > 0).then(pl.col(name).sum())
+
+
+def first_true(tests: Mapping[str, pl.Expr]) -> pl.Expr:
+    """The name of the first test that holds, or null."""
+    return pl.coalesce(pl.when(test).then(pl.lit(name)) for name, test in tests.items())

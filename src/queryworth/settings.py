@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 
 from queryworth.errors import InputError
+from queryworth.prose import shown
+from queryworth.remedies import Remedy
 
 FORMAT_VERSION = 1
 _LARGEST_FILE = 5_000_000
@@ -27,7 +29,18 @@ def _about(description: str, example: object = None) -> Meta:
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Everything that a plan takes besides data. Each field is a line of the settings file."""
+    """Everything that a plan takes besides data. An impossible value raises `InputError` at once.
+
+    Each keyword is a line of the settings file. The manual's reference gives their meanings and defaults.
+
+    Examples
+    --------
+    >>> qw.Settings(brand=["Acme"], pages=10, budget_hours=80).brand
+    ('Acme',)
+    >>> qw.Settings(pages=-3)
+    Traceback (most recent call last):
+    queryworth.errors.InputError: The setting `pages` cannot be -3: Expected `int` >= 1.
+    """
 
     site: Annotated[str | None, _about("The site's domain. Left out, it is taken from the files.", "example.com")] = (
         None
@@ -56,7 +69,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     conversion_rate: Annotated[Share | None, _about("Conversions per click. Left out, that of the ads.", 0.02)] = None
     conversion_value: Annotated[Amount | None, _about("What one conversion is worth.", 50)] = None
     currency: Annotated[str | None, _about("The currency of that value. Left out, that of the files.", "USD")] = None
-    segments: Annotated[str | None, _about("A folder that `queryworth segments` wrote.", "queryworth-segments")] = None
+    segments: Annotated[str | None, _about("The folder of a saved segment fit.", "queryworth-segments")] = None
 
     rank_method: Annotated[Literal["auto", "paper"], _about("The rank model: 'auto', or the paper's equation.")] = (
         "auto"
@@ -92,20 +105,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     incrementality_at_2_to_4: Annotated[Share, _about("Share that are extra when it ranks 2 to 4.")] = 0.82
     incrementality_at_5_to_10: Annotated[Share, _about("Share that are extra when it ranks 5 to 10.")] = 0.96
 
-
-def checked(values: Settings | dict[str, Any], origin: str = "The settings") -> Settings:
-    """Settings whose every value has the right type and range."""
-    try:
-        return msgspec.convert(msgspec.to_builtins(values), Settings)
-    except (msgspec.ValidationError, TypeError) as error:
-        cause = str(error).replace("Object contains unknown field", "there is no setting").replace("`$.", "`")
-        raise InputError(f"{origin}: {cause}. `queryworth settings` writes a file with every setting.") from error
-
-
-def overridden(settings: Settings, **values: object) -> Settings:
-    """A copy with those of the values that are not None."""
-    given = {name: value for name, value in values.items() if value is not None}
-    return checked(msgspec.to_builtins(settings) | given, "The options")
+    def __post_init__(self) -> None:
+        for field in msgspec.structs.fields(self):
+            value = getattr(self, field.name)
+            try:
+                msgspec.structs.force_setattr(self, field.name, msgspec.convert(msgspec.to_builtins(value), field.type))
+            except (msgspec.ValidationError, TypeError) as error:
+                raise InputError(f"The setting `{field.name}` cannot be {shown(repr(value))}: {error}.") from None
 
 
 def descriptions() -> Iterator[tuple[str, str, object]]:
@@ -116,7 +122,24 @@ def descriptions() -> Iterator[tuple[str, str, object]]:
 
 
 def read_settings(path: str | PathLike[str]) -> Settings:
-    """The settings in a TOML file."""
+    """Read a settings file.
+
+    Parameters
+    ----------
+    path
+        A TOML file in UTF-8. A setting that it leaves out has its default.
+
+    Returns
+    -------
+    Settings
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("queryworth.toml").write_text("pages = 10")
+    >>> qw.read_settings("queryworth.toml").pages
+    10
+    """
     file = Path(path)
     try:
         if file.stat().st_size > _LARGEST_FILE:
@@ -130,7 +153,11 @@ def read_settings(path: str | PathLike[str]) -> Settings:
         raise InputError(f"{file} has version {version!r}; this queryworth reads {FORMAT_VERSION}. Upgrade to open it.")
     if isinstance(folder := values.get("segments"), str):
         values["segments"] = str(file.parent / folder)
-    return checked(values, str(file))
+    try:
+        return msgspec.convert(values, Settings)
+    except msgspec.ValidationError as error:
+        cause = str(error).replace("Object contains unknown field", "there is no setting").replace("`$.", "`")
+        raise InputError(f"{file}: {cause}.", Remedy("see every setting", "read_settings")) from error
 
 
 def settings_text(settings: Settings) -> str:

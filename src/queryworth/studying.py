@@ -7,7 +7,9 @@ import polars as pl
 
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
+from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
+from queryworth.settings import Settings
 from queryworth.study import descriptions, effects
 from queryworth.study.censored import CensoredFit, fit_censored
 from queryworth.study.expectations import Parameters, expectations
@@ -36,21 +38,52 @@ def fit_study(
     weak: tuple[float, float] | None = None,
     language: str | None = None,
     seed: int = 0,
+    settings: Settings | None = None,
     progress: Progress = silent,
 ) -> Study:
     """Fit the equations for which `data` has what they need, and work out the paper's tables and figures.
 
-    `sites` default to the site that the files are about, else all in the rankings, else all on the results pages.
-    `days` is the length of the traffic's period, where the files do not say. `errors` are by default clustered by
-    keyword if sites share keywords, and otherwise ordinary, as in the paper. With `guard`, a correlation of the errors
-    that comes out degenerate is held at 0. `broad` and `specific` are the keywords that are compared, and `strong`
-    and `weak` the (page, domain) authority of the two sites that write for them.
+    Parameters
+    ----------
+    data
+        Tables with rankings or results pages, and if possible titles, authority, volumes and traffic.
+    sites
+        By default the site that the files are about, else all in the rankings, else all on the results pages.
+    days
+        The length of the traffic's period, where the files do not say.
+    errors
+        The standard errors. By default clustered by keyword if sites share keywords, and else ordinary, as published.
+    guard
+        Hold at 0 a correlation of the errors that comes out degenerate.
+    broad, specific
+        The two keywords that the figures compare. By default they are picked.
+    strong, weak
+        The (page, domain) authority of the two sites that write for them.
+    language
+        The keywords' language. By default it is detected.
+    seed
+        For the draws behind the figures' intervals.
+    settings
+        As for `plan`, whose brand searches are left out. Its `site` and `days` stand in for those above.
+    progress
+        As for `plan`.
+
+    Returns
+    -------
+    Study
+        The joint `fit`, and the paper's tables.
+
+    Examples
+    --------
+    >>> study = qw.fit_study(qw.read("exports/"))
+    >>> [equation.outcome for equation in study.fit.equations]
+    ['competition', 'rank', 'share']
     """
     _check_options(data, days, errors, seed)
     progress("Finding each site's pages", 0.0)
-    seen = observe(
-        data, [sites] if isinstance(sites, str) else sites or [], days, data.keywords.filter("brand")["keyword"]
-    )
+    prepared = prepare(data, settings=settings)
+    named = sites or prepared.settings.site or []
+    seen = observe(data, [named] if isinstance(named, str) else named, days or prepared.settings.days, prepared.brand)
     progress("Scoring titles", 0.2)
     measured = measure(data, seen.rows, seen.listed, language=language)
     scaling = learn_scaling(measured)

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from planning.shops import MARCH, keyword, plan, rate, table, traffic, with_rows
 
 import queryworth as qw
-from queryworth.gains.simulation import DRAWS, assumed_factors, total_range
+from queryworth.gains.parameters import DRAWS
+from queryworth.gains.simulation import assumed_factors, total_range
 
 
 def test_no_work_gains_exactly_nothing():

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 import queryworth as qw
-from queryworth.settings import checked, settings_text
+from queryworth.settings import settings_text
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from queryworth.settings import checked, settings_text
 )
 def test_settings_come_back_from_their_file(tmp_path, settings):
     (file := tmp_path / "settings.toml").write_text(settings_text(settings), "utf-8-sig")
-    assert qw.read_settings(file) == checked(settings)
+    assert qw.read_settings(file) == settings
 
 
 def test_every_example_in_the_file_works_once_uncommented(tmp_path):

@@ -5,23 +5,29 @@ from typing import Any
 
 import polars as pl
 
+from queryworth.columns import takes
 from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError
 from queryworth.frames import as_frame
+from queryworth.gains.prospects import serving
 from queryworth.keywords.candidates import Candidates
-from queryworth.keywords.grouping import known_urls
+from queryworth.keywords.demand import demand
+from queryworth.keywords.eligibility import eligibility
+from queryworth.keywords.site_pages import known_urls
+from queryworth.remedies import Remedy
 from queryworth.text.relevance import relevance
 
 _MOST_PAIRS = 100_000
 _LONGEST_TEXT = 1_000
 _SITE_TITLES_SHOWN = 5
+GIVE_TITLES = Remedy("give a keyword", "keyword"), Remedy("give a table of keywords and titles", "pairs")
 
 
 def offered_titles(keyword: str | None, titles: Sequence[str], pairs: Any) -> pl.DataFrame:
     """What the user gave, as keyword and title. A keyword given alone has a null title."""
     titles = [titles] if isinstance(titles, str) else list(titles)
     if keyword is None and titles:
-        raise InputError('Titles are compared for a keyword. Give one, as in --keyword "hiking boots".')
+        raise InputError("Titles are compared for a keyword.", Remedy("give one", "keyword", "hiking boots"))
     if keyword is not None and pairs is not None:
         raise InputError("Give a keyword and its titles, or pairs of them, and not both.")
     if pairs is None:
@@ -53,22 +59,23 @@ def places(candidates: Candidates, keywords: pl.Series, url: str | None) -> pl.D
     With no keywords, each page that has a title, with its most searched keyword.
     """
     known = url and known_urls(pl.Series([url]), candidates.pages["url"]).item()
-    page = pl.coalesce("url", "page_url") if url is None else pl.lit(known or url)
-    facts = candidates.pages.select("title", "page_authority", "domain_authority", page_url="url")
-    rows = candidates.rows.with_columns(page_url=page).join(facts, on="page_url", how="left", maintain_order="left")
-    if len(keywords):
-        return rows.filter(pl.col("keyword").is_in(keywords.implode()))
-    rows = rows.filter(pl.col("set_aside").is_null(), pl.col("title").is_not_null())
-    if rows.is_empty():
-        raise InputError(
-            "No page has both a title and a keyword. Add a crawl and a file of keywords, or give --keyword with "
-            "--title, or --pairs."
-        )
-    ordered = rows.sort("searches", descending=True, nulls_last=True, maintain_order=True)
-    return ordered.unique("page_url", keep="first", maintain_order=True)
+    page = pl.coalesce("url", "group_url") if url is None else pl.lit(known or url)
+    rows = serving(candidates.rows, candidates.pages, page)
+    return rows.filter(pl.col("keyword").is_in(keywords.implode())) if len(keywords) else rows[_main_keywords(rows)]
 
 
-def titles_to_compare(offered: pl.DataFrame, chosen: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+@takes(demand["searches"], eligibility["set_aside"], serving["page_url title"])
+def _main_keywords(rows: pl.DataFrame) -> pl.Series:
+    titled = rows.with_row_index().filter(pl.col("set_aside").is_null(), pl.col("title").is_not_null())
+    if titled.is_empty():
+        crawl = Remedy("add a crawl and a file of keywords")
+        raise InputError("No page has both a title and a keyword.", crawl, *GIVE_TITLES)
+    ordered = titled.sort("searches", descending=True, nulls_last=True, maintain_order=True)
+    return ordered.unique("page_url", keep="first", maintain_order=True)["index"]
+
+
+@takes(serving["title"])
+def titles_to_compare(chosen: pl.DataFrame, offered: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     """keyword, title and whether it is the page's `current` one. A keyword alone gets the site's nearest titles."""
     if offered.height and offered["title"].is_null().all():
         known = pages.select(
@@ -79,5 +86,7 @@ def titles_to_compare(offered: pl.DataFrame, chosen: pl.DataFrame, pages: pl.Dat
     current = chosen.select("keyword", "title", current=True)
     rows = pl.concat([current, offered.select("keyword", "title", current=False)]).drop_nulls("title")
     if rows.is_empty():
-        raise InputError("No title of the site's is near that keyword. Give some with --title, or add a crawl.")
+        raise InputError(
+            "No title of the site's is near that keyword.", Remedy("give some", "titles"), Remedy("add a crawl")
+        )
     return rows.unique(["keyword", "title"], keep="first", maintain_order=True)

@@ -4,7 +4,7 @@ import polars as pl
 
 from queryworth.text.tokens import detect_language, terms, words
 
-# A term belongs to the topic once this share of the top sites, and at least two, have it in their titles.
+# Judged: a term belongs to the topic once this share of the top sites, and at least two, have it in their titles.
 _COMMON = 0.3
 _MOST_SHOWN = 8
 

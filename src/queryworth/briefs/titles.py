@@ -8,26 +8,25 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from queryworth.briefs.title_choices import offered_titles, places, titles_to_compare
+from queryworth.briefs.title_choices import GIVE_TITLES, offered_titles, places, titles_to_compare
 from queryworth.briefs.title_terms import missing_terms
 from queryworth.checks import Basis, Check
 from queryworth.clicks.curve import ClickCurve
-from queryworth.clicks.fitting import fit_click_curve
+from queryworth.columns import takes
 from queryworth.data.listings import rival_listings
-from queryworth.data.periods import traffic_by_period
-from queryworth.data.sites import choose_site
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
-from queryworth.gains.prospects import Assessment, assess
-from queryworth.gains.simulation import simulate
-from queryworth.keywords.candidates import gather_candidates
-from queryworth.keywords.demand import choose_unit
+from queryworth.gains.prospects import forecast_ranks, prospects_of, serving
+from queryworth.gains.simulation import Prospects, simulate
+from queryworth.keywords.demand import demand
+from queryworth.keywords.facts import standing
+from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
-from queryworth.ranks.fitting import learn_ranks
-from queryworth.ranks.forecast import MOST_LIFT
+from queryworth.ranks.forecast import MOST_LIFT, RankForecast
 from queryworth.ranks.model import RankModel
 from queryworth.ranks.positions import lifted, position_at
-from queryworth.settings import Settings, checked
+from queryworth.remedies import Remedy
+from queryworth.settings import Settings
 
 COLUMNS = [
     *("keyword", "title", "current", "relevance", "rival_relevance", "good_relevance", "position_now", "position"),
@@ -42,7 +41,7 @@ class TitleComparison:
 
     `position` is the median with that title; for a page that does not rank yet, given that it comes to. `gain` is
     against today's clicks, per `unit`. `retitle_gain` is what a title of `good_relevance` would gain over a
-    `current` one. `basis` says what a title's worth rests on.
+    `current` one. `basis` says what a title's worth rests on. See `compare_titles` for an example.
     """
 
     titles: pl.DataFrame
@@ -72,47 +71,63 @@ def compare_titles(
     settings: Settings | None = None,
     progress: Progress = silent,
 ) -> TitleComparison:
-    """Score `titles` for a `keyword`, or a frame of keyword-title `pairs`, and forecast each one's rank and clicks.
+    """Score titles for a keyword beside its rivals', and forecast each one's rank and clicks.
 
-    With neither, each page in `data` is scored for its main keyword. `url` is the page that the titles are for; by
-    default, the one that ranks or that the plan would choose.
+    With neither `keyword` nor `pairs`, each page's present title is scored for its main keyword.
+
+    Parameters
+    ----------
+    data
+        The site's tables. Without them, titles are scored and their worth is assumed.
+    keyword
+        The keyword to compare titles for.
+    titles
+        The titles to try. With none, the site's nearest titles are compared.
+    url
+        The page that they are for. By default, the one that ranks or that a plan would choose.
+    pairs
+        A frame of keyword and title, in place of `keyword` and `titles`.
+    site, settings, progress
+        As for `plan`.
+
+    Returns
+    -------
+    TitleComparison
+        `titles`, the best first, and their `rivals`.
+
+    Examples
+    --------
+    >>> compared = qw.compare_titles(keyword="wool socks", titles=["Our range", "Wool socks for hiking"])
+    >>> compared.titles["title"][0]
+    'Wool socks for hiking'
     """
     data = Data() if data is None else data
     if not isinstance(data, Data):
         raise InputError(f"compare_titles takes a Data, not {type(data).__name__}. Give a frame of titles as pairs=.")
     if url is not None and keyword is None:
-        raise InputError("A page's address goes with a keyword. Give --keyword too.")
-    settings, offered = checked(settings or Settings()), offered_titles(keyword, titles, pairs)
-    new = (
-        offered.select("keyword")
-        .unique(maintain_order=True)
-        .join(data.keywords, on="keyword", how="anti", maintain_order="left")
-    )
-    data = data.replace(keywords=pl.concat([data.keywords, new], how="diagonal"))
-    if not any(table.height for table in (data.keywords, data.rankings, data.results, data.traffic, data.ads)):
-        raise InputError("There is no keyword to score titles for. Give --keyword, --pairs or a file of keywords.")
-    site, traffic = choose_site(data, site or settings.site), traffic_by_period(data)
-    unit = choose_unit(data, traffic, settings)
-
+        raise InputError("A page's address goes with a keyword.", Remedy("give one too", "keyword"))
+    offered = offered_titles(keyword, titles, pairs)
     progress("Finding each keyword's page", 0.05)
-    candidates = gather_candidates(data, site, traffic, unit, settings)
+    prepared = prepare(data, site, settings, offered["keyword"])
+    if prepared.keywords.is_empty():
+        raise InputError("There is no keyword to score titles for.", *GIVE_TITLES, Remedy("add a file of keywords"))
+    candidates = prepared.candidates()
     chosen = places(candidates, offered["keyword"], url)
-    rows = titles_to_compare(offered, chosen, candidates.pages)
+    rows = titles_to_compare(chosen, offered, candidates.pages)
     progress("Fitting the models", 0.3)
-    curve = fit_click_curve(data.replace(keywords=candidates.rows.select("keyword", "brand")))
-    model = learn_ranks(data, settings.rank_method, titles=rows)
+    curve, model = prepared.click_curve(), prepared.rank_model(rows)
     progress("Forecasting", 0.8)
-    # Every keyword here is to be pursued, whatever the plan would make of it.
-    assessment = assess(chosen.with_columns(group=0), data, site, model, curve, unit, settings)
-    rows = _forecast(_scored(rows, model), assessment, curve, settings)
-    asked = data.results.filter(pl.col("keyword").is_in(chosen["keyword"].implode()))
-    rivals = _scored(rival_listings(Data(results=asked), site).drop_nulls("title").drop("tracked"), model)
+    forecast = forecast_ranks(chosen, model, prepared)
+    prospects = prospects_of(chosen, forecast, curve, prepared)
+    rows = _outcomes(chosen, _scored(rows, model), forecast, prospects, curve, prepared.settings)
+    listed = rival_listings(data, prepared.site).filter(~pl.col("tracked")).drop("tracked").drop_nulls("title")
+    rivals = _scored(listed.join(chosen, on="keyword", how="semi", maintain_order="left"), model)
     return TitleComparison(
         titles=_best_first(rows.with_columns(missing_terms=missing_terms(rows, rivals)).select(COLUMNS)),
         rivals=rivals.sort("keyword", "position", maintain_order=True),
-        unit=unit.name,
+        unit=prepared.unit.name,
         basis="fitted" if "title" in model.learned else "assumed",
-        checks=_checks(rows, rivals, model, settings),
+        checks=_checks(rows, rivals, model, prepared.settings),
     )
 
 
@@ -120,15 +135,22 @@ def _scored(rows: pl.DataFrame, model: RankModel) -> pl.DataFrame:
     return rows.with_columns(relevance=model.forecaster.relevance(rows["keyword"], rows["title"]))
 
 
-def _forecast(rows: pl.DataFrame, assessment: Assessment, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
+@takes(standing["position_now"], demand["searches"], serving["page_url newcomer"])
+def _outcomes(
+    chosen: pl.DataFrame,
+    rows: pl.DataFrame,
+    forecast: RankForecast,
+    of_pages: Prospects,
+    curve: ClickCurve,
+    settings: Settings,
+) -> pl.DataFrame:
     """A title moves its page from where today's title has it, by what their difference in relevance is worth."""
-    forecast = assessment.forecast
-    pages = assessment.rows.select("keyword", "position_now", "searches", "enters", url="page_url").with_columns(
+    pages = chosen.rename({"page_url": "url", "newcomer": "enters"}).with_columns(
         forecast.pages.select("rival_relevance", "good_relevance", "title_slope", "usual_relevance", today="relevance")
     )
     rows = rows.join(pages.with_row_index("page"), on="keyword", maintain_order="left")
     page, every = rows["page"].to_numpy(), np.zeros(rows.height, np.int64)
-    prospects = assessment.prospects.take(page)
+    prospects = of_pages.take(page)
 
     def lift(relevance: pl.Expr) -> np.ndarray:
         fall = pl.col("title_slope") * (relevance - pl.coalesce("today", "usual_relevance"))

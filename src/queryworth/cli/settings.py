@@ -1,7 +1,7 @@
 """`queryworth settings`, and the settings of the commands that take some."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from queryworth.errors import InputError
 
@@ -24,13 +24,16 @@ def settings(file: Path = SETTINGS_FILE, /) -> None:
     say(f"Wrote {file}. Edit it, then run `queryworth plan` here, or anywhere with --settings.")
 
 
-def chosen_settings(file: Path | None, brand: list[str] | None, **options: object) -> "Settings":
+def chosen_settings(file: Path | None, brand: list[str] | None, **options: Any) -> "Settings":
     """Those of the file named, or else of this folder's. Options override them, and brand terms add to them."""
+    from msgspec.structs import asdict
+
     from queryworth.report.terminal import say
-    from queryworth.settings import Settings, overridden, read_settings
+    from queryworth.settings import Settings, read_settings
 
     kept = Settings()
     if file or SETTINGS_FILE.exists():
         say(f"Using the settings in {file or SETTINGS_FILE}.", "dim")
         kept = read_settings(file or SETTINGS_FILE)
-    return overridden(kept, brand=[*kept.brand, *(brand or ())], **options)
+    given = {name: value for name, value in options.items() if value is not None}
+    return Settings(**asdict(kept) | given | {"brand": (*kept.brand, *(brand or ()))})

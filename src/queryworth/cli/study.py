@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from queryworth.cli.reading import Reading
+from queryworth.cli.settings import chosen_settings
 from queryworth.cli.working import working
 from queryworth.progress import stage
 
@@ -21,6 +22,7 @@ def study(
     strong: tuple[float, float] | None = None,
     weak: tuple[float, float] | None = None,
     language: str | None = None,
+    settings: Path | None = None,
     out: Path = Path("queryworth-study"),
 ) -> None:
     """Nagpal and Petersen's tables and figures, on your data.
@@ -30,7 +32,7 @@ def study(
     site
         A site to study; repeat it for several. By default the site that the files are about, or else all of theirs.
     brand
-        Leave out the keywords that hold this term. Repeat it for each term.
+        A name of the site, whose searches are left out. Repeat it for each.
     days
         The length of the Search Console period, where the files do not state it.
     errors
@@ -47,20 +49,22 @@ def study(
         The same for the weak site.
     language
         The keywords' language. By default it is detected.
+    settings
+        The settings file. By default queryworth.toml, if this folder has one.
     out
         The folder to write to.
     """
-    from queryworth.keywords.brand import with_brand
     from queryworth.report.outputs import require_writable, write
     from queryworth.report.study_terminal import show_study
     from queryworth.report.terminal import say
     from queryworth.studying import fit_study
 
+    chosen = chosen_settings(settings, brand)
     require_writable(out, "study")
     with working() as progress:
         data = reading.read(stage(progress, 0, 0.25))
         result = fit_study(
-            with_brand(data, brand) if brand else data,
+            data,
             site,
             days=days,
             errors=errors,
@@ -70,6 +74,7 @@ def study(
             strong=strong,
             weak=weak,
             language=language,
+            settings=chosen,
             progress=stage(progress, 0.25, 0.85),
         )
         progress("Writing the report", 0.85)

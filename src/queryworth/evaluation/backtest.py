@@ -1,5 +1,7 @@
 """`backtest`: how well the forecasts do on parts of the user's own files that they have not seen."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from queryworth.checks import Check
@@ -7,29 +9,63 @@ from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.evaluation.click_trials import click_trials
 from queryworth.evaluation.rank_trials import rank_trials
-from queryworth.evaluation.result import Backtest
+from queryworth.evaluation.result import OURS, PAPER, Backtest
 from queryworth.evaluation.scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
+from queryworth.preparation import Preparation, prepare
 from queryworth.progress import Progress, silent, stage
+from queryworth.settings import Settings
 
 # The most rankings, results and traffic keywords that are used.
 _FULL, _QUICK = (20_000, 54_000, 30_000), (2_400, 7_500, 2_000)
 _NEEDS = "30 rankings on 9 pages, 9 results pages, or 30 keywords with impressions in the top 30"
 
 
-def backtest(data: Data, *, quick: bool = False, seed: int = 0, progress: Progress = silent) -> Backtest:
+def backtest(
+    data: Data, *, quick: bool = False, seed: int = 0, settings: Settings | None = None, progress: Progress = silent
+) -> Backtest:
     """Hold out each third of the data in turn, and score its forecasts beside simple baselines and the paper's models.
 
-    `quick` holds out one third of a small sample, and returns no scores where the full test would refuse the data.
-    Keywords marked `brand` are left out of the click tests.
+    Parameters
+    ----------
+    data
+        Tables with rankings, results pages or traffic.
+    quick
+        Hold out one third of a small sample, and return no scores where the full test would refuse the data.
+    seed
+        Another number holds out other rows.
+    settings
+        As for `plan`, whose brand searches are left out of the click tests, and whose `rank_method` gets the verdict.
+    progress
+        As for `plan`.
+
+    Returns
+    -------
+    Backtest
+        `scores`, `calibration`, and a verdict on each test in `checks`.
+
+    Examples
+    --------
+    >>> tested = qw.backtest(qw.read("exports/"), quick=True)
+    >>> tested.scores.filter(test="new keywords")["forecast"].to_list()
+    ['queryworth', "the paper's model", 'the generic curve']
     """
     require_data(data, "backtest")
     require_whole("seed", seed, 0)
+    prepared = prepare(data, settings=settings)
+    if prepared.settings.site and prepared.site_problem:
+        raise prepared.site_problem
+    return run_backtest(prepared, quick, seed, progress)
+
+
+def run_backtest(prepared: Preparation, quick: bool, seed: int = 0, progress: Progress = silent) -> Backtest:
+    data, judged = prepared.data, PAPER if prepared.settings.rank_method == "paper" else OURS
     folds, (rankings, results, keywords) = (1, _QUICK) if quick else (FOLDS, _FULL)
     trials = []
     if data.rankings.height or data.results.height:
-        trials += rank_trials(data, folds, rankings, results, seed, stage(progress, 0, 0.8))
+        ranked = rank_trials(data, folds, rankings, results, seed, stage(progress, 0, 0.8))
+        trials += [replace(trial, judged=judged) for trial in ranked]
     if data.traffic.height:
-        trials += click_trials(data, folds, keywords, seed, stage(progress, 0.8, 1))
+        trials += click_trials(prepared.traffic, prepared.brand, folds, keywords, seed, stage(progress, 0.8, 1))
     if not trials and not quick:
         raise InputError(f"The files hold too little to test forecasts on. A backtest needs {_NEEDS}.")
     scored = [scores(trial) for trial in trials]

@@ -10,8 +10,8 @@ from queryworth.arrays import Floats
 from queryworth.clicks.fitting import fit_curve
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.traffic import usable
-from queryworth.data.periods import traffic_by_period
-from queryworth.data.tables import Data, conform
+from queryworth.data.periods import Traffic
+from queryworth.data.tables import conform
 from queryworth.errors import InputError
 from queryworth.evaluation.result import GENERIC_CURVE, NEW_KEYWORDS, NEXT_PERIOD, NO_CHANGE, OURS, PAPER
 from queryworth.evaluation.scores import FOLDS, Attempt, Trial, deal
@@ -26,10 +26,11 @@ _BUSY = 10
 _HEAVIEST = 0.99
 
 
-def click_trials(data: Data, folds: int, most_keywords: int, seed: int, progress: Progress) -> list[Trial]:
+def click_trials(
+    traffic: Traffic, brand: pl.Series, folds: int, most_keywords: int, seed: int, progress: Progress
+) -> list[Trial]:
     """The site's own brand is left out: it is easy to forecast, and no plan rests on it."""
-    traffic, brand = traffic_by_period(data), data.keywords.filter("brand")["keyword"].implode()
-    latest = usable(traffic.latest.keywords).filter(~pl.col("keyword").is_in(brand))
+    latest = usable(traffic.latest.keywords).filter(~pl.col("keyword").is_in(brand.implode()))
     latest = latest[np.sort(np.random.default_rng(seed).permutation(latest.height)[:most_keywords])]
     near = pl.col("position") <= _DEEPEST
     if latest.filter(near).height < _FEWEST_KEYWORDS:

@@ -20,6 +20,7 @@ class Backtest:
 
     `error` is the mean Brier score of ranks, or deviance of clicks. `skill` is the share of the `baseline`'s error
     that is removed, with its 95% interval. `coverage` is how often the 80% `ranges` held.
+    See `backtest` for an example.
     """
 
     scores: pl.DataFrame

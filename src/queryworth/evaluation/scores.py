@@ -37,7 +37,7 @@ class Trial:
     """Several forecasters on the same held-out rows. Rows of one of the `groups` are not independent.
 
     `subject` names what is forecast, and `remedy` says what to do where the `baseline` is not beaten.
-    A trial with no subject is shown without a verdict.
+    A trial with no subject is shown without a verdict, which is otherwise on the `judged` forecaster.
     """
 
     name: str
@@ -47,6 +47,7 @@ class Trial:
     groups: pl.Series
     observed: Floats
     attempts: dict[str, Attempt]
+    judged: str = OURS
 
 
 def scores(trial: Trial) -> pl.DataFrame:
@@ -80,9 +81,9 @@ def calibration(trial: Trial) -> pl.DataFrame:
 
 def verdicts(trial: Trial, scored: pl.DataFrame) -> list[Check]:
     """Whether the model beat its baseline, and whether its ranges held."""
-    if not trial.subject:
+    if not trial.subject or trial.judged not in trial.attempts:
         return []
-    ours = scored.filter(forecast=OURS).row(0, named=True)
+    ours = scored.filter(forecast=trial.judged).row(0, named=True)
     skill, name = ours["skill"], f"Backtest: {trial.name}"
     start, rows = trial.subject.capitalize(), f"on {ours['rows']:,} held-out rows"
     if skill is None or skill <= 0:

@@ -1,14 +1,14 @@
 """Asks the rank model and the click curve about every keyword."""
 
-from dataclasses import dataclass, replace
-
 import polars as pl
 
-from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
-from queryworth.data.tables import Data
+from queryworth.columns import beside, gives, takes
 from queryworth.gains.simulation import Prospects
-from queryworth.keywords.demand import Unit
+from queryworth.keywords.demand import demand
+from queryworth.keywords.facts import described, measured, standing
+from queryworth.keywords.grouping import grouping
+from queryworth.preparation import Preparation
 from queryworth.ranks.forecast import RankForecast
 from queryworth.ranks.model import RankModel
 from queryworth.ranks.work import Work
@@ -20,71 +20,59 @@ FEATURE_LOSSES = {
     "local pack": "loss_to_local_pack",
     "shopping|popular products": "loss_to_shopping",
 }
-_EXPLAINED = ["relevance", "rival_relevance", "title_in_authority_points", "holds_back"]
 
 
-@dataclass(frozen=True)
-class Assessment:
-    """`rows` with the models' columns, their `prospects` before any work is chosen, and the rank `forecast`."""
-
-    rows: pl.DataFrame
-    prospects: Prospects
-    forecast: RankForecast
-
-    def breadth(self) -> pl.DataFrame:
-        """Whether broad or specific keywords suit the site, among those that are opportunities."""
-        wanted, forecast = self.rows["set_aside"].is_null().to_numpy(), self.forecast
-        return replace(forecast, pages=forecast.pages.filter(wanted), chances=forecast.chances[wanted]).breadth()
+@gives("page_url title title_terms page_authority domain_authority newcomer")
+@takes(grouping["group_url"], standing["url position_now unplaced"])
+def serving(rows: pl.DataFrame, pages: pl.DataFrame, page: pl.Expr) -> pl.DataFrame:
+    """The `page` to work on for each keyword, with its facts. It is a `newcomer` if it has yet to rank for it."""
+    elsewhere = pl.col("url").is_not_null() & pl.col("page_url").ne_missing(pl.col("url"))
+    served = beside(rows.with_columns(page_url=page), pages.rename({"url": "page_url"}), "page_url")
+    return served.with_columns(newcomer=(pl.col("position_now").is_null() | elsewhere) & ~pl.col("unplaced"))
 
 
-def assess(
-    rows: pl.DataFrame,
-    data: Data,
-    site: str | None,
-    model: RankModel,
-    curve: ClickCurve,
-    unit: Unit,
-    settings: Settings,
-) -> Assessment:
-    """`rows` brings each keyword's page: page_url, title and authorities."""
-    rows = rows.with_columns(enters=entering())
-    candidates = rows.select(
-        "keyword",
-        "title",
-        "page_authority",
-        "rival_page_authority",
-        "rival_domain_authority",
-        domain_authority=pl.col("domain_authority").fill_null(pl.col("domain_authority").median()),
-        site=pl.lit(site, pl.String),
-        url="page_url",
-    )
-    forecast = model.forecast(candidates, data)
+@takes(
+    serving["page_url title page_authority domain_authority"], standing["rival_page_authority rival_domain_authority"]
+)
+def forecast_ranks(rows: pl.DataFrame, model: RankModel, prepared: Preparation) -> RankForecast:
+    domain = pl.col("domain_authority").fill_null(pl.col("domain_authority").median())
+    pages = rows.rename({"page_url": "url"}).with_columns(domain, site=pl.lit(prepared.site, pl.String))
+    return model.forecast(pages, prepared.data)
+
+
+@gives("title_lift authority_lift title_in_authority_points holds_back")
+@takes()
+def lifts(rows: pl.DataFrame, forecast: RankForecast, model: RankModel, settings: Settings) -> pl.DataFrame:
+    """What a good title, and more links, divide a position by. The second is null where the data does not show it."""
     links = pl.Series(forecast.lift(Work(page_authority=settings.added_page_authority)))
-    rows = rows.with_columns(
-        forecast.explain().select(_EXPLAINED),
+    return rows.with_columns(
+        forecast.explain().select("title_in_authority_points", "holds_back"),
         title_lift=pl.Series(forecast.lift(Work(retitle=True))) if "title" in model.learned else pl.lit(1.0),
         authority_lift=links if "page_authority" in model.learned else pl.lit(None, pl.Float64),
-        kept_share=_kept_share(curve, settings),
     )
-    effect, spread = curve.effects(rows["keyword"], rows["searches"] / unit.scale)
 
-    def array(column: str) -> Floats:
-        return rows[column].cast(pl.Float64).to_numpy()
 
-    prospects = Prospects(
-        position=array("position_now"),
-        searches_low=array("searches_low"),
-        searches_high=array("searches_high"),
-        impressions=array("impressions"),
-        clicks=array("clicks_measured"),
+@takes(
+    described["features"] + measured["impressions clicks_measured"] + standing["position_now"],
+    demand["searches searches_low searches_high"] + serving["newcomer"],
+)
+def prospects_of(rows: pl.DataFrame, forecast: RankForecast, curve: ClickCurve, prepared: Preparation) -> Prospects:
+    """Before any work is chosen."""
+    effect, spread = curve.effects(rows["keyword"], rows["searches"] / prepared.unit.scale)
+    figures = rows.select(
+        *("searches_low", "searches_high", "impressions"),
+        position="position_now",
+        clicks="clicks_measured",
+        kept_share=_kept_share(curve, prepared.settings),
+        lift=pl.lit(1.0),
+    )
+    return Prospects(
+        **{column.name: column.cast(pl.Float64).to_numpy() for column in figures},
         effect=effect,
         effect_spread=spread,
-        kept_share=array("kept_share"),
-        lift=array("authority_lift"),
-        enters=rows["enters"].to_numpy(),
+        enters=rows["newcomer"].to_numpy(),
         cumulative=forecast.cumulative(Work(new_page=True)),
     )
-    return Assessment(rows, prospects, forecast)
 
 
 def _kept_share(curve: ClickCurve, settings: Settings) -> pl.Expr:
@@ -100,9 +88,3 @@ def _kept_share(curve: ClickCurve, settings: Settings) -> pl.Expr:
         usual = pl.coalesce(kept.filter(recorded).mean(), kept.mean())
         kept = pl.when(usual > 0).then(kept / usual).otherwise(0.0 * kept)
     return pl.when(recorded).then(1.0).otherwise(kept.fill_null(1.0))
-
-
-def entering() -> pl.Expr:
-    """Whether the keyword's page has yet to rank for it."""
-    elsewhere = pl.col("url").is_not_null() & pl.col("page_url").ne_missing(pl.col("url"))
-    return pl.col("group").is_not_null() & (pl.col("position_now").is_null() | elsewhere) & ~pl.col("unplaced")

@@ -9,19 +9,14 @@ from scipy.special import expit, ndtr, ndtri
 from queryworth.arrays import Flags, Floats, Indices
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import seen_share
+from queryworth.gains.parameters import DRAWS, DRIFT, LONG_SHOT_BOUND, LUCKY_SHARE, PAGES_DRAWN, RANGE, WORLDS
 from queryworth.parallel import each, slices
 from queryworth.ranks.forecast import MOST_LIFT
 from queryworth.ranks.positions import position_at
 from queryworth.settings import Settings
 
-DRAWS = 256
-RANGE = (0.1, 0.9)
-# Positions wander by about this much (the deviation of their logarithm) with or without work. It sets the odds of
-# the top 3 and the top 10, and cancels out of the gain.
-_DRIFT = 0.25
 _KEYWORDS_AT_ONCE = 512
 _UNRANKED = 1000.0
-_PAGES_DRAWN, _WORLDS = 200, 4096
 
 
 def _even_points(dimensions: int) -> Floats:
@@ -105,7 +100,7 @@ def _outcomes(prospects: Prospects, curve: ClickCurve, lift_spread: float, setti
     moved, enters = _positions(prospects, lift_spread, settings), prospects.enters
     clicks_now, gain = _clicks(prospects, moved, curve)
     gain[enters] = _without_windfalls(gain[enters], settings.chance_new_page_ranks)
-    wandering = moved * np.where(enters[:, None], 1, np.exp(_DRIFT * _WANDER))
+    wandering = moved * np.where(enters[:, None], 1, np.exp(DRIFT * _WANDER))
     unknown = np.where(np.isnan(prospects.position) & ~enters, np.nan, 0)
     median = moved[:, DRAWS // 2]
     figures = [
@@ -163,9 +158,9 @@ def _without_windfalls(gain: Floats, chance: float) -> Floats:
     Otherwise a 1% chance of topping a huge keyword, which no backtest can confirm, would lead the plan. The bound is
     stated for an even chance of ranking at all, and scales with that chance. An ordinary prospect is left as it is.
     """
-    top = np.quantile(gain, max(RANGE[1], 1 - chance / 5), axis=1, keepdims=True)
+    top = np.quantile(gain, max(RANGE[1], 1 - LUCKY_SHARE * chance), axis=1, keepdims=True)
     ordinary = np.minimum(gain, top)
-    room = np.maximum(min(1, 4 / 3 * chance) * top - ordinary.mean(1, keepdims=True), 0)
+    room = np.maximum(min(1, LONG_SHOT_BOUND * chance) * top - ordinary.mean(1, keepdims=True), 0)
     luck = (gain - ordinary).mean(1, keepdims=True)
     tamed: Floats = ordinary + (gain - ordinary) * np.divide(room, luck, out=np.ones_like(luck), where=luck > room)
     return tamed
@@ -191,7 +186,7 @@ def total_range(page_draws: Floats, shared_error: float) -> tuple[float, float]:
     """The range of a sum of pages whose outcomes are correlated (a Gaussian copula with one common factor)."""
     # The many small pages' own luck averages out; only the largest need theirs drawn.
     ordered = np.sort(page_draws[np.argsort(-page_draws.std(1), kind="stable")], axis=1)
-    large, small = ordered[:_PAGES_DRAWN], ordered[_PAGES_DRAWN:]
+    large, small = ordered[:PAGES_DRAWN], ordered[PAGES_DRAWN:]
     drawn, averaged = _luck(shared_error)
     total = np.take_along_axis(large, drawn[: len(large)], axis=1).sum(0) + small.sum(0)[averaged].mean(1)
     low, high = np.quantile(total, RANGE)
@@ -201,11 +196,11 @@ def total_range(page_draws: Floats, shared_error: float) -> tuple[float, float]:
 @lru_cache(maxsize=1)
 def _luck(shared_error: float) -> tuple[Indices, Indices]:
     """Which of its ordered draws a page has in each world: (pages, worlds), and (worlds, evenly spread own luck)."""
-    rng, common = np.random.default_rng(0), ndtri((np.arange(_WORLDS) + 0.5) / _WORLDS)
+    rng, common = np.random.default_rng(0), ndtri((np.arange(WORLDS) + 0.5) / WORLDS)
 
     def draw(shared: Floats, own: Floats) -> Indices:
         share = ndtr(np.sqrt(shared_error) * shared + np.sqrt(1 - shared_error) * own)
         return np.asarray(np.minimum(share * DRAWS, DRAWS - 1), np.int64)
 
-    own = np.array([rng.permutation(common) for _ in range(_PAGES_DRAWN)])
+    own = np.array([rng.permutation(common) for _ in range(PAGES_DRAWN)])
     return draw(common, own), draw(common[:, None], ndtri((np.arange(32) + 0.5) / 32))

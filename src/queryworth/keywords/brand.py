@@ -5,17 +5,17 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from queryworth.columns import gives, takes
 from queryworth.data.sites import registered_domain
-from queryworth.data.tables import Data
-from queryworth.keywords.wording import spaced
+from queryworth.keywords.facts import described, measured, standing
+from queryworth.keywords.parameters import Brand
+from queryworth.keywords.wording import spaced, wording
 from queryworth.settings import Settings
 from queryworth.text.tokens import UNSPACED
 
 # Korean has spaces, but writes particles onto a name.
 _JOINED_ON = rf"[{UNSPACED}\p{{Hangul}}]"
-_NEAR_TOP = pl.col("position_now") <= 5
-# A word in this many keywords apart from the site's name is an everyday word of its trade.
-_EVERYDAY_USES = 3
+_NEAR_TOP = pl.col("position_now") <= Brand.NEAR_TOP
 
 
 def domain_name(site: str) -> str:
@@ -34,13 +34,14 @@ def names_brand(terms: Iterable[str]) -> pl.Expr:
     return pl.col("words").str.contains("|".join(patterns)) if patterns else pl.repeat(False, pl.len())
 
 
-def with_brand(data: Data, terms: Iterable[str]) -> Data:
-    """With every keyword that holds one of the terms marked as brand."""
-    keywords = pl.concat(table["keyword"] for table in (data.rankings, data.results, data.traffic)).unique().sort()
-    named = pl.DataFrame({"keyword": keywords, "words": spaced(keywords)}).filter(names_brand(terms))
-    return data.replace(keywords=pl.concat([data.keywords, named.select("keyword", brand=True)], how="diagonal"))
+@gives("brand")
+@takes(wording["words"], described["stated_brand"])
+def branding(rows: pl.DataFrame, terms: Iterable[str]) -> pl.DataFrame:
+    """Whether a keyword holds one of the terms, or a file says that it is the site's brand."""
+    return rows.select(brand=pl.col("stated_brand").fill_null(False) | names_brand(terms))
 
 
+@takes(wording["words terms"], standing["position_now url"], measured["impressions clicks_observed"])
 def brand_terms(rows: pl.DataFrame, site: str | None, settings: Settings) -> pl.DataFrame:
     """Each term, where it came from, and how many keywords have it."""
     found = dict.fromkeys(settings.brand, "given")
@@ -63,15 +64,10 @@ def _from_domain(rows: pl.DataFrame, site: str) -> list[str]:
     terms = []
     for spelling in spelt.drop_nulls().unique(maintain_order=True):
         uses = rows.filter(spelt == spelling)
-        ranked = uses["position_now"].count() > 0
-        parts = spelling.split()
-        wins = (
-            uses.select(_NEAR_TOP.mean() >= 0.5).item()
-            if ranked
-            else len(parts) == 1 and uses.height < 0.3 * rows.height
-        )
-        everyday = len(parts) > 1 and all((others == part).sum() >= _EVERYDAY_USES for part in parts)
-        if (wins or uses.height < 0.05 * rows.height) and not everyday:
+        parts, share, topped = spelling.split(), uses.height / rows.height, uses.select(_NEAR_TOP.mean()).item()
+        wins = len(parts) == 1 and share < Brand.LISTED_SHARE if topped is None else topped >= Brand.TOPPED_SHARE
+        everyday = len(parts) > 1 and all((others == part).sum() >= Brand.EVERYDAY_USES for part in parts)
+        if (wins or share < Brand.RARE_SHARE) and not everyday:
             terms.append(spelling)
     # Words written apart also match when written together.
     return [term for term in terms if " " in term] or terms or [site]
@@ -80,10 +76,10 @@ def _from_domain(rows: pl.DataFrame, site: str) -> list[str]:
 def _spelt_out(rows: pl.DataFrame, terms: list[str]) -> list[str]:
     """Searches whose initials are a name, and for which the site is near the top."""
     initials = pl.col("terms").list.eval(pl.element().str.head(1)).list.join("")
-    names = [term.lower() for term in terms if len(term) >= 3]
+    names = [term.lower() for term in terms if len(term) >= Brand.SHORTEST_INITIALS]
     full = rows.filter(_NEAR_TOP, initials.is_in(names), ~names_brand(terms))
     # The end of a long name is searched on its own too.
-    ends = full.filter(initials.str.len_chars() >= 4)["words"].str.extract(r"(\S+ \S+ \S+)$")
+    ends = full.filter(initials.str.len_chars() >= Brand.SHORTEST_NAME)["words"].str.extract(r"(\S+ \S+ \S+)$")
     searched = rows.filter(_NEAR_TOP, pl.col("words").is_in(ends.implode()))["words"]
     shortest_first = sorted({*full["words"], *searched}, key=lambda name: (len(name), name))
     return [name for at, name in enumerate(shortest_first) if not any(part in name for part in shortest_first[:at])]
@@ -93,23 +89,20 @@ def _from_clicks(rows: pl.DataFrame) -> list[str]:
     """Searched names that the site tops whatever is added to them, and that are clicked far more than its others."""
     seen = rows.filter(pl.col("impressions") > 0, pl.col("clicks_observed").is_not_null())
     seen = seen.with_columns(rate=pl.col("clicks_observed") / pl.col("impressions"))
-    busiest = seen.filter(_NEAR_TOP).sort("clicks_observed", "keyword", descending=True).head(30)
-    least_clicks, terms = 0.1 * float(seen["clicks_observed"].sum()), []
+    busiest = seen.filter(_NEAR_TOP).sort("clicks_observed", "keyword", descending=True).head(Brand.NAMES_TRIED)
+    least_clicks, terms = max(Brand.LEAST_CLICK_SHARE * float(seen["clicks_observed"].sum()), Brand.LEAST_CLICKS), []
     for name in sorted(busiest["words"], key=len):
         named = seen.select(names_brand([name])).to_series()
         uses, others = seen.filter(named), seen.filter(~named)
         # One page's subject can be topped too, but a name is searched with many pages' subjects.
-        one_subject = 0 < uses["url"].drop_nulls().n_unique() < 3
-        if (
-            one_subject
-            or uses.height < 8
-            or others.height < 20
-            or uses["clicks_observed"].sum() < max(least_clicks, 30)
-        ):
+        one_subject = 0 < uses["url"].drop_nulls().n_unique() < Brand.LEAST_PAGES
+        few = uses.height < Brand.LEAST_KEYWORDS or others.height < Brand.LEAST_OTHERS
+        if one_subject or few or uses["clicks_observed"].sum() < least_clicks:
             continue
         typical = {"rate": pl.col("rate").median(), "position": pl.col("position_now").median()}
         own, rest = uses.select(**typical).row(0, named=True), others.select(**typical).row(0, named=True)
-        if own["position"] <= min(4, rest["position"] / 2.5) and own["rate"] >= 3 * rest["rate"]:
+        high = own["position"] <= min(Brand.TYPICAL_POSITION, rest["position"] / Brand.POSITION_RATIO)
+        if high and own["rate"] >= Brand.CLICK_RATIO * rest["rate"]:
             terms.append(name)
             seen = others
     return terms
@@ -120,12 +113,15 @@ def _misspellings(rows: pl.DataFrame, terms: list[str]) -> list[str]:
     names = {term.replace(" ", ""): rows.filter(names_brand([term])).height for term in terms}
     used = rows.filter(~names_brand(terms)).select(_NEAR_TOP, word=pl.col("words").str.split(" "))
     counts = used.explode("word", empty_as_null=False).group_by("word", maintain_order=True)
-    topped = counts.agg(pl.len(), top=pl.col("position_now").fill_null(False).mean()).filter(pl.col("top") >= 0.6)
+    counted = counts.agg(pl.len(), top=pl.col("position_now").fill_null(False).mean())
+    topped = counted.filter(
+        pl.col("top") >= Brand.MISSPELLING_TOPPED, pl.col("word").str.len_chars() >= Brand.SHORTEST_NAME
+    )
     return [
         word
         for name, uses in names.items()
-        if len(name) >= 4 and name.isalpha()
-        for word in topped.filter(pl.col("len") <= uses / 5, pl.col("word").str.len_chars() >= 4)["word"]
+        if len(name) >= Brand.SHORTEST_NAME and name.isalpha()
+        for word in topped.filter(pl.col("len") <= uses / Brand.MISSPELLING_RARITY)["word"]
         if _slips(word) & _slips(name)
     ]
 

@@ -4,38 +4,22 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Indices
-from queryworth.data.tables import normal_keyword
+from queryworth.columns import beside, gives, takes
+from queryworth.keywords.demand import demand
+from queryworth.keywords.eligibility import eligibility
+from queryworth.keywords.facts import best_rival, described, standing
 from queryworth.keywords.leaders import follow_leaders
-from queryworth.keywords.wording import TermWeights, is_home
+from queryworth.keywords.parameters import Grouping
+from queryworth.keywords.site_pages import fixed
+from queryworth.keywords.topics import topics
+from queryworth.keywords.wording import TermWeights, is_home, wording
 from queryworth.text.tokens import distinct, encode
-from queryworth.text.urls import page_key, path
 
-# Cosines. Three results of ten in common is the usual sign that one page can rank for both keywords.
-_SHARED_RESULTS, _SHARED_TEXT, _SAME_AS_PAGE = 0.3, 0.5, 0.7
 _GROUP = pl.col("group")
 
 
-def fixed_pages(keywords: pl.Series, groups: dict[str, tuple[str, ...]], urls: pl.Series) -> pl.Series:
-    """The page that the user put each keyword on, or null. A known page's address is spelled as the files spell it."""
-    pairs = [(keyword, page) for page, members in groups.items() for keyword in members]
-    fixed = pl.DataFrame(pairs, {"keyword": pl.String, "fixed_page": pl.String}, orient="row")
-    fixed = fixed.select(
-        normal_keyword(pl.col("keyword")), pl.coalesce(known_urls(fixed["fixed_page"], urls), "fixed_page")
-    )
-    last = fixed.unique("keyword", keep="last")
-    return keywords.to_frame().join(last, on="keyword", how="left", maintain_order="left")["fixed_page"]
-
-
-def known_urls(typed: pl.Series, urls: pl.Series) -> pl.Series:
-    """Each typed URL or path as one of `urls`, or null."""
-    known, url = urls.drop_nulls().to_frame("url"), pl.col("url")
-    spellings = pl.concat(known.select("url", key=key(url)) for key in (page_key, path)).unique("key", keep="first")
-    keys = typed.to_frame("url").select(key=page_key(url))
-    return keys.join(spellings, on="key", how="left", maintain_order="left")["url"].alias(typed.name)
-
-
 def group_by_text(
-    term_lists: pl.Series, weights: TermWeights, founders: int = 0, least: float = _SHARED_TEXT
+    term_lists: pl.Series, weights: TermWeights, founders: int = 0, least: float = Grouping.SHARED_TEXT
 ) -> Indices:
     """Each list's leader. Different numbers ("primary 5", "primary 6") mean different pages."""
     sets = encode(term_lists)
@@ -44,30 +28,33 @@ def group_by_text(
     return follow_leaders(sets, weights.of(sets.vocabulary), least, founders, kinds)
 
 
-def group_keywords(rows: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
-    """`rows` with `group` (a key), `page_url` (null if no known page serves it) and `grouped_by`.
+@gives("group group_url grouped_by")
+@takes(
+    wording["terms"] + described["topic"] + standing["url"] + best_rival["rival_url"],
+    fixed["fixed_page"] + topics["stray"] + demand["searches"] + eligibility["set_aside"],
+)
+def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
+    """An opportunity's `group` (a key), its `group_url` (null if no known page serves it), and how it was placed.
 
     Each step places only the keywords that are still loose, largest first, and may add them to any earlier group.
     """
-    fixed, served = pl.col("fixed_page").is_not_null(), pl.col("url").is_not_null() & ~pl.col("stray")
+    chosen, served = pl.col("fixed_page").is_not_null(), pl.col("url").is_not_null() & ~pl.col("stray")
+    rows = every.filter(pl.col("set_aside").is_null())
     rows = rows.sort(-pl.col("searches"), pl.col("terms").list.len(), "keyword", nulls_last=True).with_columns(
-        group=pl.when(fixed).then("fixed_page").when(served).then("url"),
-        grouped_by=pl.when(fixed).then(pl.lit("settings")).when(served).then(pl.lit("ranking page")),
+        group=pl.when(chosen).then("fixed_page").when(served).then("url"),
+        grouped_by=pl.when(chosen).then(pl.lit("settings")).when(served).then(pl.lit("ranking page")),
     )
     rows = _by_results(rows, rivals)
     rows = _by_label(rows, pl.col("topic"), "parent topic")
     rows = _by_label(rows, pl.when(~is_home(pl.col("rival_url"))).then("rival_url"), "rival's page")
     rows = _by_text(rows, weights)
-    return _matched(rows, pages, weights)
+    return beside(every.select("keyword"), _matched(rows, pages, weights))
 
 
 def _join_leaders(rows: pl.DataFrame, ordered: pl.DataFrame, leaders: Indices, how: str) -> pl.DataFrame:
-    joined = ordered.select("keyword", joined=pl.coalesce("group", "keyword").gather(leaders))
-    rows = rows.join(joined, on="keyword", how="left", maintain_order="left")
-    placed = pl.when(pl.col("joined").is_not_null()).then(pl.lit(how))
-    return rows.with_columns(group=pl.coalesce("group", "joined"), grouped_by=pl.coalesce("grouped_by", placed)).drop(
-        "joined"
-    )
+    joined = beside(rows, ordered.select("keyword", joined=pl.coalesce("group", "keyword").gather(leaders)))["joined"]
+    placed = pl.when(joined.is_not_null()).then(pl.lit(how))
+    return rows.with_columns(group=pl.coalesce("group", joined), grouped_by=pl.coalesce("grouped_by", placed))
 
 
 def _placed_first(rows: pl.DataFrame) -> pl.DataFrame:
@@ -76,10 +63,10 @@ def _placed_first(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _by_results(rows: pl.DataFrame, rivals: pl.DataFrame) -> pl.DataFrame:
     listed = rivals.filter(~pl.col("tracked")).group_by("keyword").agg(listed=pl.col("url").unique(maintain_order=True))
-    listed = listed.filter(pl.col("listed").list.len() >= 3)
+    listed = listed.filter(pl.col("listed").list.len() >= Grouping.LEAST_RESULTS)
     ordered = _placed_first(rows.join(listed, on="keyword", maintain_order="left"))
     sets = encode(ordered["listed"])
-    leaders = follow_leaders(sets, np.ones(len(sets.vocabulary)), _SHARED_RESULTS, ordered["group"].count())
+    leaders = follow_leaders(sets, np.ones(len(sets.vocabulary)), Grouping.SHARED_RESULTS, ordered["group"].count())
     return _join_leaders(rows, ordered, leaders, "shared results")
 
 
@@ -101,18 +88,15 @@ def _matched(rows: pl.DataFrame, pages: pl.DataFrame, weights: TermWeights) -> p
     exists = _GROUP.is_in(pages["url"].implode()) | (
         pl.col("fixed_page").is_not_null() & _GROUP.str.contains(r"^(?:\w+:/)?/")
     )
-    rows = rows.with_columns(page_url=pl.when(exists.any().over("group")).then("group"))
-    homeless = rows.filter(pl.col("page_url").is_null(), pl.col("fixed_page").is_null().all().over("group"))
+    rows = rows.with_columns(group_url=pl.when(exists.any().over("group")).then("group"))
+    homeless = rows.filter(pl.col("group_url").is_null(), pl.col("fixed_page").is_null().all().over("group"))
     leads = homeless.unique("group", keep="first", maintain_order=True).select("group", "terms")
     # The pages that already draw the most come first, and so win ties.
     names = pl.concat(pages.select("url", terms=name) for name in ("headline_terms", "slug_terms"))
     names = names.filter(pl.col("terms").list.len() > 0)
     if names.is_empty() or leads.is_empty():
         return rows
-    leaders = group_by_text(pl.concat([names["terms"], leads["terms"]]), weights, names.height, _SAME_AS_PAGE)
+    leaders = group_by_text(pl.concat([names["terms"], leads["terms"]]), weights, names.height, Grouping.SAME_AS_PAGE)
     urls = pl.concat([names["url"], pl.Series("url", [None] * leads.height, pl.String)])
-    matches = leads.select("group", matched=urls.gather(leaders[names.height :]))
-    rows = rows.join(matches, on="group", how="left", maintain_order="left")
-    return rows.with_columns(group=pl.coalesce("matched", "group"), page_url=pl.coalesce("page_url", "matched")).drop(
-        "matched"
-    )
+    matched = beside(rows, leads.select("group", matched=urls.gather(leaders[names.height :])), "group")["matched"]
+    return rows.with_columns(group=pl.coalesce(matched, "group"), group_url=pl.coalesce("group_url", matched))

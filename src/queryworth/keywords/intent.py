@@ -2,6 +2,10 @@
 
 import polars as pl
 
+from queryworth.columns import gives, takes
+from queryworth.keywords.facts import described
+from queryworth.keywords.wording import wording
+
 
 def _anywhere(phrases: str) -> str:
     return f"(?:^| )(?:{phrases})(?: |$)"
@@ -44,6 +48,9 @@ _RULES = [
 ]
 
 
-def intent_by_rule(words: pl.Expr) -> pl.Expr:
-    """Null where the wording does not tell."""
-    return pl.coalesce(pl.when(words.str.contains(rule)).then(pl.lit(name)) for name, rule in _RULES)
+@gives("intent")
+@takes(described["stated_intent"], wording["words"])
+def intent(rows: pl.DataFrame) -> pl.DataFrame:
+    """Null where neither tells."""
+    by_rule = (pl.when(pl.col("words").str.contains(rule)).then(pl.lit(name)) for name, rule in _RULES)
+    return rows.select(intent=pl.coalesce("stated_intent", *by_rule))

@@ -5,10 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from queryworth.arrays import Floats, Indices
+from queryworth.keywords.parameters import Grouping
 from queryworth.text.tokens import Tokens
-
-# A feature finds at most this many leaders. A commoner one still counts in the likeness of those that others find.
-_LEADERS_PER_FEATURE = 12
 
 
 def follow_leaders(
@@ -41,7 +39,7 @@ def follow_leaders(
         if number < founders or likest(number) == number:
             held[number] = features_of(number)
             for feature in held[number]:
-                if len(found_by[feature]) < _LEADERS_PER_FEATURE:
+                if len(found_by[feature]) < Grouping.LEADERS_PER_FEATURE:
                     found_by[feature].append(number)
     # Only now are all the leaders known.
     leaders = [number if number in held else likest(number) for number in range(len(norms))]

@@ -2,11 +2,12 @@
 
 import polars as pl
 
+from queryworth.columns import beside, gives, takes
 from queryworth.data.listings import is_own
-from queryworth.data.tables import AUTHORITIES, Data
+from queryworth.data.tables import AUTHORITIES, Data, normal_keyword
 from queryworth.keywords.wording import headline, path_text, topic_terms
 from queryworth.text.escapes import unescaped
-from queryworth.text.urls import host
+from queryworth.text.urls import host, page_key, path
 
 
 def site_pages(data: Data, site: str | None, own: pl.DataFrame, language: str) -> pl.DataFrame:
@@ -23,3 +24,21 @@ def site_pages(data: Data, site: str | None, own: pl.DataFrame, language: str) -
         slug_terms=paths.str.extract("([^/]*)$"),
     )
     return pages.with_columns(topic_terms(column, language) for column in texts)
+
+
+def known_urls(typed: pl.Series, urls: pl.Series) -> pl.Series:
+    """Each typed URL or path as one of `urls`, or null."""
+    known, url = urls.drop_nulls().to_frame("url"), pl.col("url")
+    spellings = pl.concat(known.select("url", key=key(url)) for key in (page_key, path)).unique("key", keep="first")
+    keys = typed.to_frame("url").select(key=page_key(url))
+    return keys.join(spellings, on="key", how="left", maintain_order="left")["url"].alias(typed.name)
+
+
+@gives("fixed_page")
+@takes()
+def fixed(rows: pl.DataFrame, groups: dict[str, tuple[str, ...]], urls: pl.Series) -> pl.DataFrame:
+    """The page that the user last put each keyword on. A known page's address is spelled as the files spell it."""
+    pairs = [(keyword, page) for page, members in groups.items() for keyword in members]
+    typed = pl.DataFrame(pairs[::-1], {"keyword": pl.String, "page": pl.String}, orient="row")
+    page = pl.coalesce(known_urls(typed["page"], urls), "page")
+    return beside(rows, typed.select(normal_keyword(pl.col("keyword")), fixed_page=page))

@@ -2,10 +2,13 @@
 
 import polars as pl
 
-from queryworth.keywords.wording import YEAR
+from queryworth.columns import gives, takes
+from queryworth.keywords.brand import branding
+from queryworth.keywords.facts import described, measured, standing
+from queryworth.keywords.parameters import Variants
+from queryworth.keywords.site_pages import fixed
+from queryworth.keywords.wording import YEAR, wording
 
-# Below this, equal volumes are usually chance, so only the very same terms make a variant.
-_TELLING_VOLUME, _TELLING_PRICE = 500, 5
 _FILLER = pl.col("words").str.count_matches(" ").cast(pl.Int64) - pl.col("terms").list.len()
 # "png to jpg" is not "jpg to png", nor is "c++" "c#", nor "vitamin a" "vitamin".
 _DIRECTED = pl.col("words").str.contains(". (?:to|into|from) .")
@@ -14,13 +17,22 @@ _MARKS = pl.col("keyword").str.extract_all(rf"\w[+#]+| \w$|{YEAR}").list.join(" 
 _POOL = ["volume", "marks", "brand"]
 
 
-def variant_of(rows: pl.DataFrame) -> pl.Series:
+@gives("variant_of")
+@takes(
+    wording["words terms"],
+    described["volume quoted_cpc"],
+    measured["impressions"],
+    standing["position_now url"],
+    branding["brand"],
+    fixed["fixed_page"],
+)
+def variants(rows: pl.DataFrame) -> pl.DataFrame:
     """For each keyword that shares its volume with a plainer spelling, that spelling; else null.
 
     A keyword that the user put on another page than that spelling's stays apart.
     """
-    fixed = pl.col("fixed_page")
-    order = [fixed.is_null(), -pl.col("impressions").fill_null(0), _FILLER, pl.col("position_now"), pl.col("row")]
+    page = pl.col("fixed_page")
+    order = [page.is_null(), -pl.col("impressions").fill_null(0), _FILLER, pl.col("position_now"), pl.col("row")]
     plainest_first = (
         rows.with_row_index("row")
         .filter(pl.col("volume") > 0, pl.col("terms").list.len() > 0)
@@ -31,10 +43,10 @@ def variant_of(rows: pl.DataFrame) -> pl.Series:
         plainest_first = plainest_first.with_columns(pl.col("lead").min().over(*_POOL, same.alias("spelling")))
     plainest_first = plainest_first.with_columns(lead=_with_synonyms(plainest_first))
     lead = pl.col("lead").gather(pl.col("lead"))
-    follows = fixed.is_null() | (fixed == fixed.gather(lead))
+    follows = page.is_null() | (page == page.gather(lead))
     leads = plainest_first.select("row", lead=pl.when(follows).then(pl.col("keyword").gather(lead)))
     named = rows.select("keyword").with_row_index("row").join(leads, on="row", how="left", maintain_order="left")
-    return named.select(variant_of=pl.when(pl.col("lead") != pl.col("keyword")).then("lead")).to_series()
+    return named.select(variant_of=pl.when(pl.col("lead") != pl.col("keyword")).then("lead"))
 
 
 def _with_synonyms(rows: pl.DataFrame) -> pl.Series:
@@ -42,19 +54,23 @@ def _with_synonyms(rows: pl.DataFrame) -> pl.Series:
 
     The higher a price, the less likely two keywords are to have it by chance, and the less else they need to share.
     """
-    lead = pl.col("lead").min().over(*_POOL, "cpc", "url")
+    lead = pl.col("lead").min().over(*_POOL, "quoted_cpc", "url")
     paired = rows.with_columns(first=lead, first_terms=pl.col("terms").gather(lead))
     shared = pl.col("terms").list.set_intersection("first_terms").list.len()
     differing = pl.col("terms").list.set_symmetric_difference("first_terms")
-    exact_price = (pl.col("cpc") * 100).round() % 10 != 0
-    alike = (differing.list.len() <= shared.clip(upper_bound=2)) & (exact_price | pl.col("url").is_not_null())
-    alike |= (shared > 0) & exact_price & (pl.col("cpc") >= _TELLING_PRICE)
-    telling = (pl.col("volume") >= _TELLING_VOLUME) & (pl.col("cpc") > 0) & ~_DIRECTED
+    exact_price = (pl.col("quoted_cpc") * 100).round() % 10 != 0
+    alike = (differing.list.len() <= shared.clip(upper_bound=Variants.MOST_DIFFERING)) & (
+        exact_price | pl.col("url").is_not_null()
+    )
+    alike |= (shared > 0) & exact_price & (pl.col("quoted_cpc") >= Variants.TELLING_PRICE)
+    telling = (pl.col("volume") >= Variants.TELLING_VOLUME) & (pl.col("quoted_cpc") > 0) & ~_DIRECTED
     same_numbers = ~differing.list.join(" ").str.contains(r"\d")
     return paired.select(pl.when(alike & telling & same_numbers).then("first").otherwise("lead")).to_series()
 
 
-def garbled(rows: pl.DataFrame) -> pl.Series:
+@gives("garbled")
+@takes(wording["words"], measured["impressions"])
+def garbling(rows: pl.DataFrame) -> pl.DataFrame:
     """Strings such as "aston martin aston martin", which carry a real search's volume but which nobody types.
 
     A word that is usually doubled ("bora bora"), part of two names ("land rover range rover") or repeated around
@@ -68,12 +84,7 @@ def garbled(rows: pl.DataFrame) -> pl.Series:
     counts = used.filter(word.str.contains(r"^\D{3}")).group_by("row", "word")
     uses = counts.agg(pl.len(), contexts=pl.col("after").drop_nulls().n_unique())
     doubled = pl.col("len") > 1
-    stray = uses.filter(
-        doubled, pl.col("contexts") < pl.col("len"), pl.len().over("word") >= 5, doubled.mean().over("word") < 0.4
-    )["row"]
+    seldom = (pl.len() >= Variants.LEAST_USES) & (doubled.mean() < Variants.USUALLY_DOUBLED)
+    stray = uses.filter(doubled, pl.col("contexts") < pl.col("len"), seldom.over("word"))["row"]
     joined = pl.col("words").str.contains(" (?:vs|versus|v|by|to|and|or|for|in|on|of|with|the) ")
-    return rows.select(
-        garbled=pl.int_range(pl.len(), dtype=pl.UInt32).is_in(stray.implode())
-        & ~joined
-        & pl.col("impressions").is_null()
-    ).to_series()
+    return rows.select(garbled=pl.row_index().is_in(stray.implode()) & ~joined & pl.col("impressions").is_null())

@@ -6,7 +6,9 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Floats
-from queryworth.data.tables import normal_keyword
+from queryworth.columns import gives, takes
+from queryworth.data.tables import normal_keywords
+from queryworth.keywords.parameters import Topics
 from queryworth.text.tokens import terms, words
 from queryworth.text.urls import path
 
@@ -23,6 +25,13 @@ def spaced(texts: pl.Series) -> pl.Series:
 def topic_terms(texts: pl.Series, language: str) -> pl.Series:
     """Each text's different terms, years aside."""
     return terms(texts.str.replace_all(YEAR, " "), language).list.unique(maintain_order=True)
+
+
+@gives("words terms")
+@takes()
+def wording(rows: pl.DataFrame, language: str) -> pl.DataFrame:
+    """`words` is the keyword with single spaces and no signs, and `terms` its different stems."""
+    return pl.DataFrame({"words": spaced(rows["keyword"]), "terms": topic_terms(rows["keyword"], language)})
 
 
 def path_text(url: pl.Expr) -> pl.Expr:
@@ -47,13 +56,6 @@ class TermWeights:
     table: pl.DataFrame
     unseen: float
 
-    @classmethod
-    def learn(cls, term_lists: pl.Series) -> "TermWeights":
-        # The 20 keeps the weights mild in a short list, where counts say little.
-        size = len(term_lists) + 20
-        counts = term_lists.explode(empty_as_null=False).rename("term").value_counts()
-        return cls(counts.select("term", weight=(size / (1 + pl.col("count"))).log1p()), float(np.log1p(size / 2)))
-
     def of(self, vocabulary: pl.Series) -> Floats:
         known = vocabulary.to_frame("term").join(self.table, on="term", how="left", maintain_order="left")
         return known["weight"].fill_null(self.unseen).to_numpy()
@@ -72,11 +74,16 @@ class TermWeights:
         return pl.Series(np.divide(held, whole, out=np.zeros(len(whole)), where=whole > 0))
 
 
+@takes(wording["terms"])
+def term_weights(rows: pl.DataFrame) -> TermWeights:
+    size = rows.height + Topics.PRIOR_KEYWORDS
+    counts = rows["terms"].explode(empty_as_null=False).rename("term").value_counts()
+    return TermWeights(counts.select("term", weight=(size / (1 + pl.col("count"))).log1p()), float(np.log1p(size / 2)))
+
+
 def like_any(keyword: pl.Expr, patterns: tuple[str, ...]) -> pl.Expr:
     """Whether a keyword is one of the user's, in which * stands for any text."""
-    typed = (
-        pl.Series(patterns, dtype=pl.String).to_frame("pattern").select(normal_keyword(pl.col("pattern")))["pattern"]
-    )
+    typed = normal_keywords(pl.Series("pattern", patterns, pl.String))
     wild = [pl.escape_regex(pattern).replace(r"\*", ".*") for pattern in typed if "*" in pattern]
     exact = keyword.is_in(typed.implode())
     return exact | keyword.str.contains(f"^(?:{'|'.join(wild)})$") if wild else exact

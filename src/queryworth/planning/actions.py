@@ -1,33 +1,40 @@
 """The work to do on each page, and how far it should move each keyword."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
+from queryworth.columns import beside, gives, takes
+from queryworth.frames import first_true
+from queryworth.gains.prospects import lifts, serving
 from queryworth.gains.simulation import Prospects, assumed_factors, typical_clicks
-from queryworth.keywords.wording import YEAR, is_home
+from queryworth.keywords.demand import demand
+from queryworth.keywords.facts import earlier, standing
+from queryworth.keywords.grouping import grouping
+from queryworth.keywords.parameters import PAGE_ONE
+from queryworth.keywords.topics import topics
+from queryworth.keywords.wording import YEAR, is_home, wording
+from queryworth.planning.competing import merging
+from queryworth.planning.parameters import Work
 from queryworth.ranks.forecast import TOPS
 from queryworth.settings import Settings
 
 CREATE, IMPROVE, RETITLE, MERGE, KEEP = ACTIONS = ("create", "improve", "retitle", "merge", "keep")
-
-# A page is kept as it is when work would add less than this share to its clicks.
-_WORTH_WORK = 0.03
-# A title is an hour's work, so it is advised alone when it brings this share of what all the work would.
-_TITLE_SUFFICES = 0.5
-_ENTRY_POSITION = 10.0
-_CAN_CLIMB = (pl.col("position_now") >= 1.5).fill_null(True) & ~pl.col("unplaced")
+_CAN_CLIMB = (pl.col("position_now") >= Work.FIRST).fill_null(True) & ~pl.col("unplaced")
 
 
-def choose_work(
-    rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: Settings
-) -> tuple[pl.DataFrame, Prospects]:
-    """`rows` with action, is_target (it names its page), promise (a rough gain) and lift; and the new prospects.
+@gives("action is_target missing retitle_lift worked enters lift promise")
+@takes(
+    wording["words terms"] + standing["position_now url unplaced"] + earlier["position_before"] + topics["odd"],
+    demand["searches"] + grouping["group"] + serving["page_url title title_terms newcomer"],
+    lifts["title_lift authority_lift"] + merging["merge_from"],
+)
+def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
+    """Each page's `action`, and the keyword that `is_target`. A title's `missing` terms are worth `retitle_lift`.
 
-    `rows` brings title_lift, and authority_lift, which is null where the data does not show what links are worth.
+    A keyword that is `worked` on `enters` the rankings, or has its position divided by `lift`, which is null where
+    the movement is assumed. `promise` is its rough gain, per search where the searches are unknown.
     """
     now = typical_clicks(prospects, prospects.position, curve)
     can_climb = rows.select(_CAN_CLIMB).to_series().to_numpy()
@@ -35,7 +42,7 @@ def choose_work(
     # A fall costs more near the top than a rise brings, so the assumed movement is averaged over its outcomes.
     assumed = assumed_factors(settings).reshape(16, -1).mean(1)
     if_assumed = np.mean([typical_clicks(prospects, prospects.position * factor, curve) for factor in assumed], axis=0)
-    entered = typical_clicks(prospects, np.fmin(prospects.position, _ENTRY_POSITION), curve)
+    entered = typical_clicks(prospects, np.fmin(prospects.position, PAGE_ONE), curve)
     entry_chance = settings.chance_new_page_ranks * prospects.cumulative[:, TOPS["p_top10"]]
 
     def gain_of(lift: Floats) -> pl.Series:
@@ -43,33 +50,31 @@ def choose_work(
         gain = np.where(prospects.enters, entry_chance * (entered - now), moved - now)
         return pl.Series(gain * can_climb)
 
-    rows = rows.with_columns(now=now, enters=prospects.enters, promise=gain_of(np.full(rows.height, np.nan)))
-    rows = rows.with_columns(is_target=_is_target()).pipe(_with_title_work)
-    rows = rows.with_columns(all_lift=pl.col("retitle_lift") * pl.col("authority_lift"))
+    rows = rows.with_columns(assumed_gain=gain_of(np.full(rows.height, np.nan)))
+    rows = _with_title_work(rows.with_columns(is_target=_is_target()))
+    all_lift = rows["retitle_lift"] * rows["authority_lift"]
     rows = rows.with_columns(
-        promise=gain_of(rows["all_lift"].to_numpy()),
-        title_promise=pl.when("enters").then(0.0).otherwise(gain_of(rows["retitle_lift"].to_numpy())),
+        now=now,
+        all_gain=gain_of(all_lift.to_numpy()),
+        title_gain=pl.when("newcomer").then(0.0).otherwise(gain_of(rows["retitle_lift"].to_numpy())),
     )
     rows = rows.with_columns(action=pl.when(pl.col("group").is_not_null()).then(_action()))
     action = pl.col("action")
-    idle = action.is_null() | (action == KEEP) | ~_CAN_CLIMB | (pl.col("promise") < 0)
-    rows = rows.with_columns(
-        lift=pl.when(idle).then(1.0).when(action == RETITLE).then("retitle_lift").otherwise("all_lift"),
-        enters=pl.col("enters") & ~idle & (action != RETITLE),
-        promise=pl.when(idle).then(0.0).when(action == RETITLE).then("title_promise").otherwise("promise"),
+    idle = action.is_null() | (action == KEEP) | ~_CAN_CLIMB | (pl.col("all_gain") < 0)
+    return rows.with_columns(
+        lift=pl.when(idle).then(1.0).when(action == RETITLE).then("retitle_lift").otherwise(all_lift),
+        enters=pl.col("newcomer") & ~idle & (action != RETITLE),
+        promise=pl.when(idle).then(0.0).when(action == RETITLE).then("title_gain").otherwise("all_gain"),
         worked=~idle,
     )
-    return rows, replace(prospects, lift=rows["lift"].to_numpy(), enters=rows["enters"].to_numpy())
 
 
 def _is_target() -> pl.Expr:
     """A page's large and promising keyword. One that reads well in a title is preferred, and one that it ranks for."""
-    awkward = (
-        pl.col("keyword").str.contains(YEAR) | pl.col("words").str.contains(r"(?:^| )[b-z](?: |$)") | pl.col("odd")
-    )
-    size = pl.col("searches").fill_null(1).sqrt()
-    preference = pl.when(awkward).then(0.02).otherwise(1.0) * pl.when("enters").then(0.3).otherwise(1.0)
-    appeal = pl.col("promise") * size * preference
+    stray_letter = pl.col("words").str.contains(r"(?:^| )[b-z](?: |$)")
+    awkward = pl.when(pl.col("keyword").str.contains(YEAR) | stray_letter | pl.col("odd")).then(Work.AWKWARD_TARGET)
+    preference = awkward.otherwise(1.0) * pl.when("newcomer").then(Work.UNRANKED_TARGET).otherwise(1.0)
+    appeal = pl.col("assumed_gain") * pl.col("searches").fill_null(1).sqrt() * preference
     order = pl.struct(appeal.round_sig_figs(9), "searches", -pl.col("terms").list.len().cast(pl.Int64))
     return (order.rank("ordinal", descending=True).over("group") == 1) & pl.col("group").is_not_null()
 
@@ -77,8 +82,7 @@ def _is_target() -> pl.Expr:
 def _with_title_work(rows: pl.DataFrame) -> pl.DataFrame:
     """A page has one title. It helps a keyword as far as the target's words are those that the keyword misses there."""
     rows = rows.with_columns(missing=pl.col("terms").list.set_difference("title_terms"))
-    added = rows.filter("is_target").select("group", added="missing")
-    rows = rows.join(added, on="group", how="left", maintain_order="left")
+    rows = beside(rows, rows.filter("is_target").select("group", added="missing"), "group")
     supplied = pl.col("missing").list.set_intersection("added").list.len() / pl.col("missing").list.len()
     retitled = pl.col("title").is_not_null() & ~is_home(pl.col("page_url"))
     share = pl.when(retitled).then(supplied).fill_nan(0).fill_null(0)
@@ -86,17 +90,12 @@ def _with_title_work(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _action() -> pl.Expr:
-    now, promise, title_promise = (pl.col(name).sum().over("group") for name in ("now", "promise", "title_promise"))
+    now, all_gain, title_gain = (pl.col(name).sum().over("group") for name in ("now", "all_gain", "title_gain"))
     was_shown = pl.col("position_before").is_not_null() & pl.col("url").is_null()
-    exists = pl.col("page_url").is_not_null() | (~pl.col("enters") | was_shown).any().over("group")
-    return (
-        pl.when(~exists)
-        .then(pl.lit(CREATE))
-        .when(promise <= _WORTH_WORK * now)
-        .then(pl.lit(KEEP))
-        .when(pl.col("merge_from").is_not_null())
-        .then(pl.lit(MERGE))
-        .when(title_promise >= _TITLE_SUFFICES * promise)
-        .then(pl.lit(RETITLE))
-        .otherwise(pl.lit(IMPROVE))
-    )
+    tests = {
+        CREATE: pl.col("page_url").is_null() & (pl.col("newcomer") & ~was_shown).all().over("group"),
+        KEEP: all_gain <= Work.WORTH_WORK * now,
+        MERGE: pl.col("merge_from").is_not_null(),
+        RETITLE: title_gain >= Work.TITLE_SUFFICES * all_gain,
+    }
+    return first_true(tests).fill_null(IMPROVE)

@@ -1,38 +1,32 @@
 """SEO, ads, both or neither for each keyword, and what a click is worth."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from queryworth.columns import gives, takes
 from queryworth.data.tables import Data
-from queryworth.keywords.eligibility import BRAND, EXCLUDED
+from queryworth.frames import first_true
+from queryworth.keywords.brand import branding
+from queryworth.keywords.demand import demand
+from queryworth.keywords.eligibility import BRAND, EXCLUDED, eligibility
+from queryworth.keywords.facts import advertised, described, standing
+from queryworth.keywords.intent import intent
+from queryworth.planning.outcomes import outcomes
+from queryworth.planning.parameters import Channels
+from queryworth.planning.result import Money
 from queryworth.settings import Settings
 
 if TYPE_CHECKING:
     from queryworth.segments.result import SegmentFit
 
 # What the verdict on ads rests on, best evidence first.
-BREAK_EVEN, ADS_RECORD, SEGMENTS, PAPER = (
-    "break-even CPC",
-    "the ads' own record",
-    "searcher segments",
-    "the paper's finding",
-)
-_LEAST_CLICKS, _GOOD_ODDS, _LEAST_SEARCHES = 0.5, 0.1, 10
+BREAK_EVEN, ADS_RECORD = "break-even CPC", "the ads' own record"
+SEGMENTS, PAPER = "searcher segments", "the paper's finding"
 _TRACKED = pl.col("ad_conversions").is_not_null() & ~pl.col("brand")
 
 
-@dataclass(frozen=True)
-class Money:
-    """The one currency that the plan's amounts are in. Prices in another are left out, never converted."""
-
-    currency: str | None
-    conversion_rate: float | None
-    conversion_value: float | None
-    left_out: tuple[str, ...]
-
-
+@takes(branding["brand"], advertised["ad_clicks ad_conversions"])
 def choose_money(rows: pl.DataFrame, data: Data, settings: Settings) -> Money:
     """Brand searches convert far better than others, so they are no part of the usual rate."""
     stated = {
@@ -47,11 +41,17 @@ def choose_money(rows: pl.DataFrame, data: Data, settings: Settings) -> Money:
     return Money(currency, rate, settings.conversion_value, other)
 
 
-def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None", settings: Settings) -> pl.DataFrame:
-    """Adds channel, channel_basis, cpc (paid, else the vendor's), break_even_cpc, incrementality and revenue."""
+@gives("channel channel_basis cpc break_even_cpc incrementality revenue")
+@takes(
+    described["quoted_cpc"] + standing["position_now"] + advertised["ad_clicks ad_cost ad_conversions"],
+    branding["brand"] + intent["intent"] + demand["searches"] + eligibility["set_aside"],
+    outcomes["gain expected_clicks p_top10"],
+)
+def channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None", settings: Settings) -> pl.DataFrame:
+    """`cpc` is what was paid, or else the vendor's. `incrementality` is the share of ad clicks that are extra."""
     clicks, cost, conversions = pl.col("ad_clicks"), pl.col("ad_cost"), pl.col("ad_conversions")
     paid = pl.when((clicks > 0) & ("ads" not in money.left_out)).then(cost / clicks)
-    quoted = pl.when((pl.col("cpc") > 0) & ("keywords" not in money.left_out)).then("cpc")
+    quoted = pl.when((pl.col("quoted_cpc") > 0) & ("keywords" not in money.left_out)).then("quoted_cpc")
     keenness = pl.when(pl.col("intent") == "informational").then(settings.informational_conversion).otherwise(1.0)
     usual_rate, value = pl.lit(money.conversion_rate, pl.Float64) * keenness, pl.lit(money.conversion_value, pl.Float64)
     # The usual rate counts as one conversion's worth of clicks, so a few clicks move it little.
@@ -62,7 +62,6 @@ def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None
         cpc=pl.coalesce(paid, quoted),
         conversion_rate=pl.coalesce(own_rate.clip(0, 1), usual_rate),
         incrementality=_incrementality(settings),
-        segments_say=_segments_say(rows, segments),
     )
     rows = rows.with_columns(
         break_even_cpc=pl.col("conversion_rate") * value * pl.col("incrementality"),
@@ -76,35 +75,28 @@ def with_channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None
         ADS_RECORD: pl.when((conversions > 0) | (cost >= usual_cost)).then(
             cost <= conversions * usual_cost * pl.col("incrementality")
         ),
-        SEGMENTS: pl.col("segments_say"),
+        SEGMENTS: _segments_say(rows, segments),
         PAPER: pl.when(buying).then(
-            pl.col("searches").is_between(_LEAST_SEARCHES, pl.col("searches").median(), "left")
+            pl.col("searches").is_between(Channels.LEAST_SEARCHES, pl.col("searches").median(), "left")
         ),
     }
-    judged = ~pl.col("set_aside").is_in([BRAND, EXCLUDED]).fill_null(False) & (
-        pl.col("set_aside").is_null() | (clicks > 0)
-    )
+    judged = pl.col("set_aside").is_null() | (~pl.col("set_aside").is_in([BRAND, EXCLUDED]) & (clicks > 0))
     ads = (judged & pl.coalesce(*verdicts.values())).fill_null(False)
-    promising = pl.coalesce(pl.col("expected_clicks") >= _LEAST_CLICKS, pl.col("p_top10") >= _GOOD_ODDS, False)
+    promising = pl.coalesce(
+        pl.col("expected_clicks") >= Channels.LEAST_CLICKS, pl.col("p_top10") >= Channels.GOOD_ODDS, False
+    )
     seo = pl.col("set_aside").is_null() & promising
-    name = pl.when(seo & ads).then(pl.lit("both")).when(seo).then(pl.lit("seo")).when(ads).then(pl.lit("ads"))
-    evidence = pl.coalesce(pl.when(verdict.is_not_null()).then(pl.lit(basis)) for basis, verdict in verdicts.items())
-    return rows.with_columns(channel=name.otherwise(pl.lit("neither")), channel_basis=pl.when(judged).then(evidence))
+    name = first_true({"both": seo & ads, "seo": seo, "ads": ads}).fill_null("neither")
+    evidence = first_true({basis: verdict.is_not_null() for basis, verdict in verdicts.items()})
+    return rows.with_columns(channel=name, channel_basis=pl.when(judged).then(evidence))
 
 
 def _incrementality(settings: Settings) -> pl.Expr:
     """The share of ad clicks that the site's organic listing would not have got anyway."""
-    position = pl.col("position_now").round()
-    return (
-        pl.when(position <= 1)
-        .then(settings.incrementality_at_first)
-        .when(position <= 4)
-        .then(settings.incrementality_at_2_to_4)
-        .when(position <= 10)
-        .then(settings.incrementality_at_5_to_10)
-        .otherwise(1.0)
-        .cast(pl.Float64)
-    )
+    shares = {1: settings.incrementality_at_first, 4: settings.incrementality_at_2_to_4}
+    shares[10] = settings.incrementality_at_5_to_10
+    bands = (pl.when(pl.col("position_now").round() <= last).then(float(share)) for last, share in shares.items())
+    return pl.coalesce(*bands, 1.0)
 
 
 def _segments_say(rows: pl.DataFrame, segments: "SegmentFit | None") -> pl.Expr:

@@ -1,94 +1,93 @@
 """What a plan says about itself: its checks, its assumptions, and the file that would help it most."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from queryworth.checks import Check
-from queryworth.data.periods import Traffic
+from queryworth.columns import takes
 from queryworth.data.tables import Data
-from queryworth.gains.prospects import FEATURE_LOSSES
-from queryworth.keywords.demand import Unit
+from queryworth.gains.prospects import FEATURE_LOSSES, lifts, serving
+from queryworth.keywords.brand import branding
+from queryworth.keywords.demand import demand
+from queryworth.keywords.eligibility import eligibility
+from queryworth.keywords.facts import advertised, best_rival, described, measured, standing
 from queryworth.keywords.wording import like_any
-from queryworth.planning.actions import ACTIONS, CREATE, KEEP
-from queryworth.planning.channels import Money
+from queryworth.planning.actions import ACTIONS, CREATE, KEEP, work
+from queryworth.planning.channels import channels
+from queryworth.planning.parameters import Lists
+from queryworth.planning.result import Money
+from queryworth.preparation import Preparation
 from queryworth.ranks.model import RankModel
+from queryworth.remedies import Remedy
 from queryworth.settings import Settings, descriptions
 
 if TYPE_CHECKING:
     from queryworth.segments.result import SegmentFit
 
-_FAIR_COVERAGE = 0.5
 
-
-def plan_checks(rows: pl.DataFrame, traffic: Traffic, unit: Unit, money: Money, settings: Settings) -> Iterator[Check]:
+@takes(
+    measured["clicks_observed"] + standing["position_now"] + advertised["ad_impressions"] + best_rival["rival"],
+    branding["brand"] + demand["searches searches_from"] + eligibility["set_aside"],
+)
+def plan_checks(
+    rows: pl.DataFrame, prepared: Preparation, money: Money, segments: "SegmentFit | None"
+) -> Iterator[Check]:
+    traffic, unit, settings = prepared.traffic, prepared.unit, prepared.settings
     if traffic.coverage is not None:
         share = f"{traffic.coverage:.0%}" if traffic.coverage >= 0.01 or not traffic.coverage else "under 1%"
         yield Check(
             "Coverage",
-            "pass" if traffic.coverage >= _FAIR_COVERAGE else "review",
+            "pass" if traffic.coverage >= Lists.FAIR_COVERAGE else "review",
             f"The plan covers {share} of the site's clicks: its keywords have {rows['clicks_observed'].sum():,.0f} "
             f"of {traffic.site_clicks:,.0f}.",
             "Search Console hides rare queries, and its export stops at 1,000 rows.",
         )
     if unit.name != "month":
         finding = "The files do not say how many days they cover, so figures are per export period, not per month."
-        yield Check("Period", "review", finding, "Give --days, or add the export's dates file.")
+        remedies = Remedy("give their length", "days"), Remedy("add the export's dates file")
+        yield Check("Period", "review", finding, remedies=remedies)
     elif settings.days and unit.days and settings.days != unit.days:
         finding = f"The files cover {unit.days} days, which is used in place of the {settings.days} given."
-        yield Check("Period", "review", finding, "Leave out --days.")
+        yield Check("Period", "review", finding, remedies=(Remedy("leave out the length given", "days"),))
 
     wanted = rows.filter(pl.col("set_aside").is_null())
     if wanted.is_empty():
         finding = "No keyword is an opportunity: each is the site's brand, excluded or otherwise set aside."
         yield Check("Opportunities", "fail", finding, "Check the brand terms and exclusions, or add a keyword list.")
     if unknown := wanted["searches"].null_count():
-        undated = (
-            wanted.filter(pl.col("ad_impressions") > 0)["searches"].has_nulls() and traffic.latest.keywords.is_empty()
-        )
         finding = f"{unknown:,} of {wanted.height:,} keywords have no search volume, so their gain is unknown."
-        yield Check(
-            "Demand",
-            "review",
-            finding,
-            "Add a keyword list with volumes" + ", or the ads' period with --days" * undated + ".",
+        undated = (
+            wanted.filter(pl.col("ad_impressions") > 0)["searches"].has_nulls() and prepared.data.traffic.is_empty()
         )
+        remedies = Remedy("add a keyword list with volumes"), Remedy("give the ads' period", "days")
+        yield Check("Demand", "review", finding, remedies=remedies[: 1 + undated])
     if floors := wanted.filter(pl.col("searches_from").str.ends_with("(at least)")).height:
-        finding = (
-            f"{floors:,} keywords are known only by impressions that miss most searches, so their gain may be larger."
-        )
-        yield Check(
-            "Impressions", "review", finding, "Add their search volumes from Keyword Planner, Semrush or Ahrefs."
-        )
+        finding = f"{floors:,} keywords are known only by impressions that miss most searches"
+        advice = "Add their search volumes from Keyword Planner, Semrush or Ahrefs."
+        yield Check("Impressions", "review", f"{finding}, so their gain may be larger.", advice)
     if not rows["brand"].any() and rows["position_now"].count():
         finding = "No keyword was taken as the site's own brand."
-        yield Check("Brand", "review", finding, "If people search for the site by name, give that name with --brand.")
+        name = Remedy("if people search for the site by name, give that name", "brand")
+        yield Check("Brand", "review", finding, remedies=(name,))
     if not rows["position_now"].count() and not rows["rival"].count():
-        finding = (
-            "A bare list does not show which keywords the site ranks for already, or which are other sites' names."
-        )
+        finding = "A bare list does not show which keywords the site ranks for, or which are other sites' names."
         yield Check(
             "Keyword list", "review", finding, "Read the chosen pages, and exclude such keywords in the settings."
         )
     if money.conversion_value is not None and money.conversion_rate is None:
         finding = "There is a value per conversion but no conversion rate, so revenue and break-even CPCs are unknown."
-        yield Check("Revenue", "review", finding, "Give --conversion-rate.")
+        yield Check("Revenue", "review", finding, remedies=(Remedy("give a rate", "conversion_rate"),))
     for table in money.left_out:
         prices = {"ads": "The ads' costs", "keywords": "The keyword list's CPCs"}[table]
         finding = f"{prices} are not in {money.currency}, so they are left out of the break-even figures."
         yield Check("Currency", "review", finding, f"Export them in {money.currency}.")
-    typed = [
-        *settings.exclude,
-        *settings.include,
-        *(keyword for group in settings.groups.values() for keyword in group),
-    ]
+    typed = list(chain(settings.exclude, settings.include, *settings.groups.values()))
     if unmatched := _unmatched(rows, typed):
         finding = f"The settings name keywords that the files do not hold: {', '.join(unmatched[:5])}."
         yield Check("Settings", "review", finding, "Check their spelling.")
-
-
-def segment_checks(segments: "SegmentFit | None") -> Iterator[Check]:
     if segments is not None and not segments.converged:
         finding = "The segment fit has not converged, so advice on ads that rests on it is provisional."
         yield Check("Segments", "review", finding, "Fit the segments again with more sweeps.")
@@ -100,7 +99,8 @@ def _unmatched(rows: pl.DataFrame, typed: list[str]) -> list[str]:
     return [keyword for keyword in doubtful if not rows.select(like_any(pl.col("keyword"), (keyword,)).any()).item()]
 
 
-def next_file(data: Data, rows: pl.DataFrame, model: RankModel) -> str | None:
+@takes(standing["url"], demand["searches"], eligibility["set_aside"], serving["title"])
+def next_file(rows: pl.DataFrame, data: Data, model: RankModel) -> str | None:
     """The one further file that would improve the plan most."""
     searches = rows.filter(pl.col("set_aside").is_null())["searches"]
     wishes = {
@@ -118,16 +118,19 @@ def next_file(data: Data, rows: pl.DataFrame, model: RankModel) -> str | None:
     return next((advice for advice, lacking in wishes.items() if lacking), None)
 
 
+@takes(
+    described["features"] + measured["impressions"] + advertised["ad_cost"] + lifts["authority_lift"],
+    work["worked enters action lift"] + channels["break_even_cpc"],
+)
 def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """The settings that this plan rests on: setting, value, meaning."""
     worked = rows.filter("worked")
     moved = worked.filter(~pl.col("enters"))
     actions = set(worked["action"])
     unrecorded = rows.filter(pl.col("impressions").is_null())["features"]
+    assumed, priced = moved["lift"].has_nulls(), rows["break_even_cpc"].count() + rows["ad_cost"].count() > 0
     used = {
-        **dict.fromkeys(
-            ["chance_of_no_movement", "position_factor", "position_factor_spread"], moved["lift"].has_nulls()
-        ),
+        **dict.fromkeys(["chance_of_no_movement", "position_factor", "position_factor_spread"], assumed),
         "fitted_effect_spread": moved["lift"].count() > 0,
         "informational_conversion": settings.conversion_value is not None,
         "added_page_authority": moved["authority_lift"].count() > 0,
@@ -139,10 +142,7 @@ def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         **{f"hours_to_{action}": action in actions for action in ACTIONS if action != KEEP},
         **{setting: unrecorded.str.contains(feature).any() for feature, setting in FEATURE_LOSSES.items()},
         **{name: getattr(settings, name) is not None for name in ("conversion_rate", "conversion_value")},
-        **{
-            f"incrementality_at_{place}": rows["break_even_cpc"].count() + rows["ad_cost"].count() > 0
-            for place in ("first", "2_to_4", "5_to_10")
-        },
+        **{f"incrementality_at_{place}": priced for place in ("first", "2_to_4", "5_to_10")},
     }
     meanings = {name: meaning for name, meaning, _ in descriptions()}
     table = [(name, float(getattr(settings, name)), meanings[name]) for name, in_use in used.items() if in_use]

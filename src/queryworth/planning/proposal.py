@@ -4,12 +4,9 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from queryworth.data.periods import traffic_by_period
-from queryworth.data.sites import choose_site
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
-from queryworth.keywords.candidates import gather_candidates
-from queryworth.keywords.demand import Unit, choose_unit
+from queryworth.preparation import prepare
 from queryworth.settings import Settings
 
 
@@ -21,7 +18,7 @@ class Proposal:
     """
 
     site: str | None
-    site_problem: str | None
+    site_problem: InputError | None
     asks_days: bool
     needs_days: bool
     brand_terms: list[tuple[str, str, int]]
@@ -29,18 +26,11 @@ class Proposal:
 
 def propose(data: Data, site: str | None = None) -> Proposal:
     """Raises InputError where the files hold nothing to plan."""
-    try:
-        site, problem = choose_site(data, site), None
-    except InputError as error:
-        site, problem = None, str(error)
-    traffic = traffic_by_period(data)
-    try:
-        unit, needs_days = choose_unit(data, traffic, Settings()), False
-    except InputError:
-        unit, needs_days = Unit("export period"), True
-    terms = gather_candidates(data, site, traffic, unit, Settings()).brand_terms
-    undated = traffic.latest.days is None if traffic.latest.keywords.height else data.ads["start"].has_nulls()
-    return Proposal(site, problem, undated, needs_days, terms.select("term", "origin", "keywords").rows())
+    prepared = prepare(data, site)
+    prepared.require_keywords()
+    latest = prepared.traffic.latest
+    undated = latest.days is None if latest.keywords.height else data.ads["start"].has_nulls()
+    return Proposal(prepared.site, prepared.site_problem, undated, prepared.needs_days, prepared.brand_terms.rows())
 
 
 def confirmed(settings: Settings, offered: list[str], accepted: list[str]) -> Settings:

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO
 from queryworth.planning.actions import CREATE, KEEP, MERGE, RETITLE
+from queryworth.planning.parameters import Work
 from queryworth.prose import counted
 
 Page = dict[str, Any]
 
-_LONG_SHOT = 0.1
 _HELD_BACK = {
     "title": "Its title matches the search less well than others do.",
     "page authority": "The pages above it have more links.",
@@ -18,7 +19,7 @@ _HELD_BACK = {
 
 def reason(page: Page, unit: str) -> str:
     """`page` has the page's totals, and the columns of its target keyword."""
-    long_shot = page["enters"] and page["p_top10"] < _LONG_SHOT
+    long_shot = page["enters"] and page["p_top10"] < Work.LONG_SHOT
     standing = f"{_standing(page, _keyword(page, unit))}{_others(page)}."
     return " ".join(filter(None, [standing, *_advice(page), "Page one is a long shot." * long_shot]))
 
@@ -26,11 +27,8 @@ def reason(page: Page, unit: str) -> str:
 def _keyword(page: Page, unit: str) -> str:
     if page["target_searches"] is None:
         return f"“{page['target']}”"
-    floor = (
-        "at least "
-        if page["searches_from"].endswith("(at least)")
-        else "about " * (page["searches_from"] == "volume range")
-    )
+    origin = page["searches_from"]
+    floor = "at least " if origin.endswith("(at least)") else "about " * (origin == "volume range")
     searches = max(1, round(page["target_searches"])) if page["target_searches"] else 0
     per = "a month" if unit == "month" else "in the export's period"
     return f"“{page['target']}” ({floor}{counted(searches, 'search')} {per})"
@@ -79,7 +77,7 @@ def _advice(page: Page) -> list[str]:
     title = _title(page)
     if page["action"] == RETITLE:
         return [title]
-    told = page["position_now"] <= 3 or (title and page["holds_back"] == "title")
+    told = page["position_now"] <= Work.NEAR_TOP or (title and page["holds_back"] == "title")
     return ["" if told else _HELD_BACK.get(page["holds_back"], ""), _improvement(page), title]
 
 
@@ -89,13 +87,14 @@ def _title(page: Page) -> str:
     *others, last = (f"“{word}”" for word in page["lacking"])
     words = f"{', '.join(others)} and {last}" if others else last
     points = page["title_in_authority_points"]
-    worth = f" That is worth about {points:.0f} points of page authority." if points and 2 <= points <= 30 else ""
+    fewest, most = Work.CREDIBLE_POINTS
+    worth = f" That is worth about {points:.0f} points of page authority." if fewest <= (points or 0) <= most else ""
     return f"Work {words} into its title, which is now “{page['title']}”.{worth}"
 
 
 def _improvement(page: Page) -> str:
-    if page["position_now"] <= 10:
+    if page["position_now"] <= PAGE_ONE:
         return "On page one every place counts: answer the search more fully, and link to the page."
-    if page["position_now"] <= 20:
+    if page["position_now"] <= PAGE_TWO:
         return "Page one is within reach with fuller content and more links."
     return "Reaching page one would take substantial new content and links."

@@ -8,10 +8,19 @@ import polars as pl
 from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
 from queryworth.data.tables import Source
+from queryworth.data.unit import Unit
 from queryworth.evaluation.result import Backtest
-from queryworth.keywords.demand import Unit
-from queryworth.planning.channels import Money
 from queryworth.settings import Settings
+
+
+@dataclass(frozen=True)
+class Money:
+    """The one currency that the plan's amounts are in. Prices in another are left out, never converted."""
+
+    currency: str | None
+    conversion_rate: float | None
+    conversion_value: float | None
+    left_out: tuple[str, ...]
 
 
 @dataclass(frozen=True)

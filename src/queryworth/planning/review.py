@@ -10,25 +10,21 @@ from scipy.special import ndtri
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
-from queryworth.data.periods import Period, traffic_by_period
+from queryworth.data.periods import Period
 from queryworth.data.spans import DAYS_IN_MONTH
-from queryworth.data.tables import Data
+from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
 from queryworth.frames import known_sum
-from queryworth.gains.simulation import RANGE
-from queryworth.keywords.grouping import known_urls
+from queryworth.gains.parameters import RANGE
+from queryworth.keywords.site_pages import known_urls
 from queryworth.planning.actions import CREATE
+from queryworth.planning.parameters import Reviewing
 from queryworth.planning.result import Plan
 from queryworth.planning.timeline import ramp
+from queryworth.preparation import prepare
+from queryworth.remedies import Remedy
 
 _BEFORE, _ACTUAL, _WORKED = pl.col("clicks_before"), pl.col("clicks_actual"), pl.col("worked")
-# Fewer clicks than this on the other pages cannot show the site's trend.
-_LEAST_FOR_TREND = 30
-# A page has moved when its position fell by a tenth more than the other pages' did.
-_MOVED = 0.9
-# A setting's present value counts as this many pages, so that a few pages change it little.
-_PRIOR_PAGES = 10
-_LEAST_OVERLAP = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +33,7 @@ class Review:
 
     `pages` has the pages worked on: gain_forecast with its range, and gain_actual, which is their clicks less what
     the other pages' `trend` would have made of them. `groups` sets them beside the others, and `suggestions`
-    has setting, used, observed, pages and suggested.
+    has setting, used, observed, pages and suggested. See `review` for an example.
     """
 
     site: str | None
@@ -53,8 +49,35 @@ class Review:
 
 
 def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days: int | None = None) -> Review:
-    """Compare `plan` with a later Search Console export. `worked` names the pages done; by default, those chosen."""
-    period = traffic_by_period(later).latest
+    """Set a plan's forecasts against a later Search Console export.
+
+    Parameters
+    ----------
+    plan
+        The earlier plan, from `plan` or `load`.
+    later
+        The same site's traffic, some months after the work.
+    worked
+        The pages that were done, each by its URL, path or target keyword. By default, all that the plan chose.
+    days
+        The length of the later period, where the files do not state it.
+
+    Returns
+    -------
+    Review
+        Each page's forecast and actual gain, and the settings that the outcome suggests.
+
+    Examples
+    --------
+    >>> data = qw.read("exports/")
+    >>> plan = qw.plan(data, settings=qw.Settings(pages=5))
+    >>> half_a_year_on = data.traffic.with_columns(pl.col("start", "end").dt.offset_by("26w"), pl.col("clicks") * 2)
+    >>> review = qw.review(plan, qw.Data(traffic=half_a_year_on))
+    >>> review.pages.height, round(review.trend)
+    (5, 2)
+    """
+    require_data(later, "review")
+    period = prepare(later, plan.site, plan.settings).traffic.latest
     _require_later(plan, period)
     scale = _scale(plan, period, days)
     cut = later.traffic_is_cut
@@ -63,7 +86,7 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
     if done.is_empty():
         raise InputError("None of the pages worked on has a keyword in the later export. Is it the same site's?")
 
-    has_trend = others["clicks_before"].sum() >= _LEAST_FOR_TREND
+    has_trend = others["clicks_before"].sum() >= Reviewing.CLICKS_FOR_TREND
     trend = others.select(_ACTUAL.sum() / _BEFORE.sum()).item() if has_trend else 1.0
     ramped = ramp(np.array(_months_elapsed(plan, period)), done, plan.settings)
     if not ramped.any():
@@ -100,7 +123,9 @@ def _require_later(plan: Plan, period: Period) -> None:
             f"The export ends on {period.end}, no later than the plan's data ({plan.unit.end}). Give a later one."
         )
     both = plan.keywords.join(period.keywords, on="keyword")
-    if both.height < _LEAST_OVERLAP * min(plan.keywords["clicks_observed"].count() or 1, period.keywords.height):
+    if both.height < Reviewing.LEAST_OVERLAP * min(
+        plan.keywords["clicks_observed"].count() or 1, period.keywords.height
+    ):
         raise InputError(f"Only {both.height:,} of the export's keywords are in the plan. Give the same site's export.")
     if both["clicks"].sum() and both["clicks"].equals(both["clicks_observed"]):
         raise InputError("The export has the very clicks that the plan was made from. Give a later one.")
@@ -110,9 +135,8 @@ def _scale(plan: Plan, period: Period, days: int | None) -> float:
     if plan.unit.name != "month":
         return 1.0
     if not (length := period.days or days) or length < 1:
-        raise InputError(
-            "The plan is per month, and the export does not state its period. Give its length with --days."
-        )
+        problem = "The plan is per month, and the export does not state its period."
+        raise InputError(problem, Remedy("give its length", "days"))
     return DAYS_IN_MONTH / length
 
 
@@ -138,7 +162,8 @@ def _pages(plan: Plan, period: Period, scale: float, cut: bool) -> pl.DataFrame:
     rows = rows.with_columns(whole_gain=pl.col("gain").sum().over("page"))
     rows = rows.drop_nulls("clicks_actual") if cut else rows.with_columns(_ACTUAL.fill_null(0))
     change = (pl.col("position_actual") / pl.col("position_now")).log()
-    weight = pl.when(change.is_not_null(), pl.col("position_now") > 3).then(pl.col("searches").fill_null(1).log1p())
+    has_room = pl.col("position_now") > Reviewing.NO_ROOM
+    weight = pl.when(change.is_not_null(), has_room).then(pl.col("searches").fill_null(1).log1p())
     seen = (
         rows.sort("keyword")
         .group_by("page")
@@ -169,7 +194,8 @@ def _with_ranges(
     """Adds to each page's outcomes the chance in its counts, and the way that untouched pages vary."""
     expected = trend * _BEFORE
     excess = ((_ACTUAL - expected) ** 2 - scale * (trend * expected + _ACTUAL)) / expected**2
-    wander = others.filter(expected >= 5 * scale).select(excess.clip(upper_bound=4).mean().clip(0)).item() or 0
+    busy = others.filter(expected >= Reviewing.CLICKS_FOR_WANDER * scale)
+    wander = busy.select(excess.clip(upper_bound=Reviewing.MOST_WANDER).mean().clip(0)).item() or 0
     unworked = trend * done["clicks_before"].to_numpy()[:, None]
     noise = np.sqrt(scale * ((1 + trend) * unworked + outcomes.clip(0)) + wander * unworked**2)
     seen = outcomes[..., None] + noise[..., None] * ndtri((np.arange(50) + 0.5) / 50)
@@ -186,9 +212,9 @@ def _with_ranges(
 def _suggestions(done: pl.DataFrame, others: pl.DataFrame, plan: Plan, cut: bool) -> pl.DataFrame:
     usual = others.select(pl.col("log_factor").median()).item() or 0.0
     factors = (done.filter(pl.col("action") != CREATE)["log_factor"].drop_nulls() - usual).exp()
-    moved, created = factors.filter(factors < _MOVED), done.filter(pl.col("action") == CREATE)["shown"]
+    moved, created = factors.filter(factors < Reviewing.MOVED), done.filter(pl.col("action") == CREATE)["shown"]
     evidence = {
-        "chance_of_no_movement": ((factors >= _MOVED).mean(), len(factors)),
+        "chance_of_no_movement": ((factors >= Reviewing.MOVED).mean(), len(factors)),
         "position_factor": (moved.median(), len(moved)),
         # A cut export lists only the new pages that succeeded.
         "chance_new_page_ranks": (created.mean(), 0 if cut else len(created)),
@@ -197,8 +223,8 @@ def _suggestions(done: pl.DataFrame, others: pl.DataFrame, plan: Plan, cut: bool
     table = pl.DataFrame(
         rows, {"setting": pl.String, "used": pl.Float64, "observed": pl.Float64, "pages": pl.Int64}, orient="row"
     )
-    pooled = (_PRIOR_PAGES * pl.col("used") + pl.col("pages") * pl.col("observed")) / (_PRIOR_PAGES + pl.col("pages"))
-    return table.with_columns(suggested=pooled.round(2))
+    weight = pl.col("pages") / (Reviewing.PRIOR_PAGES + pl.col("pages"))
+    return table.with_columns(suggested=((1 - weight) * pl.col("used") + weight * pl.col("observed")).round(2))
 
 
 def _checks(
@@ -206,7 +232,7 @@ def _checks(
 ) -> Iterator[Check]:
     if not named:
         finding = "Every page that the plan chose is taken to have been worked on."
-        yield Check("Pages", "review", finding, "If only some were, name them with --worked.")
+        yield Check("Pages", "review", finding, remedies=(Remedy("if only some were, name them", "worked"),))
     if not has_trend:
         finding = "The other pages have too few measured clicks to show the site's trend, so none is allowed for."
         yield Check("Trend", "review", finding, "Part of the change may be season or demand.")

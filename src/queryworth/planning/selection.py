@@ -3,10 +3,7 @@
 import numpy as np
 
 from queryworth.arrays import Flags, Floats
-
-DEFAULT_PAGES = 20
-# Unless a number is asked for, a page worth less than this share of the best is not used to fill the list.
-_TRIFLE = 0.01
+from queryworth.planning.parameters import Selection
 
 
 def choose(worth: Floats, hours: Floats, pages: int | None, budget: float | None, least: float = 0) -> Flags:
@@ -14,10 +11,8 @@ def choose(worth: Floats, hours: Floats, pages: int | None, budget: float | None
     chosen = np.zeros(len(worth), bool)
     best_first = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > 0)]
     if budget is None:
-        worthwhile = (
-            best_first if pages else best_first[worth[best_first] >= max(least, _TRIFLE * worth.max(initial=0))]
-        )
-        chosen[worthwhile[: pages or DEFAULT_PAGES]] = True
+        floor = 0 if pages else max(least, Selection.TRIFLE * worth.max(initial=0))
+        chosen[best_first[worth[best_first] >= floor][: pages or Selection.PAGES]] = True
         return chosen
 
     from scipy.optimize import Bounds, LinearConstraint, milp

@@ -6,14 +6,17 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Floats
+from queryworth.columns import beside, takes
 from queryworth.data.tables import Data
-from queryworth.frames import known_sum
+from queryworth.data.unit import Unit
 from queryworth.gains.simulation import total_range
-from queryworth.keywords.demand import Unit
+from queryworth.keywords.facts import measured
+from queryworth.keywords.grouping import grouping
 from queryworth.planning.actions import CREATE
+from queryworth.planning.outcomes import naming, outcomes
+from queryworth.planning.parameters import Months
 from queryworth.settings import Settings
 
-_LEAST_MONTHS, _MOST_MONTHS = 12, 36
 _CALENDAR = [str(month) for month in range(1, 13)]
 
 
@@ -24,7 +27,7 @@ def ramp(months_since_start: Floats, pages: pl.DataFrame, settings: Settings) ->
     return share
 
 
-def first_month(data: Data, unit: Unit, settings: Settings) -> date | None:
+def _first_month(data: Data, unit: Unit, settings: Settings) -> date | None:
     """The month in which work starts: the one given, or the one after the data ends."""
     if settings.start:
         return settings.start.replace(day=1)
@@ -33,6 +36,7 @@ def first_month(data: Data, unit: Unit, settings: Settings) -> date | None:
     return following
 
 
+@takes(measured["impressions"], grouping["group"], naming["page"], outcomes["gain clicks_now"])
 def monthly_path(
     rows: pl.DataFrame, pages: pl.DataFrame, draws: Floats, data: Data, unit: Unit, settings: Settings
 ) -> pl.DataFrame:
@@ -40,10 +44,8 @@ def monthly_path(
     if not pages["gain"].count():
         pages, draws = pages.clear(), draws[:0]
     last_start = pages.select(pl.col("start_month").max()).item() or 0
-    length = np.clip(
-        last_start + max(settings.ramp_months_new, settings.ramp_months_existing), _LEAST_MONTHS, _MOST_MONTHS
-    )
-    months, start = np.arange(1, length + 1 if pages.height else 1), first_month(data, unit, settings)
+    length = np.clip(last_start + max(settings.ramp_months_new, settings.ramp_months_existing), *Months.LENGTH)
+    months, start = np.arange(1, length + 1 if pages.height else 1), _first_month(data, unit, settings)
     order = pages.select("page").with_row_index("order")
     keywords = rows.drop_nulls("group").join(order, on="page", maintain_order="left")
     index = _season_index(keywords, data, unit) if start else None
@@ -80,20 +82,17 @@ def _season_index(keywords: pl.DataFrame, data: Data, unit: Unit) -> Floats | No
         common = years.group_by("month").agg(pl.col("volume").sum())
     else:
         days = data.totals.drop_nulls("clicks").rename({"date": "month"})
-        common = days.group_by(month).agg(pl.len(), volume=known_sum("clicks") / pl.len()).filter(pl.col("len") >= 28)
-        # One year of clicks cannot tell a season from growth.
-        if days.height < 450 or common.height < 12 or not common["volume"].sum():
+        common = days.group_by(month).having(pl.len() >= Months.MONTH_DAYS).agg(volume=pl.col("clicks").mean())
+        if days.height < Months.SEASON_DAYS or common.height < 12 or not common["volume"].sum():
             return None
     usual = common.sort(pl.col("month").cast(pl.Int64))["volume"].to_numpy()
     index: Floats = np.tile(usual, (keywords.height, 1))
     if years.height:
-        own = keywords.select("keyword").join(
-            years.pivot("month", index="keyword", values="volume"), on="keyword", how="left", maintain_order="left"
-        )
+        own = beside(keywords, years.pivot("month", index="keyword", values="volume"))
         index = np.where(np.isnan(volumes := own.select(_CALENDAR).to_numpy()), index, volumes)
     index = np.asarray(index / index.mean(1, keepdims=True), np.float64)
     if unit.start and unit.end:
         # Measured clicks are those of their own months, where a volume is the year's average.
-        measured = index[:, pl.date_range(unit.start, unit.end, eager=True).dt.month().to_numpy() - 1].mean(1)
-        index /= np.where(keywords["impressions"].is_not_null(), np.maximum(measured, 0.25), 1)[:, None]
+        season = index[:, pl.date_range(unit.start, unit.end, eager=True).dt.month().to_numpy() - 1].mean(1)
+        index /= np.where(keywords["impressions"].is_not_null(), np.maximum(season, Months.LOWEST_SEASON), 1)[:, None]
     return index

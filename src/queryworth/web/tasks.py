@@ -87,15 +87,14 @@ def titles(bench: Bench, options: TitleOptions) -> object:
 
 
 def backtest(bench: Bench, _: Options) -> object:
-    return qw.backtest(_branded(bench), progress=bench.fitting)
+    return qw.backtest(bench.read(), settings=bench.project.settings(), progress=bench.fitting)
 
 
 def study(bench: Bench, options: StudyOptions) -> object:
-    settings = bench.project.settings()
     return qw.fit_study(
-        _branded(bench),
-        options.sites or settings.site,
-        days=settings.days,
+        bench.read(),
+        options.sites,
+        settings=bench.project.settings(),
         errors=options.errors,
         broad=options.broad,
         specific=options.specific,
@@ -128,13 +127,6 @@ def review(bench: Bench, options: ReviewOptions) -> object:
         raise InputError("There is no plan to review yet. Make one first.")
     earlier = qw.load(bench.project.folder / options.plan, "plan")
     return qw.review(earlier, bench.read("later"), worked=options.worked or None, days=options.days)
-
-
-def _branded(bench: Bench) -> qw.Data:
-    from queryworth.keywords.brand import with_brand
-
-    terms, data = bench.project.settings().brand, bench.read()
-    return with_brand(data, terms) if terms else data
 
 
 def _inside(project: Project, shelf: Shelf) -> contextlib.AbstractContextManager[None]:

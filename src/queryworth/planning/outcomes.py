@@ -1,0 +1,75 @@
+"""What the work brings each keyword, and on which page."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from queryworth.checks import Basis
+from queryworth.clicks.curve import ClickCurve
+from queryworth.columns import gives, takes
+from queryworth.frames import first_true
+from queryworth.gains.prospects import serving
+from queryworth.gains.simulation import Gains, Prospects, simulate
+from queryworth.keywords.demand import demand
+from queryworth.keywords.eligibility import VARIANT, eligibility
+from queryworth.keywords.facts import measured, standing
+from queryworth.keywords.grouping import grouping
+from queryworth.keywords.site_pages import fixed
+from queryworth.keywords.variants import variants
+from queryworth.planning.actions import CREATE, work
+from queryworth.settings import Settings
+
+
+@gives("page number")
+@takes(
+    fixed["fixed_page"] + variants["variant_of"] + eligibility["set_aside"] + grouping["group"],
+    serving["page_url"] + work["action is_target"],
+)
+def naming(rows: pl.DataFrame) -> pl.DataFrame:
+    """A `page` is its URL, the user's name for it, or a description by its target keyword. Its `number` is from 1."""
+    target = pl.col("keyword").filter("is_target").first().over("group")
+    named = pl.when((pl.col("fixed_page") == pl.col("group")).any().over("group")).then("group")
+    told = pl.when(pl.col("action") == CREATE).then("New page: " + target).otherwise("Page ranking for: " + target)
+    own = rows.select(pl.coalesce("page_url", named, told)).to_series()
+    of_lead = pl.col("variant_of").replace_strict(rows["keyword"], own, default=None)
+    return rows.select(
+        page=pl.when(pl.col("set_aside") == VARIANT).then(of_lead).otherwise(own),
+        number=pl.col("group").rank("dense").fill_null(0).cast(pl.Int64),
+    )
+
+
+@takes(work["lift enters"], naming["number"])
+def simulate_work(
+    rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, lift_spread: float, settings: Settings
+) -> Gains:
+    chosen = replace(prospects, lift=rows["lift"].to_numpy(), enters=rows["enters"].to_numpy())
+    return simulate(chosen, rows["number"].to_numpy(), curve, lift_spread, settings)
+
+
+@gives(
+    "clicks_now clicks_basis gain gain_low gain_high basis expected_clicks click_share expected_position p_top3 p_top10"
+)
+@takes(
+    measured["clicks_measured"] + standing["position_now depth unplaced"] + demand["searches"],
+    eligibility["set_aside"] + work["worked enters lift"],
+)
+def outcomes(rows: pl.DataFrame, gains: Gains, curve_basis: Basis, ranks_basis: Basis) -> pl.DataFrame:
+    """With no work the gain is nothing, whatever the demand. With no position nor a look for one, today is unknown."""
+    drawn = pl.DataFrame({name: values for name, values in vars(gains).items() if values.ndim == 1}, nan_to_null=True)
+    known_today = pl.any_horizontal(pl.col("position_now", "depth", "clicks_measured").is_not_null())
+    nothing = pl.when(~(pl.col("unplaced") & pl.col("set_aside").is_null())).then(0.0)
+    gain, low, high = (pl.when("worked").then(drawn[name]).otherwise(nothing) for name in ("mean", "low", "high"))
+    now = pl.when(known_today).then(drawn["clicks_now"])
+    expected = pl.when("worked").then(now.fill_null(0)).otherwise(now) + gain
+    fitted = pl.when("enters").then(ranks_basis == "fitted").otherwise(pl.col("lift").is_not_null())
+    return rows.with_columns(
+        drawn.select("p_top3", "p_top10", expected_position="position"),
+        gain=gain,
+        gain_low=low,
+        gain_high=high,
+        clicks_now=now,
+        clicks_basis=first_true({"measured": pl.col("clicks_measured").is_not_null(), curve_basis: now.is_not_null()}),
+        basis=pl.when("worked").then(first_true({"fitted": fitted}).fill_null("assumed")),
+        expected_clicks=expected,
+        click_share=pl.when(pl.col("searches") > 0).then(expected / pl.col("searches")),
+    )
