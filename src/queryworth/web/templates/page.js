@@ -1,6 +1,6 @@
 // Sends forms and files, follows a job, and fits a report into the page. The server decides everything else.
 const STOPPED = "queryworth is not answering. If it has stopped, run `queryworth serve` again and open its new link.";
-const UPLOAD_POLL_MS = 300;
+const HELD_POLL_MS = 300;
 
 async function ask(url, options) {
   const response = await fetch(url, options).catch(() => null);
@@ -23,27 +23,50 @@ if (carried.focus) {
   (result ?? document.querySelector("#content")).focus({ preventScroll: carried.focus === "#content" || !result });
 }
 
-function go(url, carry) {
-  sessionStorage.setItem("carried", JSON.stringify({ focus: "#content", ...carry }));
+// A navigation aborts an earlier one, and whatever is being sent. So the page is left once, when all has been sent.
+let [sending, leaving, choosing, onward, stops] = [0, false, false, null, 0];
+addEventListener("beforeunload", () => { leaving = true; });
+// The browser's Stop button.
+window.navigation?.addEventListener("navigateerror", () => { leaving = false; stops += 1; });
+
+function go({ url, messages = [], focus = "#content" }) {
+  sessionStorage.setItem("carried", JSON.stringify({ messages, focus }));
   location.assign(url);
+  leaving = true;
+}
+
+// `work` returns where to go next, if anywhere.
+async function send(work) {
+  sending += 1;
+  leaving = false;
+  try {
+    const next = await work();
+    onward = next ? { ...onward, ...next } : onward;
+  } finally {
+    sending -= 1;
+  }
+  if (sending || !onward) return;
+  if (!leaving) go(onward);
+  onward = null;
 }
 
 // A refused form stays as it was typed, with the reason beside its button.
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (form.getAttribute("method") !== "post") return;
-  event.preventDefault();
-  if (form.ariaBusy) return;
+async function submit(form, button) {
   form.ariaBusy = "true";
   form.querySelector(".alarm")?.remove();
   try {
-    const body = new URLSearchParams(new FormData(form, event.submitter));
-    go((await ask(form.action, { method: "POST", body })).go);
+    const body = new URLSearchParams(new FormData(form, button));
+    return { url: (await ask(form.action, { method: "POST", body })).go };
   } catch (error) {
     const [toolbar, message] = [form.querySelector(".toolbar"), alarm(error.message)];
     toolbar ? toolbar.prepend(message) : form.append(message);
     form.ariaBusy = null;
   }
+}
+document.addEventListener("submit", (event) => {
+  if (event.target.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  if (!event.target.ariaBusy) send(() => submit(event.target, event.submitter));
 });
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
@@ -56,11 +79,9 @@ async function filesIn(entry) {
   return found;
 }
 
-// While files are being chosen or sent, a job that ends must not reload the page.
-let uploading = false;
 async function upload(zone, files) {
   if (!files.length || zone.ariaBusy) return;
-  zone.ariaBusy = uploading = true;
+  zone.ariaBusy = "true";
   const [status, messages, limit] = [zone.querySelector(".status"), [], Number(zone.dataset.limit)];
   let [next, target] = [location.pathname, zone.dataset.target];
   for (const [at, file] of files.entries()) {
@@ -77,42 +98,44 @@ async function upload(zone, files) {
       messages.push(error.message);
     }
   }
-  if (!messages.includes(STOPPED)) return go(next, { messages });
+  if (!messages.includes(STOPPED)) return { url: next, messages };
   status.textContent = STOPPED;
   zone.ariaBusy = null;
-  uploading = false;
 }
 
 const zone = document.querySelector(".drop");
 if (zone) {
   const input = zone.querySelector("input");
-  zone.querySelector("button").addEventListener("click", () => { uploading = true; input.click(); });
-  input.addEventListener("cancel", () => { uploading = false; });
-  input.addEventListener("change", () => upload(zone, [...input.files]));
+  zone.querySelector("button").addEventListener("click", () => { choosing = true; input.click(); });
+  input.addEventListener("cancel", () => { choosing = false; });
+  input.addEventListener("change", () => { choosing = false; send(() => upload(zone, [...input.files])); });
   // The whole window takes a drop, since a near miss would open the file in place of the page.
   addEventListener("dragover", (event) => { event.preventDefault(); zone.classList.add("over"); });
   addEventListener("dragleave", () => zone.classList.remove("over"));
-  addEventListener("drop", async (event) => {
+  addEventListener("drop", (event) => {
     event.preventDefault();
     zone.classList.remove("over");
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     const found = items.map((item) => (item.webkitGetAsEntry() ? filesIn(item.webkitGetAsEntry()) : [item.getAsFile()]));
-    upload(zone, (await Promise.all(found)).flat());
+    send(async () => upload(zone, (await Promise.all(found)).flat()));
   });
 }
 
 async function follow(panel) {
-  const status = panel.querySelector("[role=status]");
+  const [status, stopsBefore] = [panel.querySelector("[role=status]"), stops];
   try {
     const job = await ask(panel.dataset.progress);
-    if (job.state === "running" || uploading) {
+    // A job's end must not reload the page over what the user has begun, such as the Cancel that ended it.
+    if (job.state === "running" || choosing || sending || leaving) {
       if (status.textContent !== job.step) status.textContent = job.step;
       panel.querySelector("progress").value = job.done;
       // The server paces its answers while the job runs.
-      return setTimeout(follow, job.state === "running" ? 0 : UPLOAD_POLL_MS, panel);
+      return setTimeout(follow, job.state === "running" ? 0 : HELD_POLL_MS, panel);
     }
-    go(location.pathname, { messages: carried.messages, focus: job.state === "done" ? "#result" : "#content" });
+    go({ url: location.pathname, messages: carried.messages, focus: job.state === "done" ? "#result" : "#content" });
   } catch (error) {
+    // Leaving and Stop both drop the page's requests, which says nothing of the server.
+    if (leaving || stops > stopsBefore) return setTimeout(follow, HELD_POLL_MS, panel);
     panel.replaceWith(alarm(error.message));
   }
 }
