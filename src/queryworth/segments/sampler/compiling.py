@@ -11,7 +11,7 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# With no reference counting a function cannot allocate, and passing it an array costs nothing.
+# `_nrt` is private to numba. Off, a function cannot allocate; on, counting references slows a sweep 1.4 to 3.4 times.
 _SHARED = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INNER = {**_SHARED, "no_cpython_wrapper": True}
 

@@ -2,6 +2,9 @@
 
 Loops over so few segments are too short for the compiler to vectorise. With this type a formula is written once, as
 for one segment, and computed for all. LLVM maps it to whatever vector instructions the processor has.
+
+The best plain numba measured makes a sweep 1.5 to 1.9 times as slow (docs/speed.md). The price is an upper bound on
+numba's version.
 """
 
 import operator
