@@ -25,7 +25,7 @@ def evidence_of(volumes, rng, ads=1, rates=(0.7, 4)):
 
 
 def without_searches(model):
-    """The same keywords, still light or heavy, with nothing seen of them: their posterior is their prior."""
+    """The same keywords, still sparse or dense, with nothing seen of them: their posterior is their prior."""
     keywords = model.cells.keywords.copy()
     keywords["stop"], keywords["unclicked"] = keywords["start"], 0
     keywords["searches"] = 1e-9

@@ -66,11 +66,11 @@ def test_the_most_clicks_allowed_overflow_nothing(rate):
     np.testing.assert_allclose(found, stats.poisson.logpmf(100, rate) + 100 * np.log(0.5), rtol=1e-9)
 
 
-def _population_case(volumes, segments, whole):
+def _population_case(volumes, segments, full):
     rng = np.random.default_rng(3)
     model = build_model(evidence_of(volumes, rng), segments, has_ads=True, corrected=True)
     state = drawn_from_prior(model, random_population(model, rng), rng)
-    sampler = PopulationSampler(KeywordSampler(model, state, rng), whole=whole)
+    sampler = PopulationSampler(KeywordSampler(model, state, rng), full=full)
     sampler.target.weights[:] = rng.random(state.slots.shape)
 
     def density(population):
@@ -80,17 +80,20 @@ def _population_case(volumes, segments, whole):
     return model, state, sampler, density
 
 
-@pytest.mark.parametrize("whole", [False, True])
-def test_population_gradient_equals_finite_differences(whole):
-    _, state, sampler, density = _population_case([60, 2, 30, 1, 3], 3, whole)
-    nudges = 1e-5 * np.eye(len(state.population))[sampler.free]
-    slopes = [(density(state.population + nudge)[0] - density(state.population - nudge)[0]) / 2e-5 for nudge in nudges]
-    np.testing.assert_allclose(density(state.population)[1][sampler.free], slopes, rtol=1e-5, atol=1e-5)
+@pytest.mark.parametrize("full", [False, True])
+def test_population_gradient_equals_finite_differences(full):
+    _, state, sampler, density = _population_case([60, 2, 30, 1, 3], 3, full)
+    increments = 1e-5 * np.eye(len(state.population))[sampler.free]
+    gradient = [
+        (density(state.population + epsilon)[0] - density(state.population - epsilon)[0]) / 2e-5
+        for epsilon in increments
+    ]
+    np.testing.assert_allclose(density(state.population)[1][sampler.free], gradient, rtol=1e-5, atol=1e-5)
 
 
 @pytest.mark.parametrize("segments", [2, 4])
 def test_sum_over_labels_equals_every_labelling_in_turn(segments):
-    model, state, sampler, density = _population_case([60, 20, 30], segments, whole=False)
+    model, state, sampler, density = _population_case([60, 20, 30], segments, full=False)
     free = sampler.free
 
     def plain(population):

@@ -22,7 +22,7 @@ from queryworth.segments.sampler.model import build_model, new_population, parts
 from queryworth.segments.sampler.odds_shift import OddsSampler
 from queryworth.segments.sampler.start import starting_state
 
-MOVES = ["labels", "merge_splits", "small_redraws", "leaps", "whole_redraws"]
+MOVES = ["labels", "merge_splits", "small_redraws", "leapfrogs", "full_redraws"]
 # Of each test's smallest p-value, after multiplying by how many there are.
 UNLIKELY = 1e-3
 
@@ -39,12 +39,12 @@ def test_a_move_with_no_data_keeps_the_prior(move, ads):
     rng = np.random.default_rng(1)
     evidence = copies_of_one_keyword(_one_cell(), 3000)
     model = without_searches(build_model(evidence, 3, has_ads=ads, corrected=True))
-    model.cells.keywords["light"] = move == "whole_redraws"
+    model.cells.keywords["sparse"] = move == "full_redraws"
     state = drawn_from_prior(model, random_population(model, rng), rng)
     before = state.slots.copy()
     sampler = KeywordSampler(model, state, rng)
-    sampler.effort[:] = (
-        *(10 * (move == other) for other in ("merge_splits", "leaps", "small_redraws", "whole_redraws")),
+    sampler.schedule[:] = (
+        *(10 * (move == other) for other in ("merge_splits", "leapfrogs", "small_redraws", "full_redraws")),
         0.1,
     )
     for _ in range(25):
@@ -69,14 +69,16 @@ def _one_cell():
     return Evidence(*np.array([[0], [0], [1], [0], [1000]]), np.zeros((1, 2)), np.array([[0.5, -1.0]]))
 
 
-@pytest.mark.parametrize(("move", "light"), [("quick", False), ("quick", True), ("whole", False), ("odds", False)])
-def test_population_moves_with_no_data_keep_the_prior(move, light):
+@pytest.mark.parametrize(
+    ("move", "sparse"), [("collapsed", False), ("collapsed", True), ("full", False), ("odds", False)]
+)
+def test_population_moves_with_no_data_keep_the_prior(move, sparse):
     rng = np.random.default_rng(2)
     evidence = replace(
         copies_of_one_keyword(_one_cell(), 3), covariates=np.array([[-0.3, 0.1], [0.1, -0.2], [0.2, 0.1]])
     )
     model = without_searches(build_model(evidence, 2, has_ads=True, corrected=True))
-    model.cells.keywords["light"] = light
+    model.cells.keywords["sparse"] = sparse
     model.average_search[:] = rng.normal(0, 0.1, model.average_search.shape)
     centre, precision = normal_prior(model)
     is_variance, free = precision == 0, free_entries(model)
@@ -89,10 +91,10 @@ def test_population_moves_with_no_data_keep_the_prior(move, light):
     state = drawn_from_prior(model, new_population(model), rng)
     keywords = KeywordSampler(model, state, rng)
     if move == "odds":
-        sampler, moving = OddsSampler(model, state, keywords.room.searches, rng), free
+        sampler, moving = OddsSampler(model, state, keywords.workspace.searches, rng), free
         sampler.steps[:] = 0.7
     else:
-        sampler = PopulationSampler(keywords, whole=move == "whole")
+        sampler = PopulationSampler(keywords, full=move == "full")
         sampler.target.weights[:] = rng.random(state.slots.shape)
         sampler.tuning.step[:], moving = 0.15, sampler.free
     starts, ends, slots = [], [], []
@@ -106,7 +108,7 @@ def test_population_moves_with_no_data_keep_the_prior(move, light):
     ends = np.array(ends)
     uniform = np.where(is_variance, stats.invgamma.cdf(np.exp(ends), 2, scale=0.5), normal.cdf(ends))[:, moving]
     # A keyword that stood still has yet to draw its labels again.
-    p_values = stats.kstest(np.hstack([uniform, slots]) if move != "quick" or light else uniform, "uniform").pvalue
+    p_values = stats.kstest(np.hstack([uniform, slots]) if move != "collapsed" or sparse else uniform, "uniform").pvalue
     assert p_values.min() * len(p_values) > UNLIKELY
     assert np.mean(np.any(ends != starts, axis=1)) > 0.5
 

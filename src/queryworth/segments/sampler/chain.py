@@ -9,14 +9,14 @@ from queryworth.arrays import Floats
 from queryworth.segments.evidence import ODDS, SHARE
 from queryworth.segments.sampler.hamiltonian import new_trajectory
 from queryworth.segments.sampler.hyperprior import free_entries, normal_prior
-from queryworth.segments.sampler.keyword_update import Room, State, effort_for, update_keywords
+from queryworth.segments.sampler.keyword_update import State, Workspace, schedule_for, update_keywords
 from queryworth.segments.sampler.likelihood import new_searches
 from queryworth.segments.sampler.model import Model
 from queryworth.segments.sampler.odds_shift import OddsSampler
 from queryworth.segments.sampler.population_update import Target, population_density, update_population
 from queryworth.segments.sampler.prior import new_labelling
 from queryworth.segments.sampler.tuning import (
-    Spread,
+    RunningCovariance,
     adapt_step,
     inverse_curvature,
     matched_covariance,
@@ -27,7 +27,7 @@ from queryworth.segments.sampler.tuning import (
 # Warm-up's windows, as shares of it. Each but the last ends with new metrics.
 WINDOWS = (0.05, 0.1, 0.2, 0.5, 0.15)
 KEYWORD_ACCEPTANCE, POPULATION_ACCEPTANCE = 0.75, 0.8
-WHOLE_LEAPS, QUICK_LEAPS = 3, 4
+FULL_LEAPFROGS, COLLAPSED_LEAPFROGS = 3, 4
 HESSIAN_EVERY = 40
 
 
@@ -36,25 +36,27 @@ class KeywordSampler:
 
     def __init__(self, model: Model, state: State, rng: Generator) -> None:
         self.model, self.state, self.rng = model, state, rng
-        self.effort = effort_for(model.cells.keywords["searches"])
+        self.schedule = schedule_for(model.cells.keywords["searches"])
         width = len(model.width)
-        self.room = Room(new_searches(model), new_labelling(model), new_trajectory(3 * width), np.arange(width))
-        self._heavy = np.flatnonzero(~model.cells.keywords["light"])
+        self.workspace = Workspace(
+            new_searches(model), new_labelling(model), new_trajectory(3 * width), np.arange(width)
+        )
+        self._dense = np.flatnonzero(~model.cells.keywords["sparse"])
         free = np.tile(model.present > 0, (3, 1))
         free[ODDS] &= model.has_ads
         free[SHARE] &= model.segments > 1
         self._free = free.ravel()
         self.tuning = new_tuning(len(state.slots), free.size, step=0.3)
-        variance = 1 / (model.cells.keywords["searches"][self._heavy] / model.segments + 4)
-        set_covariance(self.tuning, self._heavy, self._free, variance[:, None, None] * np.eye(free.sum()))
+        variance = 1 / (model.cells.keywords["searches"][self._dense] / model.segments + 4)
+        set_covariance(self.tuning, self._dense, self._free, variance[:, None, None] * np.eye(free.sum()))
         self._open_window()
 
     def sweep(self) -> None:
-        update_keywords(self.model, self.state, self.effort, self.tuning, self.room, self.rng)
+        update_keywords(self.model, self.state, self.schedule, self.tuning, self.workspace, self.rng)
 
     def adapt(self, sweeps_in_window: int) -> None:
         adapt_step(self.tuning, KEYWORD_ACCEPTANCE, sweeps_in_window)
-        block = np.ix_(self._heavy, np.flatnonzero(self._free))
+        block = np.ix_(self._dense, np.flatnonzero(self._free))
         positions = self.tuning.position[block]
         if self.model.segments > 1:
             # The log shares have one direction that changes nothing: keep trajectories from straying along it.
@@ -64,42 +66,44 @@ class KeywordSampler:
         self._gradients.add(self.tuning.gradient[block])
 
     def close_window(self) -> None:
-        set_covariance(self.tuning, self._heavy, self._free, matched_covariance(self._positions, self._gradients))
+        set_covariance(self.tuning, self._dense, self._free, matched_covariance(self._positions, self._gradients))
         self._open_window()
 
     def _open_window(self) -> None:
-        self._positions, self._gradients = (Spread(len(self._heavy), int(self._free.sum())) for _ in range(2))
+        self._positions, self._gradients = (
+            RunningCovariance(len(self._dense), int(self._free.sum())) for _ in range(2)
+        )
 
 
 class PopulationSampler:
-    """Samples the population. A whole update includes the zero factor and the search effects, and costs more."""
+    """Samples the population. A full update includes the zero factor and the search effects, and costs more."""
 
-    def __init__(self, keywords: KeywordSampler, *, whole: bool) -> None:
+    def __init__(self, keywords: KeywordSampler, *, full: bool) -> None:
         model, self.state, self.rng = keywords.model, keywords.state, keywords.rng
         centre, precision = normal_prior(model)
-        weights, held, resistance = np.zeros((3, *self.state.slots.shape))
-        weights[model.cells.keywords["light"]] = 1
-        searches, labelling = keywords.room.searches, keywords.room.labelling
-        self.target = Target(model, searches, labelling, centre, precision, whole, weights, held, resistance)
+        weights, coordinates, scores = np.zeros((3, *self.state.slots.shape))
+        weights[model.cells.keywords["sparse"]] = 1
+        searches, labelling = keywords.workspace.searches, keywords.workspace.labelling
+        self.target = Target(model, searches, labelling, centre, precision, full, weights, coordinates, scores)
         self._information, self._adapted = np.zeros_like(weights), 0
-        self.free = free_entries(model, whole=whole)
+        self.free = free_entries(model, full=full)
         self.tuning = new_tuning(1, len(centre), step=0.3)
         self._path = new_trajectory(len(centre))
         self._hessians: list[Floats] = []
-        self._leap(0)
+        self._update(0)
         self._hessians.append(self._hessian())
         self.close_window()
 
     def sweep(self) -> None:
-        self._leap(WHOLE_LEAPS if self.target.whole else QUICK_LEAPS)
+        self._update(FULL_LEAPFROGS if self.target.full else COLLAPSED_LEAPFROGS)
 
     def adapt(self, sweeps_in_window: int) -> None:
         adapt_step(self.tuning, POPULATION_ACCEPTANCE, sweeps_in_window)
-        self._leap(0)
-        self._information += (self.target.resistance**2 - self._information) * 2 / (self._adapted + 2)
+        self._update(0)
+        self._information += (self.target.scores**2 - self._information) * 2 / (self._adapted + 2)
         if self._adapted % HESSIAN_EVERY == 0 or not self._hessians:
             self.target.weights[:] = 1 / (1 + self._information)
-            self._leap(0)
+            self._update(0)
             self._hessians.append(self._hessian())
         self._adapted += 1
 
@@ -108,16 +112,16 @@ class PopulationSampler:
         self._hessians = []
         set_covariance(self.tuning, np.zeros(1, np.intp), self.free, inverse_curvature(hessian))
 
-    def _leap(self, leaps: int) -> None:
-        update_population(self.target, self.state, self.tuning, leaps, self._path, self.rng)
+    def _update(self, leapfrogs: int) -> None:
+        update_population(self.target, self.state, self.tuning, leapfrogs, self._path, self.rng)
 
     def _hessian(self) -> Floats:
-        nudge = 1e-5
-        nudges = np.vstack([np.zeros(len(self.free)), nudge * np.eye(len(self.free))[self.free]])
-        gradients = np.zeros_like(nudges)
-        for population, gradient in zip(self.state.population + nudges, gradients, strict=True):
+        epsilon = 1e-5
+        increments = np.vstack([np.zeros(len(self.free)), epsilon * np.eye(len(self.free))[self.free]])
+        gradients = np.zeros_like(increments)
+        for population, gradient in zip(self.state.population + increments, gradients, strict=True):
             population_density(self.target, population, gradient, False)
-        hessian: Floats = (gradients[1:] - gradients[0])[:, self.free] / nudge
+        hessian: Floats = (gradients[1:] - gradients[0])[:, self.free] / epsilon
         return hessian
 
 
@@ -127,14 +131,14 @@ class Chain:
     def __init__(self, model: Model, state: State, rng: Generator) -> None:
         self.state, self.sweeps = state, 0
         keywords = KeywordSampler(model, state, rng)
-        # In this order, because a whole update needs the labels that a quick one leaves out of date.
+        # In this order, because a full update needs the labels that a collapsed one leaves out of date.
         self.samplers: list[PopulationSampler | KeywordSampler | OddsSampler] = [
-            PopulationSampler(keywords, whole=True),
-            PopulationSampler(keywords, whole=False),
+            PopulationSampler(keywords, full=True),
+            PopulationSampler(keywords, full=False),
             keywords,
         ]
         if model.has_ads and model.segments > 1:
-            self.samplers.append(OddsSampler(model, state, keywords.room.searches, rng))
+            self.samplers.append(OddsSampler(model, state, keywords.workspace.searches, rng))
 
     def sweep(self) -> None:
         self.sweeps += 1

@@ -31,7 +31,7 @@ class Trajectory(NamedTuple):
     position: Floats
     velocity: Floats
     gradient: Floats
-    push: Floats
+    acceleration: Floats
 
 
 def new_trajectory(dimensions: int) -> Trajectory:
@@ -52,10 +52,10 @@ def _multiply(vector: Floats, matrix: Floats, product: Floats, width: Width) -> 
 @inlined
 def _kick(path: Trajectory, covariance: Floats, time: float, width: Width) -> float:
     """Accelerate along the gradient, and return the kinetic energy gained."""
-    _multiply(path.gradient, covariance, path.push, width)
+    _multiply(path.gradient, covariance, path.acceleration, width)
     gained = fill(0.0, width)
-    for row in range(len(path.push) // len(width)):
-        change = load(path.push, row, width) * time
+    for row in range(len(path.acceleration) // len(width)):
+        change = load(path.acceleration, row, width) * time
         gained += load(path.gradient, row, width) * (load(path.velocity, row, width) + 0.5 * change)
         add_to(path.velocity, row, change, width)
     return time * total(gained)
@@ -68,29 +68,29 @@ def hamiltonian_step(
     path: Trajectory,
     tuning: Tuning,
     which: int,
-    leaps: int,
+    leapfrogs: int,
     width: Width,
     rng: Generator,
 ) -> bool:
     """Follow a trajectory from `path.position`, and say whether its end, left there, is accepted."""
-    for index in range(len(path.push)):
-        path.push[index] = rng.standard_normal()
-    _multiply(path.push, tuning.root[which], path.velocity, width)
+    for index in range(len(path.acceleration)):
+        path.acceleration[index] = rng.standard_normal()
+    _multiply(path.acceleration, tuning.root[which], path.velocity, width)
     # Curvature varies from place to place, and some steps must be short enough for the tightest.
     step = tuning.step[which] * (0.3 + 1.4 * rng.random())
     covariance = tuning.covariance[which]
     log_ratio = 0.0
-    for leap in range(leaps + 1):
-        at_end = leap == 0 or leap == leaps
-        height = density(context, path.position, path.gradient, at_end)
+    for leapfrog in range(leapfrogs + 1):
+        at_end = leapfrog == 0 or leapfrog == leapfrogs
+        log_density = density(context, path.position, path.gradient, at_end)
         log_ratio -= _kick(path, covariance, 0.5 * step if at_end else step, width)
-        if leap == 0:
-            log_ratio -= height
+        if leapfrog == 0:
+            log_ratio -= log_density
             for index in range(len(path.gradient)):
                 tuning.position[which, index] = path.position[index]
                 tuning.gradient[which, index] = path.gradient[index]
-        if leap == leaps:
-            log_ratio += height
+        if leapfrog == leapfrogs:
+            log_ratio += log_density
         else:
             for row in range(len(path.position) // len(width)):
                 add_to(path.position, row, load(path.velocity, row, width) * step, width)

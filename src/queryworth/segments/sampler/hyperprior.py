@@ -21,18 +21,18 @@ COEFFICIENT_SD, ZERO_FACTOR_SD, SHARE_SLOPE_SD = 5.0, 1.0, 0.5
 SHARE_LEVEL_MEAN, SHARE_LEVEL_SD = 0.5, 1.5
 
 
-def free_entries(model: Model, *, whole: bool = True) -> Flags:
+def free_entries(model: Model, *, full: bool = True) -> Flags:
     """The entries of the population vector that are sampled."""
     free = new_population(model)
     view = parts(model, free)
     view.rows[:] = model.present
     view.rows[[SHARE_LEVEL, SHARE_SLOPE]] *= model.corrected and model.segments > 1
-    view.log_zero_factor[:] = model.corrected and whole
+    view.log_zero_factor[:] = model.corrected and full
     # A covariate that is 0 throughout stands in for one that is constant.
     varies = np.any(model.covariates != 0, axis=0)
     view.rows[SHARE_SLOPE] *= varies[0]
     view.keyword_effects[:] = varies[:, None]
-    view.search_effects[:] = whole
+    view.search_effects[:] = full
     if not model.has_ads:
         view.rows[[ODDS_MEAN, ODDS_LOG_VARIANCE]] = view.keyword_effects[:, ODDS] = view.search_effects[:, ODDS] = 0
     return free > 0

@@ -33,22 +33,20 @@ from queryworth.segments.sampler.slot_moves import Keyword, merge_split, redraw_
 
 # The most log likelihood that a merge or a split is expected to lose, and still be weighed.
 TOLERABLE_LOSS = 2.0
-_EFFORT = [(move, "i8") for move in ("merge_splits", "leaps", "small_redraws", "whole_redraws")] + [
-    ("noticeable", "f8")
-]
+_MOVES = [(move, "i8") for move in ("merge_splits", "leapfrogs", "small_redraws", "full_redraws")]
 
 
-def effort_for(searches: Floats) -> Records:
+def schedule_for(searches: Floats) -> Records:
     """How much of each move each keyword gets in a sweep. More searches mean modes that are harder to leave."""
     size = np.minimum(searches / 1000, 16)
-    effort = np.zeros(len(searches), _EFFORT)
-    effort["merge_splits"] = np.ceil(30 * size**0.5)
-    effort["leaps"] = np.ceil(6 * size**0.25)
-    effort["small_redraws"] = np.ceil(10 * size**0.25)
-    effort["whole_redraws"] = 2
-    # Changing the spread between two slots costs about searches * change^2 / 4.
-    effort["noticeable"] = np.sqrt(4 * TOLERABLE_LOSS / np.maximum(searches, 1))
-    return effort
+    schedule = np.zeros(len(searches), [*_MOVES, ("tolerance", "f8")])
+    schedule["merge_splits"] = np.ceil(30 * size**0.5)
+    schedule["leapfrogs"] = np.ceil(6 * size**0.25)
+    schedule["small_redraws"] = np.ceil(10 * size**0.25)
+    schedule["full_redraws"] = 2
+    # Changing the overdispersion of two slots costs about searches * change^2 / 4.
+    schedule["tolerance"] = np.sqrt(4 * TOLERABLE_LOSS / np.maximum(searches, 1))
+    return schedule
 
 
 class State(NamedTuple):
@@ -58,7 +56,7 @@ class State(NamedTuple):
     slots: Floats  # (K, 3, W), in the order of the segments
 
 
-class Room(NamedTuple):
+class Workspace(NamedTuple):
     """What the moves write on."""
 
     searches: Searches
@@ -68,15 +66,15 @@ class Room(NamedTuple):
 
 
 @inlined
-def _density(keyword: Keyword, position: Floats, gradient: Floats, wanted: bool) -> float:
+def _density(keyword: Keyword, position: Floats, gradient: Floats, with_density: bool) -> float:
     """The posterior given the labels. Adding a constant to the log shares changes nothing."""
     prior, slots = keyword.prior, load_slots(position, 0, keyword.width)
-    slope = likelihood_gradient(keyword.searches, keyword.number, slots, keyword.width)
-    rate = slope.rate - (slots.rate - prior.rate_mean) * prior.rate_precision
-    odds = slope.odds - (slots.odds - prior.odds_mean) * prior.odds_precision
-    share = slope.share + prior.concentration - softmax(slots.share) * total(prior.concentration)
+    score = likelihood_gradient(keyword.searches, keyword.number, slots, keyword.width)
+    rate = score.rate - (slots.rate - prior.rate_mean) * prior.rate_precision
+    odds = score.odds - (slots.odds - prior.odds_mean) * prior.odds_precision
+    share = score.share + prior.concentration - softmax(slots.share) * total(prior.concentration)
     store_slots(gradient, 0, Slots(rate, odds, share))
-    if not wanted:
+    if not with_density:
         return 0.0
     log_prior = normal_exponents(prior, slots.rate, slots.odds) + prior.concentration * log_softmax(slots.share)
     return total(log_prior * keyword.present) + last_log_likelihood(keyword.searches, keyword.number, keyword.width)
@@ -98,10 +96,12 @@ def _sort_by_rate(slots: Slots, segments: int, order: Indices) -> None:
 
 
 @inlined
-def _glide(keyword: Keyword, slots: Slots, leaps: int, path: Trajectory, tuning: Tuning, rng: Generator) -> Slots:
+def _hamiltonian_move(
+    keyword: Keyword, slots: Slots, leapfrogs: int, path: Trajectory, tuning: Tuning, rng: Generator
+) -> Slots:
     """The metric is for slots in order of rate, so a trajectory that changes the order could not be retraced."""
     store_slots(path.position, 0, slots)
-    if not hamiltonian_step(_density, keyword, path, tuning, keyword.number, leaps, keyword.width, rng):
+    if not hamiltonian_step(_density, keyword, path, tuning, keyword.number, leapfrogs, keyword.width, rng):
         return slots
     new = load_slots(path.position, 0, keyword.width)
     for slot in range(1, keyword.segments):
@@ -111,35 +111,39 @@ def _glide(keyword: Keyword, slots: Slots, leaps: int, path: Trajectory, tuning:
 
 
 @inlined
-def _update_heavy(keyword: Keyword, slots: Slots, effort: Records, tuning: Tuning, room: Room, rng: Generator) -> Slots:
+def _update_dense(
+    keyword: Keyword, slots: Slots, schedule: Records, tuning: Tuning, workspace: Workspace, rng: Generator
+) -> Slots:
     searches, number, prior, present, width, segments, has_ads = keyword
-    slots = merge_split(keyword, slots, effort.merge_splits, effort.noticeable, room.labelling, rng)
-    _sort_by_rate(slots, segments, room.order)
-    slots = _rearranged(slots, room.order)
-    summed_over_labels(prior, slots, room.labelling, present, width)
-    labels = room.order
-    draw_labels(room.labelling, labels, rng)
+    slots = merge_split(keyword, slots, schedule.merge_splits, schedule.tolerance, workspace.labelling, rng)
+    _sort_by_rate(slots, segments, workspace.order)
+    slots = _rearranged(slots, workspace.order)
+    summed_over_labels(prior, slots, workspace.labelling, present, width)
+    labels = workspace.order
+    draw_labels(workspace.labelling, labels, rng)
     by_slot = Keyword(searches, number, labelled(prior, labels), present, width, segments, has_ads)
-    slots = by_segment = _glide(by_slot, slots, effort.leaps, room.path, tuning, rng)
+    slots = by_segment = _hamiltonian_move(by_slot, slots, schedule.leapfrogs, workspace.path, tuning, rng)
     for slot in range(segments):
         by_segment = Slots(
             with_lane(by_segment.rate, labels[slot], lane(slots.rate, slot)),
             with_lane(by_segment.odds, labels[slot], lane(slots.odds, slot)),
             with_lane(by_segment.share, labels[slot], lane(slots.share, slot)),
         )
-    return redraw_small_slot(keyword, by_segment, effort.small_redraws, rng)
+    return redraw_small_slot(keyword, by_segment, schedule.small_redraws, rng)
 
 
 @kernel
-def update_keywords(model: Model, state: State, effort: Records, tuning: Tuning, room: Room, rng: Generator) -> None:
+def update_keywords(
+    model: Model, state: State, schedule: Records, tuning: Tuning, workspace: Workspace, rng: Generator
+) -> None:
     width, present = model.width, load(model.present, 0, model.width)
-    set_factors(model, state.population, room.searches)
+    set_factors(model, state.population, workspace.searches)
     for number in range(len(state.slots)):
         prior = keyword_prior(model, state.population, number)
-        keyword = Keyword(room.searches, number, prior, present, width, model.segments, model.has_ads)
+        keyword = Keyword(workspace.searches, number, prior, present, width, model.segments, model.has_ads)
         slots = load_slots(state.slots, number, width)
-        if model.cells.keywords[number].light:
-            slots = redraw_all_slots(keyword, slots, effort[number].whole_redraws, rng)
+        if model.cells.keywords[number].sparse:
+            slots = redraw_all_slots(keyword, slots, schedule[number].full_redraws, rng)
         else:
-            slots = _update_heavy(keyword, slots, effort[number], tuning, room, rng)
+            slots = _update_dense(keyword, slots, schedule[number], tuning, workspace, rng)
         store_slots(state.slots, number, slots)

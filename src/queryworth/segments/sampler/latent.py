@@ -25,7 +25,7 @@ from queryworth.segments.sampler.model import (
     parts,
 )
 
-SETTLING, AVERAGING = 50, 100
+WARMUP, DRAWS = 50, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +48,11 @@ def fit_volumes(searches: Floats, covariates: Floats, rng: Generator) -> Volumes
     log_volume = np.log(searches)
     sampler = VolumeSampler(Volumes(searches, design, log_volume, np.linalg.lstsq(design, log_volume)[0]), rng)
     log_volumes, coefficients = np.zeros(len(searches)), np.zeros(design.shape[1])
-    for sweep in range(SETTLING + AVERAGING):
+    for sweep in range(WARMUP + DRAWS):
         sampler.sweep()
-        if sweep >= SETTLING:
-            log_volumes += sampler.log_volume / AVERAGING
-            coefficients += sampler.coefficients / AVERAGING
+        if sweep >= WARMUP:
+            log_volumes += sampler.log_volume / DRAWS
+            coefficients += sampler.coefficients / DRAWS
     return Volumes(searches, design, log_volumes, coefficients)
 
 

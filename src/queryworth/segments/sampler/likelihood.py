@@ -18,7 +18,7 @@ from queryworth.segments.sampler.lanes import Lanes, Width, fill, load, store, t
 from queryworth.segments.sampler.model import SEGMENT_ROWS, Cells, Model
 
 TINY = 1e-300
-UNCLICKED = 2  # beside RATE and ODDS in `Searches.factors` and `Searches.slopes`: the zero factor
+UNCLICKED = 2  # beside RATE and ODDS in `Searches.factors` and `Searches.gradient`: the zero factor
 
 
 class Slots(NamedTuple):
@@ -30,11 +30,11 @@ class Slots(NamedTuple):
 
 
 class Searches(NamedTuple):
-    """The cells, what the population does to each pattern of search covariates, and room to work."""
+    """The cells, what the population does to each pattern of search covariates, and a workspace."""
 
     cells: Cells
     factors: Floats  # (patterns, 3): on the rate, on the odds, and on the chance of no click
-    slopes: Floats  # (patterns, 3, W): the gradient with respect to the factors' logs, added up over calls
+    gradient: Floats  # (patterns, 3, W): the gradient with respect to the factors' logs, added up over calls
     organic_powers: Floats  # (MOST_CLICKS + 1, W)
     sponsored_powers: Floats
     chances: Floats  # of each cell, as last computed
@@ -46,7 +46,7 @@ def new_searches(model: Model) -> Searches:
     return Searches(
         model.cells,
         factors=np.ones((patterns, 3)),
-        slopes=np.zeros((patterns, 3, width)),
+        gradient=np.zeros((patterns, 3, width)),
         organic_powers=np.zeros(powers),
         sponsored_powers=np.zeros(powers),
         chances=np.ones(len(model.cells.searches)),
@@ -147,9 +147,11 @@ def _weigh_cells(searches: Searches, keyword: int, slots: Slots, width: Width, w
             rate_slope = organic + sponsored - searched * rate * rescale
             odds_slope = sponsored - (organic + sponsored) * sponsored_rate / rate
             by_rate, by_odds, by_share = by_rate + rate_slope, by_odds + odds_slope, by_share + searched
-            add_to(searches.slopes, 3 * group.pattern + RATE, rate_slope, width)
-            add_to(searches.slopes, 3 * group.pattern + ODDS, odds_slope, width)
-            add_to(searches.slopes, 3 * group.pattern + UNCLICKED, searched * no_click * rescale * -zero_factor, width)
+            add_to(searches.gradient, 3 * group.pattern + RATE, rate_slope, width)
+            add_to(searches.gradient, 3 * group.pattern + ODDS, odds_slope, width)
+            add_to(
+                searches.gradient, 3 * group.pattern + UNCLICKED, searched * no_click * rescale * -zero_factor, width
+            )
     return Slots(by_rate, by_odds, by_share - shares * own.searches)
 
 

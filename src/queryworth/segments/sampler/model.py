@@ -24,12 +24,12 @@ NO_ADS = -100.0  # every log odds, in a log with no sponsored click
 RATE_MEAN, ODDS_MEAN, RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE, SHARE_LEVEL, SHARE_SLOPE = range(6)
 SEGMENT_ROWS = 6
 
-# A keyword with no more evidence than this is light: its posterior is close to its prior.
-LIGHT_SEARCHES, LIGHT_CLICKS = 10, 5
+# A keyword with no more evidence than this is sparse: its posterior is close to its prior.
+SPARSE_SEARCHES, SPARSE_CLICKS = 10, 5
 
 _CELL = np.dtype([("organic", "u4"), ("sponsored", "u4"), ("organic_sum", "f8"), ("sponsored_sum", "f8")])
 _GROUP = np.dtype([(name, "u4") for name in ("start", "stop", "pattern", "most_organic", "most_sponsored")])
-_KEYWORD = np.dtype([("start", "u4"), ("stop", "u4"), ("searches", "f8"), ("unclicked", "f8"), ("light", "?")], True)
+_KEYWORD = np.dtype([("start", "u4"), ("stop", "u4"), ("searches", "f8"), ("unclicked", "f8"), ("sparse", "?")], True)
 
 
 class Cells(NamedTuple):
@@ -93,7 +93,9 @@ def _lay_out(evidence: Evidence) -> Cells:
     clicked = evidence.organic + evidence.sponsored
     keywords["searches"] = evidence.per_keyword(evidence.searches)
     keywords["unclicked"] = evidence.per_keyword(evidence.searches * (clicked == 0))
-    keywords["light"] = (keywords["searches"] <= LIGHT_SEARCHES) & (evidence.per_keyword(clicked > LIGHT_CLICKS) == 0)
+    keywords["sparse"] = (keywords["searches"] <= SPARSE_SEARCHES) & (
+        evidence.per_keyword(clicked > SPARSE_CLICKS) == 0
+    )
     return Cells(keywords, groups, clicks, np.append(evidence.searches, np.zeros(MOST_SEGMENTS)))
 
 

@@ -66,24 +66,24 @@ def _propose(model: Model, state: State, new: State, segment: int, shift: float,
 
 
 @inner
-def _fit(model: Model, state: State, searches: Searches) -> float:
-    fit = 0.0
+def _log_likelihood(model: Model, state: State, searches: Searches) -> float:
+    log_lik = 0.0
     for number in range(len(state.slots)):
-        fit += log_likelihood(searches, number, load_slots(state.slots, number, model.width), model.width)
-    return fit
+        log_lik += log_likelihood(searches, number, load_slots(state.slots, number, model.width), model.width)
+    return log_lik
 
 
 @kernel
 def shift_odds(model: Model, state: State, new: State, searches: Searches, tries: Floats, rng: Generator) -> None:
     """Each row of `tries` is a segment, a shift and a stretch; its last entry is set to whether it was accepted."""
     set_factors(model, state.population, searches)
-    fit = _fit(model, state, searches)
+    log_lik = _log_likelihood(model, state, searches)
     for row in range(len(tries)):
         log_ratio = _propose(model, state, new, int(tries[row, 0]), tries[row, 1 + SHIFT], tries[row, 1 + STRETCH])
-        new_fit = _fit(model, new, searches)
-        tries[row, -1] = accepts(log_ratio + new_fit - fit, rng)
+        new_log_lik = _log_likelihood(model, new, searches)
+        tries[row, -1] = accepts(log_ratio + new_log_lik - log_lik, rng)
         if tries[row, -1]:
-            fit = new_fit
+            log_lik = new_log_lik
             for index in range(len(state.population)):
                 state.population[index] = new.population[index]
             for number in range(len(state.slots)):

@@ -1,7 +1,7 @@
 """Updates the whole population in one Hamiltonian trajectory, of one of two kinds.
 
-A whole update carries every keyword's slots part of the way. A quick one carries only light keywords: the others stand
-still with their labels summed out, and need no likelihood so long as the zero factor and search effects stand too.
+A full update partially non-centres every keyword's slots. A collapsed one non-centres only sparse keywords: the others
+stay fixed with their labels summed out, and need no likelihood, as the zero factor and search effects stay too.
 """
 
 import math
@@ -12,6 +12,15 @@ from numpy.random import Generator
 from queryworth.arrays import Floats
 from queryworth.segments.evidence import ODDS, RATE
 from queryworth.segments.sampler.compiling import inlined, inner, kernel
+from queryworth.segments.sampler.gradients import (
+    Transform,
+    collapsed_gradient,
+    noncentred_gradient,
+    standardised,
+    to_centred,
+    to_noncentred,
+    transform_of,
+)
 from queryworth.segments.sampler.hamiltonian import Trajectory, Tuning, hamiltonian_step
 from queryworth.segments.sampler.hyperprior import VARIANCE_SCALE, VARIANCE_SHAPE
 from queryworth.segments.sampler.keyword_update import State
@@ -42,15 +51,6 @@ from queryworth.segments.sampler.model import (
     Model,
 )
 from queryworth.segments.sampler.prior import Labelling, Prior, keyword_prior, log_gamma_draw
-from queryworth.segments.sampler.pulls import (
-    Carrier,
-    carried_pull,
-    carrier_of,
-    in_deviations,
-    picked_up,
-    put_down,
-    standing_pull,
-)
 
 
 class Target(NamedTuple):
@@ -61,15 +61,15 @@ class Target(NamedTuple):
     labelling: Labelling
     centre: Floats  # of the normal prior on each entry of the population, but for the variances
     precision: Floats
-    whole: bool
-    weights: Floats  # (K, 3, W): how far each coordinate of the slots is carried
-    held: Floats  # (K, 3, W)
-    resistance: Floats  # (K, 3, W): the likelihood's last gradient, per prior standard deviation
+    full: bool
+    weights: Floats  # (K, 3, W): how far each coordinate of the slots is non-centred
+    coordinates: Floats  # (K, 3, W): what stays fixed along a trajectory
+    scores: Floats  # (K, 3, W): the likelihood's last gradient, per prior standard deviation
 
 
 @inlined
-def _is_carried(target: Target, keyword: int) -> bool:
-    return bool(target.whole or target.model.cells.keywords[keyword].light)
+def _is_noncentred(target: Target, keyword: int) -> bool:
+    return bool(target.full or target.model.cells.keywords[keyword].sparse)
 
 
 @inlined
@@ -79,38 +79,38 @@ def _unclicked_share(model: Model, keyword: int) -> float:
 
 
 @inlined
-def _carrier(target: Target, population: Floats, prior: Prior, keyword: int) -> Carrier:
-    """What is not carried drifts with the zero factor and search effects, so that mean clicks stay about the same."""
+def _transform(target: Target, population: Floats, prior: Prior, keyword: int) -> Transform:
+    """The centred part is offset by the zero factor and search effects, so that mean clicks stay about the same."""
     model = target.model
     on_rate, on_odds = effects_of(model.average_search, keyword, population, search_effects_at(model))
-    drift = _unclicked_share(model, keyword) * population[zero_factor_at(model)] - on_rate, -on_odds
-    return carrier_of(
-        prior, load_slots(target.weights, keyword, model.width), drift, load(model.present, 0, model.width)
+    offset = _unclicked_share(model, keyword) * population[zero_factor_at(model)] - on_rate, -on_odds
+    return transform_of(
+        prior, load_slots(target.weights, keyword, model.width), offset, load(model.present, 0, model.width)
     )
 
 
 @inner
-def _hold(target: Target, state: State, rng: Generator) -> None:
+def _set_coordinates(target: Target, state: State, rng: Generator) -> None:
     model = target.model
     for keyword in range(len(state.slots)):
         slots = load_slots(state.slots, keyword, model.width)
-        if _is_carried(target, keyword):
+        if _is_noncentred(target, keyword):
             prior = keyword_prior(model, state.population, keyword)
             slots = Slots(slots.rate, slots.odds, slots.share + log_gamma_draw(total(prior.concentration), rng))
-            slots = picked_up(
-                _carrier(target, state.population, prior, keyword), slots, load(model.present, 0, model.width)
+            slots = to_noncentred(
+                _transform(target, state.population, prior, keyword), slots, load(model.present, 0, model.width)
             )
-        store_slots(target.held, keyword, slots)
+        store_slots(target.coordinates, keyword, slots)
 
 
 @inner
-def _release(target: Target, state: State) -> None:
+def _set_slots(target: Target, state: State) -> None:
     model = target.model
     for keyword in range(len(state.slots)):
-        if _is_carried(target, keyword):
-            carrier = _carrier(target, state.population, keyword_prior(model, state.population, keyword), keyword)
-            slots = put_down(
-                carrier, load_slots(target.held, keyword, model.width), load(model.present, 0, model.width)
+        if _is_noncentred(target, keyword):
+            transform = _transform(target, state.population, keyword_prior(model, state.population, keyword), keyword)
+            slots = to_centred(
+                transform, load_slots(target.coordinates, keyword, model.width), load(model.present, 0, model.width)
             )
             store_slots(state.slots, keyword, Slots(slots.rate, slots.odds, log_softmax(slots.share)))
 
@@ -123,82 +123,82 @@ def _add_effects(gradient: Floats, at: int, covariates: Floats, row: int, by_rat
 
 
 @inlined
-def _add_keyword(target: Target, population: Floats, keyword: int, gradient: Floats, wanted: bool) -> float:
+def _add_keyword(target: Target, population: Floats, keyword: int, gradient: Floats, with_density: bool) -> float:
     model, width, own = target.model, target.model.width, target.model.cells.keywords[keyword]
-    prior, held = keyword_prior(model, population, keyword), load_slots(target.held, keyword, width)
-    height, present = 0.0, load(model.present, 0, width)
-    if _is_carried(target, keyword):
-        carrier = _carrier(target, population, prior, keyword)
-        slots = put_down(carrier, held, present)
-        slope = likelihood_gradient(target.searches, keyword, slots, width)
-        pull = carried_pull(prior, carrier, slots, slope, present)
-        gradient[zero_factor_at(model)] += own.unclicked + _unclicked_share(model, keyword) * pull.rate_drift
+    prior, coordinates = keyword_prior(model, population, keyword), load_slots(target.coordinates, keyword, width)
+    log_density, present = 0.0, load(model.present, 0, width)
+    if _is_noncentred(target, keyword):
+        transform = _transform(target, population, prior, keyword)
+        slots = to_centred(transform, coordinates, present)
+        score = likelihood_gradient(target.searches, keyword, slots, width)
+        by = noncentred_gradient(prior, transform, slots, score, present)
+        gradient[zero_factor_at(model)] += own.unclicked + _unclicked_share(model, keyword) * by.rate_offset
         _add_effects(
-            gradient, search_effects_at(model), model.average_search, keyword, -pull.rate_drift, -pull.odds_drift
+            gradient, search_effects_at(model), model.average_search, keyword, -by.rate_offset, -by.odds_offset
         )
-        if wanted:
-            height = (
+        if with_density:
+            log_density = (
                 last_log_likelihood(target.searches, keyword, width) + own.unclicked * population[zero_factor_at(model)]
             )
-            store_slots(target.resistance, keyword, in_deviations(slope, carrier))
+            store_slots(target.scores, keyword, standardised(score, transform))
     else:
-        pull = standing_pull(model, prior, held, target.labelling)
-    add_to(gradient, RATE_MEAN, pull.rate_mean, width)
-    add_to(gradient, ODDS_MEAN, pull.odds_mean, width)
-    add_to(gradient, RATE_LOG_VARIANCE, pull.rate_log_variance, width)
-    add_to(gradient, ODDS_LOG_VARIANCE, pull.odds_log_variance, width)
-    add_to(gradient, SHARE_LEVEL, pull.concentration * prior.concentration, width)
-    add_to(gradient, SHARE_SLOPE, pull.concentration * prior.concentration * model.covariates[keyword, 0], width)
-    by_rate, by_odds = total(pull.rate_mean), total(pull.odds_mean)
+        by = collapsed_gradient(model, prior, coordinates, target.labelling)
+    add_to(gradient, RATE_MEAN, by.rate_mean, width)
+    add_to(gradient, ODDS_MEAN, by.odds_mean, width)
+    add_to(gradient, RATE_LOG_VARIANCE, by.rate_log_variance, width)
+    add_to(gradient, ODDS_LOG_VARIANCE, by.odds_log_variance, width)
+    add_to(gradient, SHARE_LEVEL, by.concentration * prior.concentration, width)
+    add_to(gradient, SHARE_SLOPE, by.concentration * prior.concentration * model.covariates[keyword, 0], width)
+    by_rate, by_odds = total(by.rate_mean), total(by.odds_mean)
     _add_effects(gradient, keyword_effects_at(model), model.covariates, keyword, by_rate, by_odds)
-    return float(height + pull.height)
+    return float(log_density + by.log_density)
 
 
 @inlined
 def _hyperprior(target: Target, population: Floats, gradient: Floats) -> float:
-    height, width = 0.0, target.model.width
+    log_density, width = 0.0, target.model.width
     for index in range(len(population)):
         gap = population[index] - target.centre[index]
         gradient[index] = -gap * target.precision[index]
-        height += 0.5 * gap * gradient[index]
+        log_density += 0.5 * gap * gradient[index]
     for row in (RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE):
         log_variance = load(population, row, width)
         store(gradient, row, VARIANCE_SCALE * exp(-log_variance) - VARIANCE_SHAPE)
-        height -= total(VARIANCE_SCALE * exp(-log_variance) + VARIANCE_SHAPE * log_variance)
-    return height
+        log_density -= total(VARIANCE_SCALE * exp(-log_variance) + VARIANCE_SHAPE * log_variance)
+    return log_density
 
 
 @kernel
-def population_density(target: Target, population: Floats, gradient: Floats, wanted: bool) -> float:
-    """The population's log density given what `update_population` last held, and its gradient."""
-    return _density(target, population, gradient, wanted)
+def population_density(target: Target, population: Floats, gradient: Floats, with_density: bool) -> float:
+    """The population's log density at the coordinates that `update_population` last set, and its gradient."""
+    return _density(target, population, gradient, with_density)
 
 
 @inner
-def _density(target: Target, population: Floats, gradient: Floats, wanted: bool) -> float:
-    model, slopes, width = target.model, target.searches.slopes, target.model.width
+def _density(target: Target, population: Floats, gradient: Floats, with_density: bool) -> float:
+    model, by_factor, width = target.model, target.searches.gradient, target.model.width
     set_factors(model, population, target.searches)
-    for row in range(3 * len(slopes)):
-        store(slopes, row, fill(0.0, width))
-    height = _hyperprior(target, population, gradient)
-    for keyword in range(len(target.held)):
-        height += _add_keyword(target, population, keyword, gradient, wanted)
-    for pattern in range(len(slopes)):
-        by_rate, by_odds = load(slopes, 3 * pattern + RATE, width), load(slopes, 3 * pattern + ODDS, width)
+    for row in range(3 * len(by_factor)):
+        store(by_factor, row, fill(0.0, width))
+    log_density = _hyperprior(target, population, gradient)
+    for keyword in range(len(target.coordinates)):
+        log_density += _add_keyword(target, population, keyword, gradient, with_density)
+    for pattern in range(len(by_factor)):
+        by_rate, by_odds = load(by_factor, 3 * pattern + RATE, width), load(by_factor, 3 * pattern + ODDS, width)
         _add_effects(gradient, search_effects_at(model), model.patterns, pattern, total(by_rate), total(by_odds))
-        gradient[zero_factor_at(model)] += total(load(slopes, 3 * pattern + UNCLICKED, width))
-    return height if wanted else math.nan
+        gradient[zero_factor_at(model)] += total(load(by_factor, 3 * pattern + UNCLICKED, width))
+    return log_density if with_density else math.nan
 
 
 @kernel
 def update_population(
-    target: Target, state: State, tuning: Tuning, leaps: int, path: Trajectory, rng: Generator
+    target: Target, state: State, tuning: Tuning, leapfrogs: int, path: Trajectory, rng: Generator
 ) -> None:
-    """After a quick update, only the keywords' next update puts their slots back in the order of the segments."""
-    _hold(target, state, rng)
+    """After a collapsed update, only the keywords' next update puts their slots back in the order of the segments."""
+    _set_coordinates(target, state, rng)
     for index in range(len(path.position)):
         path.position[index] = state.population[index]
-    if hamiltonian_step(_density, target, path, tuning, 0, leaps, target.model.width, rng):
+    if hamiltonian_step(_density, target, path, tuning, 0, leapfrogs, target.model.width, rng):
         for index in range(len(path.position)):
             state.population[index] = path.position[index]
-        _release(target, state)
+        _set_slots(target, state)

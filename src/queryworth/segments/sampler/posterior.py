@@ -37,7 +37,7 @@ FIRST_ROUND, ROUND_GROWTH = 200, 1.2
 VOLUME_EVERY = 4
 
 # Given the draws so far, how near they are to converged: 1 or more when they are.
-Judge = Callable[[Draws], float]
+Convergence = Callable[[Draws], float]
 # The volume model of all keywords, and which of them are being fitted.
 Latent = tuple[Volumes, Indices] | None
 
@@ -75,7 +75,7 @@ class _Run:
         self.model, self.rng = model._replace(covariates=model.covariates.copy()), rng
         self.state = starting_state(evidence, model, rng)
         self.volume = VolumeSampler(latent[0], rng, (self.model, self.state, latent[1])) if latent else None
-        self.often, self.seldom = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
+        self.parameters, self.states = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
         self.warmed = self.sweeps = 0
 
     def warm_up(self, sweeps: int, go_on: GoOn) -> None:
@@ -91,8 +91,8 @@ class _Run:
             self.chain.sweep()
             self.sweeps += 1
             self._finish_sweep(go_on)
-            self.often.offer(self.sweeps, self._parameters)
-            self.seldom.offer(self.sweeps, self._everything)
+            self.parameters.offer(self.sweeps, self._parameters)
+            self.states.offer(self.sweeps, self._everything)
 
     def _finish_sweep(self, go_on: GoOn) -> None:
         if self.volume and self.chain.sweeps % VOLUME_EVERY == 0:
@@ -113,7 +113,7 @@ def sample_posterior(
     evidence: Evidence,
     specification: Specification,
     sampling: Sampling,
-    judge: Judge,
+    convergence: Convergence,
     progress: Progress,
     latent: Latent = None,
 ) -> Posterior:
@@ -137,13 +137,13 @@ def sample_posterior(
     in_parallel([partial(run.warm_up, warmup) for run in runs], report_warm_up)
     while True:
         in_parallel([partial(run.run_to, wanted) for run in runs], report_sampling)
-        draws = as_draws(model, np.array([run.often.kept for run in runs]))
-        latest = judge(draws)
+        draws = as_draws(model, np.array([run.parameters.kept for run in runs]))
+        latest = convergence(draws)
         if latest >= 1 or wanted == sampling.max_sweeps:
             break
         nearness = max(nearness, latest)
         wanted = min(int(wanted * (2 if latest < 0.3 else ROUND_GROWTH)), sampling.max_sweeps)
-    populations, slots = zip(*(draw for run in runs for draw in run.seldom.kept), strict=True)
+    populations, slots = zip(*(draw for run in runs for draw in run.states.kept), strict=True)
     return Posterior(draws, wanted, model, np.array(populations), np.array(slots))
 
 

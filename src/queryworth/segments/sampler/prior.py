@@ -27,7 +27,7 @@ from queryworth.segments.sampler.model import (
     Records,
 )
 
-LEAST_AFFINITY = 1e-35  # so that a product of eight cannot be 0
+LEAST_WEIGHT = 1e-35  # so that a product of eight cannot be 0
 
 
 class Prior(NamedTuple):
@@ -43,13 +43,13 @@ class Prior(NamedTuple):
 
 
 class Labelling(NamedTuple):
-    """Room to sum over labellings. A set of segments is an index, by its bits."""
+    """Workspace of the forward-backward sum over labellings. A set of segments is an index, by its bits."""
 
-    steps: Records  # `after` is the set `before` with one more segment, which entry `pair` of `affinity` gives a slot
-    affinity: Floats  # (W * W,): by slot and then segment, the slot's prior density there, scaled
-    ways: Floats  # (2^S,): the summed weight of giving a set of segments to the first slots
-    ways_on: Floats  # (2^S,): the same of giving the other segments to the other slots
-    chances: Floats  # (W * W,): of each slot standing for each segment
+    steps: Records  # `after` is the set `before` with one more segment, which entry `pair` of `weights` gives a slot
+    weights: Floats  # (W * W,): by slot and then segment, the slot's prior density there, scaled
+    forward: Floats  # (2^S,): the summed weight of giving a set of segments to the first slots
+    backward: Floats  # (2^S,): the same of giving the other segments to the other slots
+    marginals: Floats  # (W * W,): the chance of each slot standing for each segment
     segments: int
 
 
@@ -90,8 +90,8 @@ def normal_exponents(prior: Prior, rate: Lanes, odds: Lanes) -> Lanes:
 
 @inner
 def summed_over_labels(prior: Prior, slots: Slots, labelling: Labelling, present: Lanes, width: Width) -> float:
-    """The slots' log prior over their logs, without its normalising constants. Fills `affinity` and `ways`."""
-    # Every labelling uses each segment once, so a constant per segment cancels. This one keeps affinities in range.
+    """The slots' log prior over their logs, without its normalising constants. Fills `weights` and `forward`."""
+    # Every labelling uses each segment once, so a constant per segment cancels. This one keeps weights in range.
     expected_share = prior.concentration / total(prior.concentration) + (1.0 - present)
     balance = prior.concentration * (1.0 - log(expected_share))
     scale = -total(balance)
@@ -101,40 +101,40 @@ def summed_over_labels(prior: Prior, slots: Slots, labelling: Labelling, present
         density += prior.concentration * lane(slots.share, slot) + balance
         peak = largest(density)
         scale += peak
-        store(labelling.affinity, slot, exp(density - peak) + LEAST_AFFINITY)
-    ways = labelling.ways
-    for index in range(len(ways)):
-        ways[index] = index == 0
+        store(labelling.weights, slot, exp(density - peak) + LEAST_WEIGHT)
+    forward = labelling.forward
+    for index in range(len(forward)):
+        forward[index] = index == 0
     for step in labelling.steps:
-        ways[step.after] += ways[step.before] * labelling.affinity[step.pair]
-    return scale + math.log(ways[-1])
+        forward[step.after] += forward[step.before] * labelling.weights[step.pair]
+    return scale + math.log(forward[-1])
 
 
 @inner
-def set_label_chances(labelling: Labelling, width: Width) -> None:
-    """Fill `chances`, after `summed_over_labels`."""
-    ways_on = labelling.ways_on
-    for index in range(len(ways_on)):
-        ways_on[index] = 0.0
-    ways_on[-1] = 1.0 / labelling.ways[-1]
+def set_marginals(labelling: Labelling, width: Width) -> None:
+    """Fill `marginals`, after `summed_over_labels`."""
+    backward = labelling.backward
+    for index in range(len(backward)):
+        backward[index] = 0.0
+    backward[-1] = 1.0 / labelling.forward[-1]
     for slot in range(labelling.segments):
-        store(labelling.chances, slot, fill(0.0, width))
+        store(labelling.marginals, slot, fill(0.0, width))
     for step in labelling.steps[::-1]:
-        onward = labelling.affinity[step.pair] * ways_on[step.after]
-        ways_on[step.before] += onward
-        labelling.chances[step.pair] += labelling.ways[step.before] * onward
+        onward = labelling.weights[step.pair] * backward[step.after]
+        backward[step.before] += onward
+        labelling.marginals[step.pair] += labelling.forward[step.before] * onward
 
 
 @inner
 def draw_labels(labelling: Labelling, labels: Indices, rng: Generator) -> None:
     """Draw each slot's segment exactly, after `summed_over_labels`."""
-    left = len(labelling.ways) - 1
+    left = len(labelling.forward) - 1
     for slot in range(labelling.segments - 1, -1, -1):
-        mark = rng.random() * labelling.ways[left]
+        mark = rng.random() * labelling.forward[left]
         for segment in range(labelling.segments):
             if left >> segment & 1:
                 labels[slot] = segment
-                mark -= labelling.ways[left ^ 1 << segment] * labelling.affinity[slot * len(labels) + segment]
+                mark -= labelling.forward[left ^ 1 << segment] * labelling.weights[slot * len(labels) + segment]
                 if mark <= 0:
                     break
         left ^= 1 << labels[slot]

@@ -83,7 +83,7 @@ def _gap(mass: Lanes, share: Lanes, slot: int, other: int) -> float:
 
 
 @inlined
-def _spread(masses: Masses, slot: int, other: int) -> float:
+def _overdispersion(masses: Masses, slot: int, other: int) -> float:
     """The variance in clicks that two slots hold between them, relative to a Poisson's."""
     share, other_share = lane(masses.share, slot), lane(masses.share, other)
     organic, other_organic = lane(masses.organic, slot), lane(masses.organic, other)
@@ -95,23 +95,23 @@ def _spread(masses: Masses, slot: int, other: int) -> float:
 
 @inner
 def merge_split(
-    keyword: Keyword, slots: Slots, tries: int, noticeable: float, labelling: Labelling, rng: Generator
+    keyword: Keyword, slots: Slots, tries: int, tolerance: float, labelling: Labelling, rng: Generator
 ) -> Slots:
     """Merge two slots and split one, keeping both mean click rates. The labels are summed out.
 
-    Most proposals fail, so the tests go from cheap to dear: spread, prior, likelihood. A proposal that changes
-    the spread by more than is `noticeable` is dropped, and so would its reverse be.
+    Most proposals fail, so the tests go from cheap to dear: overdispersion, prior, likelihood. A proposal that changes
+    the overdispersion by more than `tolerance` is dropped, and so would its reverse be.
     """
     present, width = keyword.present, keyword.width
     if keyword.segments == 1 or not in_range(slots, present):
         return slots
-    masses, fit = masses_of(slots), log_likelihood(keyword.searches, keyword.number, slots, width)
+    masses, log_lik = masses_of(slots), log_likelihood(keyword.searches, keyword.number, slots, width)
     density = summed_over_labels(keyword.prior, slots, labelling, present, width) - total(slots.share * present)
     for _ in range(tries):
         moving = int(rng.random() * keyword.segments)
         into, source = _any_but(moving, keyword.segments, rng), _any_but(moving, keyword.segments, rng)
-        lost = _spread(masses, moving, into)
-        if source != into and lost > noticeable:
+        lost = _overdispersion(masses, moving, into)
+        if source != into and lost > tolerance:
             continue
         fraction, organic_gap = rng.random(), ORGANIC_SPLIT * rng.standard_normal()
         sponsored_gap = SPONSORED_SPLIT * rng.standard_normal() if keyword.has_ads else organic_gap
@@ -121,7 +121,7 @@ def merge_split(
             _moved(masses.organic, moving, into, source, odds * math.exp(organic_gap)),
             _moved(masses.sponsored, moving, into, source, odds * math.exp(sponsored_gap)),
         )
-        if abs(_spread(new_masses, moving, source) - lost * (source == into)) > noticeable:
+        if abs(_overdispersion(new_masses, moving, source) - lost * (source == into)) > tolerance:
             continue
         log_ratio = 0.5 * (organic_gap**2 - _gap(masses.organic, masses.share, moving, into) ** 2) / ORGANIC_SPLIT**2
         if keyword.has_ads:
@@ -132,9 +132,9 @@ def merge_split(
         new = slots_of(new_masses, present)
         new_density = summed_over_labels(keyword.prior, new, labelling, present, width) - total(new.share * present)
         if in_range(new, present) and accepts(log_ratio + new_density - density, rng):
-            new_fit = log_likelihood(keyword.searches, keyword.number, new, width)
-            if accepts(new_fit - fit, rng):
-                slots, masses, density, fit = new, new_masses, new_density, new_fit
+            new_log_lik = log_likelihood(keyword.searches, keyword.number, new, width)
+            if accepts(new_log_lik - log_lik, rng):
+                slots, masses, density, log_lik = new, new_masses, new_density, new_log_lik
     return slots
 
 
@@ -152,7 +152,7 @@ def redraw_small_slot(keyword: Keyword, slots: Slots, tries: int, rng: Generator
     prior, present = keyword.prior, keyword.present
     if keyword.segments == 1 or not in_range(slots, present):
         return slots
-    masses, fit = masses_of(slots), log_likelihood(keyword.searches, keyword.number, slots, keyword.width)
+    masses, log_lik = masses_of(slots), log_likelihood(keyword.searches, keyword.number, slots, keyword.width)
     for _ in range(tries):
         slot = int(rng.random() * keyword.segments)
         if lane(masses.share, slot) >= SMALL_SHARE:
@@ -174,16 +174,16 @@ def redraw_small_slot(keyword: Keyword, slots: Slots, tries: int, rng: Generator
         change = normal_exponents(prior, new.rate, new.odds) - normal_exponents(prior, slots.rate, slots.odds)
         log_ratio = total(with_lane(change * present, slot, 0.0)) - math.log(organic_factor * sponsored_factor)
         if in_range(new, present) and accepts(log_ratio, rng):
-            new_fit = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
-            if accepts(new_fit - fit, rng):
-                slots, masses, fit = new, new_masses, new_fit
+            new_log_lik = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
+            if accepts(new_log_lik - log_lik, rng):
+                slots, masses, log_lik = new, new_masses, new_log_lik
     return slots
 
 
 @inner
 def redraw_all_slots(keyword: Keyword, slots: Slots, tries: int, rng: Generator) -> Slots:
-    """Draw every slot afresh from the prior: all that a light keyword needs."""
-    prior, fit = keyword.prior, log_likelihood(keyword.searches, keyword.number, slots, keyword.width)
+    """Draw every slot afresh from the prior: all that a sparse keyword needs."""
+    prior, log_lik = keyword.prior, log_likelihood(keyword.searches, keyword.number, slots, keyword.width)
     for _ in range(tries):
         rate = odds = 0.0 * keyword.present
         share = rate + ABSENT
@@ -193,7 +193,7 @@ def redraw_all_slots(keyword: Keyword, slots: Slots, tries: int, rng: Generator)
             share = with_lane(share, slot, log_gamma_draw(lane(prior.concentration, slot), rng))
         rate, odds = rate / sqrt(prior.rate_precision), odds / sqrt(prior.odds_precision)
         new = Slots(prior.rate_mean + rate, prior.odds_mean + odds, log_softmax(share))
-        new_fit = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
-        if accepts(new_fit - fit, rng):
-            slots, fit = new, new_fit
+        new_log_lik = log_likelihood(keyword.searches, keyword.number, new, keyword.width)
+        if accepts(new_log_lik - log_lik, rng):
+            slots, log_lik = new, new_log_lik
     return slots

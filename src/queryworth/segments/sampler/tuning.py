@@ -24,7 +24,7 @@ def set_covariance(tuning: Tuning, which: Indices, free: Flags, covariance: Floa
     tuning.root[block] = _power(covariance, 0.5)
 
 
-class Spread:
+class RunningCovariance:
     """The running covariance of N vectors, each of D numbers."""
 
     def __init__(self, count: int, dimensions: int) -> None:
@@ -44,14 +44,14 @@ class Spread:
         return shrunk
 
 
-def matched_covariance(positions: Spread, gradients: Spread) -> Floats:
+def matched_covariance(positions: RunningCovariance, gradients: RunningCovariance) -> Floats:
     """The geometric mean of the positions' covariance and the inverse of the gradients'.
 
     The first knows the widest directions and the second the tightest. For a normal density they are equal.
     """
-    spread, tightness = positions.covariance(), gradients.covariance()
-    root, inverse_root = _power(tightness, 0.5), _power(tightness, -0.5)
-    matched: Floats = inverse_root @ _power(root @ spread @ root, 0.5) @ inverse_root
+    covariance, precision = positions.covariance(), gradients.covariance()
+    root, inverse_root = _power(precision, 0.5), _power(precision, -0.5)
+    matched: Floats = inverse_root @ _power(root @ covariance @ root, 0.5) @ inverse_root
     return matched
 
 
