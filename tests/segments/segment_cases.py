@@ -8,7 +8,7 @@ from scipy import special, stats
 from queryworth.segments.evidence import Evidence
 from queryworth.segments.sampler.hyperprior import free_entries
 from queryworth.segments.sampler.keyword_update import State
-from queryworth.segments.sampler.model import ABSENT, NO_ADS, ODDS_MEAN, new_population, parts
+from queryworth.segments.sampler.model import ABSENT, NO_ADS, Row, new_population, parts
 
 PATTERNS = np.array([[-1.0, 0.3], [0.5, -0.7], [1.0, 0.3]])
 
@@ -34,7 +34,7 @@ def without_searches(model):
 
 def random_population(model, rng):
     population = rng.normal(0, 0.3, len(new_population(model))) * free_entries(model)
-    parts(model, population).rows[ODDS_MEAN, : model.segments] += -1.5 if model.has_ads else NO_ADS
+    parts(model, population).rows[Row.ODDS_MEAN, : model.segments] += -1.5 if model.has_ads else NO_ADS
     return population
 
 

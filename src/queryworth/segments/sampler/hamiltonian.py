@@ -10,7 +10,7 @@ from numpy.random import Generator
 from queryworth.arrays import Floats
 from queryworth.segments.sampler.compiling import inlined, template
 from queryworth.segments.sampler.lanes import Width, fill, load, store, total
-from queryworth.segments.sampler.likelihood import add_to
+from queryworth.segments.sampler.likelihood import add_to, copy_to
 
 # density(context, position, gradient, wanted) writes the gradient, and returns the log density if it is wanted.
 Density = Callable[[Any, Floats, Floats, bool], float]
@@ -86,9 +86,8 @@ def hamiltonian_step(
         log_ratio -= _kick(path, covariance, 0.5 * step if at_end else step, width)
         if leapfrog == 0:
             log_ratio -= log_density
-            for index in range(len(path.gradient)):
-                tuning.position[which, index] = path.position[index]
-                tuning.gradient[which, index] = path.gradient[index]
+            copy_to(tuning.position[which], path.position)
+            copy_to(tuning.gradient[which], path.gradient)
         if leapfrog == leapfrogs:
             log_ratio += log_density
         else:

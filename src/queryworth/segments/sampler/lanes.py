@@ -69,7 +69,7 @@ def _define(function: Any, arity: int, returns: Any, code: Callable[..., Any]) -
                 value = context.make_array(kind)(context, builder, value).data
             elif isinstance(kind, types.Float):
                 value = _broadcast(builder, count, value)
-            elif isinstance(kind, types.Integer):
+            elif isinstance(kind, types.Integer | types.IntEnumMember):
                 value = context.cast(builder, value, kind, types.int64)
             values.append(value)
         result = code(builder, count, *values)

@@ -14,16 +14,7 @@ from queryworth.arrays import Floats, Indices
 from queryworth.segments.evidence import ODDS, RATE, SHARE
 from queryworth.segments.sampler.hyperprior import COEFFICIENT_SD, VARIANCE_SCALE, VARIANCE_SHAPE
 from queryworth.segments.sampler.keyword_update import State
-from queryworth.segments.sampler.model import (
-    ODDS_LOG_VARIANCE,
-    ODDS_MEAN,
-    RATE_LOG_VARIANCE,
-    RATE_MEAN,
-    SHARE_LEVEL,
-    SHARE_SLOPE,
-    Model,
-    parts,
-)
+from queryworth.segments.sampler.model import Model, Row, parts
 
 WARMUP, DRAWS = 50, 100
 
@@ -96,9 +87,9 @@ class VolumeSampler:
         view, slots = parts(model, state.population), state.slots[..., : model.segments]
         rows = view.rows[:, : model.segments]
         effects = popularity * view.keyword_effects[0] + model.covariates[:, 1:] @ view.keyword_effects[1:]
-        gaps = slots[:, [RATE, ODDS]] - rows[[RATE_MEAN, ODDS_MEAN]] - effects[:, :, None]
-        normal = -0.5 * (gaps**2 * np.exp(-rows[[RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE]])).sum(axis=(1, 2))
-        concentration = np.exp(rows[SHARE_LEVEL] + popularity * rows[SHARE_SLOPE])
+        gaps = slots[:, [RATE, ODDS]] - rows[[Row.RATE_MEAN, Row.ODDS_MEAN]] - effects[:, :, None]
+        normal = -0.5 * (gaps**2 * np.exp(-rows[[Row.RATE_LOG_VARIANCE, Row.ODDS_LOG_VARIANCE]])).sum(axis=(1, 2))
+        concentration = np.exp(rows[Row.SHARE_LEVEL] + popularity * rows[Row.SHARE_SLOPE])
         dirichlet = (concentration * slots[:, SHARE] - gammaln(concentration)).sum(axis=1)
         density[fitted] = normal + dirichlet + gammaln(concentration.sum(axis=1))
         return density

@@ -114,6 +114,13 @@ def add_to(array: Floats, row: int, lanes: Lanes, width: Width) -> None:
 
 
 @inlined
+def copy_to(target: Floats, source: Floats) -> None:
+    """Assigning to a slice may allocate, which a kernel cannot."""
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+@inlined
 def _weigh_cells(searches: Searches, keyword: int, slots: Slots, width: Width, with_gradient: bool) -> Slots:
     """Write the keyword's `searches.chances`, and return the log likelihood's gradient if asked."""
     cells, own = searches.cells, searches.cells.keywords[keyword]

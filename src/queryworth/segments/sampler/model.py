@@ -7,6 +7,7 @@ Equations 1 and 2 with the keyword's covariates included, at the log's average s
 for which segment.
 """
 
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,16 +21,21 @@ Records = Any
 ABSENT = -1e30  # the log share of a lane that holds no segment
 NO_ADS = -100.0  # every log odds, in a log with no sponsored click
 
-# The population is one vector: these rows of W, the log zero factor, and each covariate's two effects.
-RATE_MEAN, ODDS_MEAN, RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE, SHARE_LEVEL, SHARE_SLOPE = range(6)
-SEGMENT_ROWS = 6
-
 # A keyword with no more evidence than this is sparse: its posterior is close to its prior.
 SPARSE_SEARCHES, SPARSE_CLICKS = 10, 5
 
 _CELL = np.dtype([("organic", "u4"), ("sponsored", "u4"), ("organic_sum", "f8"), ("sponsored_sum", "f8")])
 _GROUP = np.dtype([(name, "u4") for name in ("start", "stop", "pattern", "most_organic", "most_sponsored")])
 _KEYWORD = np.dtype([("start", "u4"), ("stop", "u4"), ("searches", "f8"), ("unclicked", "f8"), ("sparse", "?")], True)
+
+
+class Row(IntEnum):
+    """The population is one vector: these rows of W, the log zero factor, and each covariate's two effects."""
+
+    RATE_MEAN, ODDS_MEAN, RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE, SHARE_LEVEL, SHARE_SLOPE = range(6)
+
+
+SEGMENT_ROWS = len(Row)
 
 
 class Cells(NamedTuple):

@@ -14,8 +14,15 @@ from queryworth.segments.sampler.compiling import inlined, inner, kernel
 from queryworth.segments.sampler.hyperprior import COEFFICIENT_SD, VARIANCE_SCALE, VARIANCE_SHAPE
 from queryworth.segments.sampler.keyword_update import State
 from queryworth.segments.sampler.lanes import lane, load, total, with_lane
-from queryworth.segments.sampler.likelihood import Searches, load_slots, log_likelihood, set_factors, store_slots
-from queryworth.segments.sampler.model import ODDS_LOG_VARIANCE, ODDS_MEAN, Model
+from queryworth.segments.sampler.likelihood import (
+    Searches,
+    copy_to,
+    load_slots,
+    log_likelihood,
+    set_factors,
+    store_slots,
+)
+from queryworth.segments.sampler.model import Model, Row
 from queryworth.segments.sampler.prior import keyword_prior, normal_exponents
 from queryworth.segments.sampler.slot_moves import Masses, accepts, in_range, masses_of, slots_of
 
@@ -25,9 +32,8 @@ TRIES, ACCEPTANCE = 4, 0.4
 
 @inlined
 def _hyperprior(mean: float, log_variance: float) -> float:
-    return (
-        -0.5 * (mean / COEFFICIENT_SD) ** 2 - VARIANCE_SCALE * math.exp(-log_variance) - VARIANCE_SHAPE * log_variance
-    )
+    normal = -0.5 * (mean / COEFFICIENT_SD) ** 2
+    return normal - VARIANCE_SCALE * math.exp(-log_variance) - VARIANCE_SHAPE * log_variance
 
 
 @inner
@@ -37,9 +43,8 @@ def _propose(model: Model, state: State, new: State, segment: int, shift: float,
     The log odds that a sponsored click is this segment's move about the value that its prior mean implies.
     """
     width, present = model.width, load(model.present, 0, model.width)
-    mean, log_variance = ODDS_MEAN * len(width) + segment, ODDS_LOG_VARIANCE * len(width) + segment
-    for index in range(len(state.population)):
-        new.population[index] = state.population[index]
+    mean, log_variance = Row.ODDS_MEAN * len(width) + segment, Row.ODDS_LOG_VARIANCE * len(width) + segment
+    copy_to(new.population, state.population)
     new.population[mean] += shift
     new.population[log_variance] += 2 * stretch
     log_ratio = _hyperprior(new.population[mean], new.population[log_variance])
@@ -53,9 +58,8 @@ def _propose(model: Model, state: State, new: State, segment: int, shift: float,
             centre = math.log(lane(organic, segment) / (own + others)) + lane(prior.odds_mean, segment)
             odds = math.exp(centre + shift + math.exp(stretch) * (math.log(own / others) - centre))
             rest = (own + others) / (1.0 + odds)
-            moved = slots_of(
-                Masses(share, organic, with_lane(sponsored * (rest / others), segment, rest * odds)), present
-            )
+            sponsored = with_lane(sponsored * (rest / others), segment, rest * odds)
+            moved = slots_of(Masses(share, organic, sponsored), present)
         else:
             # Otherwise the Jacobian cancels the change in the normal's constant.
             log_ratio -= stretch
@@ -84,8 +88,7 @@ def shift_odds(model: Model, state: State, new: State, searches: Searches, tries
         tries[row, -1] = accepts(log_ratio + new_log_lik - log_lik, rng)
         if tries[row, -1]:
             log_lik = new_log_lik
-            for index in range(len(state.population)):
-                state.population[index] = new.population[index]
+            copy_to(state.population, new.population)
             for number in range(len(state.slots)):
                 store_slots(state.slots, number, load_slots(new.slots, number, model.width))
 
@@ -108,9 +111,8 @@ class OddsSampler:
         shift_odds(self.model, self.state, self._new, self.searches, self._tries, self.rng)
 
     def adapt(self, sweeps_in_window: int) -> None:
-        np.multiply.at(
-            self.steps, self._tried, np.exp((self._tries[:, -1] - ACCEPTANCE) / (sweeps_in_window + 10) ** 0.5)
-        )
+        factors = np.exp((self._tries[:, -1] - ACCEPTANCE) / (sweeps_in_window + 10) ** 0.5)
+        np.multiply.at(self.steps, self._tried, factors)
 
     def close_window(self) -> None:
         """The steps carry over."""

@@ -31,6 +31,7 @@ from queryworth.segments.sampler.likelihood import (
     Searches,
     Slots,
     add_to,
+    copy_to,
     effects_of,
     keyword_effects_at,
     last_log_likelihood,
@@ -41,15 +42,7 @@ from queryworth.segments.sampler.likelihood import (
     store_slots,
     zero_factor_at,
 )
-from queryworth.segments.sampler.model import (
-    ODDS_LOG_VARIANCE,
-    ODDS_MEAN,
-    RATE_LOG_VARIANCE,
-    RATE_MEAN,
-    SHARE_LEVEL,
-    SHARE_SLOPE,
-    Model,
-)
+from queryworth.segments.sampler.model import Model, Row
 from queryworth.segments.sampler.prior import Labelling, Prior, keyword_prior, log_gamma_draw
 
 
@@ -84,34 +77,29 @@ def _transform(target: Target, population: Floats, prior: Prior, keyword: int) -
     model = target.model
     on_rate, on_odds = effects_of(model.average_search, keyword, population, search_effects_at(model))
     offset = _unclicked_share(model, keyword) * population[zero_factor_at(model)] - on_rate, -on_odds
-    return transform_of(
-        prior, load_slots(target.weights, keyword, model.width), offset, load(model.present, 0, model.width)
-    )
+    weight = load_slots(target.weights, keyword, model.width)
+    return transform_of(prior, weight, offset, load(model.present, 0, model.width))
 
 
 @inner
 def _set_coordinates(target: Target, state: State, rng: Generator) -> None:
-    model = target.model
+    model, present = target.model, load(target.model.present, 0, target.model.width)
     for keyword in range(len(state.slots)):
         slots = load_slots(state.slots, keyword, model.width)
         if _is_noncentred(target, keyword):
             prior = keyword_prior(model, state.population, keyword)
             slots = Slots(slots.rate, slots.odds, slots.share + log_gamma_draw(total(prior.concentration), rng))
-            slots = to_noncentred(
-                _transform(target, state.population, prior, keyword), slots, load(model.present, 0, model.width)
-            )
+            slots = to_noncentred(_transform(target, state.population, prior, keyword), slots, present)
         store_slots(target.coordinates, keyword, slots)
 
 
 @inner
 def _set_slots(target: Target, state: State) -> None:
-    model = target.model
+    model, present = target.model, load(target.model.present, 0, target.model.width)
     for keyword in range(len(state.slots)):
         if _is_noncentred(target, keyword):
             transform = _transform(target, state.population, keyword_prior(model, state.population, keyword), keyword)
-            slots = to_centred(
-                transform, load_slots(target.coordinates, keyword, model.width), load(model.present, 0, model.width)
-            )
+            slots = to_centred(transform, load_slots(target.coordinates, keyword, model.width), present)
             store_slots(state.slots, keyword, Slots(slots.rate, slots.odds, log_softmax(slots.share)))
 
 
@@ -133,22 +121,20 @@ def _add_keyword(target: Target, population: Floats, keyword: int, gradient: Flo
         score = likelihood_gradient(target.searches, keyword, slots, width)
         by = noncentred_gradient(prior, transform, slots, score, present)
         gradient[zero_factor_at(model)] += own.unclicked + _unclicked_share(model, keyword) * by.rate_offset
-        _add_effects(
-            gradient, search_effects_at(model), model.average_search, keyword, -by.rate_offset, -by.odds_offset
-        )
+        at = search_effects_at(model)
+        _add_effects(gradient, at, model.average_search, keyword, -by.rate_offset, -by.odds_offset)
         if with_density:
-            log_density = (
-                last_log_likelihood(target.searches, keyword, width) + own.unclicked * population[zero_factor_at(model)]
-            )
+            log_density = last_log_likelihood(target.searches, keyword, width)
+            log_density += own.unclicked * population[zero_factor_at(model)]
             store_slots(target.scores, keyword, standardised(score, transform))
     else:
         by = collapsed_gradient(model, prior, coordinates, target.labelling)
-    add_to(gradient, RATE_MEAN, by.rate_mean, width)
-    add_to(gradient, ODDS_MEAN, by.odds_mean, width)
-    add_to(gradient, RATE_LOG_VARIANCE, by.rate_log_variance, width)
-    add_to(gradient, ODDS_LOG_VARIANCE, by.odds_log_variance, width)
-    add_to(gradient, SHARE_LEVEL, by.concentration * prior.concentration, width)
-    add_to(gradient, SHARE_SLOPE, by.concentration * prior.concentration * model.covariates[keyword, 0], width)
+    add_to(gradient, Row.RATE_MEAN, by.rate_mean, width)
+    add_to(gradient, Row.ODDS_MEAN, by.odds_mean, width)
+    add_to(gradient, Row.RATE_LOG_VARIANCE, by.rate_log_variance, width)
+    add_to(gradient, Row.ODDS_LOG_VARIANCE, by.odds_log_variance, width)
+    add_to(gradient, Row.SHARE_LEVEL, by.concentration * prior.concentration, width)
+    add_to(gradient, Row.SHARE_SLOPE, by.concentration * prior.concentration * model.covariates[keyword, 0], width)
     by_rate, by_odds = total(by.rate_mean), total(by.odds_mean)
     _add_effects(gradient, keyword_effects_at(model), model.covariates, keyword, by_rate, by_odds)
     return float(log_density + by.log_density)
@@ -161,7 +147,7 @@ def _hyperprior(target: Target, population: Floats, gradient: Floats) -> float:
         gap = population[index] - target.centre[index]
         gradient[index] = -gap * target.precision[index]
         log_density += 0.5 * gap * gradient[index]
-    for row in (RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE):
+    for row in (Row.RATE_LOG_VARIANCE, Row.ODDS_LOG_VARIANCE):
         log_variance = load(population, row, width)
         store(gradient, row, VARIANCE_SCALE * exp(-log_variance) - VARIANCE_SHAPE)
         log_density -= total(VARIANCE_SCALE * exp(-log_variance) + VARIANCE_SHAPE * log_variance)
@@ -171,11 +157,6 @@ def _hyperprior(target: Target, population: Floats, gradient: Floats) -> float:
 @kernel
 def population_density(target: Target, population: Floats, gradient: Floats, with_density: bool) -> float:
     """The population's log density at the coordinates that `update_population` last set, and its gradient."""
-    return _density(target, population, gradient, with_density)
-
-
-@inner
-def _density(target: Target, population: Floats, gradient: Floats, with_density: bool) -> float:
     model, by_factor, width = target.model, target.searches.gradient, target.model.width
     set_factors(model, population, target.searches)
     for row in range(3 * len(by_factor)):
@@ -196,9 +177,7 @@ def update_population(
 ) -> None:
     """After a collapsed update, only the keywords' next update puts their slots back in the order of the segments."""
     _set_coordinates(target, state, rng)
-    for index in range(len(path.position)):
-        path.position[index] = state.population[index]
-    if hamiltonian_step(_density, target, path, tuning, 0, leapfrogs, target.model.width, rng):
-        for index in range(len(path.position)):
-            state.population[index] = path.position[index]
+    copy_to(path.position, state.population)
+    if hamiltonian_step(population_density, target, path, tuning, 0, leapfrogs, target.model.width, rng):
+        copy_to(state.population, path.position)
         _set_slots(target, state)

@@ -15,18 +15,7 @@ from queryworth.segments.draws import Draws
 from queryworth.segments.evidence import Evidence
 from queryworth.segments.sampler.chain import Chain, warm_up
 from queryworth.segments.sampler.latent import Volumes, VolumeSampler
-from queryworth.segments.sampler.model import (
-    ODDS_LOG_VARIANCE,
-    ODDS_MEAN,
-    RATE_LOG_VARIANCE,
-    RATE_MEAN,
-    SHARE_LEVEL,
-    SHARE_SLOPE,
-    Model,
-    build_model,
-    new_population,
-    parts,
-)
+from queryworth.segments.sampler.model import Model, Row, build_model, new_population, parts
 from queryworth.segments.sampler.start import starting_state
 from queryworth.segments.settings import Sampling, Specification
 from queryworth.segments.threads import GoOn, in_parallel
@@ -159,10 +148,10 @@ def as_draws(model: Model, vectors: Floats) -> Draws:
     view = parts(model, population)
     rows = view.rows[..., : model.segments]
     return Draws(
-        mean=rows[..., [RATE_MEAN, ODDS_MEAN], :],
-        variance=np.exp(rows[..., [RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE], :]),
-        share_level=rows[..., SHARE_LEVEL, :],
-        share_slope=rows[..., SHARE_SLOPE, :],
+        mean=rows[..., [Row.RATE_MEAN, Row.ODDS_MEAN], :],
+        variance=np.exp(rows[..., [Row.RATE_LOG_VARIANCE, Row.ODDS_LOG_VARIANCE], :]),
+        share_level=rows[..., Row.SHARE_LEVEL, :],
+        share_slope=rows[..., Row.SHARE_SLOPE, :],
         zero_factor=np.exp(view.log_zero_factor[..., 0]),
         keyword_effects=view.keyword_effects,
         search_effects=view.search_effects,
@@ -173,6 +162,6 @@ def as_draws(model: Model, vectors: Floats) -> Draws:
 def _sort_segments(model: Model, population: Floats) -> Indices:
     """Put the segments of population vectors in order of click rate, in place. Returns that order."""
     rows = parts(model, population).rows[..., : model.segments]
-    order = np.argsort(rows[..., RATE_MEAN, :], axis=-1)
+    order = np.argsort(rows[..., Row.RATE_MEAN, :], axis=-1)
     rows[...] = np.take_along_axis(rows, order[..., None, :], axis=-1)
     return order

@@ -15,17 +15,7 @@ from queryworth.segments.sampler.compiling import inlined, inner
 from queryworth.segments.sampler.lane_math import exp, log
 from queryworth.segments.sampler.lanes import Lanes, Width, fill, lane, largest, load, store, total, with_lane
 from queryworth.segments.sampler.likelihood import Slots, effects_of, keyword_effects_at
-from queryworth.segments.sampler.model import (
-    ABSENT,
-    ODDS_LOG_VARIANCE,
-    ODDS_MEAN,
-    RATE_LOG_VARIANCE,
-    RATE_MEAN,
-    SHARE_LEVEL,
-    SHARE_SLOPE,
-    Model,
-    Records,
-)
+from queryworth.segments.sampler.model import ABSENT, Model, Records, Row
 
 LEAST_WEIGHT = 1e-35  # so that a product of eight cannot be 0
 
@@ -69,15 +59,15 @@ def new_labelling(model: Model) -> Labelling:
 def keyword_prior(model: Model, population: Floats, keyword: int) -> Prior:
     width = model.width
     on_rate, on_odds = effects_of(model.covariates, keyword, population, keyword_effects_at(model))
-    level, slope = load(population, SHARE_LEVEL, width), load(population, SHARE_SLOPE, width)
+    level, slope = load(population, Row.SHARE_LEVEL, width), load(population, Row.SHARE_SLOPE, width)
     return Prior(
-        load(population, RATE_MEAN, width) + on_rate,
-        load(population, ODDS_MEAN, width) + on_odds,
-        exp(-load(population, RATE_LOG_VARIANCE, width)),
-        exp(-load(population, ODDS_LOG_VARIANCE, width)),
+        load(population, Row.RATE_MEAN, width) + on_rate,
+        load(population, Row.ODDS_MEAN, width) + on_odds,
+        exp(-load(population, Row.RATE_LOG_VARIANCE, width)),
+        exp(-load(population, Row.ODDS_LOG_VARIANCE, width)),
         exp(level + slope * model.covariates[keyword, 0]) * load(model.present, 0, width),
-        load(population, RATE_LOG_VARIANCE, width),
-        load(population, ODDS_LOG_VARIANCE, width),
+        load(population, Row.RATE_LOG_VARIANCE, width),
+        load(population, Row.ODDS_LOG_VARIANCE, width),
     )
 
 

@@ -6,18 +6,7 @@ from numpy.random import Generator
 from queryworth.arrays import Floats
 from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence
 from queryworth.segments.sampler.keyword_update import State
-from queryworth.segments.sampler.model import (
-    ABSENT,
-    NO_ADS,
-    ODDS_LOG_VARIANCE,
-    ODDS_MEAN,
-    RATE_LOG_VARIANCE,
-    RATE_MEAN,
-    SHARE_LEVEL,
-    Model,
-    new_population,
-    parts,
-)
+from queryworth.segments.sampler.model import ABSENT, NO_ADS, Model, Row, new_population, parts
 
 ROUNDS = 12
 PSEUDO_SEARCHES = 2.0  # of each segment, which keep a slot with few searches near its start
@@ -34,10 +23,10 @@ def starting_state(evidence: Evidence, model: Model, rng: Generator) -> State:
 
     population = new_population(model)
     rows = parts(model, population).rows[:, :segments]
-    rows[[RATE_MEAN, ODDS_MEAN]] = fitted[:, [RATE, ODDS]].mean(axis=0)
-    rows[[RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE]] = np.log(fitted[:, [RATE, ODDS]].var(axis=0) + 0.2)
+    rows[[Row.RATE_MEAN, Row.ODDS_MEAN]] = fitted[:, [RATE, ODDS]].mean(axis=0)
+    rows[[Row.RATE_LOG_VARIANCE, Row.ODDS_LOG_VARIANCE]] = np.log(fitted[:, [RATE, ODDS]].var(axis=0) + 0.2)
     if model.corrected:
-        rows[SHARE_LEVEL] = np.log(segments * np.exp(fitted[:, SHARE]).mean(axis=0))
+        rows[Row.SHARE_LEVEL] = np.log(segments * np.exp(fitted[:, SHARE]).mean(axis=0))
     return State(population, slots)
 
 
@@ -59,9 +48,6 @@ def _fit_slots(evidence: Evidence, segments: int, rng: Generator) -> Floats:
             np.array([evidence.per_keyword(row * count) for row in weight]) for count in (1, clicks, sponsored)
         )
         searched, clicked = searched + PSEUDO_SEARCHES, clicked + PSEUDO_SEARCHES * centres
-        share, rate, part = (
-            searched / searched.sum(axis=0),
-            clicked / searched,
-            (paid + 5 * typical_part) / (clicked + 5),
-        )
+        share, rate = searched / searched.sum(axis=0), clicked / searched
+        part = (paid + 5 * typical_part) / (clicked + 5)
     return np.stack([np.log(rate), np.log(part / (1 - part)), np.log(share)]).transpose(2, 0, 1)
