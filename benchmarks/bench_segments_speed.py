@@ -65,7 +65,7 @@ def run_peer(counts):
     ours = build_model(evidence, SEGMENTS, has_ads=True, corrected=False)
     model, seconds, chains, step = peer_model(evidence, ours.average_search), 0.0, [], None
     for chain in range(PEER_CHAINS):
-        slots = starting_state(evidence, ours, np.random.default_rng(chain)).slots
+        slots = starting_state(evidence, ours, np.random.default_rng(chain)).components
         start = {"slots": slots[:, :2], "shares": np.exp(slots[:, 2]), "effects": np.zeros((6, 2))}
         start |= {"mean": slots[:, :2].mean(axis=0), "variance": slots[:, :2].var(axis=0) + 0.2}
         kernel = NUTS(model, max_tree_depth=PEER_DEPTH, init_strategy=init_to_value(values=start))

@@ -56,7 +56,7 @@ def main():
         for (growth, (*_, most)), size, chain, own in zip(GROWTHS.items(), sizes, chains, seconds, strict=True):
             ratio = own / seconds[0]
             verdict = f"  {most}x: {'met' if ratio <= most else 'MISSED'}" if most else ""
-            figures = f"{size[0]:10,} {size[1]:9,} {len(chain.state.slots):6,} {1000 * own:7.1f} {ratio:5.1f}x"
+            figures = f"{size[0]:10,} {size[1]:9,} {len(chain.state.components):6,} {1000 * own:7.1f} {ratio:5.1f}x"
             print(f"  {growth:18} {figures}{verdict}", flush=True)
 
 

@@ -48,31 +48,33 @@ def prior_of(model, population):
 
 def drawn_from_prior(model, population, rng):
     means, deviations, concentration = prior_of(model, population)
-    slots = np.zeros((len(means), 3, len(model.width)))
-    slots[:, 2] = ABSENT
-    slots[:, :2, : model.segments] = rng.normal(means, deviations)
-    slots[:, 2, : model.segments] = special.log_softmax(stats.loggamma.rvs(concentration, random_state=rng), axis=1)
+    components = np.zeros((len(means), 3, len(model.width)))
+    components[:, 2] = ABSENT
+    components[:, :2, : model.segments] = rng.normal(means, deviations)
+    components[:, 2, : model.segments] = special.log_softmax(
+        stats.loggamma.rvs(concentration, random_state=rng), axis=1
+    )
     if not model.has_ads:
-        slots[:, 1, : model.segments] = NO_ADS
-    return State(population, slots)
+        components[:, 1, : model.segments] = NO_ADS
+    return State(population, components)
 
 
-def plain_log_chances(evidence, slots, search_effects, zero_factor):
-    """Of each cell, from slots (K, 3, S): Poisson clicks with a rescaled zero, then a binomial split."""
+def plain_log_chances(evidence, components, search_effects, zero_factor):
+    """Of each cell, from components (K, 3, S): Poisson clicks with a rescaled zero, then a binomial split."""
     shift = evidence.patterns[evidence.pattern] @ search_effects
-    own, clicks = slots[evidence.keyword], (evidence.organic + evidence.sponsored)[:, None]
+    own, clicks = components[evidence.keyword], (evidence.organic + evidence.sponsored)[:, None]
     rate, paid = np.exp(own[:, 0] + shift[:, :1]), special.expit(own[:, 1] + shift[:, 1:])
     count = stats.poisson.pmf(clicks, rate) * np.where(clicks == 0, zero_factor, 1)
     count /= 1 - np.exp(-rate) + zero_factor * np.exp(-rate)
     return np.log((np.exp(own[:, 2]) * count * stats.binom.pmf(evidence.sponsored[:, None], clicks, paid)).sum(axis=1))
 
 
-def plain_log_prior(model, population, slots):
-    """Of slots (K, 3, S) over their logs, summed over every labelling one by one."""
+def plain_log_prior(model, population, components):
+    """Of components (K, 3, S) over their logs, summed over every labelling one by one."""
     means, deviations, concentration = prior_of(model, population)
     each = []
     for order in permutations(range(model.segments)):
-        own = slots[..., order]
+        own = components[..., order]
         normal = stats.norm.logpdf(own[:, :2], means, deviations).sum(axis=(1, 2))
         dirichlet = (concentration * own[:, 2] - special.gammaln(concentration)).sum(axis=1)
         each.append(normal + dirichlet + special.gammaln(concentration.sum(axis=1)))

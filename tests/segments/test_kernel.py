@@ -49,10 +49,12 @@ def test_likelihood_equals_the_plain_formula(segments, ads):
     rng = np.random.default_rng(segments)
     evidence = evidence_of([300, 1, 40, 2], rng, ads)
     model = build_model(evidence, segments, has_ads=ads, corrected=True)
-    population, slots = drawn_from_prior(model, random_population(model, rng), rng)
-    slots, view = slots[..., :segments], parts(model, population)
-    found = log_likelihoods(evidence, Specification(segments, "auto", "rank", ads, 0), population[None], slots[None])
-    expected = plain_log_chances(evidence, slots, view.search_effects, np.exp(view.log_zero_factor))
+    population, components = drawn_from_prior(model, random_population(model, rng), rng)
+    components, view = components[..., :segments], parts(model, population)
+    found = log_likelihoods(
+        evidence, Specification(segments, "auto", "rank", ads, 0), population[None], components[None]
+    )
+    expected = plain_log_chances(evidence, components, view.search_effects, np.exp(view.log_zero_factor))
     np.testing.assert_allclose(found[:, 0], expected, atol=1e-10)
 
 
@@ -61,8 +63,8 @@ def test_the_most_clicks_allowed_overflow_nothing(rate):
     cells = np.array([[0, 0], [0, 0], [0, 100], [100, 0], [1, 1]])
     evidence = Evidence(*cells, np.zeros((1, 0)), np.zeros((1, 1)))
     population = new_population(build_model(evidence, 1, has_ads=True, corrected=True))
-    slots = np.array([np.log(rate), 0, 0]).reshape(1, 1, 3, 1)
-    found = log_likelihoods(evidence, Specification(1, "auto", "rank", True, 0), population[None], slots)
+    components = np.array([np.log(rate), 0, 0]).reshape(1, 1, 3, 1)
+    found = log_likelihoods(evidence, Specification(1, "auto", "rank", True, 0), population[None], components)
     np.testing.assert_allclose(found, stats.poisson.logpmf(100, rate) + 100 * np.log(0.5), rtol=1e-9)
 
 
@@ -71,7 +73,7 @@ def _population_case(volumes, segments, full):
     model = build_model(evidence_of(volumes, rng), segments, has_ads=True, corrected=True)
     state = drawn_from_prior(model, random_population(model, rng), rng)
     sampler = PopulationSampler(KeywordSampler(model, state, rng), full=full)
-    sampler.target.weights[:] = rng.random(state.slots.shape)
+    sampler.target.weights[:] = rng.random(state.components.shape)
 
     def density(population):
         gradient = np.zeros_like(population)
@@ -104,7 +106,7 @@ def test_sum_over_labels_equals_every_labelling_in_turn(segments):
         )
         log_variance = population[free & is_variance]
         variances = stats.invgamma.logpdf(np.exp(log_variance), 2, scale=0.5) + log_variance
-        return plain_log_prior(model, population, state.slots[..., :segments]) + normal.sum() + variances.sum()
+        return plain_log_prior(model, population, state.components[..., :segments]) + normal.sum() + variances.sum()
 
     moved = state.population + np.random.default_rng(0).normal(0, 0.5, len(free)) * free
     assert density(moved)[0] - density(state.population)[0] == pytest.approx(

@@ -41,7 +41,7 @@ def test_a_move_with_no_data_keeps_the_prior(move, ads):
     model = without_searches(build_model(evidence, 3, has_ads=ads, corrected=True))
     model.cells.keywords["sparse"] = move == "full_redraws"
     state = drawn_from_prior(model, random_population(model, rng), rng)
-    before = state.slots.copy()
+    before = state.components.copy()
     sampler = KeywordSampler(model, state, rng)
     sampler.schedule[:] = (
         *(10 * (move == other) for other in ("merge_splits", "leapfrogs", "small_redraws", "full_redraws")),
@@ -52,17 +52,17 @@ def test_a_move_with_no_data_keeps_the_prior(move, ads):
 
     p_values = stats.kstest(_as_uniform(model, state), "uniform").pvalue
     assert p_values.min() * len(p_values) > UNLIKELY
-    compared = (before, state.slots) if move == "labels" else (np.sort(before), np.sort(state.slots))
+    compared = (before, state.components) if move == "labels" else (np.sort(before), np.sort(state.components))
     assert np.mean(np.abs(compared[0] - compared[1])[:, 0].max(axis=1) > 1e-6) > 0.5
 
 
 def _as_uniform(model, state):
-    """Each coordinate of each keyword's slots, through its prior's distribution function."""
+    """Each coordinate of each keyword's components, through its prior's distribution function."""
     means, deviations, concentration = prior_of(model, state.population)
-    slots = state.slots[..., : model.segments]
-    normal = special.ndtr((slots[:, :2] - means) / deviations)[:, : 1 + model.has_ads].reshape(len(slots), -1)
+    components = state.components[..., : model.segments]
+    normal = special.ndtr((components[:, :2] - means) / deviations)[:, : 1 + model.has_ads].reshape(len(components), -1)
     others = concentration.sum(axis=1, keepdims=True) - concentration
-    return np.hstack([normal, special.betainc(concentration, others, np.exp(slots[:, 2]))])
+    return np.hstack([normal, special.betainc(concentration, others, np.exp(components[:, 2]))])
 
 
 def _one_cell():
@@ -95,20 +95,22 @@ def test_population_moves_with_no_data_keep_the_prior(move, sparse):
         sampler.steps[:] = 0.7
     else:
         sampler = PopulationSampler(keywords, full=move == "full")
-        sampler.target.weights[:] = rng.random(state.slots.shape)
+        sampler.target.weights[:] = rng.random(state.components.shape)
         sampler.tuning.step[:], moving = 0.15, sampler.free
-    starts, ends, slots = [], [], []
+    starts, ends, components = [], [], []
     for _ in range(800):
-        state.population[:], state.slots[:] = from_prior()
+        state.population[:], state.components[:] = from_prior()
         starts.append(state.population.copy())
         for _ in range(20):
             sampler.sweep()
         ends.append(state.population.copy())
-        slots.append(_as_uniform(model, state)[0])
+        components.append(_as_uniform(model, state)[0])
     ends = np.array(ends)
     uniform = np.where(is_variance, stats.invgamma.cdf(np.exp(ends), 2, scale=0.5), normal.cdf(ends))[:, moving]
     # A keyword that stood still has yet to draw its labels again.
-    p_values = stats.kstest(np.hstack([uniform, slots]) if move != "collapsed" or sparse else uniform, "uniform").pvalue
+    p_values = stats.kstest(
+        np.hstack([uniform, components]) if move != "collapsed" or sparse else uniform, "uniform"
+    ).pvalue
     assert p_values.min() * len(p_values) > UNLIKELY
     assert np.mean(np.any(ends != starts, axis=1)) > 0.5
 
@@ -120,7 +122,7 @@ def test_keyword_posterior_equals_importance_sampling():
     model = build_model(many, 3, has_ads=True, corrected=True)
     population = random_population(model, rng)
     view = parts(model, population)
-    proposed = drawn_from_prior(model, population, rng).slots[..., :3]
+    proposed = drawn_from_prior(model, population, rng).components[..., :3]
     chances = plain_log_chances(many, proposed, view.search_effects, np.exp(view.log_zero_factor))
     weights = special.softmax(many.per_keyword(chances * many.searches))
 
@@ -128,9 +130,9 @@ def test_keyword_posterior_equals_importance_sampling():
     state = drawn_from_prior(few, population, rng)
     warm_up(KeywordSampler(few, state, rng), 100, lambda: None)
     expected = np.average(proposed, axis=0, weights=weights)
-    error = state.slots[..., :3].std(axis=0) * np.sqrt(1 / 1500 + weights @ weights)
+    error = state.components[..., :3].std(axis=0) * np.sqrt(1 / 1500 + weights @ weights)
     assert 1 / (weights @ weights) > 300
-    assert np.abs((state.slots[..., :3].mean(axis=0) - expected) / error).max() < 4
+    assert np.abs((state.components[..., :3].mean(axis=0) - expected) / error).max() < 4
 
 
 def test_whole_posterior_equals_the_papers_gibbs_sampler():
@@ -164,11 +166,11 @@ def _appendix_b(evidence, rng, chains=100, sweeps=1200):
     keywords = len(evidence.covariates)
     member = np.eye(keywords)[evidence.keyword]
     clicks, paid = evidence.organic + evidence.sponsored, evidence.sponsored
-    slots = np.zeros((chains, 2, 2, keywords)) + np.array([[-0.5, 1.5], [-2, -2]])[:, :, None]
-    mean, variance, share = slots.mean(axis=-1), np.ones((chains, 2, 2)), np.full((chains, 2, keywords), 0.5)
+    components = np.zeros((chains, 2, 2, keywords)) + np.array([[-0.5, 1.5], [-2, -2]])[:, :, None]
+    mean, variance, share = components.mean(axis=-1), np.ones((chains, 2, 2)), np.full((chains, 2, keywords), 0.5)
     kept = []
     for sweep in range(sweeps):
-        rate, odds = slots[:, 0][..., evidence.keyword], slots[:, 1][..., evidence.keyword]
+        rate, odds = components[:, 0][..., evidence.keyword], components[:, 1][..., evidence.keyword]
         joint = (
             np.log(share)[..., evidence.keyword] - np.exp(rate) + clicks * (rate - np.logaddexp(0, odds)) + paid * odds
         )
@@ -183,11 +185,13 @@ def _appendix_b(evidence, rng, chains=100, sweeps=1200):
             of_odds = sponsored * at[:, 1] - clicked * np.logaddexp(0, at[:, 1])
             return np.stack([of_rate, of_odds], axis=1) - (at - mean[..., None]) ** 2 / (2 * variance[..., None])
 
-        proposed = slots + rng.normal(0, [[[0.5]], [[1.0]]], slots.shape)
-        slots = np.where(np.log(rng.random(slots.shape)) < density(proposed) - density(slots), proposed, slots)
+        proposed = components + rng.normal(0, [[[0.5]], [[1.0]]], components.shape)
+        components = np.where(
+            np.log(rng.random(components.shape)) < density(proposed) - density(components), proposed, components
+        )
         precision = 1 / 25 + keywords / variance
-        mean = rng.normal(slots.sum(axis=-1) / variance / precision, precision**-0.5)
-        variance = (0.5 + ((slots - mean[..., None]) ** 2).sum(axis=-1) / 2) / rng.gamma(
+        mean = rng.normal(components.sum(axis=-1) / variance / precision, precision**-0.5)
+        variance = (0.5 + ((components - mean[..., None]) ** 2).sum(axis=-1) / 2) / rng.gamma(
             2 + keywords / 2, size=mean.shape
         )
         if sweep >= sweeps // 3:

@@ -105,7 +105,7 @@ def compare(
 def _score(fitted: Evidence, held_out: Evidence | None, candidate: Specification, posterior: Posterior) -> _Score:
     pointwise, pareto, totals = [], [], np.zeros(len(posterior.populations))
     for batch in fitted.batches(BATCH_KEYWORDS, BATCH_CELLS // 6):
-        some, given = fitted.of(batch), (candidate, posterior.populations, posterior.slots[:, batch])
+        some, given = fitted.of(batch), (candidate, posterior.populations, posterior.components[:, batch])
         each = log_likelihoods(some, *given)
         totals += some.searches @ each
         left_out, pareto_k = leave_one_out(each)
@@ -144,7 +144,7 @@ def _mean_absolute_error(evidence: Evidence, posterior: Posterior) -> float:
     clicks = evidence.organic + evidence.sponsored
     counts = np.arange(2 * clicks.max() + 10)
     draws = as_draws(posterior.model, posterior.populations[MAE_DRAWS])
-    chances = click_chances(mix_of(evidence), posterior.slots[MAE_DRAWS], draws, int(counts[-1]))
+    chances = click_chances(mix_of(evidence), posterior.components[MAE_DRAWS], draws, int(counts[-1]))
     errors = chances @ np.abs(counts[:, None] - counts[: clicks.max() + 1])
     group = np.searchsorted(evidence.group_starts(), np.arange(len(clicks)), side="right") - 1
     return float(np.average(errors[group, clicks], weights=evidence.searches))

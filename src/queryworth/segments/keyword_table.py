@@ -12,7 +12,7 @@ from queryworth.segments.evidence import Evidence
 from queryworth.segments.outcomes import Slots, click_chances, describe_keywords, mix_of
 from queryworth.segments.problem import Problem
 from queryworth.segments.sampler.posterior import Posterior, as_draws
-from queryworth.segments.sampler.scoring import draw_slots
+from queryworth.segments.sampler.scoring import draw_components
 from queryworth.segments.settings import Specification
 from queryworth.segments.threads import GoOn, in_parallel
 
@@ -40,7 +40,7 @@ def describe_log(
 
     def score(keywords: Indices, rng: Generator, go_on: GoOn) -> tuple[pl.DataFrame, Floats]:
         some = evidence.of(keywords)
-        described = describe(keywords, some, draw_slots(some, specification, posterior.populations, rng, go_on))
+        described = describe(keywords, some, draw_components(some, specification, posterior.populations, rng, go_on))
         done.append(len(keywords))
         return described
 
@@ -48,7 +48,7 @@ def describe_log(
     rngs = np.random.default_rng([specification.seed, 0]).spawn(len(batches))
     tasks = [partial(score, others[batch], rng) for batch, rng in zip(batches, rngs, strict=True)]
     found = in_parallel(tasks, lambda: progress("Scoring every keyword", sum(done) / max(len(others), 1)))
-    found.append(describe(problem.fitted, evidence.of(problem.fitted), posterior.slots))
+    found.append(describe(problem.fitted, evidence.of(problem.fitted), posterior.components))
 
     rows = pl.concat(table for table, _ in found)
     table = pl.DataFrame({"number": stand_in}).join(rows, on="number", maintain_order="left").drop("number")

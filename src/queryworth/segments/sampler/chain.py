@@ -46,7 +46,7 @@ class KeywordSampler:
         free[ODDS] &= model.has_ads
         free[SHARE] &= model.segments > 1
         self._free = free.ravel()
-        self.tuning = new_tuning(len(state.slots), free.size, step=0.3)
+        self.tuning = new_tuning(len(state.components), free.size, step=0.3)
         variance = 1 / (model.cells.keywords["searches"][self._dense] / model.segments + 4)
         set_covariance(self.tuning, self._dense, self._free, variance[:, None, None] * np.eye(free.sum()))
         self._open_window()
@@ -81,7 +81,7 @@ class PopulationSampler:
     def __init__(self, keywords: KeywordSampler, *, full: bool) -> None:
         model, self.state, self.rng = keywords.model, keywords.state, keywords.rng
         centre, precision = normal_prior(model)
-        weights, coordinates, scores = np.zeros((3, *self.state.slots.shape))
+        weights, coordinates, scores = np.zeros((3, *self.state.components.shape))
         weights[model.cells.keywords["sparse"]] = 1
         searches, labelling = keywords.workspace.searches, keywords.workspace.labelling
         self.target = Target(model, searches, labelling, centre, precision, full, weights, coordinates, scores)

@@ -1,7 +1,7 @@
 """Latent popularity: searches_k ~ Poisson(exp(m + X_k a + u_k)) with u_k ~ N(0, t^2), and u_k as the covariate.
 
 The chain holds each keyword's log volume m + X_k a + u_k. Every proposal comes from the volume model, and is accepted
-on what it does to the prior of the keywords' slots.
+on what it does to the prior of the keywords' components.
 """
 
 from dataclasses import dataclass
@@ -63,33 +63,34 @@ class VolumeSampler:
         # As a density of the log volume, the Poisson likelihood is that of a Gamma variable's log.
         proposed = np.log(rng.gamma(self.volumes.searches))
         log_ratio = (gaps**2 - (proposed - expected) ** 2) / (2 * self.variance)
-        log_ratio += self._slots_prior(proposed, self.coefficients)
-        log_ratio -= self._slots_prior(self.log_volume, self.coefficients)
+        log_ratio += self._components_prior(proposed, self.coefficients)
+        log_ratio -= self._components_prior(self.log_volume, self.coefficients)
         self.log_volume = np.where(-rng.exponential(size=len(gaps)) < log_ratio, proposed, self.log_volume)
 
         covariance = np.linalg.inv(design.T @ design / self.variance + np.eye(design.shape[1]) / COEFFICIENT_SD**2)
         centre = covariance @ (self.log_volume @ design) / self.variance
         proposed = rng.multivariate_normal(centre, covariance, method="cholesky")
-        change = self._slots_prior(self.log_volume, proposed) - self._slots_prior(self.log_volume, self.coefficients)
+        change = self._components_prior(self.log_volume, proposed)
+        change -= self._components_prior(self.log_volume, self.coefficients)
         if -rng.exponential() < change.sum():
             self.coefficients = proposed
         if self.tied:
             model, _, fitted = self.tied
             model.covariates[:, 0] = self.volumes.popularity(self.log_volume, self.coefficients)[fitted]
 
-    def _slots_prior(self, log_volume: Floats, coefficients: Floats) -> Floats:
-        """Per keyword, the terms of its slots' log prior that depend on popularity."""
+    def _components_prior(self, log_volume: Floats, coefficients: Floats) -> Floats:
+        """Per keyword, the terms of its components' log prior that depend on popularity."""
         density = np.zeros(len(log_volume))
         if self.tied is None:
             return density
         model, state, fitted = self.tied
         popularity = self.volumes.popularity(log_volume, coefficients)[fitted, None]
-        view, slots = parts(model, state.population), state.slots[..., : model.segments]
+        view, components = parts(model, state.population), state.components[..., : model.segments]
         rows = view.rows[:, : model.segments]
         effects = popularity * view.keyword_effects[0] + model.covariates[:, 1:] @ view.keyword_effects[1:]
-        gaps = slots[:, [RATE, ODDS]] - rows[[Row.RATE_MEAN, Row.ODDS_MEAN]] - effects[:, :, None]
+        gaps = components[:, [RATE, ODDS]] - rows[[Row.RATE_MEAN, Row.ODDS_MEAN]] - effects[:, :, None]
         normal = -0.5 * (gaps**2 * np.exp(-rows[[Row.RATE_LOG_VARIANCE, Row.ODDS_LOG_VARIANCE]])).sum(axis=(1, 2))
         concentration = np.exp(rows[Row.SHARE_LEVEL] + popularity * rows[Row.SHARE_SLOPE])
-        dirichlet = (concentration * slots[:, SHARE] - gammaln(concentration)).sum(axis=1)
+        dirichlet = (concentration * components[:, SHARE] - gammaln(concentration)).sum(axis=1)
         density[fitted] = normal + dirichlet + gammaln(concentration.sum(axis=1))
         return density

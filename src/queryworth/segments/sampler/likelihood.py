@@ -1,8 +1,8 @@
 """One keyword's likelihood and its gradient, with each search's segment summed out.
 
-In a slot, organic and sponsored clicks are independent Poisson counts, but for the chance of no click at all, which
-is multiplied by the zero factor and renormalised. Factors that no slot affects are left out: 1 / (organic! sponsored!),
-and the zero factor itself for a search with no click.
+In a component, organic and sponsored clicks are independent Poisson counts, but for the chance of no click at all,
+which is multiplied by the zero factor and renormalised. Factors that no component affects are left out: 1 / (organic!
+sponsored!), and the zero factor itself for a search with no click.
 """
 
 import math
@@ -21,8 +21,8 @@ TINY = 1e-300
 UNCLICKED = 2  # beside RATE and ODDS in `Searches.factors` and `Searches.gradient`: the zero factor
 
 
-class Slots(NamedTuple):
-    """A keyword's slots, a lane each, or a gradient with respect to them."""
+class Components(NamedTuple):
+    """A keyword's components, a lane each, or a gradient with respect to them."""
 
     rate: Lanes
     odds: Lanes
@@ -54,16 +54,16 @@ def new_searches(model: Model) -> Searches:
 
 
 @inlined
-def load_slots(array: Floats, keyword: int, width: Width) -> Slots:
+def load_components(array: Floats, keyword: int, width: Width) -> Components:
     row = 3 * keyword
-    return Slots(load(array, row + RATE, width), load(array, row + ODDS, width), load(array, row + SHARE, width))
+    return Components(load(array, row + RATE, width), load(array, row + ODDS, width), load(array, row + SHARE, width))
 
 
 @inlined
-def store_slots(array: Floats, keyword: int, slots: Slots) -> None:
-    store(array, 3 * keyword + RATE, slots.rate)
-    store(array, 3 * keyword + ODDS, slots.odds)
-    store(array, 3 * keyword + SHARE, slots.share)
+def store_components(array: Floats, keyword: int, components: Components) -> None:
+    store(array, 3 * keyword + RATE, components.rate)
+    store(array, 3 * keyword + ODDS, components.odds)
+    store(array, 3 * keyword + SHARE, components.share)
 
 
 @inlined
@@ -121,10 +121,12 @@ def copy_to(target: Floats, source: Floats) -> None:
 
 
 @inlined
-def _weigh_cells(searches: Searches, keyword: int, slots: Slots, width: Width, with_gradient: bool) -> Slots:
+def _weigh_cells(
+    searches: Searches, keyword: int, components: Components, width: Width, with_gradient: bool
+) -> Components:
     """Write the keyword's `searches.chances`, and return the log likelihood's gradient if asked."""
     cells, own = searches.cells, searches.cells.keywords[keyword]
-    rates, odds, shares = exp(slots.rate), exp(slots.odds), softmax(slots.share)
+    rates, odds, shares = exp(components.rate), exp(components.odds), softmax(components.share)
     by_rate = by_odds = by_share = fill(0.0, width)
     for index in range(own.start, own.stop):
         group = cells.groups[index]
@@ -136,7 +138,7 @@ def _weigh_cells(searches: Searches, keyword: int, slots: Slots, width: Width, w
         _tabulate(searches.organic_powers, fill(1.0, width), organic_rate, group.most_organic)
         _tabulate(searches.sponsored_powers, shares * no_click * rescale, sponsored_rate, group.most_sponsored)
 
-        # The searches, organic clicks and sponsored clicks that each slot accounts for.
+        # The searches, organic clicks and sponsored clicks that each component accounts for.
         searched = organic = sponsored = fill(0.0, width)
         for at in range(group.start, group.stop):
             cell = cells.clicks[at]
@@ -159,12 +161,12 @@ def _weigh_cells(searches: Searches, keyword: int, slots: Slots, width: Width, w
             add_to(
                 searches.gradient, 3 * group.pattern + UNCLICKED, searched * no_click * rescale * -zero_factor, width
             )
-    return Slots(by_rate, by_odds, by_share - shares * own.searches)
+    return Components(by_rate, by_odds, by_share - shares * own.searches)
 
 
 @inner
 def last_log_likelihood(searches: Searches, keyword: int, width: Width) -> float:
-    """The log likelihood at the slots last given for this keyword. Most steps of a trajectory do without it."""
+    """The log likelihood at the components last given for this keyword. Most steps of a trajectory do without it."""
     cells, own = searches.cells, searches.cells.keywords[keyword]
     if own.start == own.stop:
         return 0.0
@@ -181,19 +183,19 @@ def last_log_likelihood(searches: Searches, keyword: int, width: Width) -> float
 
 
 @inner
-def log_likelihood(searches: Searches, keyword: int, slots: Slots, width: Width) -> float:
-    _weigh_cells(searches, keyword, slots, width, False)
+def log_likelihood(searches: Searches, keyword: int, components: Components, width: Width) -> float:
+    _weigh_cells(searches, keyword, components, width, False)
     return last_log_likelihood(searches, keyword, width)
 
 
 @inner
-def likelihood_gradient(searches: Searches, keyword: int, slots: Slots, width: Width) -> Slots:
-    return _weigh_cells(searches, keyword, slots, width, True)
+def likelihood_gradient(searches: Searches, keyword: int, components: Components, width: Width) -> Components:
+    return _weigh_cells(searches, keyword, components, width, True)
 
 
 @kernel
-def set_chances(model: Model, population: Floats, slots: Floats, searches: Searches) -> None:
-    """Write every cell's `searches.chances`, from slots of shape (K, 3, W)."""
+def set_chances(model: Model, population: Floats, components: Floats, searches: Searches) -> None:
+    """Write every cell's `searches.chances`, from components of shape (K, 3, W)."""
     set_factors(model, population, searches)
-    for keyword in range(len(slots)):
-        log_likelihood(searches, keyword, load_slots(slots, keyword, model.width), model.width)
+    for keyword in range(len(components)):
+        log_likelihood(searches, keyword, load_components(components, keyword, model.width), model.width)

@@ -2,9 +2,9 @@
 
 K keywords, S segments, W lanes (4 or 8, at least S), P keyword covariates, Q search covariates.
 
-A keyword has S slots, each a log click rate, a log odds of a click being sponsored, and a log share. Slots hold
-Equations 1 and 2 with the keyword's covariates included, at the log's average search. Labels say which slot stands
-for which segment.
+A keyword's mixture has S components, each a log click rate, a log odds of a click being sponsored, and a log share.
+Components hold Equations 1 and 2 with the keyword's covariates included, at the log's average search. Labels say which
+component stands for which segment.
 """
 
 from enum import IntEnum

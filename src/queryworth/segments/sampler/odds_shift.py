@@ -1,7 +1,7 @@
 """Shifts or widens one segment's sponsored odds in every keyword at once, keeping each keyword's sponsored clicks.
 
 A segment that seldom clicks ads could click them far less, or somewhat more, if the others made up the difference.
-Every other move holds either the other slots or the population still, and so crosses that range slowly.
+Every other move holds either the other components or the population still, and so crosses that range slowly.
 """
 
 import math
@@ -11,20 +11,20 @@ from numpy.random import Generator
 
 from queryworth.arrays import Floats
 from queryworth.segments.sampler.compiling import inlined, inner, kernel
+from queryworth.segments.sampler.component_moves import Masses, accepts, components_of, in_range, masses_of
 from queryworth.segments.sampler.hyperprior import COEFFICIENT_SD, VARIANCE_SCALE, VARIANCE_SHAPE
 from queryworth.segments.sampler.keyword_update import State
 from queryworth.segments.sampler.lanes import lane, load, total, with_lane
 from queryworth.segments.sampler.likelihood import (
     Searches,
     copy_to,
-    load_slots,
+    load_components,
     log_likelihood,
     set_factors,
-    store_slots,
+    store_components,
 )
 from queryworth.segments.sampler.model import Model, Row
 from queryworth.segments.sampler.prior import keyword_prior, normal_exponents
-from queryworth.segments.sampler.slot_moves import Masses, accepts, in_range, masses_of, slots_of
 
 SHIFT, STRETCH = range(2)
 TRIES, ACCEPTANCE = 4, 0.4
@@ -49,31 +49,31 @@ def _propose(model: Model, state: State, new: State, segment: int, shift: float,
     new.population[log_variance] += 2 * stretch
     log_ratio = _hyperprior(new.population[mean], new.population[log_variance])
     log_ratio -= _hyperprior(state.population[mean], state.population[log_variance])
-    for number in range(len(state.slots)):
+    for number in range(len(state.components)):
         prior = keyword_prior(model, state.population, number)
-        slots = moved = load_slots(state.slots, number, width)
-        if in_range(slots, present):
-            share, organic, sponsored = masses_of(slots)
+        components = moved = load_components(state.components, number, width)
+        if in_range(components, present):
+            share, organic, sponsored = masses_of(components)
             own, others = lane(sponsored, segment), total(with_lane(sponsored, segment, 0.0))
             centre = math.log(lane(organic, segment) / (own + others)) + lane(prior.odds_mean, segment)
             odds = math.exp(centre + shift + math.exp(stretch) * (math.log(own / others) - centre))
             rest = (own + others) / (1.0 + odds)
             sponsored = with_lane(sponsored * (rest / others), segment, rest * odds)
-            moved = slots_of(Masses(share, organic, sponsored), present)
+            moved = components_of(Masses(share, organic, sponsored), present)
         else:
             # Otherwise the Jacobian cancels the change in the normal's constant.
             log_ratio -= stretch
         after = normal_exponents(keyword_prior(model, new.population, number), moved.rate, moved.odds)
-        log_ratio += total((after - normal_exponents(prior, slots.rate, slots.odds)) * present)
-        store_slots(new.slots, number, moved)
+        log_ratio += total((after - normal_exponents(prior, components.rate, components.odds)) * present)
+        store_components(new.components, number, moved)
     return log_ratio
 
 
 @inner
 def _log_likelihood(model: Model, state: State, searches: Searches) -> float:
     log_lik = 0.0
-    for number in range(len(state.slots)):
-        log_lik += log_likelihood(searches, number, load_slots(state.slots, number, model.width), model.width)
+    for number in range(len(state.components)):
+        log_lik += log_likelihood(searches, number, load_components(state.components, number, model.width), model.width)
     return log_lik
 
 
@@ -89,8 +89,8 @@ def shift_odds(model: Model, state: State, new: State, searches: Searches, tries
         if tries[row, -1]:
             log_lik = new_log_lik
             copy_to(state.population, new.population)
-            for number in range(len(state.slots)):
-                store_slots(state.slots, number, load_slots(new.slots, number, model.width))
+            for number in range(len(state.components)):
+                store_components(state.components, number, load_components(new.components, number, model.width))
 
 
 class OddsSampler:
@@ -98,7 +98,7 @@ class OddsSampler:
 
     def __init__(self, model: Model, state: State, searches: Searches, rng: Generator) -> None:
         self.model, self.state, self.searches, self.rng = model, state, searches, rng
-        self._new = State(state.population.copy(), state.slots.copy())
+        self._new = State(state.population.copy(), state.components.copy())
         self.steps = np.full(2 * model.segments, 0.1)
         self._tries, self._tried = np.zeros((TRIES, 4)), np.zeros(TRIES, np.intp)
 

@@ -1,7 +1,7 @@
 """Updates the whole population in one Hamiltonian trajectory, of one of two kinds.
 
-A full update partially non-centres every keyword's slots. A collapsed one non-centres only sparse keywords: the others
-stay fixed with their labels summed out, and need no likelihood, as the zero factor and search effects stay too.
+A full update partially non-centres every keyword's components. A collapsed one non-centres only sparse keywords: the
+others stay fixed with their labels summed out, and need no likelihood, as the zero factor and search effects stay too.
 """
 
 import math
@@ -28,18 +28,18 @@ from queryworth.segments.sampler.lane_math import exp, log_softmax
 from queryworth.segments.sampler.lanes import fill, load, store, total
 from queryworth.segments.sampler.likelihood import (
     UNCLICKED,
+    Components,
     Searches,
-    Slots,
     add_to,
     copy_to,
     effects_of,
     keyword_effects_at,
     last_log_likelihood,
     likelihood_gradient,
-    load_slots,
+    load_components,
     search_effects_at,
     set_factors,
-    store_slots,
+    store_components,
     zero_factor_at,
 )
 from queryworth.segments.sampler.model import Model, Row
@@ -55,7 +55,7 @@ class Target(NamedTuple):
     centre: Floats  # of the normal prior on each entry of the population, but for the variances
     precision: Floats
     full: bool
-    weights: Floats  # (K, 3, W): how far each coordinate of the slots is non-centred
+    weights: Floats  # (K, 3, W): how far each coordinate of the components is non-centred
     coordinates: Floats  # (K, 3, W): what stays fixed along a trajectory
     scores: Floats  # (K, 3, W): the likelihood's last gradient, per prior standard deviation
 
@@ -77,30 +77,33 @@ def _transform(target: Target, population: Floats, prior: Prior, keyword: int) -
     model = target.model
     on_rate, on_odds = effects_of(model.average_search, keyword, population, search_effects_at(model))
     offset = _unclicked_share(model, keyword) * population[zero_factor_at(model)] - on_rate, -on_odds
-    weight = load_slots(target.weights, keyword, model.width)
+    weight = load_components(target.weights, keyword, model.width)
     return transform_of(prior, weight, offset, load(model.present, 0, model.width))
 
 
 @inner
 def _set_coordinates(target: Target, state: State, rng: Generator) -> None:
     model, present = target.model, load(target.model.present, 0, target.model.width)
-    for keyword in range(len(state.slots)):
-        slots = load_slots(state.slots, keyword, model.width)
+    for keyword in range(len(state.components)):
+        components = load_components(state.components, keyword, model.width)
         if _is_noncentred(target, keyword):
             prior = keyword_prior(model, state.population, keyword)
-            slots = Slots(slots.rate, slots.odds, slots.share + log_gamma_draw(total(prior.concentration), rng))
-            slots = to_noncentred(_transform(target, state.population, prior, keyword), slots, present)
-        store_slots(target.coordinates, keyword, slots)
+            share = components.share + log_gamma_draw(total(prior.concentration), rng)
+            components = Components(components.rate, components.odds, share)
+            components = to_noncentred(_transform(target, state.population, prior, keyword), components, present)
+        store_components(target.coordinates, keyword, components)
 
 
 @inner
-def _set_slots(target: Target, state: State) -> None:
+def _set_components(target: Target, state: State) -> None:
     model, present = target.model, load(target.model.present, 0, target.model.width)
-    for keyword in range(len(state.slots)):
+    for keyword in range(len(state.components)):
         if _is_noncentred(target, keyword):
             transform = _transform(target, state.population, keyword_prior(model, state.population, keyword), keyword)
-            slots = to_centred(transform, load_slots(target.coordinates, keyword, model.width), present)
-            store_slots(state.slots, keyword, Slots(slots.rate, slots.odds, log_softmax(slots.share)))
+            rate, odds, share = to_centred(
+                transform, load_components(target.coordinates, keyword, model.width), present
+            )
+            store_components(state.components, keyword, Components(rate, odds, log_softmax(share)))
 
 
 @inlined
@@ -113,20 +116,20 @@ def _add_effects(gradient: Floats, at: int, covariates: Floats, row: int, by_rat
 @inlined
 def _add_keyword(target: Target, population: Floats, keyword: int, gradient: Floats, with_density: bool) -> float:
     model, width, own = target.model, target.model.width, target.model.cells.keywords[keyword]
-    prior, coordinates = keyword_prior(model, population, keyword), load_slots(target.coordinates, keyword, width)
+    prior, coordinates = keyword_prior(model, population, keyword), load_components(target.coordinates, keyword, width)
     log_density, present = 0.0, load(model.present, 0, width)
     if _is_noncentred(target, keyword):
         transform = _transform(target, population, prior, keyword)
-        slots = to_centred(transform, coordinates, present)
-        score = likelihood_gradient(target.searches, keyword, slots, width)
-        by = noncentred_gradient(prior, transform, slots, score, present)
+        components = to_centred(transform, coordinates, present)
+        score = likelihood_gradient(target.searches, keyword, components, width)
+        by = noncentred_gradient(prior, transform, components, score, present)
         gradient[zero_factor_at(model)] += own.unclicked + _unclicked_share(model, keyword) * by.rate_offset
         at = search_effects_at(model)
         _add_effects(gradient, at, model.average_search, keyword, -by.rate_offset, -by.odds_offset)
         if with_density:
             log_density = last_log_likelihood(target.searches, keyword, width)
             log_density += own.unclicked * population[zero_factor_at(model)]
-            store_slots(target.scores, keyword, standardised(score, transform))
+            store_components(target.scores, keyword, standardised(score, transform))
     else:
         by = collapsed_gradient(model, prior, coordinates, target.labelling)
     add_to(gradient, Row.RATE_MEAN, by.rate_mean, width)
@@ -175,9 +178,9 @@ def population_density(target: Target, population: Floats, gradient: Floats, wit
 def update_population(
     target: Target, state: State, tuning: Tuning, leapfrogs: int, path: Trajectory, rng: Generator
 ) -> None:
-    """After a collapsed update, only the keywords' next update puts their slots back in the order of the segments."""
+    """After a collapsed update, components are out of the segments' order until the keywords' next update."""
     _set_coordinates(target, state, rng)
     copy_to(path.position, state.population)
     if hamiltonian_step(population_density, target, path, tuning, 0, leapfrogs, target.model.width, rng):
         copy_to(state.population, path.position)
-        _set_slots(target, state)
+        _set_components(target, state)

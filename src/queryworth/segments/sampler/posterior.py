@@ -39,7 +39,7 @@ class Posterior:
     sweeps: int  # per chain, after warm-up
     model: Model
     populations: Floats  # (N, D), chain after chain
-    slots: NDArray[np.float32]  # (N, K, 3, S)
+    components: NDArray[np.float32]  # (N, K, 3, S)
 
 
 @dataclass
@@ -95,7 +95,7 @@ class _Run:
     def _everything(self) -> tuple[Floats, NDArray[np.float32]]:
         population = self.state.population.copy()
         order = _sort_segments(self.model, population)
-        return population, self.state.slots[..., order].astype(np.float32)
+        return population, self.state.components[..., order].astype(np.float32)
 
 
 def sample_posterior(
@@ -132,8 +132,8 @@ def sample_posterior(
             break
         nearness = max(nearness, latest)
         wanted = min(int(wanted * (2 if latest < 0.3 else ROUND_GROWTH)), sampling.max_sweeps)
-    populations, slots = zip(*(draw for run in runs for draw in run.states.kept), strict=True)
-    return Posterior(draws, wanted, model, np.array(populations), np.array(slots))
+    populations, components = zip(*(draw for run in runs for draw in run.states.kept), strict=True)
+    return Posterior(draws, wanted, model, np.array(populations), np.array(components))
 
 
 def model_of(evidence: Evidence, specification: Specification) -> Model:

@@ -1,7 +1,7 @@
-"""A keyword's prior given the population (Equation 3, and the Dirichlet on its shares), and the slots' labels.
+"""A keyword's prior given the population (Equation 3, and the Dirichlet on its shares), and the components' labels.
 
-The likelihood does not care which slot stands for which segment. The sum over all S! labellings takes S 2^(S-1)
-steps, by building up the set of segments given to the first slots.
+The likelihood does not care which component stands for which segment. The sum over all S! labellings takes S 2^(S-1)
+steps, by building up the set of segments given to the first components.
 """
 
 import math
@@ -14,7 +14,7 @@ from queryworth.arrays import Floats, Indices
 from queryworth.segments.sampler.compiling import inlined, inner
 from queryworth.segments.sampler.lane_math import exp, log
 from queryworth.segments.sampler.lanes import Lanes, Width, fill, lane, largest, load, store, total, with_lane
-from queryworth.segments.sampler.likelihood import Slots, effects_of, keyword_effects_at
+from queryworth.segments.sampler.likelihood import Components, effects_of, keyword_effects_at
 from queryworth.segments.sampler.model import ABSENT, Model, Records, Row
 
 LEAST_WEIGHT = 1e-35  # so that a product of eight cannot be 0
@@ -35,11 +35,11 @@ class Prior(NamedTuple):
 class Labelling(NamedTuple):
     """Workspace of the forward-backward sum over labellings. A set of segments is an index, by its bits."""
 
-    steps: Records  # `after` is the set `before` with one more segment, which entry `pair` of `weights` gives a slot
-    weights: Floats  # (W * W,): by slot and then segment, the slot's prior density there, scaled
-    forward: Floats  # (2^S,): the summed weight of giving a set of segments to the first slots
-    backward: Floats  # (2^S,): the same of giving the other segments to the other slots
-    marginals: Floats  # (W * W,): the chance of each slot standing for each segment
+    steps: Records  # `after` is the set `before` with one more segment, whose weight is `weights[pair]`
+    weights: Floats  # (W * W,): by component and then segment, the component's prior density there, scaled
+    forward: Floats  # (2^S,): the summed weight of giving a set of segments to the first components
+    backward: Floats  # (2^S,): the same of giving the other segments to the other components
+    marginals: Floats  # (W * W,): the chance of each component standing for each segment
     segments: int
 
 
@@ -79,19 +79,22 @@ def normal_exponents(prior: Prior, rate: Lanes, odds: Lanes) -> Lanes:
 
 
 @inner
-def summed_over_labels(prior: Prior, slots: Slots, labelling: Labelling, present: Lanes, width: Width) -> float:
-    """The slots' log prior over their logs, without its normalising constants. Fills `weights` and `forward`."""
+def summed_over_labels(
+    prior: Prior, components: Components, labelling: Labelling, present: Lanes, width: Width
+) -> float:
+    """The components' log prior over their logs, without its normalising constants. Fills `weights` and `forward`."""
     # Every labelling uses each segment once, so a constant per segment cancels. This one keeps weights in range.
     expected_share = prior.concentration / total(prior.concentration) + (1.0 - present)
     balance = prior.concentration * (1.0 - log(expected_share))
     scale = -total(balance)
     balance += ABSENT * (1.0 - present)
-    for slot in range(labelling.segments):
-        density = normal_exponents(prior, fill(lane(slots.rate, slot), width), fill(lane(slots.odds, slot), width))
-        density += prior.concentration * lane(slots.share, slot) + balance
+    for component in range(labelling.segments):
+        rate, odds = lane(components.rate, component), lane(components.odds, component)
+        density = normal_exponents(prior, fill(rate, width), fill(odds, width))
+        density += prior.concentration * lane(components.share, component) + balance
         peak = largest(density)
         scale += peak
-        store(labelling.weights, slot, exp(density - peak) + LEAST_WEIGHT)
+        store(labelling.weights, component, exp(density - peak) + LEAST_WEIGHT)
     forward = labelling.forward
     for index in range(len(forward)):
         forward[index] = index == 0
@@ -107,8 +110,8 @@ def set_marginals(labelling: Labelling, width: Width) -> None:
     for index in range(len(backward)):
         backward[index] = 0.0
     backward[-1] = 1.0 / labelling.forward[-1]
-    for slot in range(labelling.segments):
-        store(labelling.marginals, slot, fill(0.0, width))
+    for component in range(labelling.segments):
+        store(labelling.marginals, component, fill(0.0, width))
     for step in labelling.steps[::-1]:
         onward = labelling.weights[step.pair] * backward[step.after]
         backward[step.before] += onward
@@ -117,17 +120,17 @@ def set_marginals(labelling: Labelling, width: Width) -> None:
 
 @inner
 def draw_labels(labelling: Labelling, labels: Indices, rng: Generator) -> None:
-    """Draw each slot's segment exactly, after `summed_over_labels`."""
+    """Draw each component's segment exactly, after `summed_over_labels`."""
     left = len(labelling.forward) - 1
-    for slot in range(labelling.segments - 1, -1, -1):
+    for component in range(labelling.segments - 1, -1, -1):
         mark = rng.random() * labelling.forward[left]
         for segment in range(labelling.segments):
             if left >> segment & 1:
-                labels[slot] = segment
-                mark -= labelling.forward[left ^ 1 << segment] * labelling.weights[slot * len(labels) + segment]
+                labels[component] = segment
+                mark -= labelling.forward[left ^ 1 << segment] * labelling.weights[component * len(labels) + segment]
                 if mark <= 0:
                     break
-        left ^= 1 << labels[slot]
+        left ^= 1 << labels[component]
 
 
 @inlined
@@ -140,7 +143,7 @@ def reordered(lanes: Lanes, order: Indices) -> Lanes:
 
 @inlined
 def labelled(prior: Prior, labels: Indices) -> Prior:
-    """The prior with a lane per slot."""
+    """The prior with a lane per component."""
     return Prior(
         reordered(prior.rate_mean, labels),
         reordered(prior.odds_mean, labels),

@@ -18,36 +18,36 @@ from queryworth.segments.threads import GoOn
 WARMUP, SWEEPS_PER_DRAW = 100, 2
 
 
-def draw_slots(
+def draw_components(
     evidence: Evidence, specification: Specification, populations: Floats, rng: Generator, go_on: GoOn
 ) -> NDArray[np.float32]:
-    """(N, K, 3, S): the keywords' slots given each population in turn. They do not inform the population."""
+    """(N, K, 3, S): the keywords' components given each population in turn. They do not inform the population."""
     model = model_of(evidence, specification)
     state = starting_state(evidence, model, rng)
     state.population[:] = populations[0]
     sampler = KeywordSampler(model, state, rng)
     warm_up(sampler, WARMUP, go_on)
-    slots = np.zeros((len(populations), len(state.slots), 3, model.segments), np.float32)
+    components = np.zeros((len(populations), len(state.components), 3, model.segments), np.float32)
     for draw, population in enumerate(populations):
         state.population[:] = population
         for _ in range(SWEEPS_PER_DRAW):
             sampler.sweep()
-        slots[draw] = state.slots[..., : model.segments]
+        components[draw] = state.components[..., : model.segments]
         go_on()
-    return slots
+    return components
 
 
 def log_likelihoods(
-    evidence: Evidence, specification: Specification, populations: Floats, slots: NDArray[np.float32]
+    evidence: Evidence, specification: Specification, populations: Floats, components: NDArray[np.float32]
 ) -> Floats:
     """(cells, N): of one search in each cell, under each draw."""
     model = model_of(evidence, specification)
     searches, cells = new_searches(model), len(evidence.searches)
-    padded = np.zeros((slots.shape[1], 3, len(model.width)))
+    padded = np.zeros((components.shape[1], 3, len(model.width)))
     padded[:, SHARE] = ABSENT
     chances = np.zeros((len(populations), cells))
     for draw, population in enumerate(populations):
-        padded[..., : model.segments] = slots[draw]
+        padded[..., : model.segments] = components[draw]
         set_chances(model, population, padded, searches)
         chances[draw] = searches.chances[:cells]
     unclicked = (evidence.organic + evidence.sponsored == 0) * parts(model, populations).log_zero_factor

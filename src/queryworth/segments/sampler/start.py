@@ -9,15 +9,15 @@ from queryworth.segments.sampler.keyword_update import State
 from queryworth.segments.sampler.model import ABSENT, NO_ADS, Model, Row, new_population, parts
 
 ROUNDS = 12
-PSEUDO_SEARCHES = 2.0  # of each segment, which keep a slot with few searches near its start
+PSEUDO_SEARCHES = 2.0  # of each segment, which keep a component with few searches near its start
 
 
 def starting_state(evidence: Evidence, model: Model, rng: Generator) -> State:
     segments, width, keywords = model.segments, len(model.width), len(evidence.covariates)
-    slots = np.zeros((keywords, 3, width))
-    slots[:, SHARE] = ABSENT
-    fitted = slots[:, :, :segments]
-    fitted[:] = _fit_slots(evidence, segments, rng)
+    components = np.zeros((keywords, 3, width))
+    components[:, SHARE] = ABSENT
+    fitted = components[:, :, :segments]
+    fitted[:] = _fit_components(evidence, segments, rng)
     if not model.has_ads:
         fitted[:, ODDS] = NO_ADS
 
@@ -27,10 +27,10 @@ def starting_state(evidence: Evidence, model: Model, rng: Generator) -> State:
     rows[[Row.RATE_LOG_VARIANCE, Row.ODDS_LOG_VARIANCE]] = np.log(fitted[:, [RATE, ODDS]].var(axis=0) + 0.2)
     if model.corrected:
         rows[Row.SHARE_LEVEL] = np.log(segments * np.exp(fitted[:, SHARE]).mean(axis=0))
-    return State(population, slots)
+    return State(population, components)
 
 
-def _fit_slots(evidence: Evidence, segments: int, rng: Generator) -> Floats:
+def _fit_components(evidence: Evidence, segments: int, rng: Generator) -> Floats:
     """(K, 3, S), by Poisson mixtures that ignore the search covariates."""
     searches, sponsored, clicks = evidence.searches, evidence.sponsored, evidence.organic + evidence.sponsored
     typical_rate = (searches @ clicks + 1) / (searches.sum() + 1)
