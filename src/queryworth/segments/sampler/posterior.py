@@ -15,18 +15,7 @@ from queryworth.segments.draws import Draws
 from queryworth.segments.evidence import Evidence
 from queryworth.segments.sampler.chain import Chain, warm_up
 from queryworth.segments.sampler.latent import Volumes, VolumeSampler
-from queryworth.segments.sampler.model import (
-    ODDS_LOG_VARIANCE,
-    ODDS_MEAN,
-    RATE_LOG_VARIANCE,
-    RATE_MEAN,
-    SHARE_LEVEL,
-    SHARE_SLOPE,
-    Model,
-    build_model,
-    new_population,
-    parts,
-)
+from queryworth.segments.sampler.model import Model, Row, build_model, new_population, parts
 from queryworth.segments.sampler.start import starting_state
 from queryworth.segments.settings import Sampling, Specification
 from queryworth.segments.threads import GoOn, in_parallel
@@ -37,7 +26,7 @@ FIRST_ROUND, ROUND_GROWTH = 200, 1.2
 VOLUME_EVERY = 4
 
 # Given the draws so far, how near they are to converged: 1 or more when they are.
-Judge = Callable[[Draws], float]
+Convergence = Callable[[Draws], float]
 # The volume model of all keywords, and which of them are being fitted.
 Latent = tuple[Volumes, Indices] | None
 
@@ -50,7 +39,7 @@ class Posterior:
     sweeps: int  # per chain, after warm-up
     model: Model
     populations: Floats  # (N, D), chain after chain
-    slots: NDArray[np.float32]  # (N, K, 3, S)
+    components: NDArray[np.float32]  # (N, K, 3, S)
 
 
 @dataclass
@@ -75,7 +64,7 @@ class _Run:
         self.model, self.rng = model._replace(covariates=model.covariates.copy()), rng
         self.state = starting_state(evidence, model, rng)
         self.volume = VolumeSampler(latent[0], rng, (self.model, self.state, latent[1])) if latent else None
-        self.often, self.seldom = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
+        self.parameters, self.states = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
         self.warmed = self.sweeps = 0
 
     def warm_up(self, sweeps: int, go_on: GoOn) -> None:
@@ -91,8 +80,8 @@ class _Run:
             self.chain.sweep()
             self.sweeps += 1
             self._finish_sweep(go_on)
-            self.often.offer(self.sweeps, self._parameters)
-            self.seldom.offer(self.sweeps, self._everything)
+            self.parameters.offer(self.sweeps, self._parameters)
+            self.states.offer(self.sweeps, self._everything)
 
     def _finish_sweep(self, go_on: GoOn) -> None:
         if self.volume and self.chain.sweeps % VOLUME_EVERY == 0:
@@ -106,14 +95,14 @@ class _Run:
     def _everything(self) -> tuple[Floats, NDArray[np.float32]]:
         population = self.state.population.copy()
         order = _sort_segments(self.model, population)
-        return population, self.state.slots[..., order].astype(np.float32)
+        return population, self.state.components[..., order].astype(np.float32)
 
 
 def sample_posterior(
     evidence: Evidence,
     specification: Specification,
     sampling: Sampling,
-    judge: Judge,
+    convergence: Convergence,
     progress: Progress,
     latent: Latent = None,
 ) -> Posterior:
@@ -137,14 +126,14 @@ def sample_posterior(
     in_parallel([partial(run.warm_up, warmup) for run in runs], report_warm_up)
     while True:
         in_parallel([partial(run.run_to, wanted) for run in runs], report_sampling)
-        draws = as_draws(model, np.array([run.often.kept for run in runs]))
-        latest = judge(draws)
+        draws = as_draws(model, np.array([run.parameters.kept for run in runs]))
+        latest = convergence(draws)
         if latest >= 1 or wanted == sampling.max_sweeps:
             break
         nearness = max(nearness, latest)
         wanted = min(int(wanted * (2 if latest < 0.3 else ROUND_GROWTH)), sampling.max_sweeps)
-    populations, slots = zip(*(draw for run in runs for draw in run.seldom.kept), strict=True)
-    return Posterior(draws, wanted, model, np.array(populations), np.array(slots))
+    populations, components = zip(*(draw for run in runs for draw in run.states.kept), strict=True)
+    return Posterior(draws, wanted, model, np.array(populations), np.array(components))
 
 
 def model_of(evidence: Evidence, specification: Specification) -> Model:
@@ -159,10 +148,10 @@ def as_draws(model: Model, vectors: Floats) -> Draws:
     view = parts(model, population)
     rows = view.rows[..., : model.segments]
     return Draws(
-        mean=rows[..., [RATE_MEAN, ODDS_MEAN], :],
-        variance=np.exp(rows[..., [RATE_LOG_VARIANCE, ODDS_LOG_VARIANCE], :]),
-        share_level=rows[..., SHARE_LEVEL, :],
-        share_slope=rows[..., SHARE_SLOPE, :],
+        mean=rows[..., [Row.RATE_MEAN, Row.ODDS_MEAN], :],
+        variance=np.exp(rows[..., [Row.RATE_LOG_VARIANCE, Row.ODDS_LOG_VARIANCE], :]),
+        share_level=rows[..., Row.SHARE_LEVEL, :],
+        share_slope=rows[..., Row.SHARE_SLOPE, :],
         zero_factor=np.exp(view.log_zero_factor[..., 0]),
         keyword_effects=view.keyword_effects,
         search_effects=view.search_effects,
@@ -173,6 +162,6 @@ def as_draws(model: Model, vectors: Floats) -> Draws:
 def _sort_segments(model: Model, population: Floats) -> Indices:
     """Put the segments of population vectors in order of click rate, in place. Returns that order."""
     rows = parts(model, population).rows[..., : model.segments]
-    order = np.argsort(rows[..., RATE_MEAN, :], axis=-1)
+    order = np.argsort(rows[..., Row.RATE_MEAN, :], axis=-1)
     rows[...] = np.take_along_axis(rows, order[..., None, :], axis=-1)
     return order

@@ -1,7 +1,7 @@
-"""A keyword's prior given the population (Equation 3, and the Dirichlet on its shares), and the slots' labels.
+"""A keyword's prior given the population (Equation 3, and the Dirichlet on its shares), and the components' labels.
 
-The likelihood does not care which slot stands for which segment. The sum over all S! labellings takes S 2^(S-1)
-steps, by building up the set of segments given to the first slots.
+The likelihood does not care which component stands for which segment. The sum over all S! labellings takes S 2^(S-1)
+steps, by building up the set of segments given to the first components.
 """
 
 import math
@@ -14,20 +14,10 @@ from queryworth.arrays import Floats, Indices
 from queryworth.segments.sampler.compiling import inlined, inner
 from queryworth.segments.sampler.lane_math import exp, log
 from queryworth.segments.sampler.lanes import Lanes, Width, fill, lane, largest, load, store, total, with_lane
-from queryworth.segments.sampler.likelihood import Slots, effects_of, keyword_effects_at
-from queryworth.segments.sampler.model import (
-    ABSENT,
-    ODDS_LOG_VARIANCE,
-    ODDS_MEAN,
-    RATE_LOG_VARIANCE,
-    RATE_MEAN,
-    SHARE_LEVEL,
-    SHARE_SLOPE,
-    Model,
-    Records,
-)
+from queryworth.segments.sampler.likelihood import Components, effects_of, keyword_effects_at
+from queryworth.segments.sampler.model import ABSENT, Model, Records, Row
 
-LEAST_AFFINITY = 1e-35  # so that a product of eight cannot be 0
+LEAST_WEIGHT = 1e-35  # so that a product of eight cannot be 0
 
 
 class Prior(NamedTuple):
@@ -43,13 +33,13 @@ class Prior(NamedTuple):
 
 
 class Labelling(NamedTuple):
-    """Room to sum over labellings. A set of segments is an index, by its bits."""
+    """Workspace of the forward-backward sum over labellings. A set of segments is an index, by its bits."""
 
-    steps: Records  # `after` is the set `before` with one more segment, which entry `pair` of `affinity` gives a slot
-    affinity: Floats  # (W * W,): by slot and then segment, the slot's prior density there, scaled
-    ways: Floats  # (2^S,): the summed weight of giving a set of segments to the first slots
-    ways_on: Floats  # (2^S,): the same of giving the other segments to the other slots
-    chances: Floats  # (W * W,): of each slot standing for each segment
+    steps: Records  # `after` is the set `before` with one more segment, whose weight is `weights[pair]`
+    weights: Floats  # (W * W,): by component and then segment, the component's prior density there, scaled
+    forward: Floats  # (2^S,): the summed weight of giving a set of segments to the first components
+    backward: Floats  # (2^S,): the same of giving the other segments to the other components
+    marginals: Floats  # (W * W,): the chance of each component standing for each segment
     segments: int
 
 
@@ -69,15 +59,15 @@ def new_labelling(model: Model) -> Labelling:
 def keyword_prior(model: Model, population: Floats, keyword: int) -> Prior:
     width = model.width
     on_rate, on_odds = effects_of(model.covariates, keyword, population, keyword_effects_at(model))
-    level, slope = load(population, SHARE_LEVEL, width), load(population, SHARE_SLOPE, width)
+    level, slope = load(population, Row.SHARE_LEVEL, width), load(population, Row.SHARE_SLOPE, width)
     return Prior(
-        load(population, RATE_MEAN, width) + on_rate,
-        load(population, ODDS_MEAN, width) + on_odds,
-        exp(-load(population, RATE_LOG_VARIANCE, width)),
-        exp(-load(population, ODDS_LOG_VARIANCE, width)),
+        load(population, Row.RATE_MEAN, width) + on_rate,
+        load(population, Row.ODDS_MEAN, width) + on_odds,
+        exp(-load(population, Row.RATE_LOG_VARIANCE, width)),
+        exp(-load(population, Row.ODDS_LOG_VARIANCE, width)),
         exp(level + slope * model.covariates[keyword, 0]) * load(model.present, 0, width),
-        load(population, RATE_LOG_VARIANCE, width),
-        load(population, ODDS_LOG_VARIANCE, width),
+        load(population, Row.RATE_LOG_VARIANCE, width),
+        load(population, Row.ODDS_LOG_VARIANCE, width),
     )
 
 
@@ -89,55 +79,58 @@ def normal_exponents(prior: Prior, rate: Lanes, odds: Lanes) -> Lanes:
 
 
 @inner
-def summed_over_labels(prior: Prior, slots: Slots, labelling: Labelling, present: Lanes, width: Width) -> float:
-    """The slots' log prior over their logs, without its normalising constants. Fills `affinity` and `ways`."""
-    # Every labelling uses each segment once, so a constant per segment cancels. This one keeps affinities in range.
+def summed_over_labels(
+    prior: Prior, components: Components, labelling: Labelling, present: Lanes, width: Width
+) -> float:
+    """The components' log prior over their logs, without its normalising constants. Fills `weights` and `forward`."""
+    # Every labelling uses each segment once, so a constant per segment cancels. This one keeps weights in range.
     expected_share = prior.concentration / total(prior.concentration) + (1.0 - present)
     balance = prior.concentration * (1.0 - log(expected_share))
     scale = -total(balance)
     balance += ABSENT * (1.0 - present)
-    for slot in range(labelling.segments):
-        density = normal_exponents(prior, fill(lane(slots.rate, slot), width), fill(lane(slots.odds, slot), width))
-        density += prior.concentration * lane(slots.share, slot) + balance
+    for component in range(labelling.segments):
+        rate, odds = lane(components.rate, component), lane(components.odds, component)
+        density = normal_exponents(prior, fill(rate, width), fill(odds, width))
+        density += prior.concentration * lane(components.share, component) + balance
         peak = largest(density)
         scale += peak
-        store(labelling.affinity, slot, exp(density - peak) + LEAST_AFFINITY)
-    ways = labelling.ways
-    for index in range(len(ways)):
-        ways[index] = index == 0
+        store(labelling.weights, component, exp(density - peak) + LEAST_WEIGHT)
+    forward = labelling.forward
+    for index in range(len(forward)):
+        forward[index] = index == 0
     for step in labelling.steps:
-        ways[step.after] += ways[step.before] * labelling.affinity[step.pair]
-    return scale + math.log(ways[-1])
+        forward[step.after] += forward[step.before] * labelling.weights[step.pair]
+    return scale + math.log(forward[-1])
 
 
 @inner
-def set_label_chances(labelling: Labelling, width: Width) -> None:
-    """Fill `chances`, after `summed_over_labels`."""
-    ways_on = labelling.ways_on
-    for index in range(len(ways_on)):
-        ways_on[index] = 0.0
-    ways_on[-1] = 1.0 / labelling.ways[-1]
-    for slot in range(labelling.segments):
-        store(labelling.chances, slot, fill(0.0, width))
+def set_marginals(labelling: Labelling, width: Width) -> None:
+    """Fill `marginals`, after `summed_over_labels`."""
+    backward = labelling.backward
+    for index in range(len(backward)):
+        backward[index] = 0.0
+    backward[-1] = 1.0 / labelling.forward[-1]
+    for component in range(labelling.segments):
+        store(labelling.marginals, component, fill(0.0, width))
     for step in labelling.steps[::-1]:
-        onward = labelling.affinity[step.pair] * ways_on[step.after]
-        ways_on[step.before] += onward
-        labelling.chances[step.pair] += labelling.ways[step.before] * onward
+        onward = labelling.weights[step.pair] * backward[step.after]
+        backward[step.before] += onward
+        labelling.marginals[step.pair] += labelling.forward[step.before] * onward
 
 
 @inner
 def draw_labels(labelling: Labelling, labels: Indices, rng: Generator) -> None:
-    """Draw each slot's segment exactly, after `summed_over_labels`."""
-    left = len(labelling.ways) - 1
-    for slot in range(labelling.segments - 1, -1, -1):
-        mark = rng.random() * labelling.ways[left]
+    """Draw each component's segment exactly, after `summed_over_labels`."""
+    left = len(labelling.forward) - 1
+    for component in range(labelling.segments - 1, -1, -1):
+        mark = rng.random() * labelling.forward[left]
         for segment in range(labelling.segments):
             if left >> segment & 1:
-                labels[slot] = segment
-                mark -= labelling.ways[left ^ 1 << segment] * labelling.affinity[slot * len(labels) + segment]
+                labels[component] = segment
+                mark -= labelling.forward[left ^ 1 << segment] * labelling.weights[component * len(labels) + segment]
                 if mark <= 0:
                     break
-        left ^= 1 << labels[slot]
+        left ^= 1 << labels[component]
 
 
 @inlined
@@ -150,7 +143,7 @@ def reordered(lanes: Lanes, order: Indices) -> Lanes:
 
 @inlined
 def labelled(prior: Prior, labels: Indices) -> Prior:
-    """The prior with a lane per slot."""
+    """The prior with a lane per component."""
     return Prior(
         reordered(prior.rate_mean, labels),
         reordered(prior.odds_mean, labels),
