@@ -45,7 +45,8 @@ def test_the_rank_equation_is_calibrated_on_unseen_keywords(paper_data):
     )
     equation = fit_rank_equation(qw.Data(rankings=rankings.filter(~held_out), keywords=paper_data.keywords))
     test = rankings.filter(held_out)
-    latent = equation.latent(equation.measure(qw.Data(rankings=test.drop("position"), keywords=paper_data.keywords)))
+    asked = qw.Data(rankings=test.drop("position"), keywords=paper_data.keywords)
+    latent = equation.latent(equation.measure(asked.rankings, asked))
     assert latent.below(10.5).mean() == pytest.approx((test["position"] < 10.5).mean(), abs=0.04)
     assert np.mean((latent.mean() - test["position"].to_numpy()) ** 2) < 0.95 * test["position"].var()
 
@@ -58,7 +59,8 @@ def test_the_rank_equation_learns_from_results_pages_alone_and_forecasts_from_an
         "title": ["Moka Pot", "Moka Pot", "Our Range", None],
         "domain_authority": [90, 20, 20, None],
     }
-    chances = equation.latent(equation.measure(qw.Data(rankings=pages, results=shop_data.results))).below(10.5)
+    asked = qw.Data(rankings=pages, results=shop_data.results)
+    chances = equation.latent(equation.measure(asked.rankings, asked)).below(10.5)
     assert chances[0] > chances[1] > chances[2]
     assert 0 < chances[3] < 1
     assert any("cost per click" in change for change in equation.changes)

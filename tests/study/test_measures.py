@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 
 import queryworth as qw
-from queryworth.study.focal import listed_rows, listing, named_rows
+from queryworth.data.listings import listing
+from queryworth.study.focal import listed_rows, named_rows
 from queryworth.study.measures import learn_scaling, measure
 
 RESULTS = pl.DataFrame(
@@ -25,8 +26,10 @@ PAGES = {"url": ["https://me.example/", "https://me.example/oolong"], "title": [
 
 
 def variables(data, sites=("me.example",)):
-    listed = listing(data, sites)
-    measured = measure(data, named_rows(data, listed, sites) if sites else listed_rows(data, listed), listed)
+    listed = listing(data.results, data.domains, sites)
+    measured = measure(
+        data, named_rows(data, listed, sites) if sites else listed_rows(data.rankings, data, listed), listed
+    )
     scaling = learn_scaling(measured)
     return scaling.apply(measured.rows), scaling
 
@@ -81,3 +84,9 @@ def test_with_no_site_named_each_listed_site_is_a_row_at_its_best_place():
     rows, _ = variables(qw.Data(results=twice), sites=())
     assert rows.height == 7
     assert rows.filter(site="a.example")["position"].to_list() == [1, 1]
+
+
+def test_a_volume_range_counts_as_its_middle_on_a_log_scale_as_in_a_plan():
+    ranged = {"keyword": ["the green tea"], "volume": [5000], "volume_low": [1000], "volume_high": [10_000]}
+    rows, _ = variables(qw.Data(results=RESULTS, keywords=ranged))
+    assert rows.filter(keyword="the green tea")["volume"].item() == pytest.approx(3163, abs=1)

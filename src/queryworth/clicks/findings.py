@@ -7,6 +7,7 @@ from queryworth.checks import Basis, Check
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.population import Population
 from queryworth.prose import counted
+from queryworth.remedies import Remedy
 
 # Keywords near the top, clicked this much better in log odds, and bringing this share of clicks, look like a brand.
 _BRAND_POSITION, _BRAND_EFFECT, _BRAND_SHARE = 3.5, 1.0, 0.25
@@ -33,7 +34,7 @@ def cut_export(corrected: bool) -> list[Check]:
     if not corrected:
         return []
     finding = "The export lists only the keywords with the most clicks. The curve allows for those it left out."
-    return [Check("Cut export", "review", finding, "`queryworth pull` downloads every row, which needs no correction.")]
+    return [Check("Cut export", "review", finding, remedies=(Remedy("download every row", "pull_search_console"),))]
 
 
 def brand(records: pl.DataFrame) -> list[Check]:
@@ -51,7 +52,7 @@ def brand(records: pl.DataFrame) -> list[Check]:
     finding = (
         f"No keyword is marked as the site's brand, yet some are clicked like one: {_largest(suspects, 'clicks')}."
     )
-    return [Check("Brand clicks", "review", finding, "If they name the site, give its name with --brand.")]
+    return [Check("Brand clicks", "review", finding, remedies=(Remedy("mark any that name the site", "brand"),))]
 
 
 def unclicked(records: pl.DataFrame) -> list[Check]:

@@ -1,22 +1,29 @@
 """Who is listed for what, from every table that tells: the site's own pages, and its rivals'."""
 
+from collections.abc import Collection
+
 import polars as pl
 
-from queryworth.data.tables import Data, conform
-from queryworth.text.urls import host, is_within, on_site
+from queryworth.data.authorities import with_domain_authority
+from queryworth.data.tables import AUTHORITIES, SCHEMAS, Data, conform
+from queryworth.text.urls import host, is_within, on_site, page_key
 
 
 def site_rankings(data: Data, site: str | None) -> pl.DataFrame:
+    """`best_places` in the tables of `data`."""
+    return best_places(data.rankings, data.results, site)
+
+
+def best_places(rankings: pl.DataFrame, results: pl.DataFrame, site: str | None) -> pl.DataFrame:
     """The site's best place for each keyword, from `rankings` and else from `results`, in the columns of `rankings`.
 
     Subdomains count, as do rankings that name no site. Where a results page lacks the site, the position is null
     and the depth is the last place seen.
     """
-    ranked = data.rankings.filter(pl.col("site").is_null() | (on_site(pl.col("site"), site) if site else False))
-    found = [ranked]
+    found = [rankings.filter(pl.col("site").is_null() | is_own("site", site))]
     if site:
-        depths = data.results.group_by("keyword", maintain_order=True).agg(depth=pl.col("position").max())
-        places = data.results.filter(on_site(pl.col("url"), site))
+        depths = results.group_by("keyword", maintain_order=True).agg(depth=pl.col("position").max())
+        places = results.filter(on_site(pl.col("url"), site))
         found.append(conform("rankings", depths.join(places, on="keyword", how="left", maintain_order="left")))
     rows = pl.concat(frame.with_columns(order=order) for order, frame in enumerate(found)).with_row_index()
     is_unknown = pl.col("position").is_null()
@@ -44,3 +51,60 @@ def rival_listings(data: Data, site: str | None) -> pl.DataFrame:
     both = pl.concat(table.select(columns) for table in (ranked, listed))
     own = [name for name in both["site"].drop_nulls().unique() if site and is_within(name, site)]
     return both.filter(pl.col("position") <= 10, ~pl.col("site").is_in(own)).sort("position", maintain_order=True)
+
+
+def ranking_rows(rankings: pl.DataFrame) -> pl.DataFrame:
+    """The rankings, in order, with each site in its one spelling."""
+    return rankings.with_columns(site=host(pl.coalesce("site", "url")))
+
+
+def listing(results: pl.DataFrame, domains: pl.DataFrame, sites: Collection[str]) -> pl.DataFrame:
+    """The results with each one's `site` (one of `sites`, if it is on one) and its page's `depth`."""
+    results = results.drop_nulls(["keyword", "position"])
+    site, depth = assigned_to(sites, results["url"]), pl.col("position").max().over("keyword")
+    return with_domain_authority(results.with_columns(site=site, depth=depth), domains)
+
+
+def assigned_to(sites: Collection[str], urls: pl.Series) -> pl.Series:
+    """The closest of `sites` that each address is on; else its host."""
+    different, wanted = urls.drop_nulls().unique().to_frame("url").with_columns(host=host(pl.col("url"))), set(sites)
+
+    def owner(name: str) -> str:
+        labels = name.split(".")
+        return next((site for at in range(len(labels)) if (site := ".".join(labels[at:])) in wanted), name)
+
+    owners = {name: owner(name) for name in different["host"].drop_nulls().unique()}
+    found = different["host"].replace_strict(owners, default=None, return_dtype=pl.String)
+    return urls.replace_strict(different["url"], found, default=None, return_dtype=pl.String)
+
+
+def filled_rankings(rankings: pl.DataFrame, data: Data) -> pl.DataFrame:
+    """`ranking_rows`, with the titles and authority that they lack taken from the other tables."""
+    rows = with_domain_authority(ranking_rows(rankings), data.domains)
+    sites = rows["site"].drop_nulls().unique().to_list()
+    # Only the sites' own results can fill anything, and they are a small part of the whole.
+    own = data.results.filter(pl.col("url").str.contains_any(sites or [" "], ascii_case_insensitive=True))
+    known = known_pages(rows, data.pages, listing(own, data.domains, sites))
+    return with_page_facts(rows, known, page_key(pl.col("url")))
+
+
+def known_pages(rankings: pl.DataFrame, crawl: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
+    """One row per page of the sites whose rankings lack a title or an authority, shortest address first.
+
+    A crawl's title outranks the one that Google shows.
+    """
+    sites = rankings.filter(pl.any_horizontal(pl.col("title", *AUTHORITIES).is_null()))["site"].unique().to_list()
+    crawled = crawl.with_columns(site=assigned_to(sites, crawl["url"]), domain_authority=pl.lit(None, pl.Float64))
+    facts, wanted = ["url", "title", *AUTHORITIES], pl.col("site").is_in(sites)
+    seen = pl.concat(table.filter(wanted).select("site", *facts) for table in (crawled, rankings, listed))
+    keyed = seen.unique(maintain_order=True).with_columns(page=pl.coalesce(page_key(pl.col("url")), "title"))
+    pages = keyed.group_by("site", "page").agg(pl.col(facts).drop_nulls().first())
+    return pages.sort("site", pl.col("page").str.len_chars(), "page")
+
+
+def with_page_facts(rankings: pl.DataFrame, known: pl.DataFrame, page: pl.Expr) -> pl.DataFrame:
+    """The rankings with their gaps filled from `known_pages`, where `page` is each row's key."""
+    rows = with_domain_authority(rankings, known.rename({"site": "domain"})).with_columns(page=page)
+    rows = rows.join(known, on=["site", "page"], how="left", suffix="_known", maintain_order="left")
+    filled = (pl.coalesce(name, f"{name}_known") for name in ("url", "title", "page_authority"))
+    return rows.with_columns(filled).select(*SCHEMAS["rankings"])

@@ -93,9 +93,9 @@ class DefaultForecaster:
         table = self.rankings or self.results
         return table.depth if table else DEEPEST
 
-    def forecast(self, candidates: Data) -> RankForecast:
-        """Forecasts for the rows of `candidates.rankings`."""
-        pages = self.standards.describe(self.describer.among_other_sites(site_pages(candidates), candidates))
+    def forecast(self, rankings: pl.DataFrame, data: Data) -> RankForecast:
+        """Forecasts for the rows of `rankings`."""
+        pages = self.standards.describe(self.describer.among_other_sites(site_pages(rankings, data), data))
         rows = pages.with_columns(page_authority=pl.coalesce("page_authority", "usual_authority"))
         chances, depth = self._chances(rows)
         slopes = {f"{lever}_slope": pl.lit(slope.estimate) for lever, slope in self.slopes.items()}
@@ -141,7 +141,7 @@ def fit_default(data: Data, rng: np.random.Generator, titles: pl.DataFrame) -> D
     ranked = ranked_pages(data)
     recorded = result_pages(sample_results(data.results, _MOST_RECORDED, rng))
     learned = sample_results(recorded, _MOST_RESULTS, rng)
-    texts = [ranked, with_details(learned, data)]
+    texts = [ranked, with_details(learned, data.domains)]
     unranked = [data.rankings, titles, data.keywords, data.traffic]
     matcher = fit_matcher(texts if ranked.height + learned.height else unranked)
     describer = Describer(matcher, fit_records(recorded), stride=data.results.height // _MOST_RIVALS + 1)

@@ -44,7 +44,7 @@ class Describer:
         """A site's pages, each beside the other sites' results for its keyword."""
         parts = []
         for part, results in batches(pages, data.results):
-            rivals = with_details(result_pages(results), data)
+            rivals = with_details(result_pages(results), data.domains)
             pairs = pair_with_other_sites(part, rivals)
             part, sampled = self._alone(with_likenesses(part, rivals, pairs, self.matcher)), thinned(pairs, self.stride)
             used, numbers = np.unique(sampled["rival"].to_numpy(), return_inverse=True)
@@ -56,7 +56,7 @@ class Describer:
         """Results, each beside the rest of its results page."""
         parts = []
         for part, _ in batches(results, results):
-            part, pairs = self._alone(with_details(part, data)), pair_with_others(part)
+            part, pairs = self._alone(with_details(part, data.domains)), pair_with_others(part)
             part = with_likenesses(part, part, pairs, self.matcher)
             parts.append(with_rival_means(part, part, thinned(pairs, self.stride), _COMPARED))
         rows = self._with_keywords(with_keyword_facts(pl.concat(parts).sort("row").drop("row"), data))

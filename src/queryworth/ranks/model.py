@@ -7,7 +7,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
-from queryworth.data.tables import Data
+from queryworth.data.tables import Data, conform
 from queryworth.errors import InputError
 from queryworth.ranks.forecast import RankForecast
 from queryworth.ranks.work import NO_WORK, Work
@@ -18,8 +18,8 @@ Method = Literal["auto", "paper"]
 class Forecaster(Protocol):
     """What a method has learned."""
 
-    def forecast(self, candidates: Data) -> RankForecast:
-        """Forecasts for the rows of `candidates.rankings`."""
+    def forecast(self, rankings: pl.DataFrame, data: Data) -> RankForecast:
+        """Forecasts for the rows of `rankings`."""
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
         """Titles' scores, on the scale of the forecast's."""
@@ -43,7 +43,7 @@ class RankModel:
 
     def forecast(self, pages: pl.DataFrame, data: Data) -> RankForecast:
         """For `pages`, which have columns of the rankings table. Rivals and facts about keywords come from `data`."""
-        return self.forecaster.forecast(data.replace(rankings=pages))
+        return self.forecaster.forecast(conform("rankings", pages), data)
 
     def _forecast(self, candidates: Data) -> RankForecast:
         if not isinstance(candidates, Data):
@@ -51,7 +51,7 @@ class RankModel:
         if candidates.rankings["keyword"].has_nulls():
             row = candidates.rankings["keyword"].is_null().arg_true()[0]
             raise InputError(f"Row {row + 1} of the candidates' rankings has no keyword. Give it one, or drop the row.")
-        return self.forecast(candidates.rankings, candidates)
+        return self.forecaster.forecast(candidates.rankings, candidates)
 
     def predict(self, candidates: Data) -> pl.DataFrame:
         """expected_position, p_top3, p_top10 and p_top30, given that the page is within the `depth` column."""

@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
+from queryworth.data.authorities import with_domain_authority
+from queryworth.data.listings import filled_rankings
 from queryworth.data.tables import Data, volume_middle
 from queryworth.ranks.positions import DEEPEST
-from queryworth.study.focal import listing, ranking_rows, with_pages
-from queryworth.text.escapes import unescaped
-from queryworth.text.urls import host, page_key
+from queryworth.text.urls import host, page_key, path_words
 
 _USUAL_DEPTHS = (10, 20, 30, 50)
 _ROWS_TO_SHOW_A_DEPTH = 30
@@ -16,13 +16,9 @@ _FEWEST_RESULTS = 3
 _LONGEST_PATH = 150
 
 
-def site_pages(data: Data) -> pl.DataFrame:
-    """One row per row of `data.rankings`, in order, with gaps filled from the other tables."""
-    rows = ranking_rows(data)
-    sites = rows["site"].drop_nulls().unique().to_list()
-    # Only the sites' own results can fill anything, and they are a small part of the whole.
-    own = data.results.filter(pl.col("url").str.contains_any(sites or [" "], ascii_case_insensitive=True))
-    rows = with_pages(rows, data, listing(data.replace(results=own), sites), pl.repeat(False, rows.height, eager=True))
+def site_pages(rankings: pl.DataFrame, data: Data) -> pl.DataFrame:
+    """One row per row of `rankings`, in order, with gaps filled from the other tables."""
+    rows = filled_rankings(rankings, data)
     site = pl.col("site").fill_null("")
     rows = rows.with_columns(site, host=pl.coalesce(host(pl.col("url")), "site"), group=page_group(site))
     return with_keyword_facts(_with_paths(rows), data)
@@ -33,7 +29,7 @@ def ranked_pages(data: Data) -> pl.DataFrame:
 
     Rows of one `group` are one page's.
     """
-    rows = site_pages(data.replace(rankings=data.rankings.filter(has_position())))
+    rows = site_pages(data.rankings.filter(has_position()), data)
     depth = pl.col("depth").fill_null(_evident_depth(rows.filter(pl.col("depth").is_null())["position"]))
     position = pl.col("position").round()
     return rows.with_columns(position, depth=pl.max_horizontal(depth, position).clip(upper_bound=DEEPEST))
@@ -50,11 +46,9 @@ def result_pages(results: pl.DataFrame) -> pl.DataFrame:
     return rows.filter(pl.col("position") <= DEEPEST).with_columns(depth=pl.len().over("group").cast(pl.Float64))
 
 
-def with_details(results: pl.DataFrame, data: Data) -> pl.DataFrame:
+def with_details(results: pl.DataFrame, domains: pl.DataFrame) -> pl.DataFrame:
     """Result pages with their `path`, and with domain authority from the domains table where they lack it."""
-    if data.domains.height:
-        results = results.with_columns(listing(data.replace(results=results), ())["domain_authority"])
-    return _with_paths(results)
+    return _with_paths(with_domain_authority(results, domains))
 
 
 def page_group(site: pl.Expr) -> pl.Expr:
@@ -77,8 +71,7 @@ def sample_results(results: pl.DataFrame, most_rows: int, rng: np.random.Generat
 
 def with_keyword_facts(rows: pl.DataFrame, data: Data) -> pl.DataFrame:
     """Adds `volume`, `cpc` and `difficulty`. A volume given as a range counts as its middle on a log scale."""
-    middle = volume_middle()
-    facts = data.keywords.select("keyword", "cpc", "difficulty", volume=pl.coalesce(middle, "volume"))
+    facts = data.keywords.select("keyword", "cpc", "difficulty", volume=pl.coalesce(volume_middle(), "volume"))
     return rows.join(facts.unique("keyword", keep="first"), on="keyword", how="left", maintain_order="left")
 
 
@@ -89,9 +82,8 @@ def page_text(pages: pl.DataFrame) -> pl.Series:
 
 def _with_paths(rows: pl.DataFrame) -> pl.DataFrame:
     """Adds `path`: the address after its host, with spaces between its words: text is tokenised fastest that way."""
-    rest = unescaped(rows["url"].str.replace(r"^(?:[a-zA-Z]+://)?[^/?#]*/?", "")).str.head(_LONGEST_PATH)
-    spaced = rest.str.strip_chars_end("/").str.replace_many({"-": " ", "_": " ", "+": " ", "/": " / "})
-    return rows.with_columns(path=spaced)
+    words = path_words(pl.col("url"), whole=True).str.head(_LONGEST_PATH).str.strip_chars_end("/")
+    return rows.with_columns(path=words.str.replace_all("/", " / ", literal=True))
 
 
 def _evident_depth(positions: pl.Series) -> int:

@@ -17,6 +17,7 @@ from queryworth.ranks.prior import assumed_chances
 from queryworth.ranks.standards import Standards, fit_standards
 from queryworth.study.measures import DEEPEST as CENSORED_AT
 from queryworth.study.rank_equation import RankEquation, fit_rank_equation
+from queryworth.text.relevance import relevance
 
 # For each lever, its measure in the study and the step over which its marginal effect is taken.
 _STEPS = {
@@ -36,12 +37,12 @@ class PaperForecaster:
     standards: Standards
     depth: int
 
-    def forecast(self, candidates: Data) -> RankForecast:
-        """Forecasts for the rows of `candidates.rankings`. Deeper than the censoring point, their shape is assumed."""
-        measures = self.equation.measure(candidates)
+    def forecast(self, rankings: pl.DataFrame, data: Data) -> RankForecast:
+        """Forecasts for the rows of `rankings`. Deeper than the censoring point, their shape is assumed."""
+        measures = self.equation.measure(rankings, data)
         latent, last = self.equation.latent(measures), min(self.depth, CENSORED_AT)
         pages = _named(measures).drop("cpc", "volume").with_columns(good_relevance=None, depth=self.depth)
-        pages = self.standards.describe(with_keyword_facts(pages, candidates))
+        pages = self.standards.describe(with_keyword_facts(pages, data))
         chances = np.column_stack([latent.below(min(cut, last) + 0.5) for cut in CUTS])
         assumed = assumed_chances(pages)
         reached = assumed[:, [np.searchsorted(CUTS, last, side="right") - 1]]
@@ -51,7 +52,9 @@ class PaperForecaster:
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
         """The paper's score."""
-        return self.equation.measure(Data(rankings={"keyword": keywords, "title": titles}))["title_score"]
+        learned, pairs = self.equation.learned_from, pl.DataFrame({"keyword": keywords, "title": titles})
+        scored = relevance(pl.concat([pairs.cast(pl.String), learned.corpus]), "paper", learned.language)
+        return scored["relevance"].head(pairs.height)
 
     def _slope(self, measures: pl.DataFrame, rank: Floats, measure: str, step: float) -> Floats:
         """The fall in log expected rank per unit. Where the equation says that work hurts, it is worth nothing."""
@@ -64,12 +67,10 @@ def fit_paper(data: Data) -> RankModel:
     """Fit the equation to the rankings and to every site on the results pages."""
     equation = fit_rank_equation(data)
     scaling = equation.scaling
-    places = pl.concat(
-        [data.results["position"].cast(pl.Float64), data.rankings["position"], data.rankings["depth"].cast(pl.Float64)]
-    )
-    depth = int(min(places.drop_nulls().to_numpy().max(), DEEPEST))
-    own = data.replace(rankings=data.rankings.drop_nulls(["keyword", "title"]).head(5_000))
-    standards = fit_standards([_named(equation.measure(own))] if own.rankings.height else [])
+    places = np.concatenate([data.results["position"], data.rankings["position"], data.rankings["depth"]])
+    depth = int(min(np.nanmax(places), DEEPEST))
+    own = data.rankings.drop_nulls(["keyword", "title"]).head(5_000)
+    standards = fit_standards([_named(equation.measure(own, data))] if own.height else [])
     learned = {"title"} if scaling.relevance_against else set()
     changes = tuple(Check("Paper's equation", "review", change) for change in equation.changes)
     return RankModel(

@@ -44,7 +44,7 @@ def share_checks(keywords: pl.DataFrame) -> Iterator[Check]:
     expected, observed = float(both["expected_clicks"].sum()), float(both["clicks"].sum())
     if observed:
         finding = f"The model expects {expected:,.0f} clicks for the keywords that had {observed:,.0f}."
-        advice = "Use expected clicks to order keywords, and the plan command to forecast them."
+        advice = "Use expected clicks to order keywords, and a plan to forecast them."
         off = max(expected / observed, observed / max(expected, 1e-9))
         yield Check(
             "Total clicks", "pass" if off < _TOLERATED else "review" if off < _ABSURD else "fail", finding, advice

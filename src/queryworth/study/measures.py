@@ -10,7 +10,7 @@ from typing import Literal
 
 import polars as pl
 
-from queryworth.data.tables import AUTHORITIES, Data
+from queryworth.data.tables import AUTHORITIES, Data, volume_middle
 from queryworth.errors import InputError
 from queryworth.text.relevance import PAPER_SCORES, relevance
 from queryworth.text.tokens import detect_language, specificity
@@ -113,7 +113,8 @@ def measure(
     scored = relevance(pl.concat(pairs + ([like.corpus] if like else [])), "paper", language)
     scores = scored.select(PAPER_SCORES).rename({"relevance": "title_score"})
     listed = listed.hstack(scores.slice(focal.height, listed.height))
-    facts = data.keywords.group_by("keyword").agg(pl.col("volume", "cpc").drop_nulls().first())
+    facts = data.keywords.select("keyword", "cpc", volume=pl.coalesce(volume_middle(), "volume"))
+    facts = facts.group_by("keyword").agg(pl.col("volume", "cpc").drop_nulls().first())
     rows = _with_rivals(focal.hstack(scores.head(focal.height)), listed)
     rows = rows.join(facts, on="keyword", how="left", maintain_order="left")
     lengths = specificity(rows["keyword"], language).cast(pl.Float64)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from queryworth.data.listings import assigned_to, listing, ranking_rows
 from queryworth.data.periods import Period, latest_period
 from queryworth.data.sites import choose_site
 from queryworth.data.spans import DAYS_IN_MONTH
 from queryworth.data.tables import Data, conform
 from queryworth.errors import InputError
-from queryworth.study.focal import assigned_to, listed_rows, listing, named_rows, ranking_rows, with_pages
+from queryworth.remedies import Remedy
+from queryworth.study.focal import listed_rows, named_rows, with_best_pages
 from queryworth.study.measures import DEEPEST
 from queryworth.text.urls import on_site, related, site_name
 
@@ -35,22 +37,22 @@ def observe(data: Data, typed: Sequence[str], days: int | None, brand: pl.Series
     """The rows of the sites typed; by default of the files' own site, or else of all. `brand` is left out."""
     owner = _owner(data)
     sites = _sites(data, typed, owner)
-    listed = listing(data, sites)
+    listed = listing(data.results, data.domains, sites)
     periods, changes = _periods(data, sites, owner)
     if sites:
         rows = named_rows(data, listed, sites)
     else:
-        rows = listed_rows(data, listed)
+        rows = listed_rows(data.rankings, data, listed)
         changes.append("No site was named, so every site on the results pages is a row, without site effects.")
     placed = set(rows.drop_nulls("position")["site"].unique())
     for site in (site for site in sites if site not in placed):
         if site in periods and periods[site].keywords["position"].count():
             averages = conform("rankings", periods[site].keywords.with_columns(site=pl.lit(site)))
-            averages = with_pages(averages, data, listed, match=averages["position"].is_not_null())
+            averages = with_best_pages(averages, data, listed, match=pl.col("position").is_not_null())
             rows = pl.concat([rows.filter(pl.col("site") != site), averages])
             changes.append(f"{site} has no rankings, so its rank is Search Console's average position.")
         elif typed or not placed:
-            raise InputError(_absent(site, listed))
+            raise _absent(site, listed)
     own_brand = brand.to_frame("keyword")
     if branded := rows.join(own_brand, on="keyword", how="semi").height:
         rows = rows.join(own_brand, on="keyword", how="anti", maintain_order="left")
@@ -86,9 +88,7 @@ def with_shares(rows: pl.DataFrame, monthly: bool) -> tuple[pl.DataFrame, list[s
         rows = rows.with_columns(volume="impressions")
         changes.append("There are no search volumes, so impressions stand in. Past page one they miss most searches.")
     elif not monthly:
-        changes.append(
-            "The clicks' period is unknown, so shares and clicks are per export period, not per month. Give --days."
-        )
+        changes.append("The clicks' period is unknown, so shares and clicks are per export period, not per month.")
     share: pl.Expr = pl.when(pl.col("volume") > 0, pl.col("clicks") >= 0).then(pl.col("clicks") / pl.col("volume"))
     if monthly and (excess := rows.filter(share > 1).height):
         share = share.clip(upper_bound=1)
@@ -119,12 +119,14 @@ def _sites(data: Data, typed: Sequence[str], owner: str | None) -> list[str]:
         for site in typed
     ] or [owner]
     if sites == [None]:
-        sites = ranking_rows(data)["site"].drop_nulls().unique().sort().to_list()
+        sites = ranking_rows(data.rankings)["site"].drop_nulls().unique().sort().to_list()
         if not sites and not data.results.height:
-            raise InputError("The files do not say whose positions these are. Name the site with --site.")
+            raise InputError("The files do not say whose positions these are.", Remedy("name the site", "sites"))
     chosen = [site for site in dict.fromkeys(sites) if site]
     if len(chosen) > MOST_SITES:
-        raise InputError(f"A study takes up to {MOST_SITES} sites, not {len(chosen):,}. Choose some with --site.")
+        raise InputError(
+            f"A study takes up to {MOST_SITES} sites, not {len(chosen):,}.", Remedy("choose some", "sites")
+        )
     return chosen
 
 
@@ -140,7 +142,8 @@ def _periods(data: Data, sites: list[str], owner: str | None) -> tuple[dict[str,
     return periods, [f"The clicks name no site, and are taken as those of the first, {unnamed}."] if guessed else []
 
 
-def _absent(site: str, listed: pl.DataFrame) -> str:
+def _absent(site: str, listed: pl.DataFrame) -> InputError:
     common = listed["site"].drop_nulls().value_counts().sort("count", "site", descending=[True, False])["site"].head(8)
     others = f" The sites listed most are: {', '.join(common)}." if len(common) else ""
-    return f"{site} has no position in these files.{others} Check --site, or add the site's rankings."
+    remedies = Remedy("name another site", "sites"), Remedy("add this one's rankings")
+    return InputError(f"{site} has no position in these files.{others}", *remedies)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from queryworth.data.listings import filled_rankings, listing, ranking_rows
 from queryworth.data.tables import Data
 from queryworth.study.censored import CensoredFit
 from queryworth.study.expectations import LatentRank, Parameters, as_columns, latent_rank
-from queryworth.study.focal import listed_rows, listing, ranking_rows, with_pages
+from queryworth.study.focal import listed_rows
 from queryworth.study.instrument import instrument_strength
 from queryworth.study.joint import fit_guarded
 from queryworth.study.measures import DEEPEST, Measured, Scaling, learn_scaling, measure
@@ -29,12 +30,11 @@ class RankEquation:
     changes: tuple[str, ...]
     learned_from: Measured
 
-    def measure(self, candidates: Data) -> pl.DataFrame:
-        """The raw measures (see `Measured`) of each row of `candidates.rankings`, in order. This is the slow step."""
-        focal = ranking_rows(candidates)
-        listed = listing(candidates, focal["site"].drop_nulls().unique().to_list())
-        focal = with_pages(focal, candidates, listed, match=pl.repeat(False, focal.height, eager=True))
-        return measure(candidates, focal, listed, like=self.learned_from).rows
+    def measure(self, rankings: pl.DataFrame, data: Data) -> pl.DataFrame:
+        """The raw measures (see `Measured`) of each row of `rankings`, in order. This is the slow step."""
+        focal = filled_rankings(rankings, data)
+        listed = listing(data.results, data.domains, focal["site"].drop_nulls().unique().to_list())
+        return measure(data, focal, listed, like=self.learned_from).rows
 
     def latent(self, measures: pl.DataFrame) -> LatentRank:
         """The distribution of each row's rank. For a what-if, change `title_score` or an authority first."""
@@ -55,14 +55,15 @@ def fit_rank_equation(data: Data) -> RankEquation:
 
     Without CPC, competition is left out. Without a strong instrument, it is taken as given.
     """
-    ranked = ranking_rows(data).filter(pl.col("position").is_between(1, DEEPEST, closed="none"))
+    results, rankings = data.results, data.rankings
+    ranked = ranking_rows(rankings).filter(pl.col("position").is_between(1, DEEPEST, closed="none"))
     counts = ranked["site"].drop_nulls().value_counts().sort("count", "site", descending=True)
     sites = counts.filter(pl.col("count") >= _ROWS_FOR_EFFECT)["site"].head(_MOST_EFFECTS).to_list()
-    if (stride := -(-data.results.height // _MOST_RESULTS)) > 1:
-        kept = pl.col("keyword").is_in(data.results["keyword"].unique().sort().gather_every(stride).implode())
-        data = data.replace(results=data.results.filter(kept), rankings=data.rankings.filter(kept))
-    listed = listing(data, sites)
-    measured = measure(data, listed_rows(data, listed), listed)
+    if (stride := -(-results.height // _MOST_RESULTS)) > 1:
+        kept = pl.col("keyword").is_in(results["keyword"].unique().sort().gather_every(stride).implode())
+        results, rankings = results.filter(kept), rankings.filter(kept)
+    listed = listing(results, data.domains, sites)
+    measured = measure(data, listed_rows(rankings, data, listed), listed)
     scaling = learn_scaling(measured)
     specification = specify(scaling.apply(measured.rows), sites)
     instrument = instrument_strength(specification)

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from queryworth.text.escapes import unescaped
+
 # No pattern here extracts a group: that takes several times as long as finding the whole match.
 _SCHEME = r"(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//"
 _TRACKING = r"(?i)([?&])(?:srsltid|gclid|[gw]braid|gad_[a-z]+|fbclid|msclkid|utm_[a-z_]+)=[^&]*"
@@ -23,6 +25,16 @@ def path(url: pl.Expr) -> pl.Expr:
     """What follows the host, without fragment, tracking parameters or a closing slash. Empty for the home page."""
     rest = untracked(url).str.replace(f"^(?:{_SCHEME})?[^/?]*", "")
     return rest.str.replace(r"/+(\?|$)", "$1")
+
+
+def path_words(url: pl.Expr, *, whole: bool = False) -> pl.Expr:
+    """A URL's path with its escapes as letters and spaces between its words. Slashes stay.
+
+    The query and an ending such as .html say nothing of a page's topic, and are left out unless `whole`.
+    """
+    topical = path(url).str.replace(r"\?.*", "").str.replace(r"(?:/index)?\.(?:html?|php|aspx?)$", "")
+    rest = url.str.replace(r"^(?:[a-zA-Z]+://)?[^/?#]*/?", "") if whole else topical
+    return rest.map_batches(unescaped, pl.String).str.replace_all("[-_+]" if whole else "[-_+.]", " ")
 
 
 def page_key(url: pl.Expr) -> pl.Expr:
