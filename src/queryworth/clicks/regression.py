@@ -6,10 +6,10 @@ import numpy as np
 
 from queryworth.arrays import Floats, Indices
 from queryworth.clicks.likelihood import clearing, evidence, hurdles
+from queryworth.stats.newton import solve_bounded
 
 _MOST_STEPS = 60
 _TOLERANCE = 0.05
-_PINNED = 1e12
 _LONGEST_STEP = 5.0
 
 
@@ -71,7 +71,7 @@ def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats) 
     for _ in range(_MOST_STEPS):
         gradient = np.append(derivatives[0] @ design, derivatives[1].sum()) - precision * (coefficients - prior.mean)
         information = _information(design, derivatives) + np.diag(precision)
-        step = _bounded_step(information, gradient, prior.floor - coefficients)
+        step = solve_bounded(information, gradient, prior.floor - coefficients)
         if step @ gradient < _TOLERANCE:
             break
         step /= max(1, 2 * abs(step[-1]), np.abs(design @ step[:-1]).max() / _LONGEST_STEP)
@@ -95,14 +95,3 @@ def _information(design: Floats, derivatives: Floats) -> Floats:
     hessian = np.block([[(design.T * derivatives[2]) @ design, cross.T], [cross, derivatives[4].sum()]])
     values, vectors = np.linalg.eigh(hessian)
     return np.asarray((vectors * np.abs(values)) @ vectors.T)
-
-
-def _bounded_step(information: Floats, gradient: Floats, least: Floats) -> Floats:
-    """The Newton step with no entry under `least`, by an active set."""
-    pinned = np.zeros(len(gradient), np.bool_)
-    for _ in range(len(gradient)):
-        step = np.linalg.solve(information + np.diag(_PINNED * pinned), gradient + _PINNED * np.where(pinned, least, 0))
-        if np.array_equal(step < least, pinned):
-            break
-        pinned = step < least
-    return np.asarray(np.maximum(step, least))

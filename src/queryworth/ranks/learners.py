@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from queryworth.arrays import Floats
 from queryworth.parallel import each
+from queryworth.stats.newton import solve_bounded
 
 FOLDS = 4
 _DEALS, _MOST_ROWS_REDEALT, _LARGE_GROUP = 3, 5_000, 5
@@ -104,41 +105,41 @@ def _each_score(learners: list[Learner], features: Floats, sites: np.ndarray) ->
     return np.column_stack([learner(features, sites) for learner in learners])
 
 
-def _linear(examples: Examples, seed: int) -> Learner:
-    """Ridge regression that keeps the signs. A site with enough rows has its own slopes, shrunk toward the common."""
+@dataclass(frozen=True, eq=False)
+class _Ridge:
+    """The slopes common to all sites, and those of the sites that have their own."""
 
-    def terms(features: Floats) -> Floats:
-        return np.column_stack([np.minimum(features, 0), np.maximum(features, 0), np.full(len(features), 3.0)])
+    common: Floats
+    by_site: dict[int, Floats]
 
-    floor = np.append(np.tile(np.where(examples.signs > 0, 0.0, -np.inf), 2), -np.inf)
-    common = _ridge(terms(examples.features), examples, np.zeros(len(floor)), floor)
-    sites, counts = np.unique(examples.sites, return_counts=True)
-    own = {}
-    for site in sites[counts >= _ROWS_FOR_SITE_SLOPES] if len(sites) > 1 else []:
-        rows = examples.take(examples.sites == site)
-        own[site] = _ridge(terms(rows.features), rows, common, floor)
-
-    def score(features: Floats, sites: np.ndarray) -> Floats:
-        scores: Floats = terms(features) @ common
-        for site, slopes in own.items():
-            scores[sites == site] = terms(features[sites == site]) @ slopes
+    def __call__(self, features: Floats, sites: np.ndarray) -> Floats:
+        scores: Floats = _hinges(features) @ self.common
+        for site, slopes in self.by_site.items():
+            scores[sites == site] = _hinges(features[sites == site]) @ slopes
         return scores
 
-    return score
+
+def _linear(examples: Examples, seed: int) -> Learner:
+    """Ridge regression that keeps the signs. A site with enough rows has its own slopes, shrunk toward the common."""
+    floor = np.append(np.tile(np.where(examples.signs > 0, 0.0, -np.inf), 2), -np.inf)
+    common = _ridge(examples, np.zeros(len(floor)), floor)
+    sites, counts = np.unique(examples.sites, return_counts=True)
+    large = sites[counts >= _ROWS_FOR_SITE_SLOPES] if len(sites) > 1 else []
+    return _Ridge(common, {site: _ridge(examples.take(examples.sites == site), common, floor) for site in large})
 
 
-def _ridge(terms: Floats, examples: Examples, centre: Floats, floor: Floats) -> Floats:
-    from scipy.optimize import lsq_linear
+def _hinges(features: Floats) -> Floats:
+    return np.column_stack([np.minimum(features, 0), np.maximum(features, 0), np.full(len(features), 3.0)])
 
+
+def _ridge(examples: Examples, centre: Floats, floor: Floats) -> Floats:
+    terms = _hinges(examples.features)
     weighted = terms.T * examples.weights
-    root = np.linalg.cholesky(weighted @ terms + _RIDGE * np.eye(len(centre)))
-    target = np.linalg.solve(root, weighted @ examples.merits + _RIDGE * centre)
-    slopes: Floats = lsq_linear(root.T, target, bounds=(floor, np.inf), method="bvls").x
-    return slopes
+    gram = weighted @ terms + _RIDGE * np.eye(len(centre))
+    return solve_bounded(gram, weighted @ examples.merits + _RIDGE * centre, floor)
 
 
 def _boosted(examples: Examples, seed: int) -> Learner:
     from queryworth.ranks.trees import fit_trees  # scikit-learn is slow to import, and thin data does without
 
-    predict = fit_trees(examples.features, examples.signs, examples.merits, examples.weights, seed)
-    return lambda features, sites: predict(features)
+    return fit_trees(examples.features, examples.signs, examples.merits, examples.weights, seed)

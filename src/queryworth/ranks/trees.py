@@ -1,6 +1,6 @@
 """Boosted trees, each fit on one thread: a tree is too little work to share, so the folds run side by side instead."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -12,9 +12,7 @@ _OPENMP = ThreadpoolController().select(user_api="openmp")
 _LEVELS_A_SIDE = 31
 
 
-def fit_trees(
-    features: Floats, signs: Indices, merits: Floats, weights: Floats, seed: int
-) -> Callable[[Floats], Floats]:
+def fit_trees(features: Floats, signs: Indices, merits: Floats, weights: Floats, seed: int) -> partial[Floats]:
     """A function from standardised features to merit, which never falls in a feature whose sign is 1."""
     # On little data a few large steps do as well as many small ones.
     steps = int(np.clip(len(merits) // 12, 30, 100))
@@ -32,12 +30,12 @@ def fit_trees(
     with _OPENMP.limit(limits=1):
         # Without weights, scikit-learn has half as much to add up.
         trees.fit(_levels(features), merits, weights if np.ptp(weights) else None)
+    return partial(_predict, trees)
 
-    def predict(features: Floats) -> Floats:
-        with _OPENMP.limit(limits=1):
-            return np.asarray(trees.predict(_levels(features)))
 
-    return predict
+def _predict(trees: HistGradientBoostingRegressor, features: Floats, sites: np.ndarray) -> Floats:
+    with _OPENMP.limit(limits=1):
+        return np.asarray(trees.predict(_levels(features)))
 
 
 def _levels(features: Floats) -> Floats:

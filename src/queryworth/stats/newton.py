@@ -59,3 +59,11 @@ def maximise(
         else:
             return Summit(point, here, steps, promise < 1e-6)
     return Summit(point, here, most_steps, False)
+
+
+def solve_bounded(matrix: Floats, vector: Floats, floor: Floats) -> Floats:
+    """The x, nowhere below `floor`, that maximises vector x - x matrix x / 2. `matrix` is positive definite."""
+    from scipy.optimize import lsq_linear
+
+    root = np.linalg.cholesky(matrix)
+    return np.asarray(lsq_linear(root.T, np.linalg.solve(root, vector), bounds=(floor, np.inf), method="bvls").x)
