@@ -3,7 +3,14 @@ import pytest
 from scipy import stats
 from scipy.special import expit, gammaln
 
-from queryworth.clicks.likelihood import centre_for, clearing, click_quantile, evidence, hurdles, mean_rate
+from queryworth.clicks.likelihood import (
+    centre_for,
+    click_quantile,
+    marginal_likelihood,
+    mean_rate,
+    selection_chance,
+    thresholds,
+)
 from queryworth.clicks.regression import Counts
 
 CLICKS, SHOWN = np.array([0.0, 1, 3, 0, 40, 1, 900]), np.array([1.0, 1, 20, 5000, 300, 2e6, 1000])
@@ -22,13 +29,13 @@ def rates():
 def test_evidence_equals_a_fine_integral():
     ways = gammaln(SHOWN + 1) - gammaln(CLICKS + 1) - gammaln(SHOWN - CLICKS + 1)
     expected = np.log(over_the_normal(stats.binom.pmf(CLICKS, SHOWN, rates())))
-    assert evidence(CLICKS, SHOWN, CENTRE, SPREAD).log + ways == pytest.approx(expected, abs=1e-3)
+    assert marginal_likelihood(CLICKS, SHOWN, CENTRE, SPREAD).log + ways == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_chance_of_being_listed_equals_a_fine_integral():
     least = np.array([1.0, 1, 3, 200, 25, 2, 800])
     expected = np.log(over_the_normal(stats.binom.sf(least - 1, SHOWN, rates())))
-    assert clearing(hurdles(least, SHOWN), CENTRE, SPREAD).log == pytest.approx(expected, abs=1e-3)
+    assert selection_chance(thresholds(least, SHOWN), CENTRE, SPREAD).log == pytest.approx(expected, abs=1e-3)
 
 
 def test_derivatives_equal_numerical_ones():

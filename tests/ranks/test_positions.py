@@ -9,12 +9,12 @@ from queryworth.ranks.positions import (
     lifted,
     mean_position,
     position_at,
-    with_surprises,
+    smoothed,
     within_depth,
 )
 
 distributions = st.lists(st.floats(0, 1), min_size=len(CUTS), max_size=len(CUTS)).map(
-    lambda chances: with_surprises(np.sort([chances]))
+    lambda chances: smoothed(np.sort([chances]))
 )
 EVEN = (CUTS / 100)[None, :]
 
@@ -34,7 +34,7 @@ def test_a_lift_moves_every_chance_one_way_and_leaves_a_distribution(cumulative,
 
 
 def test_mapping_through_a_lifted_distribution_divides_the_position():
-    before, today = with_surprises(EVEN), np.array([[4.0, 12.0, 30.0, 60.0]])
+    before, today = smoothed(EVEN), np.array([[4.0, 12.0, 30.0, 60.0]])
     after = position_at(lifted(before, np.array([1.5])), chance_within(before, today))
     assert after == pytest.approx(today / 1.5, rel=0.04)
 

@@ -53,7 +53,7 @@ class ClickCurve:
         A keyword that was seen has its own record. Any other has what its wording suggests, and its `impressions`
         in a period like the traffic's, where they are known.
         """
-        rows = self._with_records(keywords)
+        rows = self._with_posteriors(keywords)
         shown = np.full(rows.height, np.nan) if impressions is None else impressions.cast(pl.Float64).to_numpy()
         position = np.where(rows["brand"].to_numpy(), self.brand.usual_position, self.others.usual_position)
         centre, spread, _ = self._log_odds(rows, position, shown)
@@ -71,7 +71,7 @@ class ClickCurve:
             )
         asked = conform("traffic", given.select("keyword", "position", "impressions"))
         position, shown = asked["position"].fill_null(1).to_numpy(), asked["impressions"].to_numpy()
-        centre, spread, error = self._log_odds(self._with_records(asked["keyword"]), position, shown)
+        centre, spread, error = self._log_odds(self._with_posteriors(asked["keyword"]), position, shown)
         spread, counted = np.hypot(spread, error), np.nan_to_num(shown)
         rate = mean_rate(centre, spread)
         low, high = (np.minimum(click_quantile(chance, counted, centre, spread), shown) for chance in (0.1, 0.9))
@@ -80,7 +80,7 @@ class ClickCurve:
             forecast.select(pl.when(asked["position"].is_not_null()).then(pl.all().fill_nan(None)).name.keep())
         )
 
-    def _with_records(self, keywords: pl.Series) -> pl.DataFrame:
+    def _with_posteriors(self, keywords: pl.Series) -> pl.DataFrame:
         named = normal_keywords(keywords.cast(pl.String).fill_null("")).to_frame("keyword")
         marked = named.with_columns(
             brand=pl.col("keyword").is_in(pl.Series(self.brand_keywords, dtype=pl.String).implode())

@@ -37,16 +37,16 @@ def cut_export(corrected: bool) -> list[Check]:
     return [Check("Cut export", "review", finding, remedies=(Remedy("download every row", "pull_search_console"),))]
 
 
-def brand(records: pl.DataFrame) -> list[Check]:
+def brand(posteriors: pl.DataFrame) -> list[Check]:
     """How brand searches were kept apart, or that some keywords look like an unmarked brand."""
-    total, marked = records.select(pl.sum("clicks")).item(), records.filter("brand")
+    total, marked = posteriors.select(pl.sum("clicks")).item(), posteriors.filter("brand")
     if not total:
         return []
     if marked.height:
         share = marked["clicks"].sum() / total
         finding = f"Kept out of the curve: {counted(marked.height, 'brand keyword')}, with {share:.0%} of the clicks."
         return [Check("Brand clicks", "pass", finding)]
-    suspects = records.filter(pl.col("position") <= _BRAND_POSITION, pl.col("effect") > _BRAND_EFFECT)
+    suspects = posteriors.filter(pl.col("position") <= _BRAND_POSITION, pl.col("effect") > _BRAND_EFFECT)
     if suspects["clicks"].sum() < _BRAND_SHARE * total:
         return []
     finding = (
@@ -55,9 +55,9 @@ def brand(records: pl.DataFrame) -> list[Check]:
     return [Check("Brand clicks", "review", finding, remedies=(Remedy("mark any that name the site", "brand"),))]
 
 
-def unclicked(records: pl.DataFrame) -> list[Check]:
+def unclicked(posteriors: pl.DataFrame) -> list[Check]:
     """Keywords whose impressions bring next to no clicks."""
-    rows = records.filter("unclicked")
+    rows = posteriors.filter("unclicked")
     if rows.is_empty():
         return []
     finding = (

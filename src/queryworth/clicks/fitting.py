@@ -51,35 +51,39 @@ def fit_curve(
         checks = findings.line(line, cut)
         return ClickCurve(method, "fitted", checks, _bands(keywords), pl.DataFrame(schema=_SEEN), line, line)
     cut = cut and not traffic.is_empty()
-    lessons = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
+    training = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
     brand_keywords = (pl.Series(dtype=pl.String) if brand is None else brand).drop_nulls().unique().sort()
     is_brand = pl.col("keyword").is_in(brand_keywords.implode())
 
-    others, other_records = _fit_group(lessons.filter(~is_brand), keywords.filter(~is_brand), generic_population())
-    believed = replace(generic_population(), curve=others.curve + _BRAND_LIFT)
-    branded, brand_records = _fit_group(lessons.filter(is_brand), keywords.filter(is_brand), believed)
-    records = pl.concat([other_records.with_columns(brand=False), brand_records.with_columns(brand=True)])
-    records = records.with_columns(effect=pl.col("log_odds") - others.at(records["position"].to_numpy()))
+    others, other_posteriors = _fit_group(training.filter(~is_brand), keywords.filter(~is_brand), generic_population())
+    prior = replace(generic_population(), curve=others.curve + _BRAND_LIFT)
+    branded, brand_posteriors = _fit_group(training.filter(is_brand), keywords.filter(is_brand), prior)
+    posteriors = pl.concat([other_posteriors.with_columns(brand=False), brand_posteriors.with_columns(brand=True)])
+    posteriors = posteriors.with_columns(effect=pl.col("log_odds") - others.at(posteriors["position"].to_numpy()))
 
-    taught = lessons.filter(~is_brand)
+    unbranded = training.filter(~is_brand)
     basis: Basis = (
-        "fitted" if taught.height >= _LEAST_KEYWORDS and taught["clicks"].sum() >= _LEAST_CLICKS else "assumed"
+        "fitted" if unbranded.height >= _LEAST_KEYWORDS and unbranded["clicks"].sum() >= _LEAST_CLICKS else "assumed"
     )
     checks = (
-        findings.basis(basis, others, other_records),
+        findings.basis(basis, others, other_posteriors),
         *findings.cut_export(cut),
-        *findings.brand(records),
-        *findings.unclicked(records),
+        *findings.brand(posteriors),
+        *findings.unclicked(posteriors),
         *findings.unusable(rows.filter(pl.col("impressions").ne_missing(0)).height - traffic.height),
     )
-    observed = _bands(other_records.filter(~pl.col("unclicked")))
-    return ClickCurve(method, basis, checks, observed, records.select(*_SEEN), others, branded, tuple(brand_keywords))
+    observed = _bands(other_posteriors.filter(~pl.col("unclicked")))
+    return ClickCurve(
+        method, basis, checks, observed, posteriors.select(*_SEEN), others, branded, tuple(brand_keywords)
+    )
 
 
-def _fit_group(lessons: pl.DataFrame, keywords: pl.DataFrame, believed: Population) -> tuple[Population, pl.DataFrame]:
-    """The population that `lessons` teach, and `keywords` with each one's own log_odds and spread."""
-    population, held_out = fit_population(lessons, believed)
-    scored = keywords.join(lessons.select("keyword", wording=held_out), on="keyword", how="left", maintain_order="left")
+def _fit_group(training: pl.DataFrame, keywords: pl.DataFrame, prior: Population) -> tuple[Population, pl.DataFrame]:
+    """The population fitted to `training`, and `keywords` with each one's own log_odds and spread."""
+    population, held_out = fit_population(training, prior)
+    scored = keywords.join(
+        training.select("keyword", wording=held_out), on="keyword", how="left", maintain_order="left"
+    )
     wording = scored["wording"].to_numpy(writable=True)
     if (unscored := np.isnan(wording)).any():
         wording[unscored] = population.wording.score(scored["keyword"].filter(unscored))

@@ -40,14 +40,14 @@ class Integral:
         )
 
 
-def evidence(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> Integral:
+def marginal_likelihood(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> Integral:
     """The chance of those clicks, less a constant, by Gauss-Hermite quadrature around each keyword's mode."""
     blocks = slices(len(clicks), _BLOCK)
-    parts = [_block_evidence(clicks[block], shown[block], centre[block], spread) for block in blocks]
+    parts = [_block_likelihood(clicks[block], shown[block], centre[block], spread) for block in blocks]
     return Integral(np.concatenate([part.log for part in parts]), np.hstack([part.moments for part in parts]))
 
 
-def _block_evidence(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> Integral:
+def _block_likelihood(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> Integral:
     precision = spread**-2
     own_precision = (clicks + 0.5) * (shown - clicks + 0.5) / (shown + 1)
     own = np.log((clicks + 0.5) / (shown - clicks + 0.5))
@@ -69,7 +69,7 @@ def _block_evidence(clicks: Floats, shown: Floats, centre: Floats, spread: float
     return Integral(log - np.log(curvature / precision) / 2, np.array(moments))
 
 
-def hurdles(least: Floats, shown: Floats) -> Floats:
+def thresholds(least: Floats, shown: Floats) -> Floats:
     """Nodes (nodes, keywords) of the log odds that t must pass to give `least` clicks or more.
 
     There are that many clicks exactly when the click rate exceeds a Beta(least, shown - least + 1) variable.
@@ -79,15 +79,15 @@ def hurdles(least: Floats, shown: Floats) -> Floats:
     return np.vstack([logit(betaincinv(least, rest, tails[low])), -logit(betaincinv(rest, least, tails[~low]))])
 
 
-def clearing(hurdle_nodes: Floats, centre: Floats, spread: float) -> Integral:
-    """The chance of passing the `hurdles`."""
-    edge = (hurdle_nodes - centre) / spread
-    log_beyond = log_ndtr(-edge)
+def selection_chance(nodes: Floats, centre: Floats, spread: float) -> Integral:
+    """The chance of passing the `thresholds`."""
+    bound = (nodes - centre) / spread
+    log_beyond = log_ndtr(-bound)
     log, shares = _normalised(log_beyond + np.log(_TAIL_WEIGHTS)[:, None] - _LOG_ROOT_2PI)
-    # Moments of a normal variable above an edge.
-    first = np.exp(-edge * edge / 2 - _LOG_ROOT_2PI - log_beyond)
-    second = 1 + edge * first
-    moments = [first, second, (2 + edge * edge) * first, 3 * second + edge**3 * first]
+    # Moments of a normal variable truncated below.
+    first = np.exp(-bound * bound / 2 - _LOG_ROOT_2PI - log_beyond)
+    second = 1 + bound * first
+    moments = [first, second, (2 + bound * bound) * first, 3 * second + bound**3 * first]
     return Integral(log, (np.array(moments) * shares).sum(axis=1))
 
 
@@ -115,8 +115,8 @@ def centre_for(rate: Floats, spread: Floats | float) -> Floats:
 def click_quantile(chance: float, shown: Floats, centre: Floats, spread: Floats) -> Floats:
     """The fewest clicks k with P(clicks <= k) >= chance.
 
-    P(clicks <= k) is the chance that t stays under the hurdle for k + 1. Their difference is taken to be normal with
-    a Cornish-Fisher term for the hurdle's skew.
+    P(clicks <= k) is the chance that t stays under the threshold for k + 1. Their difference is taken to be normal with
+    a Cornish-Fisher term for the threshold's skew.
     """
     z = ndtri(chance)
     low, high = np.zeros(len(shown)), np.ceil(shown)
@@ -125,8 +125,8 @@ def click_quantile(chance: float, shown: Floats, centre: Floats, spread: Floats)
         hits, misses = middle + 1, np.ceil(shown[open_]) - middle
         variance = spread[open_] ** 2 + _trigamma(hits) + _trigamma(misses)
         skew = (_trigamma(misses) ** 2 - _trigamma(hits) ** 2) / variance
-        hurdle = digamma(hits) - digamma(misses) - z * np.sqrt(variance) + skew * (z * z - 1) / 6
-        enough = hurdle >= centre[open_]
+        threshold = digamma(hits) - digamma(misses) - z * np.sqrt(variance) + skew * (z * z - 1) / 6
+        enough = threshold >= centre[open_]
         high[open_[enough]], low[open_[~enough]] = middle[enough], middle[~enough] + 1
     return low
 

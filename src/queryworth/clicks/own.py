@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from queryworth.arrays import Flags, Floats
-from queryworth.clicks.likelihood import evidence
+from queryworth.clicks.likelihood import marginal_likelihood
 
 # One keyword in a hundred follows a rule of its own, with several times the spread.
 _ODD_SHARE, _ODD_SPREAD = 0.01, 3.0
@@ -24,9 +24,9 @@ class OwnLogOdds:
 
 def own_log_odds(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> OwnLogOdds:
     """Each keyword is shrunk toward its centre, and far less where it is likelier to be an odd one."""
-    usual, wider = evidence(clicks, shown, centre, spread), _ODD_SPREAD * max(spread, 1)
+    usual, wider = marginal_likelihood(clicks, shown, centre, spread), _ODD_SPREAD * max(spread, 1)
     far = np.flatnonzero(np.abs(usual.moments[0]) > _WORTH_TRYING)
-    wide = evidence(clicks[far], shown[far], centre[far], wider)
+    wide = marginal_likelihood(clicks[far], shown[far], centre[far], wider)
     likelier = wide.log + np.log(_ODD_SHARE) > usual.log[far]
     odd = np.zeros(len(clicks), np.bool_)
     odd[far] = likelier

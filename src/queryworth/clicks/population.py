@@ -76,23 +76,23 @@ class Population:
 
 @cache
 def generic_population() -> Population:
-    """What is believed before any data: on average over all that is unknown, the industry curve."""
+    """What is assumed before any data: on average over all that is unknown, the industry curve."""
     error = np.sqrt(_curve_columns(_KNOTS) ** 2 @ _curve_deviations() ** 2)
     return Population(_KNOTS, centre_for(generic_rate(np.exp(_KNOTS)), np.hypot(error, _SPREAD)), error, _SPREAD)
 
 
-def fit_population(rows: pl.DataFrame, believed: Population) -> tuple[Population, Floats]:
-    """`believed`, updated by one row per keyword: keyword, clicks, impressions, position, size, least_clicks.
+def fit_population(rows: pl.DataFrame, assumed: Population) -> tuple[Population, Floats]:
+    """`assumed`, updated by one row per keyword: keyword, clicks, impressions, position, size, least_clicks.
 
     Also each keyword's wording score from a fit without it. The wording's weight and the spread are fitted to those
     scores, so both hold for keywords never seen.
     """
     if rows.is_empty():
-        return believed, np.zeros(0)
+        return assumed, np.zeros(0)
     clicks, shown, position, least = (
         rows[name].to_numpy() for name in ("clicks", "impressions", "position", "least_clicks")
     )
-    counts, prior = Counts.of(clicks, shown, least), _prior(believed)
+    counts, prior = Counts.of(clicks, shown, least), _prior(assumed)
     log_impressions = _log(rows["size"].to_numpy())
     usual_size, size_range = _size_scale(log_impressions, cut=bool(least.any()))
     size = np.clip(log_impressions - usual_size, *size_range)
@@ -143,13 +143,13 @@ def _size_scale(log_impressions: Floats, cut: bool) -> tuple[float, tuple[float,
     return usual, (min(smallest - usual, 0), max(largest - usual, 0))
 
 
-def _prior(believed: Population) -> Prior:
+def _prior(assumed: Population) -> Prior:
     """On the level, the drops, the size's effects, the tilt, the wording's weight and the log spread."""
     least_drops = _LEAST_SLOPE * np.diff(_KNOTS)
-    drops = np.maximum(-np.diff(believed.curve), least_drops)
+    drops = np.maximum(-np.diff(assumed.curve), least_drops)
     sizes = np.array([_SIZE_SD, *[_BEND_SD] * (_SIZE_COLUMNS - 1), _TILT_SD])
     return Prior(
-        mean=np.array([believed.at(_PIVOT), *drops, *np.zeros(_SIZE_COLUMNS), 0, 1, np.log(_SPREAD)]),
+        mean=np.array([assumed.at(_PIVOT), *drops, *np.zeros(_SIZE_COLUMNS), 0, 1, np.log(_SPREAD)]),
         deviation=np.array([*_curve_deviations(), *sizes, _WORDING_SD, _LOG_SPREAD_SD]),
         floor=np.array([-np.inf, *least_drops, *np.full(_SIZE_COLUMNS + 1, -np.inf), 0, np.log(_LEAST_SPREAD)]),
     )

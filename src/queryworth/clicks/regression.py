@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from queryworth.arrays import Floats, Indices
-from queryworth.clicks.likelihood import clearing, evidence, hurdles
+from queryworth.clicks.likelihood import marginal_likelihood, selection_chance, thresholds
 from queryworth.stats.newton import solve_bounded
 
 _MOST_STEPS = 60
@@ -15,23 +15,23 @@ _LONGEST_STEP = 5.0
 
 @dataclass(frozen=True)
 class Counts:
-    """Each keyword's clicks and impressions. Those in `cut` are known only because they passed their `hurdles`."""
+    """Each keyword's clicks and impressions. Those in `cut` are known only because they passed their `thresholds`."""
 
     clicks: Floats
     shown: Floats
     cut: Indices
-    hurdles: Floats
+    thresholds: Floats
 
     @classmethod
     def of(cls, clicks: Floats, shown: Floats, least: Floats) -> "Counts":
         """`least` is the fewest clicks with which each keyword would have been listed."""
         cut = np.flatnonzero(least > 0)
-        return cls(clicks, shown, cut, hurdles(least[cut], shown[cut]))
+        return cls(clicks, shown, cut, thresholds(least[cut], shown[cut]))
 
     def log_likelihood(self, centre: Floats, spread: float) -> tuple[float, Floats]:
         """The total, and each keyword's derivatives as in `Integral.derivatives`."""
-        seen = evidence(self.clicks, self.shown, centre, spread)
-        listed = clearing(self.hurdles, centre[self.cut], spread)
+        seen = marginal_likelihood(self.clicks, self.shown, centre, spread)
+        listed = selection_chance(self.thresholds, centre[self.cut], spread)
         derivatives = seen.derivatives(spread)
         derivatives[:, self.cut] -= listed.derivatives(spread)
         return float(seen.log.sum() - listed.log.sum()), derivatives

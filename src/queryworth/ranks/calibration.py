@@ -1,4 +1,4 @@
-"""From a score to chances: the base rate, tilted as far as held-out scores have earned."""
+"""From a score to chances: the base rate, shifted as far as held-out scores have earned."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from queryworth.arrays import Floats
 from queryworth.ranks.positions import CUTS
 
-# The tilt differs between the top and the bottom of the order: it is linear between these log odds of the base rate.
+# The shift differs between the top and the bottom of the order: it is linear between these log odds of the base rate.
 _KNOTS = np.array([-3.5, -1.5, 0.0, 2.0])
 _LEVEL_PENALTY, _SLOPE_PENALTY, _ROUGHNESS_PENALTY = 10.0, 3.0, 10.0
 _CERTAIN = 1 - 1e-9
@@ -24,8 +24,8 @@ class Calibration:
     def chances(self, base: Floats, scores: Floats) -> Floats:
         """Cumulative chances (rows, CUTS) from the base rate's, of the same shape."""
         odds = logit(np.minimum(base, _CERTAIN))
-        tilt = np.interp(odds, _KNOTS, self.levels) + np.interp(odds, _KNOTS, self.slopes) * scores[:, None]
-        return np.maximum.accumulate(np.where(base < _CERTAIN, expit(odds + tilt), 1.0), axis=1)
+        shift = np.interp(odds, _KNOTS, self.levels) + np.interp(odds, _KNOTS, self.slopes) * scores[:, None]
+        return np.maximum.accumulate(np.where(base < _CERTAIN, expit(odds + shift), 1.0), axis=1)
 
 
 def fit_calibration(base: Floats, scores: Floats, positions: Floats, weights: Floats) -> Calibration:
@@ -47,9 +47,9 @@ def fit_calibration(base: Floats, scores: Floats, positions: Floats, weights: Fl
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
         fitted = odds + terms @ coefficients
-        pull = penalty @ coefficients
-        value = shares @ (np.logaddexp(0, fitted) - happened * fitted) + coefficients @ pull / 2
-        return float(value), terms.T @ (shares * (expit(fitted) - happened)) + pull
+        shrinkage = penalty @ coefficients
+        value = shares @ (np.logaddexp(0, fitted) - happened * fitted) + coefficients @ shrinkage / 2
+        return float(value), terms.T @ (shares * (expit(fitted) - happened)) + shrinkage
 
     bounds = [(-np.inf, np.inf)] * knots + [(0, np.inf)] * knots
     best = minimize(loss, np.zeros(2 * knots), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}).x

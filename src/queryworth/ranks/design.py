@@ -8,7 +8,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.data.tables import AUTHORITIES
-from queryworth.ranks.features import MERITS
+from queryworth.ranks.features import INCREASING
 
 _FEWEST_KNOWN = 8
 # Nothing is extrapolated: a value is held between these quantiles of what was learned from.
@@ -39,7 +39,7 @@ def fit_design(rows: pl.DataFrame, features: Sequence[str]) -> Design:
     signs: list[int] = []
     for name in features:
         own, rival = _usual(rows, name), _usual(rows, f"rival_{name}")
-        sign = int(name in MERITS)
+        sign = int(name in INCREASING)
         if own is not None:
             columns.append(own)
         if own is not None and not sign:

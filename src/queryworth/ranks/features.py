@@ -9,7 +9,6 @@ from queryworth.data.tables import AUTHORITIES, Data
 from queryworth.ranks.matching import MATCHES, SHAPES, Matcher
 from queryworth.ranks.neighbours import NEIGHBOURS
 from queryworth.ranks.pages import result_pages, with_details, with_keyword_facts
-from queryworth.ranks.records import APPEARANCES, RECORDS, Records
 from queryworth.ranks.rivals import (
     LIKENESSES,
     batches,
@@ -19,25 +18,26 @@ from queryworth.ranks.rivals import (
     with_likenesses,
     with_rival_means,
 )
+from queryworth.ranks.target_encoding import APPEARANCES, ENCODINGS, TargetEncoder
 from queryworth.text.blend import COMPONENTS
 
 _KEYWORD = ("words", "letters", "has_number", "log_volume", "log_cpc", "difficulty")
 _PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
 # Each of these is also compared with its mean among the rivals.
-_COMPARED = (*_PAGE, *RECORDS, *APPEARANCES)
+_COMPARED = (*_PAGE, *ENCODINGS, *APPEARANCES)
 
 RESULT_FEATURES = (*_COMPARED, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
 SITE_FEATURES = (*MATCHES, "all_matches", *AUTHORITIES, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
-# More of these never worsens a forecast.
-MERITS = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, *RECORDS, *LIKENESSES[1:]))
+# Monotone constraints: more of these never worsens a forecast.
+INCREASING = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, *ENCODINGS, *LIKENESSES[1:]))
 
 
 @dataclass(frozen=True, eq=False)
-class Describer:
+class FeatureExtractor:
     """Adds features to rows from `ranks.pages`, and keeps their order. Rivals' means are of every `stride`-th."""
 
     matcher: Matcher
-    records: Records
+    encoder: TargetEncoder
     stride: int
 
     def among_other_sites(self, pages: pl.DataFrame, data: Data) -> pl.DataFrame:
@@ -65,7 +65,9 @@ class Describer:
     def _alone(self, pages: pl.DataFrame) -> pl.DataFrame:
         known = pl.col("domain_authority").is_not_null()
         whole = pl.col("relevance") + pl.col("path_match") + pl.col("host_match")
-        return self.records.describe(self.matcher.describe(pages)).with_columns(has_authority=known, all_matches=whole)
+        return self.encoder.transform(self.matcher.transform(pages)).with_columns(
+            has_authority=known, all_matches=whole
+        )
 
     def _with_keywords(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(

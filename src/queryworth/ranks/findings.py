@@ -5,7 +5,7 @@ from queryworth.ranks.default import DefaultForecaster
 from queryworth.ranks.positions import DEEPEST
 
 _ENOUGH_RANKINGS = 100
-_LEVERS = {"title": "a better title", "page_authority": "links to a page"}
+_WORK = {"title": "a better title", "page_authority": "links to a page"}
 
 
 def default_checks(forecaster: DefaultForecaster) -> tuple[Check, ...]:
@@ -24,12 +24,12 @@ def default_checks(forecaster: DefaultForecaster) -> tuple[Check, ...]:
     rows = sum(rankings.rows.values()) if rankings else 0
     tables = [f"{rows:,} rankings"] * bool(rankings) + ([f"{results.pages:,} results pages"] if results else [])
     finding = f"Rank odds are learned from {' and '.join(tables)}, and hold for a page that ranks at all."
-    if (results and results.expert) or (rankings and rankings.expert and rows >= _ENOUGH_RANKINGS):
+    if (results and results.model) or (rankings and rankings.model and rows >= _ENOUGH_RANKINGS):
         checks = [Check("Rank data", "pass", finding)]
     else:
         thin = f"{finding} That is little, so they stay close to the overall rate."
         checks = [Check("Rank data", "review", thin, "Add more keywords, or competitors' positions.")]
-    unlearned = [work for lever, work in _LEVERS.items() if not forecaster.slopes[lever].learned]
+    unlearned = [work for predictor, work in _WORK.items() if not forecaster.effects[predictor].learned]
     if unlearned:
         finding = f"The files do not show the worth of {' or of '.join(unlearned)}."
         checks.append(Check("Worth of work", "review", finding, "Add results pages with titles and page authority."))

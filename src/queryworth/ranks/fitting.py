@@ -35,7 +35,7 @@ def learn_ranks(data: Data, method: Method, seed: int = 0, titles: pl.DataFrame 
         method=method,
         basis="fitted" if forecaster.rankings or forecaster.results else "assumed",
         depth=forecaster.depth,
-        learned=frozenset(lever for lever, slope in forecaster.slopes.items() if slope.learned),
+        learned=frozenset(predictor for predictor, slope in forecaster.effects.items() if slope.learned),
         checks=default_checks(forecaster),
         forecaster=forecaster,
     )

@@ -93,7 +93,7 @@ class RankForecast:
 
 def forecast_of(pages: pl.DataFrame, chances: Floats, lift_spread: float) -> RankForecast:
     """A forecast with only the columns that it needs."""
-    slopes = (f"{lever}_slope" for lever in SLOPES)
+    slopes = (f"{predictor}_slope" for predictor in SLOPES)
     facts = ("depth", "words", "volume", "difficulty", "good_relevance", "usual_relevance", "usual_authority")
     kept = pages.select(pl.col("site").replace("", None), "keyword", pl.col(*facts, *SHOWN, *slopes).cast(pl.Float64))
     return RankForecast(kept, chances, lift_spread)

@@ -1,4 +1,4 @@
-"""A score for how high a page places: a linear model and boosted trees, blended by their held-out fit."""
+"""A score for how high a page places: a linear model and boosted trees, stacked by their held-out fit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,30 +11,30 @@ from queryworth.parallel import each
 from queryworth.stats.newton import solve_bounded
 
 FOLDS = 4
-_DEALS, _MOST_ROWS_REDEALT, _LARGE_GROUP = 3, 5_000, 5
+_REPEATS, _MOST_ROWS_REPEATED, _LARGE_GROUP = 3, 5_000, 5
 _ROWS_FOR_TREES = 200
 # With fewer rows, growing trees is mostly Python, and threads only wait for each other.
 _ROWS_FOR_THREADS = 4_000
 _RIDGE = 30.0
 _ROWS_FOR_SITE_SLOPES = 30
-# Blending weights are pulled toward equal as if by this many rows.
+# Stacking weights are pulled toward equal as if by this many rows.
 _BLEND_RIDGE = 25.0
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Features (rows, columns) with their `signs`, and for each row its merit, weight, site and group."""
+    """Features (rows, columns) with their `signs`, and for each row its target, weight, site and group."""
 
     features: Floats
     signs: np.ndarray
-    merits: Floats
+    targets: Floats
     weights: Floats
     sites: np.ndarray
     groups: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Examples":
         """Those rows alone."""
-        chosen = (values[rows] for values in (self.merits, self.weights, self.sites, self.groups))
+        chosen = (values[rows] for values in (self.targets, self.weights, self.sites, self.groups))
         return Examples(self.features[rows], self.signs, *chosen)
 
 
@@ -43,7 +43,7 @@ Learner = Callable[[Floats, np.ndarray], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Blend:
+class Stack:
     """One set of learners for each fold, which never saw the groups `held_out` from it."""
 
     learners: list[list[Learner]]
@@ -67,35 +67,37 @@ class Blend:
         return means
 
 
-def fit_blend(examples: Examples, rng: np.random.Generator) -> tuple[Blend, Floats]:
-    """The blend, and each example's held-out score. There must be at least FOLDS groups."""
+def fit_stack(examples: Examples, rng: np.random.Generator) -> tuple[Stack, Floats]:
+    """The stack, and each example's held-out score. There must be at least FOLDS groups."""
     from scipy.optimize import nnls
 
     groups, members, sizes = np.unique(examples.groups, return_inverse=True, return_counts=True)
     kinds = [_linear, _boosted] if len(members) >= _ROWS_FOR_TREES else [_linear]
-    # Where a few groups hold many of the rows, how they are dealt matters, so they are dealt several times.
-    deals = _DEALS if len(members) <= _MOST_ROWS_REDEALT and sizes.max() > _LARGE_GROUP * sizes.mean() else 1
+    # Where a few groups hold many of the rows, the split matters, so cross-validation is repeated.
+    repeats = _REPEATS if len(members) <= _MOST_ROWS_REPEATED and sizes.max() > _LARGE_GROUP * sizes.mean() else 1
     held_out, seeds = [], []
-    for _ in range(deals):
-        folds = _dealt(sizes, rng)
+    for _ in range(repeats):
+        folds = _group_folds(sizes, rng)
         held_out += [groups[folds == fold] for fold in range(FOLDS)]
         seeds += [[int(rng.integers(2**31)) for _ in kinds] for _ in range(FOLDS)]
 
     def fit_fold(fold: int) -> tuple[list[Learner], Floats]:
         held, scores = np.isin(examples.groups, held_out[fold]), np.zeros((len(members), len(kinds)))
         learners = [kind(examples.take(~held), seed) for kind, seed in zip(kinds, seeds[fold], strict=True)]
-        scores[held] = _each_score(learners, examples.features[held], examples.sites[held]) / deals
+        scores[held] = _each_score(learners, examples.features[held], examples.sites[held]) / repeats
         return learners, scores
 
     with threadpool_limits(1):
         by_fold = each(fit_fold, range(len(held_out)), threaded=len(members) >= _ROWS_FOR_THREADS)
     fitted, scores = [learners for learners, _ in by_fold], np.sum([scores for _, scores in by_fold], axis=0)
-    roots, pull = np.sqrt(examples.weights), np.sqrt(_BLEND_RIDGE) * np.eye(len(kinds))
-    weights = nnls(np.vstack([scores * roots[:, None], pull]), np.append(examples.merits * roots, pull.mean(axis=1)))[0]
-    return Blend(fitted, held_out, weights), scores @ weights
+    roots, shrinkage = np.sqrt(examples.weights), np.sqrt(_BLEND_RIDGE) * np.eye(len(kinds))
+    weights = nnls(
+        np.vstack([scores * roots[:, None], shrinkage]), np.append(examples.targets * roots, shrinkage.mean(axis=1))
+    )[0]
+    return Stack(fitted, held_out, weights), scores @ weights
 
 
-def _dealt(sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _group_folds(sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each group's fold. Largest first, each round in a new order, so that the folds come out of like size."""
     rounds = rng.permuted(np.tile(np.arange(FOLDS), (len(sizes) // FOLDS + 1, 1)), axis=1).ravel()
     return rounds[np.argsort(np.lexsort([rng.random(len(sizes)), -sizes]))]
@@ -136,10 +138,10 @@ def _ridge(examples: Examples, centre: Floats, floor: Floats) -> Floats:
     terms = _hinges(examples.features)
     weighted = terms.T * examples.weights
     gram = weighted @ terms + _RIDGE * np.eye(len(centre))
-    return solve_bounded(gram, weighted @ examples.merits + _RIDGE * centre, floor)
+    return solve_bounded(gram, weighted @ examples.targets + _RIDGE * centre, floor)
 
 
 def _boosted(examples: Examples, seed: int) -> Learner:
     from queryworth.ranks.trees import fit_trees  # scikit-learn is slow to import, and thin data does without
 
-    return fit_trees(examples.features, examples.signs, examples.merits, examples.weights, seed)
+    return fit_trees(examples.features, examples.signs, examples.targets, examples.weights, seed)

@@ -25,7 +25,7 @@ class Matcher:
     gram_weights: NDArray[np.float32]
     term_weights: NDArray[np.float32]
 
-    def describe(self, pages: pl.DataFrame) -> pl.DataFrame:
+    def transform(self, pages: pl.DataFrame) -> pl.DataFrame:
         """`pages` with MATCHES and SHAPES, each null where the title or address is unknown."""
         keywords, path = pages["keyword"], pl.col("path")
         return pages.with_columns(

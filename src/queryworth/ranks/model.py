@@ -31,7 +31,7 @@ class RankModel:
 
     Candidates are the rows of a `Data`'s rankings, whose own positions are never read. Rivals come from its results,
     and facts about keywords from its keywords. `depth` is the deepest position that the data showed: past it,
-    forecasts take an assumed shape. `learned` names the levers whose worth the data showed.
+    forecasts take an assumed shape. `learned` names the kinds of work whose worth the data showed.
     """
 
     method: Method

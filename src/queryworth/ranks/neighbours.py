@@ -1,4 +1,4 @@
-"""How a site's other pages place on similar keywords, how its similar pages place, and how other sites do."""
+"""Kernel-weighted target encodings: how a site places for similar keywords and pages, and how other sites do."""
 
 from dataclasses import dataclass
 
@@ -12,10 +12,10 @@ from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
 
 NEIGHBOURS = (
-    "site_record",
-    *("topic_record", "keyword_record", "others_record"),
-    *("kind_record", "twin_record"),
-    *("loose_spelling_record", "spelling_record", "others_spelling_record"),
+    "site_encoding",
+    *("topic_encoding", "keyword_encoding", "others_encoding"),
+    *("kind_encoding", "twin_encoding"),
+    *("loose_spelling_encoding", "spelling_encoding", "others_spelling_encoding"),
 )
 # A term keeps only so many of the rows that hold it, which bounds the work for each page looked up.
 # It keeps this many divided by the number of rows. A keyword has many more grams than terms, so those keep fewer.
@@ -27,15 +27,15 @@ _AVERAGE_ROWS, _SMALL_SITE = 3, 20
 
 @dataclass(frozen=True, eq=False)
 class _Index:
-    """Rows to look among: their terms (terms, rows), and each one's site, page and merit above its site's."""
+    """Rows to look among: their terms (terms, rows), and each one's site, page and residual from its site's mean."""
 
     holders: sparse.csr_array
     sites: np.ndarray
     pages: np.ndarray
-    excess: Floats
+    residuals: Floats
 
     def look_up(self, vectors: sparse.csr_array, sites: np.ndarray, pages: np.ndarray) -> Floats:
-        """Mean excess near, very near, and very near on other sites: (rows, 3)."""
+        """Mean residual near, very near, and very near on other sites: (rows, 3)."""
         parts = slices(len(sites), _ROWS_AT_ONCE)
         return np.vstack(each(lambda part: self._near(vectors[part], sites[part], pages[part]), parts))
 
@@ -44,11 +44,11 @@ class _Index:
         lengths, found = np.diff(cosines.indptr), cosines.indices
         squares = np.square(cosines.data) * (np.repeat(pages, lengths) != self.pages.take(found))
         near = squares * (np.repeat(sites, lengths) == self.sites.take(found))
-        far, excess = squares - near, self.excess.astype(np.float32).take(found)
+        far, residuals = squares - near, self.residuals.astype(np.float32).take(found)
         filled = np.flatnonzero(lengths)
         means = np.zeros((len(sites), 3))
         for column, (weights, doubt) in enumerate([(near, 0.3), (near * near * near, 0.03), (far * far * far, 0.3)]):
-            total, weight = (np.add.reduceat(terms, cosines.indptr[filled]) for terms in (weights * excess, weights))
+            total, weight = (np.add.reduceat(terms, cosines.indptr[filled]) for terms in (weights * residuals, weights))
             means[filled, column] = total / (weight + doubt)
         return means
 
@@ -57,7 +57,7 @@ class _Index:
 class Neighbours:
     """The rankings, indexed by their keywords' terms and grams, and by their pages' terms.
 
-    `small_sites` holds, for each page of a site so small that the page would show in its record, the record without it.
+    `small_sites` holds, for each page of a site so small that the page would show in its mean, the mean without it.
     """
 
     sites: pl.DataFrame
@@ -66,7 +66,7 @@ class Neighbours:
     by_spelling: _Index
     by_page: _Index
 
-    def describe(self, pages: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
+    def transform(self, pages: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
         """`pages` with NEIGHBOURS. No neighbour is a row of the page itself."""
         sites, keys = pages["site"].hash().to_numpy(), pages["group"].to_numpy()
         keywords = self.by_keyword.look_up(matcher.vectors(pages["keyword"]), sites, keys)
@@ -77,18 +77,18 @@ class Neighbours:
         named = pl.DataFrame(found, schema=NEIGHBOURS[1:], orient="row").fill_nan(None)
         pages = pages.join(self.sites, on="site", how="left", maintain_order="left")
         pages = pages.join(self.small_sites, on="group", how="left", maintain_order="left")
-        return pages.with_columns(*named, site_record=pl.coalesce("without", "site_record")).drop("without")
+        return pages.with_columns(*named, site_encoding=pl.coalesce("without", "site_encoding")).drop("without")
 
 
 def fit_neighbours(ranked: pl.DataFrame, matcher: Matcher, rng: np.random.Generator) -> Neighbours:
-    """Index the rankings. Merit is minus log position."""
-    merit = pl.col("position").log().mean() - pl.col("position").log()
-    rows = ranked.with_columns(merit=merit, text=page_text(ranked))
-    rows = rows.with_columns(site_record=(pl.col("merit").sum() / (pl.len() + _AVERAGE_ROWS)).over("site"))
-    rows = rows.with_columns(excess=pl.col("merit") - pl.col("site_record"))[rng.permutation(rows.height)]
-    pages = rows.group_by("group", maintain_order=True).agg(pl.col("site", "text").first(), pl.col("excess").mean())
-    sites = rows.select("site", "site_record").unique("site", maintain_order=True)
-    sums, counts = (total.over("site") - total.over("group") for total in (pl.col("merit").sum(), pl.len()))
+    """Index the rankings. The target is minus log position."""
+    target = pl.col("position").log().mean() - pl.col("position").log()
+    rows = ranked.with_columns(target=target, text=page_text(ranked))
+    rows = rows.with_columns(site_encoding=(pl.col("target").sum() / (pl.len() + _AVERAGE_ROWS)).over("site"))
+    rows = rows.with_columns(residuals=pl.col("target") - pl.col("site_encoding"))[rng.permutation(rows.height)]
+    pages = rows.group_by("group", maintain_order=True).agg(pl.col("site", "text").first(), pl.col("residuals").mean())
+    sites = rows.select("site", "site_encoding").unique("site", maintain_order=True)
+    sums, counts = (total.over("site") - total.over("group") for total in (pl.col("target").sum(), pl.len()))
     small = rows.filter(pl.len().over("site") < _SMALL_SITE).select("group", without=sums / (counts + _AVERAGE_ROWS))
     return Neighbours(
         sites,
@@ -104,4 +104,4 @@ def _index(rows: pl.DataFrame, vectors: sparse.csr_array, budget: int = _TERM_BU
     most = np.clip(budget // rows.height, _FEWEST_HOLDERS, _MOST_HOLDERS)
     holders.data[np.arange(holders.nnz) - np.repeat(holders.indptr[:-1], np.diff(holders.indptr)) >= most] = 0
     holders.eliminate_zeros()
-    return _Index(holders, rows["site"].hash().to_numpy(), rows["group"].to_numpy(), rows["excess"].to_numpy())
+    return _Index(holders, rows["site"].hash().to_numpy(), rows["group"].to_numpy(), rows["residuals"].to_numpy())

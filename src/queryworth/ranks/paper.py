@@ -10,16 +10,16 @@ from queryworth.checks import Check
 from queryworth.data.tables import Data
 from queryworth.ranks.findings import depth_checks
 from queryworth.ranks.forecast import RankForecast, forecast_of
+from queryworth.ranks.imputation import Imputer, fit_imputer
 from queryworth.ranks.model import RankModel
 from queryworth.ranks.pages import with_keyword_facts
-from queryworth.ranks.positions import CUTS, DEEPEST, with_surprises
+from queryworth.ranks.positions import CUTS, DEEPEST, smoothed
 from queryworth.ranks.prior import assumed_chances
-from queryworth.ranks.standards import Standards, fit_standards
 from queryworth.study.measures import DEEPEST as CENSORED_AT
 from queryworth.study.rank_equation import RankEquation, fit_rank_equation
 from queryworth.text.relevance import relevance
 
-# For each lever, its measure in the study and the step over which its marginal effect is taken.
+# For each predictor, its measure in the study and the step over which its marginal effect is taken.
 _STEPS = {
     "title": ("title_score", 0.1),
     "page_authority": ("page_authority", 5),
@@ -34,7 +34,7 @@ class PaperForecaster:
     """Rank is normal, censored at 1 and at 30 or the `depth` seen. Relevance is the paper's score."""
 
     equation: RankEquation
-    standards: Standards
+    imputer: Imputer
     depth: int
 
     def forecast(self, rankings: pl.DataFrame, data: Data) -> RankForecast:
@@ -42,13 +42,15 @@ class PaperForecaster:
         measures = self.equation.measure(rankings, data)
         latent, last = self.equation.latent(measures), min(self.depth, CENSORED_AT)
         pages = _named(measures).drop("cpc", "volume").with_columns(good_relevance=None, depth=self.depth)
-        pages = self.standards.describe(with_keyword_facts(pages, data))
+        pages = self.imputer.transform(with_keyword_facts(pages, data))
         chances = np.column_stack([latent.below(min(cut, last) + 0.5) for cut in CUTS])
         assumed = assumed_chances(pages)
         reached = assumed[:, [np.searchsorted(CUTS, last, side="right") - 1]]
         chances += (1 - chances) * np.maximum(assumed - reached, 0) / (1 - reached)
-        slopes = {f"{lever}_slope": self._slope(measures, latent.mean(), *step) for lever, step in _STEPS.items()}
-        return forecast_of(pages.with_columns(**slopes), with_surprises(chances), _LIFT_SPREAD)
+        slopes = {
+            f"{predictor}_slope": self._slope(measures, latent.mean(), *step) for predictor, step in _STEPS.items()
+        }
+        return forecast_of(pages.with_columns(**slopes), smoothed(chances), _LIFT_SPREAD)
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
         """The paper's score."""
@@ -70,7 +72,7 @@ def fit_paper(data: Data) -> RankModel:
     places = np.concatenate([data.results["position"], data.rankings["position"], data.rankings["depth"]])
     depth = int(min(np.nanmax(places), DEEPEST))
     own = data.rankings.drop_nulls(["keyword", "title"]).head(5_000)
-    standards = fit_standards([_named(equation.measure(own, data))] if own.height else [])
+    imputer = fit_imputer([_named(equation.measure(own, data))] if own.height else [])
     learned = {"title"} if scaling.relevance_against else set()
     changes = tuple(Check("Paper's equation", "review", change) for change in equation.changes)
     return RankModel(
@@ -79,7 +81,7 @@ def fit_paper(data: Data) -> RankModel:
         depth=depth,
         learned=frozenset(learned | set(scaling.authority.parts)),
         checks=(*equation.fit.checks, *changes, *depth_checks(depth)),
-        forecaster=PaperForecaster(equation, standards, depth),
+        forecaster=PaperForecaster(equation, imputer, depth),
     )
 
 

@@ -10,7 +10,7 @@ _LOG_CUTS = np.log(CUTS)
 _SURPRISE = 0.002
 
 
-def with_surprises(cumulative: Floats) -> Floats:
+def smoothed(cumulative: Floats) -> Floats:
     """The same distributions with a little chance of every position, so that each rises strictly and ends at 1."""
     rising = np.maximum.accumulate(np.clip(cumulative, 0, 1), axis=1)
     mixed: Floats = (1 - _SURPRISE) * rising + _SURPRISE * np.log1p(CUTS) / np.log1p(DEEPEST)
@@ -45,11 +45,16 @@ def every_cut(rows: int) -> Floats:
     return np.broadcast_to(CUTS.astype(float), (rows, len(CUTS)))
 
 
+def even_chances(depth: Floats) -> Floats:
+    """The base rate on a results page: every place is as likely."""
+    return np.minimum(every_cut(len(depth)) / depth[:, None], 1)
+
+
 def lifted(cumulative: Floats, lift: Floats) -> Floats:
     """The distributions of each row's position divided by its `lift`. A lift of 1 changes nothing at all."""
     moved = chance_within(cumulative, every_cut(len(lift)) * lift[:, None])
     # Nothing is better than first, so a page that falls leaves first place gradually.
-    moved = with_surprises(moved * np.minimum(CUTS * lift[:, None], 1))
+    moved = smoothed(moved * np.minimum(CUTS * lift[:, None], 1))
     better, worse = np.maximum(moved, cumulative), np.minimum(moved, cumulative)
     return np.where(lift[:, None] > 1, better, np.where(lift[:, None] < 1, worse, cumulative))
 

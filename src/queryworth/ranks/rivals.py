@@ -12,7 +12,7 @@ from queryworth.ranks.pages import page_text
 from queryworth.text.grams import row_products
 from queryworth.text.tokens import starts_of
 
-LIKENESSES = ("likeness", "likeness_to_top", "likeness_to_leader", "lookalikes_merit", "twins_merit")
+LIKENESSES = ("likeness", "likeness_to_top", "likeness_to_leader", "lookalikes_target", "twins_target")
 _PAIRS_AT_ONCE = 600_000
 _FEWEST_RIVALS = 5
 
@@ -103,7 +103,7 @@ def _likenesses(cosines: Floats, own: Indices, counts: Indices) -> Floats:
 
     places = _places(own, counts)
     logs = np.log(places)
-    merit = _ratio(total(logs), counts)[own] - logs
+    target = _ratio(total(logs), counts)[own] - logs
     leading = places <= np.maximum(3, counts // 10)[own]
     leader = np.zeros(len(counts))
     np.maximum.at(leader, own[leading], cosines[leading])
@@ -114,8 +114,8 @@ def _likenesses(cosines: Floats, own: Indices, counts: Indices) -> Floats:
             _ratio(total(cosines), counts),
             _ratio(total(cosines / places), total(1 / places)),
             leader,
-            total(near * merit) / (total(near) + 0.1),
-            total(nearest * merit) / (total(nearest) + 0.02),
+            total(near * target) / (total(near) + 0.1),
+            total(nearest * target) / (total(nearest) + 0.02),
         ]
     )
 

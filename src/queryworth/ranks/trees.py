@@ -12,10 +12,10 @@ _OPENMP = ThreadpoolController().select(user_api="openmp")
 _LEVELS_A_SIDE = 31
 
 
-def fit_trees(features: Floats, signs: Indices, merits: Floats, weights: Floats, seed: int) -> partial[Floats]:
-    """A function from standardised features to merit, which never falls in a feature whose sign is 1."""
+def fit_trees(features: Floats, signs: Indices, targets: Floats, weights: Floats, seed: int) -> partial[Floats]:
+    """A function from standardised features to target, which never falls in a feature whose sign is 1."""
     # On little data a few large steps do as well as many small ones.
-    steps = int(np.clip(len(merits) // 12, 30, 100))
+    steps = int(np.clip(len(targets) // 12, 30, 100))
     trees = HistGradientBoostingRegressor(
         max_iter=steps,
         learning_rate=min(8 / steps, 0.15),
@@ -29,7 +29,7 @@ def fit_trees(features: Floats, signs: Indices, merits: Floats, weights: Floats,
     )
     with _OPENMP.limit(limits=1):
         # Without weights, scikit-learn has half as much to add up.
-        trees.fit(_levels(features), merits, weights if np.ptp(weights) else None)
+        trees.fit(_levels(features), targets, weights if np.ptp(weights) else None)
     return partial(_predict, trees)
 
 

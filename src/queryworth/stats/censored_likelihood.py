@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queryworth.arrays import Floats, Indices
-from queryworth.stats.newton import Curved
+from queryworth.stats.newton import Derivatives
 from queryworth.stats.normal import LOG_TWO_PI, LogProbability, log_below, log_both_below
 
 # Rows at a time, so that a block stays in the processor's cache.
@@ -114,7 +114,7 @@ class Likelihood:
         if self.correlation is not None and not abs(self.correlation.value) < 1:
             raise np.linalg.LinAlgError("The covariance is singular to working precision.")
 
-    def curved(self) -> Curved:
+    def curved(self) -> Derivatives:
         """The sum over rows, with its gradient and Hessian."""
         return self._density().plus(self._limits()) if self.loadings else self._density()
 
@@ -149,7 +149,7 @@ class Likelihood:
         loadings = [_Smooth(u[:, j], du[:, :, j].T, ddu[..., j].T).times(scale) for j, scale in enumerate(scales)]
         return loadings, conditional(0, 1).times(scales[0]).times(scales[1]) if len(scales) == 2 else None
 
-    def _density(self) -> Curved:
+    def _density(self) -> Derivatives:
         rows, column, equation = len(self.pattern.rows), self.layout.column, self.layout.equation
         moments = self.pattern.gram @ self.residual_map
         squares = self.precision @ self.residual_map.T @ moments
@@ -163,7 +163,7 @@ class Likelihood:
         hessian[split:, :split] = -(moments @ self.turns @ self.precision)[:, column, equation]
         hessian[:split, split:] = hessian[split:, :split].T
         hessian[split:, split:] = -np.einsum("aij,bji->ab", self.turns, self.turns @ (excess + squares)) / 2
-        return Curved(float(value), gradient, hessian)
+        return Derivatives(float(value), gradient, hessian)
 
     def _probability(self, values: Floats) -> LogProbability:
         z = [self.residual_map @ loading.value @ values for loading in self.loadings]
@@ -184,7 +184,7 @@ class Likelihood:
             jacobians.append(np.concatenate([np.zeros(split), self.correlation.first])[None])
         return jacobians
 
-    def _limits(self) -> Curved:
+    def _limits(self) -> Derivatives:
         jacobians, split = self._jacobians(), len(self.layout.column)
         widths = [len(jacobian) for jacobian in jacobians]
         value, slopes = 0.0, [np.zeros(width) for width in widths]
@@ -207,4 +207,4 @@ class Likelihood:
             half[split:, split:] += loading.second.T @ (slope @ self.residual_map) / 2
         if self.correlation is not None:
             half[split:, split:] += slopes[2] * self.correlation.second / 2
-        return Curved(float(value), gradient, half + half.T)
+        return Derivatives(float(value), gradient, half + half.T)

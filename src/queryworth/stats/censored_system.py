@@ -15,7 +15,7 @@ from scipy.linalg import block_diag
 
 from queryworth.arrays import Flags, Floats, Indices
 from queryworth.stats.censored_likelihood import Layout, Likelihood, Pattern
-from queryworth.stats.newton import Curved, Summit, maximise
+from queryworth.stats.newton import Derivatives, Optimum, maximise
 
 # A row's state in an equation.
 ABSENT, SEEN, AT_LOWER, AT_UPPER = range(4)
@@ -70,7 +70,7 @@ class System:
 class Solution(NamedTuple):
     """The search's end in centred columns, and its flattest direction, whose curvature is near 1 in a sound fit."""
 
-    summit: Summit
+    optimum: Optimum
     basis: Floats
     least_curvature: float
     flattest: Floats
@@ -103,7 +103,7 @@ def arrange(
     return System(layout, patterns, centres, uncorrelated)
 
 
-def log_likelihood(system: System, parameters: Floats) -> Curved | None:
+def log_likelihood(system: System, parameters: Floats) -> Derivatives | None:
     """With its gradient and Hessian; None where the covariance is not positive definite."""
     split = len(system.layout.column)
     with np.errstate(all="ignore"):
@@ -111,10 +111,10 @@ def log_likelihood(system: System, parameters: Floats) -> Curved | None:
             parts, jacobian, second = _contributions(system, parameters)
         except np.linalg.LinAlgError:
             return None
-        value, gradient, hessian = reduce(Curved.plus, (part.curved() for part in parts))
+        value, gradient, hessian = reduce(Derivatives.plus, (part.curved() for part in parts))
         hessian = jacobian.T @ hessian @ jacobian
         hessian[split:, split:] += second.T @ gradient[split:]
-    return Curved(value, gradient @ jacobian, hessian) if np.isfinite(value + hessian.sum()) else None
+    return Derivatives(value, gradient @ jacobian, hessian) if np.isfinite(value + hessian.sum()) else None
 
 
 def solve(system: System) -> Solution | None:
@@ -123,20 +123,20 @@ def solve(system: System) -> Solution | None:
     stride = system.rows // _SCOUTING_ROWS
     if stride > 2:
         thin = [replace(p, rows=p.rows[::stride], values=p.values[:, ::stride].copy()) for p in system.patterns]
-        scouted = _climb(replace(system, patterns=thin), start, basis * np.sqrt(stride), 25)
+        pilot = _maximised(replace(system, patterns=thin), start, basis * np.sqrt(stride), 25)
         # A rare regressor can be all but absent from the sample, and then its estimate there is wild.
-        if scouted and scouted.summit.converged and scouted.least_curvature > 1e-4:
-            start = scouted.summit.point
-    return _climb(system, start, basis, MOST_STEPS)
+        if pilot and pilot.optimum.converged and pilot.least_curvature > 1e-4:
+            start = pilot.optimum.point
+    return _maximised(system, start, basis, MOST_STEPS)
 
 
 def variance(system: System, solution: Solution, robust: bool, clusters: Indices | None) -> Floats:
     """The inverse information, or the sandwich with Stata's factor g / (g - 1) for g rows or clusters."""
-    basis, summit = solution.basis, solution.summit
-    bread: Floats = basis @ np.linalg.solve(-basis.T @ summit.at.hessian @ basis, basis.T)
+    basis, optimum = solution.basis, solution.optimum
+    bread: Floats = basis @ np.linalg.solve(-basis.T @ optimum.at.hessian @ basis, basis.T)
     if not robust and clusters is None:
         return bread
-    parts, jacobian, _ = _contributions(system, summit.point)
+    parts, jacobian, _ = _contributions(system, optimum.point)
     groups = system.rows if clusters is None else int(clusters.max()) + 1
     meat, sums = np.zeros_like(bread), np.zeros((0 if clusters is None else groups, len(bread)))
     for part in parts:
@@ -160,12 +160,14 @@ def uncentre(system: System, parameters: Floats, spread: Floats) -> tuple[Floats
     return moved, change @ spread @ change.T
 
 
-def _climb(system: System, start: Floats, basis: Floats, most_steps: int) -> Solution | None:
-    summit = maximise(lambda parameters: log_likelihood(system, parameters), start, basis, most_steps)
-    if summit is None:
+def _maximised(system: System, start: Floats, basis: Floats, most_steps: int) -> Solution | None:
+    optimum = maximise(lambda parameters: log_likelihood(system, parameters), start, basis, most_steps)
+    if optimum is None:
         return None
-    curvature, axes = np.linalg.eigh(-basis.T @ summit.at.hessian @ basis)
-    return Solution(summit, basis, float(curvature[0]), basis @ axes[:, 0] / np.linalg.norm(basis, axis=1).clip(1e-300))
+    curvature, axes = np.linalg.eigh(-basis.T @ optimum.at.hessian @ basis)
+    return Solution(
+        optimum, basis, float(curvature[0]), basis @ axes[:, 0] / np.linalg.norm(basis, axis=1).clip(1e-300)
+    )
 
 
 def _least_squares(system: System) -> tuple[Floats, Floats]:

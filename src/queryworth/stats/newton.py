@@ -12,30 +12,30 @@ _TOLERANCE = 1e-10
 _HALVINGS = 40
 
 
-class Curved(NamedTuple):
+class Derivatives(NamedTuple):
     """A function's value, gradient (k) and Hessian (k, k) at a point."""
 
     value: float
     gradient: Floats
     hessian: Floats
 
-    def plus(self, other: "Curved") -> "Curved":
-        return Curved(self.value + other.value, self.gradient + other.gradient, self.hessian + other.hessian)
+    def plus(self, other: "Derivatives") -> "Derivatives":
+        return Derivatives(self.value + other.value, self.gradient + other.gradient, self.hessian + other.hessian)
 
 
-class Summit(NamedTuple):
+class Optimum(NamedTuple):
     """Where the search ended, and whether the gradient vanishes there."""
 
     point: Floats
-    at: Curved
+    at: Derivatives
     steps: int
     converged: bool
 
 
 def maximise(
-    function: Callable[[Floats], Curved | None], start: Floats, basis: Floats, most_steps: int
-) -> Summit | None:
-    """Climb from `start`. The function is None outside its domain, and so is the result if it starts there.
+    function: Callable[[Floats], Derivatives | None], start: Floats, basis: Floats, most_steps: int
+) -> Optimum | None:
+    """Search from `start`. The function is None outside its domain, and so is the result if it starts there.
 
     The columns of `basis` (k, free) span the directions to search, scaled so that the curvature in each is near 1.
     """
@@ -47,18 +47,18 @@ def maximise(
         slope = here.gradient @ basis @ axes
         # Taking the curvature's size turns a saddle into a direction of ascent.
         stride = slope / np.maximum(np.abs(curvature), 1e-12)
-        promise = float(slope @ stride)
-        if promise < _TOLERANCE:
-            return Summit(point, here, steps, True)
+        decrement = float(slope @ stride)
+        if decrement < _TOLERANCE:
+            return Optimum(point, here, steps, True)
         step, rounding = basis @ axes @ stride, 1e-11 * abs(here.value) + 1e-9
         for length in 0.5 ** np.arange(_HALVINGS):
             there = function(point + length * step)
-            if there is not None and there.value >= here.value + 1e-4 * length * promise - rounding:
+            if there is not None and there.value >= here.value + 1e-4 * length * decrement - rounding:
                 point, here = point + length * step, there
                 break
         else:
-            return Summit(point, here, steps, promise < 1e-6)
-    return Summit(point, here, most_steps, False)
+            return Optimum(point, here, steps, decrement < 1e-6)
+    return Optimum(point, here, most_steps, False)
 
 
 def solve_bounded(matrix: Floats, vector: Floats, floor: Floats) -> Floats:

@@ -100,7 +100,7 @@ def fit_censored(
     clusters = _clusters(rows[cluster], states) if cluster else None
     terms = [(equation.outcome, term) for equation in equations for term in (INTERCEPT, *equation.regressors)]
     solution = _settled(solve(system), system, equations, terms)
-    estimates, covariance = uncentre(system, solution.summit.point, variance(system, solution, robust, clusters))
+    estimates, covariance = uncentre(system, solution.optimum.point, variance(system, solution, robust, clusters))
     std_errors, split = np.sqrt(covariance.diagonal().clip(0)), len(terms)
     errors = _error_table(system, equations, estimates[split:], std_errors[split:])
     samples = pl.DataFrame(
@@ -117,9 +117,9 @@ def fit_censored(
         errors=errors,
         samples=samples,
         covariance=covariance,
-        log_likelihood=solution.summit.at.value,
+        log_likelihood=solution.optimum.at.value,
         rows=system.rows,
-        iterations=solution.summit.steps,
+        iterations=solution.optimum.steps,
         standard_errors="clustered" if cluster else "robust" if robust else "ordinary",
         checks=(
             *fit_checks(equations, samples, errors, rows.height - system.rows, clusters),
@@ -157,8 +157,8 @@ def _settled(
     failed = "The fit did not converge"
     if solution is None:
         raise InputError(f"{failed}: the likelihood cannot be computed. Look for extreme values in the outcomes.")
-    split, count, converged = len(terms), len(equations), solution.summit.converged
-    correlations = np.abs(np.tanh(solution.summit.point[split + count :]))
+    split, count, converged = len(terms), len(equations), solution.optimum.converged
+    correlations = np.abs(np.tanh(solution.optimum.point[split + count :]))
     if converged and solution.least_curvature > _FLAT and correlations.max(initial=0) < 1 - 1e-6:
         return solution
     if correlations.max(initial=0) > 0.995:
@@ -184,7 +184,7 @@ def _settled(
             "outcome used as a regressor needs an instrument: a regressor of its own that the later equation lacks."
         )
     raise InputError(
-        f"{failed} in {solution.summit.steps} steps: the likelihood keeps rising as an error's variance, given the "
+        f"{failed} in {solution.optimum.steps} steps: the likelihood keeps rising as an error's variance, given the "
         "others, tends to 0. There are too few uncensored rows for so many regressors. Remove some, or add rows."
     )
 

@@ -13,7 +13,7 @@ from queryworth.study.system import Specification
 
 DEGENERATE = 0.9
 # Whose errors to hold uncorrelated, from the paper's model to separate fits.
-_RETREATS = ((), ("share",), ("competition",), ("competition", "share"))
+_RESTRICTIONS = ((), ("share",), ("competition",), ("competition", "share"))
 
 
 def fit_guarded(
@@ -22,7 +22,7 @@ def fit_guarded(
     """The fit with the fewest errors held uncorrelated that is a proper one, and that change in words."""
     sample, equations = specification.sample, specification.equations
     present = {equation.outcome for equation in equations}
-    *hopeful, separate = (names for names in _RETREATS if set(held) <= set(names) <= present)
+    *hopeful, separate = (names for names in _RESTRICTIONS if set(held) <= set(names) <= present)
     trouble = ""
     for names in hopeful:
         try:

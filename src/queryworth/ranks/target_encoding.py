@@ -1,4 +1,4 @@
-"""How well a domain, a section and a page have placed on other keywords' results pages."""
+"""Leave-one-out target encoding: how well a domain, a section and a page have placed for other keywords."""
 
 from dataclasses import dataclass
 
@@ -11,22 +11,22 @@ _KEYS = {
     "section": pl.col("host") + pl.col("url").str.extract(r"[^/]/([^/?#]+)/").fill_null(""),
     "page": pl.col("url").str.strip_chars_end("/"),
 }
-# A record is shrunk as if it also held this many average places.
+# An encoding is shrunk as if it also held this many average places.
 _AVERAGE_PLACES = {"host": 6, "parent": 6, "section": 6, "page": 3}
-RECORDS = tuple(f"{name}_record" for name in _KEYS)
+ENCODINGS = tuple(f"{name}_encoding" for name in _KEYS)
 # Not a page's own appearances: a page yet to be written has none, and would be judged like one that failed.
 APPEARANCES = ("host_appearances",)
 
 
 @dataclass(frozen=True, eq=False)
-class Records:
-    """For each kind of key, sums of merit and of places: in all, and by keyword so that one can be left out."""
+class TargetEncoder:
+    """For each kind of key, sums of the target and of places: in all, and by keyword so that one can be left out."""
 
     totals: dict[str, pl.DataFrame]
     by_keyword: dict[str, pl.DataFrame]
 
-    def describe(self, pages: pl.DataFrame) -> pl.DataFrame:
-        """`pages` with RECORDS and APPEARANCES, from keywords other than each row's own."""
+    def transform(self, pages: pl.DataFrame) -> pl.DataFrame:
+        """`pages` with ENCODINGS and APPEARANCES, from keywords other than each row's own."""
         for name, key in _KEYS.items():
             sums = (
                 pages.select(_hashes(key))
@@ -34,25 +34,25 @@ class Records:
                 .join(self.by_keyword[name], on="pair", how="left", maintain_order="left", suffix="_own")
                 .fill_null(0)
             )
-            merit, places = sums["merit"] - sums["merit_own"], sums["places"] - sums["places_own"]
+            target, places = sums["target"] - sums["target_own"], sums["places"] - sums["places_own"]
             pages = pages.with_columns(
-                (merit / (places + _AVERAGE_PLACES[name])).alias(f"{name}_record"),
+                (target / (places + _AVERAGE_PLACES[name])).alias(f"{name}_encoding"),
                 places.log1p().alias(f"{name}_appearances"),
             )
         return pages
 
 
-def fit_records(results: pl.DataFrame) -> Records:
-    """Merit is how far a place is above its results page's average, in log position."""
+def fit_target_encoder(results: pl.DataFrame) -> TargetEncoder:
+    """The target is how far a place is above its results page's average, in log position."""
     place = pl.col("position").log()
     # In whole thousandths, so that sums are exact and taking a keyword out leaves no trace of it.
-    results = results.with_columns(merit=(1000 * (place.mean().over("keyword") - place)).round())
+    results = results.with_columns(target=(1000 * (place.mean().over("keyword") - place)).round())
     totals, by_keyword = {}, {}
     for name, key in _KEYS.items():
-        rows = results.filter(key.is_not_null()).select(*_hashes(key), "merit", places=1.0)
-        totals[name] = rows.group_by("key").agg(pl.col("merit", "places").sum())
-        by_keyword[name] = rows.group_by("pair").agg(pl.col("merit", "places").sum())
-    return Records(totals, by_keyword)
+        rows = results.filter(key.is_not_null()).select(*_hashes(key), "target", places=1.0)
+        totals[name] = rows.group_by("key").agg(pl.col("target", "places").sum())
+        by_keyword[name] = rows.group_by("pair").agg(pl.col("target", "places").sum())
+    return TargetEncoder(totals, by_keyword)
 
 
 def _hashes(key: pl.Expr) -> list[pl.Expr]:

@@ -1,4 +1,4 @@
-"""What is usual and what is good for a site's pages, for where a page's own figures or its rivals' are unknown."""
+"""Imputation by a site's quantiles, where a page's own figures or its rivals' are unknown."""
 
 from dataclasses import dataclass
 
@@ -10,14 +10,14 @@ _FEWEST_TITLES = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Standards:
+class Imputer:
     """The median and upper quartile of relevance: by site where it has enough titles, and in all."""
 
     sites: pl.DataFrame
     usual: float
     good: float
 
-    def describe(self, pages: pl.DataFrame) -> pl.DataFrame:
+    def transform(self, pages: pl.DataFrame) -> pl.DataFrame:
         """Adds `usual_relevance` and `usual_authority`, and fills `good_relevance` where no rival's title is known.
 
         A row that names no page stands for one yet to be written, which has no links.
@@ -31,12 +31,12 @@ class Standards:
         )
 
 
-def fit_standards(described: list[pl.DataFrame]) -> Standards:
-    """From rows of `site` and `relevance`. Without titles, the assumed standards."""
+def fit_imputer(described: list[pl.DataFrame]) -> Imputer:
+    """From rows of `site` and `relevance`. Without titles, the assumed quantiles."""
     empty = pl.DataFrame(schema={"site": pl.String, "relevance": pl.Float64})
     rows = pl.concat([empty, *(table.select(empty.columns) for table in described)]).drop_nulls("relevance")
     levels = {"usual": pl.col("relevance").median(), "good": pl.col("relevance").quantile(0.75, "linear")}
     sites = rows.filter(pl.len().over("site") >= _FEWEST_TITLES).group_by("site").agg(**levels)
     if rows.height < _FEWEST_TITLES:
-        return Standards(sites, USUAL_RELEVANCE, GOOD_RELEVANCE)
-    return Standards(sites, *rows.select(**levels).row(0))
+        return Imputer(sites, USUAL_RELEVANCE, GOOD_RELEVANCE)
+    return Imputer(sites, *rows.select(**levels).row(0))

@@ -1,4 +1,4 @@
-"""What a better title and more authority are worth, as slopes of log position.
+"""Marginal effects of a better title and of more authority on log position.
 
 Trees give steps, and share a title's credit among many features. These slopes come from one small regression.
 """
@@ -23,7 +23,7 @@ _STEP = 1e-6
 
 
 @dataclass(frozen=True)
-class Slope:
+class MarginalEffect:
     """The fall in log position for one unit more, which is never negative, and its standard deviation."""
 
     estimate: float
@@ -36,41 +36,41 @@ class Slope:
         return float(np.sqrt(np.log1p(min(self.spread / self.estimate, 1) ** 2)))
 
 
-# A lever's slope and its variance, by one table alone.
-Evidence = dict[str, tuple[float, float]]
+# Each predictor's coefficient and its variance, by one table alone.
+Estimates = dict[str, tuple[float, float]]
 
 
-def fit_slopes(ranked: pl.DataFrame | None, results: pl.DataFrame | None) -> dict[str, Slope]:
+def fit_marginal_effects(ranked: pl.DataFrame | None, results: pl.DataFrame | None) -> dict[str, MarginalEffect]:
     """Pool the prior with what described rankings and results show."""
     shown = [_within_sites(ranked) if ranked is not None else {}, _within_pages(results) if results is not None else {}]
     slopes = {}
-    for lever, (prior_mean, prior_spread) in SLOPES.items():
-        means, variances = np.array([(prior_mean, prior_spread**2), *(e[lever] for e in shown if lever in e)]).T
+    for predictor, (prior_mean, prior_spread) in SLOPES.items():
+        means, variances = np.array([(prior_mean, prior_spread**2), *(e[predictor] for e in shown if predictor in e)]).T
         spread = float(np.sum(1 / variances) ** -0.5)
         score = np.sum(means / variances) * spread
         # The mean of that normal distribution above zero.
         estimate = spread * (score + np.exp(-(score**2) / 2 - log_ndtr(score)) / np.sqrt(2 * np.pi))
-        slopes[lever] = Slope(float(estimate), spread, spread < _NARROWED * prior_spread)
+        slopes[predictor] = MarginalEffect(float(estimate), spread, spread < _NARROWED * prior_spread)
     return slopes
 
 
-def _within_sites(ranked: pl.DataFrame) -> Evidence:
+def _within_sites(ranked: pl.DataFrame) -> Estimates:
     """Compare a site's rows with each other. They are cut off at their depth, and the likelihood says so."""
     sites = ranked["site"].value_counts().sort("count", "site", descending=True)["site"].head(_MOST_SITE_EFFECTS)
     lead = pl.col("domain_authority") - pl.col("rival_domain_authority")
     effects = {f"site {site}": pl.col("site") == site for site in sites}
     terms = ranked.with_columns(domain_authority=lead).select(*_MEASURES.values(), *_ADDRESS, *_COMPETITION, **effects)
-    return _evidence(terms.cast(pl.Float64), ranked["position"], ranked["depth"].to_numpy(), ranked["group"])
+    return _estimates(terms.cast(pl.Float64), ranked["position"], ranked["depth"].to_numpy(), ranked["group"])
 
 
-def _within_pages(results: pl.DataFrame) -> Evidence:
+def _within_pages(results: pl.DataFrame) -> Estimates:
     """Compare the pages of one results page with each other."""
     measures = pl.col(*_MEASURES.values(), *_ADDRESS, "has_authority").cast(pl.Float64)
     terms = results.select(measures - measures.mean().over("keyword"), pl.col("depth").log())
-    return _evidence(terms, results["position"], np.full(results.height, np.inf), results["group"])
+    return _estimates(terms, results["position"], np.full(results.height, np.inf), results["group"])
 
 
-def _evidence(terms: pl.DataFrame, positions: pl.Series, depths: Floats, groups: pl.Series) -> Evidence:
+def _estimates(terms: pl.DataFrame, positions: pl.Series, depths: Floats, groups: pl.Series) -> Estimates:
     columns = []
     for column in terms:
         if (
@@ -89,7 +89,9 @@ def _evidence(terms: pl.DataFrame, positions: pl.Series, depths: Floats, groups:
     clusters = groups.rank("dense").to_numpy().astype(np.int64) - 1
     slopes, variances = _truncated_regression(standard, positions.to_numpy(), depths, clusters)
     found = {name: (-slopes[i] / spreads[i], variances[i] / spreads[i] ** 2) for i, name in enumerate(names)}
-    return {lever: found[name] for lever, name in _MEASURES.items() if name in found and 0 < found[name][1] < np.inf}
+    return {
+        predictor: found[name] for predictor, name in _MEASURES.items() if name in found and 0 < found[name][1] < np.inf
+    }
 
 
 def _truncated_regression(x: Floats, positions: Floats, depths: Floats, clusters: np.ndarray) -> tuple[Floats, Floats]:
@@ -105,9 +107,9 @@ def _truncated_regression(x: Floats, positions: Floats, depths: Floats, clusters
     upper, limit = np.log(positions + 0.5), np.minimum(np.log(depths + 0.5), 50.0)
     start = np.concatenate([np.zeros(x.shape[1] - 1), [np.log(positions).mean(), np.log(0.6)]])
 
-    def scores(parameters: Floats) -> tuple[Floats, Floats, Floats]:
+    def scores(theta: Floats) -> tuple[Floats, Floats, Floats]:
         """Each row's log likelihood, and its derivatives by the row's mean and by the log scale."""
-        mean, scale = x @ parameters[:-1], np.exp(parameters[-1])
+        mean, scale = x @ theta[:-1], np.exp(theta[-1])
         low, high, last = (lower - mean) / scale, (upper - mean) / scale, (limit - mean) / scale
         width = -np.expm1(low - high)
         by_low, by_high, by_last = -expit(low), expit(-high), -expit(-last)
@@ -117,10 +119,10 @@ def _truncated_regression(x: Floats, positions: Floats, depths: Floats, clusters
             -(by_low * low + by_high * high + by_last * last + (high - low) * (1 - width) / width),
         )
 
-    def loss(parameters: Floats) -> tuple[float, Floats]:
+    def loss(theta: Floats) -> tuple[float, Floats]:
         """With a standard normal prior around the start, which keeps collinear terms finite."""
-        likelihood, by_mean, by_scale = scores(parameters)
-        away = parameters - start
+        likelihood, by_mean, by_scale = scores(theta)
+        away = theta - start
         return (away @ away / 2 - likelihood.sum()) / len(x), (away - np.append(by_mean @ x, by_scale.sum())) / len(x)
 
     bounds = [(-20.0, 20.0)] * x.shape[1] + [(-3.0, 2.0)]
