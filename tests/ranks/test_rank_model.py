@@ -202,7 +202,7 @@ def test_batches_do_not_change_forecasts_and_sampled_rivals_keep_the_skill(resul
     monkeypatch.setattr(rivals, "_PAIRS_AT_ONCE", 2_500)
     assert_frame_equal(results_model.predict(among_rivals), whole)
     monkeypatch.undo()
-    monkeypatch.setattr(default, "_MOST_RIVALS", 300)
+    monkeypatch.setattr(default, "MOST_RIVALS", 300)
     model, results = qw.fit_ranks(qw.Data(results=results_pages(50, depth=20))), results_pages(20, depth=20, seed=1)
     forecast = model.predict(qw.Data(results=results, rankings=results))
     assert set(forecast["depth"]) == {20}

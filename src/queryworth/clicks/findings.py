@@ -5,12 +5,10 @@ import polars as pl
 
 from queryworth.checks import Basis, Check
 from queryworth.clicks.generic import generic_rate
+from queryworth.clicks.parameters import BRAND_EFFECT, BRAND_POSITION, BRAND_SHARE
 from queryworth.clicks.population import Population
 from queryworth.prose import counted
 from queryworth.remedies import Remedy
-
-# Keywords near the top, clicked this much better in log odds, and bringing this share of clicks, look like a brand.
-_BRAND_POSITION, _BRAND_EFFECT, _BRAND_SHARE = 3.5, 1.0, 0.25
 
 
 def basis(rests_on: Basis, population: Population, keywords: pl.DataFrame) -> Check:
@@ -46,8 +44,8 @@ def brand(posteriors: pl.DataFrame) -> list[Check]:
         share = marked["clicks"].sum() / total
         finding = f"Kept out of the curve: {counted(marked.height, 'brand keyword')}, with {share:.0%} of the clicks."
         return [Check("Brand clicks", "pass", finding)]
-    suspects = posteriors.filter(pl.col("position") <= _BRAND_POSITION, pl.col("effect") > _BRAND_EFFECT)
-    if suspects["clicks"].sum() < _BRAND_SHARE * total:
+    suspects = posteriors.filter(pl.col("position") <= BRAND_POSITION, pl.col("effect") > BRAND_EFFECT)
+    if suspects["clicks"].sum() < BRAND_SHARE * total:
         return []
     finding = (
         f"No keyword is marked as the site's brand, yet some are clicked like one: {_largest(suspects, 'clicks')}."

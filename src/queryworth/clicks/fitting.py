@@ -12,14 +12,12 @@ from queryworth.clicks import findings
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.linear import fit_line
 from queryworth.clicks.own import own_log_odds
+from queryworth.clicks.parameters import BRAND_LIFT, DRIFT, LEAST_CLICKS, LEAST_KEYWORDS
 from queryworth.clicks.population import Population, fit_population, generic_population
 from queryworth.clicks.traffic import as_cut, by_keyword, usable
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
 
-# Stated, in log odds: how much better brand searches click until the data says, and a rate's drift between periods.
-_BRAND_LIFT, _DRIFT = 1.0, 0.25
-_LEAST_KEYWORDS, _LEAST_CLICKS = 20, 30
 _BANDS = [1.5, 2.5, 3.5, 5.5, 7.5, 10.5, 15.5, 20.5, 30.5, 50.5]
 _SEEN = {"keyword": pl.String, "effect": pl.Float64, "spread": pl.Float64}
 
@@ -56,14 +54,14 @@ def fit_curve(
     is_brand = pl.col("keyword").is_in(brand_keywords.implode())
 
     others, other_posteriors = _fit_group(training.filter(~is_brand), keywords.filter(~is_brand), generic_population())
-    prior = replace(generic_population(), curve=others.curve + _BRAND_LIFT)
+    prior = replace(generic_population(), curve=others.curve + BRAND_LIFT)
     branded, brand_posteriors = _fit_group(training.filter(is_brand), keywords.filter(is_brand), prior)
     posteriors = pl.concat([other_posteriors.with_columns(brand=False), brand_posteriors.with_columns(brand=True)])
     posteriors = posteriors.with_columns(effect=pl.col("log_odds") - others.at(posteriors["position"].to_numpy()))
 
     unbranded = training.filter(~is_brand)
     basis: Basis = (
-        "fitted" if unbranded.height >= _LEAST_KEYWORDS and unbranded["clicks"].sum() >= _LEAST_CLICKS else "assumed"
+        "fitted" if unbranded.height >= LEAST_KEYWORDS and unbranded["clicks"].sum() >= LEAST_CLICKS else "assumed"
     )
     checks = (
         findings.basis(basis, others, other_posteriors),
@@ -93,9 +91,9 @@ def _fit_group(training: pl.DataFrame, keywords: pl.DataFrame, prior: Population
     centre = population.centre(position, size, wording)
     own = own_log_odds(clicks, shown, centre, population.spread)
     # Drift widens the range, and must leave the expected rate where it is.
-    log_odds = own.mean - _DRIFT**2 * (0.5 - expit(own.mean))
+    log_odds = own.mean - DRIFT**2 * (0.5 - expit(own.mean))
     return population, keywords.with_columns(
-        log_odds=log_odds, spread=np.hypot(own.error, _DRIFT), unclicked=own.unclicked
+        log_odds=log_odds, spread=np.hypot(own.error, DRIFT), unclicked=own.unclicked
     )
 
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from queryworth.arrays import Flags, Floats
 from queryworth.clicks.likelihood import marginal_likelihood
+from queryworth.clicks.parameters import OUTLIER_SHARE, OUTLIER_SPREAD
 
-# One keyword in a hundred follows a rule of its own, with several times the spread.
-_ODD_SHARE, _ODD_SPREAD = 0.01, 3.0
-# Closer than this many standard deviations, that cannot be the likelier account.
+# Closer than this many standard deviations, a keyword cannot be an outlier.
 _WORTH_TRYING = 1.0
 
 
@@ -23,14 +22,14 @@ class OwnLogOdds:
 
 
 def own_log_odds(clicks: Floats, shown: Floats, centre: Floats, spread: float) -> OwnLogOdds:
-    """Each keyword is shrunk toward its centre, and far less where it is likelier to be an odd one."""
-    usual, wider = marginal_likelihood(clicks, shown, centre, spread), _ODD_SPREAD * max(spread, 1)
+    """Each keyword is shrunk toward its centre, and far less where it is likelier to be an outlier."""
+    usual, wider = marginal_likelihood(clicks, shown, centre, spread), OUTLIER_SPREAD * max(spread, 1)
     far = np.flatnonzero(np.abs(usual.moments[0]) > _WORTH_TRYING)
     wide = marginal_likelihood(clicks[far], shown[far], centre[far], wider)
-    likelier = wide.log + np.log(_ODD_SHARE) > usual.log[far]
-    odd = np.zeros(len(clicks), np.bool_)
-    odd[far] = likelier
-    moments, scale = usual.moments.copy(), np.where(odd, wider, spread)
-    moments[:, odd] = wide.moments[:, likelier]
+    likelier = wide.log + np.log(OUTLIER_SHARE) > usual.log[far]
+    outlier = np.zeros(len(clicks), np.bool_)
+    outlier[far] = likelier
+    moments, scale = usual.moments.copy(), np.where(outlier, wider, spread)
+    moments[:, outlier] = wide.moments[:, likelier]
     first, second = moments[:2]
-    return OwnLogOdds(centre + scale * first, scale * np.sqrt(np.maximum(second - first**2, 0)), odd & (first < 0))
+    return OwnLogOdds(centre + scale * first, scale * np.sqrt(np.maximum(second - first**2, 0)), outlier & (first < 0))

@@ -8,29 +8,18 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from queryworth.arrays import Floats
+from queryworth.clicks import parameters
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.likelihood import centre_for, mean_rate
 from queryworth.clicks.own import own_log_odds
 from queryworth.clicks.regression import Counts, Fit, Prior, fit_regression
 from queryworth.clicks.wording import NO_WORDING, Wording, WordingRidge
 
-# The curve is its level at this position, less a drop between each pair of knots.
-_PIVOT = 5.0
-_KNOTS = np.log([1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100])
-_LEAST_SLOPE = 0.1
-# Size is log impressions less a typical keyword's. Its effect is a line with bends at these knots.
-_SIZE_KNOTS = np.arange(-8.0, 9.0, 2.0)
-_SIZE_COLUMNS = len(_SIZE_KNOTS)
-_LEAST_STEEPNESS = 0.1
+_KNOTS = np.log(parameters.KNOT_POSITIONS)
+_SIZE_COLUMNS = len(parameters.SIZE_KNOTS)
 # Where each part stands among the coefficients. The log spread comes last.
 _TILT = len(_KNOTS) + _SIZE_COLUMNS
 _CURVE, _DROPS, _SIZES, _WORDING = slice(len(_KNOTS)), slice(1, len(_KNOTS)), slice(len(_KNOTS), _TILT), _TILT + 1
-
-# Prior standard deviations, in log odds. A drop's is per square root of log position.
-_LEVEL_SD, _DROP_SD, _SIZE_SD, _BEND_SD, _TILT_SD, _WORDING_SD, _LOG_SPREAD_SD = 0.7, 0.45, 0.2, 0.3, 0.1, 0.4, 0.3
-_SPREAD, _LEAST_SPREAD = 0.8, 0.1
-_LEAST_FOR_WORDING = 20
-_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -44,7 +33,7 @@ class Population:
     curve: Floats
     error: Floats
     spread: float
-    usual_position: float = _PIVOT
+    usual_position: float = parameters.PIVOT
     usual_size: float = 0.0
     size_range: tuple[float, float] = (0.0, 0.0)
     size_effects: tuple[float, ...] = (0.0,) * _SIZE_COLUMNS
@@ -68,8 +57,8 @@ class Population:
     def centre(self, position: Floats, impressions: Floats, wording: Floats) -> Floats:
         """For keywords with those `Wording.score`s. NaN impressions stand for the usual size."""
         size = np.clip(np.nan_to_num(_log(impressions) - self.usual_size), *self.size_range)
-        level = self.at(_PIVOT)
-        steepness = np.maximum(1 + self.tilt * size, _LEAST_STEEPNESS)
+        level = self.at(parameters.PIVOT)
+        steepness = np.maximum(1 + self.tilt * size, parameters.LEAST_STEEPNESS)
         shift = _size_columns(size) @ self.size_effects + self.wording_weight * (wording - self.usual_wording)
         return np.asarray(level + steepness * (self.at(position) - level) + shift)
 
@@ -78,7 +67,9 @@ class Population:
 def generic_population() -> Population:
     """What is assumed before any data: on average over all that is unknown, the industry curve."""
     error = np.sqrt(_curve_columns(_KNOTS) ** 2 @ _curve_deviations() ** 2)
-    return Population(_KNOTS, centre_for(generic_rate(np.exp(_KNOTS)), np.hypot(error, _SPREAD)), error, _SPREAD)
+    return Population(
+        _KNOTS, centre_for(generic_rate(np.exp(_KNOTS)), np.hypot(error, parameters.SPREAD)), error, parameters.SPREAD
+    )
 
 
 def fit_population(rows: pl.DataFrame, assumed: Population) -> tuple[Population, Floats]:
@@ -108,9 +99,9 @@ def fit_population(rows: pl.DataFrame, assumed: Population) -> tuple[Population,
     if not kept.all():
         # A row of zeros takes a keyword out of the likelihood.
         counts = Counts.of(clicks * kept, shown * kept, least * kept)
-    ridge = WordingRidge(rows["keyword"]) if rows.height >= _LEAST_FOR_WORDING else None
+    ridge = WordingRidge(rows["keyword"]) if rows.height >= parameters.LEAST_FOR_WORDING else None
     wording, scores = NO_WORDING, np.zeros(len(size))
-    for _ in range(_ROUNDS):
+    for _ in range(parameters.ROUNDS):
         if ridge:
             target = fit.score / fit.weight + fit.coefficients[_WORDING] * design[:, _WORDING]
             wording, scores = ridge.fit(target, fit.weight * kept, design[:, :_WORDING] * prior.deviation[:_WORDING])
@@ -122,7 +113,7 @@ def fit_population(rows: pl.DataFrame, assumed: Population) -> tuple[Population,
         curve=at_knots @ fit.coefficients[_CURVE],
         error=np.sqrt(((at_knots @ fit.covariance[_CURVE, _CURVE]) * at_knots).sum(axis=1)),
         spread=fit.spread,
-        usual_position=float(np.clip(np.median(position), 1, _PIVOT)),
+        usual_position=float(np.clip(np.median(position), 1, parameters.PIVOT)),
         usual_size=usual_size,
         size_range=size_range,
         size_effects=tuple(fit.coefficients[_SIZES].tolist()),
@@ -136,7 +127,7 @@ def fit_population(rows: pl.DataFrame, assumed: Population) -> tuple[Population,
 def _size_scale(log_impressions: Floats, cut: bool) -> tuple[float, tuple[float, float]]:
     """The usual size, and the range around it over which size has an effect."""
     # Larger keywords carry the clicks, but a few giants must not define what is usual.
-    largest = float(np.quantile(log_impressions, 0.995))
+    largest = float(np.quantile(log_impressions, parameters.LARGEST_SIZE))
     usual = float(np.average(log_impressions, weights=np.exp(np.minimum(log_impressions, largest) / 2)))
     # A cut export lists small keywords only if they click well, which would pass for an effect of their size.
     smallest = float(np.median(log_impressions) if cut else log_impressions.min())
@@ -145,30 +136,34 @@ def _size_scale(log_impressions: Floats, cut: bool) -> tuple[float, tuple[float,
 
 def _prior(assumed: Population) -> Prior:
     """On the level, the drops, the size's effects, the tilt, the wording's weight and the log spread."""
-    least_drops = _LEAST_SLOPE * np.diff(_KNOTS)
+    least_drops = parameters.LEAST_SLOPE * np.diff(_KNOTS)
     drops = np.maximum(-np.diff(assumed.curve), least_drops)
-    sizes = np.array([_SIZE_SD, *[_BEND_SD] * (_SIZE_COLUMNS - 1), _TILT_SD])
+    sizes = np.array([parameters.SIZE_SD, *[parameters.BEND_SD] * (_SIZE_COLUMNS - 1), parameters.TILT_SD])
     return Prior(
-        mean=np.array([assumed.at(_PIVOT), *drops, *np.zeros(_SIZE_COLUMNS), 0, 1, np.log(_SPREAD)]),
-        deviation=np.array([*_curve_deviations(), *sizes, _WORDING_SD, _LOG_SPREAD_SD]),
-        floor=np.array([-np.inf, *least_drops, *np.full(_SIZE_COLUMNS + 1, -np.inf), 0, np.log(_LEAST_SPREAD)]),
+        mean=np.array(
+            [assumed.at(parameters.PIVOT), *drops, *np.zeros(_SIZE_COLUMNS), 0, 1, np.log(parameters.SPREAD)]
+        ),
+        deviation=np.array([*_curve_deviations(), *sizes, parameters.WORDING_SD, parameters.LOG_SPREAD_SD]),
+        floor=np.array(
+            [-np.inf, *least_drops, *np.full(_SIZE_COLUMNS + 1, -np.inf), 0, np.log(parameters.LEAST_SPREAD)]
+        ),
     )
 
 
 def _curve_deviations() -> Floats:
-    return np.append(_LEVEL_SD, _DROP_SD * np.sqrt(np.diff(_KNOTS)))
+    return np.append(parameters.LEVEL_SD, parameters.DROP_SD * np.sqrt(np.diff(_KNOTS)))
 
 
 def _curve_columns(log_position: Floats) -> Floats:
-    drops = _ramps(np.log([_PIVOT]), _KNOTS) - _ramps(log_position, _KNOTS)
+    drops = _ramps(np.log([parameters.PIVOT]), _KNOTS) - _ramps(log_position, _KNOTS)
     return np.column_stack([np.ones(len(log_position)), drops])
 
 
 def _size_columns(size: Floats) -> Floats:
-    return np.column_stack([size, _ramps(size, _SIZE_KNOTS) - _ramps(np.zeros(1), _SIZE_KNOTS)])
+    return np.column_stack([size, _ramps(size, parameters.SIZE_KNOTS) - _ramps(np.zeros(1), parameters.SIZE_KNOTS)])
 
 
-def _ramps(values: Floats, knots: Floats) -> Floats:
+def _ramps(values: Floats, knots: Floats | tuple[int, ...]) -> Floats:
     """How far each value has passed through each interval between knots, from 0 to 1."""
     return np.asarray(np.clip((values[:, None] - knots[:-1]) / np.diff(knots), 0, 1))
 

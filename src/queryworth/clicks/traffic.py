@@ -3,6 +3,7 @@
 import polars as pl
 
 from queryworth.clicks.generic import generic_position, generic_rate
+from queryworth.clicks.parameters import TIE_EVIDENCE
 
 
 def usable(traffic: pl.DataFrame) -> pl.DataFrame:
@@ -34,6 +35,6 @@ def as_cut(traffic: pl.DataFrame) -> pl.DataFrame:
     smaller = pl.col("impressions") < tied.select(pl.min("impressions")).item()
     # Search Console breaks ties by impressions, which leaves many keywords with more clicks and fewer impressions than
     # any of the tied. Where there are no more than chance would leave, the rule is unknown and the tied say nothing.
-    if floor == 0 or above.filter(smaller).height > 3 * above.height / tied.height:
+    if floor == 0 or above.filter(smaller).height > TIE_EVIDENCE * above.height / tied.height:
         return rows.with_columns(least_clicks=pl.min_horizontal(floor + smaller, "clicks"))
     return above.with_columns(least_clicks=pl.min_horizontal(floor + 1.0, "clicks"))

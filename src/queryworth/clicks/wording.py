@@ -7,14 +7,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from queryworth.arrays import Floats
+from queryworth.clicks.parameters import FOLDS, GRAM_SD
 from queryworth.text.grams import COLUMNS, token_counts, used_columns, word_grams
 from queryworth.text.tokens import word_tokens
 
 Singles = NDArray[np.float32]
 
-# The prior standard deviation of one gram's effect is a quarter, in log odds.
-_PENALTY = 16.0
-_FOLDS = 5
 _MOST_STEPS = 50
 _TOLERANCE = 1e-4
 
@@ -52,8 +50,8 @@ class WordingRidge:
         credited with what position explains, nor position with what the words do.
         """
         rows = np.arange(len(target))
-        fold = rows % _FOLDS
-        weights = (weight[:, None] * (fold[:, None] != np.arange(_FOLDS + 1))).astype(np.float32)
+        fold = rows % FOLDS
+        weights = (weight[:, None] * (fold[:, None] != np.arange(FOLDS + 1))).astype(np.float32)
         effects = self._solve(target.astype(np.float32), weights, controls)
         held_out = (self._words @ (self._grams @ effects))[rows, fold]
         return Wording(self._columns, effects[:, -1].copy()), held_out.astype(np.float64)
@@ -67,7 +65,7 @@ class WordingRidge:
         def gather(values: Singles) -> Singles:
             return np.vstack([grams @ (words @ values), dense.T @ values])
 
-        penalty = np.append(np.full(count, _PENALTY), np.ones(len(axes)))[:, None].astype(np.float32)
+        penalty = np.append(np.full(count, GRAM_SD**-2), np.ones(len(axes)))[:, None].astype(np.float32)
         diagonal = penalty + np.append(grams @ (words @ weights[:, -1]), curvatures)[:, None].astype(np.float32)
         residual = gather(weights * target[:, None])
         solution, direction = np.zeros_like(residual), residual / diagonal

@@ -6,11 +6,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from queryworth.arrays import Floats
+from queryworth.ranks.parameters import CALIBRATION_KNOTS, LEVEL_PENALTY, ROUGHNESS_PENALTY, ROW_WEIGHT, SLOPE_PENALTY
 from queryworth.ranks.positions import CUTS
 
-# The shift differs between the top and the bottom of the order: it is linear between these log odds of the base rate.
-_KNOTS = np.array([-3.5, -1.5, 0.0, 2.0])
-_LEVEL_PENALTY, _SLOPE_PENALTY, _ROUGHNESS_PENALTY = 10.0, 3.0, 10.0
 _CERTAIN = 1 - 1e-9
 
 
@@ -24,7 +22,8 @@ class Calibration:
     def chances(self, base: Floats, scores: Floats) -> Floats:
         """Cumulative chances (rows, CUTS) from the base rate's, of the same shape."""
         odds = logit(np.minimum(base, _CERTAIN))
-        shift = np.interp(odds, _KNOTS, self.levels) + np.interp(odds, _KNOTS, self.slopes) * scores[:, None]
+        level, slope = (np.interp(odds, CALIBRATION_KNOTS, values) for values in (self.levels, self.slopes))
+        shift = level + slope * scores[:, None]
         return np.maximum.accumulate(np.where(base < _CERTAIN, expit(odds + shift), 1.0), axis=1)
 
 
@@ -37,13 +36,13 @@ def fit_calibration(base: Floats, scores: Floats, positions: Floats, weights: Fl
 
     rows, cuts = np.nonzero(base < _CERTAIN)
     odds, happened = logit(base[rows, cuts]), positions[rows] <= CUTS[cuts]
-    shares = 2 * weights[rows] / np.bincount(rows)[rows]
-    knots = len(_KNOTS)
-    hats = np.column_stack([np.interp(odds, _KNOTS, hat) for hat in np.eye(knots)])
+    shares = ROW_WEIGHT * weights[rows] / np.bincount(rows)[rows]
+    knots = len(CALIBRATION_KNOTS)
+    hats = np.column_stack([np.interp(odds, CALIBRATION_KNOTS, hat) for hat in np.eye(knots)])
     terms = np.hstack([hats, hats * scores[rows, None]])
     steps = np.diff(np.eye(knots), axis=0)
-    penalty = np.diag(np.repeat([_LEVEL_PENALTY, _SLOPE_PENALTY / knots], knots))
-    penalty += _ROUGHNESS_PENALTY * np.kron(np.eye(2), steps.T @ steps)
+    penalty = np.diag(np.repeat([LEVEL_PENALTY, SLOPE_PENALTY / knots], knots))
+    penalty += ROUGHNESS_PENALTY * np.kron(np.eye(2), steps.T @ steps)
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
         fitted = odds + terms @ coefficients

@@ -11,7 +11,6 @@ from scipy.special import expit, logit
 
 from queryworth.arrays import Floats
 from queryworth.data.tables import AUTHORITIES, Data
-from queryworth.ranks import prior
 from queryworth.ranks.features import RESULT_FEATURES, SITE_FEATURES, FeatureExtractor
 from queryworth.ranks.forecast import RankForecast, forecast_of
 from queryworth.ranks.imputation import Imputer, fit_imputer
@@ -20,15 +19,10 @@ from queryworth.ranks.matching import Matcher, fit_matcher
 from queryworth.ranks.neighbours import Neighbours, fit_neighbours
 from queryworth.ranks.ordinal import OrdinalModel, base_rate, fit_ordinal
 from queryworth.ranks.pages import page_group, ranked_pages, result_pages, sample_results, site_pages, with_details
+from queryworth.ranks.parameters import MOST_ENCODED, MOST_RANKINGS, MOST_RESULTS, MOST_RIVALS, ROWS_FOR_HALF
 from queryworth.ranks.positions import CUTS, DEEPEST, chance_within, even_chances, smoothed, within_depth
+from queryworth.ranks.prior import assumed_chances
 from queryworth.ranks.target_encoding import fit_target_encoder
-
-# More rows than these add time and no accuracy.
-_MOST_ENCODED, _MOST_RESULTS, _MOST_RANKINGS = 300_000, 36_000, 10_000
-# Scoring titles is most of a forecast's cost. Past this many results, rivals' means are of a sample, in learning too.
-_MOST_RIVALS = 100_000
-# With this many rankings, a site's forecasts rest half on them and half on the results pages alone.
-_ROWS_FOR_HALF = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,12 +103,12 @@ class DefaultForecaster:
     def _chances(self, rows: pl.DataFrame) -> tuple[Floats, Floats]:
         """Cumulative chances in the top 100, and how deep the data saw for each row."""
         if not rows.height or not (self.rankings or self.results):
-            assumed = prior.assumed_chances(rows, self._assumed_advantage(rows))
+            assumed = assumed_chances(rows, self._assumed_advantage(rows))
             return smoothed(assumed), np.full(rows.height, float(DEEPEST))
         offset, depth = np.zeros(rows.height), np.full(rows.height, float(self.depth))
         if self.results:
             seen, places, offset = self.results.places(rows)
-            among_rivals = _extended(seen, places, _shifted(prior.assumed_chances(rows), offset))
+            among_rivals = _extended(seen, places, _shifted(assumed_chances(rows), offset))
         if self.rankings is None:
             return among_rivals, places
         rows = self.rankings.with_known_sites(rows)
@@ -123,7 +117,7 @@ class DefaultForecaster:
             return as_ranked, depth
         # Rankings speak for the sites that they list. For any other, the results pages are the better guide.
         own = rows["site"].replace_strict(self.rankings.rows, default=0, return_dtype=pl.Float64).to_numpy()
-        share = (own / (own + _ROWS_FOR_HALF))[:, None]
+        share = (own / (own + ROWS_FOR_HALF))[:, None]
         return share * as_ranked + (1 - share) * among_rivals, np.where(own > 0, depth, places)
 
     def _assumed_advantage(self, rows: pl.DataFrame) -> Floats:
@@ -139,12 +133,12 @@ class DefaultForecaster:
 def fit_default(data: Data, rng: np.random.Generator, titles: pl.DataFrame) -> DefaultForecaster:
     """Learn from whichever of the rankings and the results pages there are."""
     ranked = ranked_pages(data)
-    encoded = result_pages(sample_results(data.results, _MOST_ENCODED, rng))
-    learned = sample_results(encoded, _MOST_RESULTS, rng)
+    encoded = result_pages(sample_results(data.results, MOST_ENCODED, rng))
+    learned = sample_results(encoded, MOST_RESULTS, rng)
     texts = [ranked, with_details(learned, data.domains)]
     unranked = [data.rankings, titles, data.keywords, data.traffic]
     matcher = fit_matcher(texts if ranked.height + learned.height else unranked)
-    extractor = FeatureExtractor(matcher, fit_target_encoder(encoded), stride=data.results.height // _MOST_RIVALS + 1)
+    extractor = FeatureExtractor(matcher, fit_target_encoder(encoded), stride=data.results.height // MOST_RIVALS + 1)
     rankings = results = site_rows = result_rows = None
     if encoded.height:
         result_rows = extractor.among_themselves(learned, data)
@@ -154,15 +148,13 @@ def fit_default(data: Data, rng: np.random.Generator, titles: pl.DataFrame) -> D
     if ranked.height:
         neighbours = fit_neighbours(ranked, matcher, rng)
         rate = base_rate(ranked.with_columns(words=matcher.words(ranked["keyword"])))
-        sample = ranked[np.sort(rng.permutation(ranked.height)[:_MOST_RANKINGS])]
+        sample = ranked[np.sort(rng.permutation(ranked.height)[:MOST_RANKINGS])]
         site_rows = neighbours.transform(extractor.among_other_sites(sample, data), matcher)
         offset = results.places(site_rows)[2] if results else np.zeros(sample.height)
         base = within_depth(_shifted(rate, offset - offset.mean()), sample["depth"].to_numpy())
         model = fit_ordinal(site_rows, SITE_FEATURES, base, rng, by_site=True)
-        counts = dict(ranked.group_by("site").len().iter_rows())
-        rankings = FromRankings(
-            neighbours, rate, float(offset.mean()), model, int(ranked["depth"].to_numpy().max()), counts
-        )
+        counts, deepest = dict(ranked.group_by("site").len().iter_rows()), int(ranked["depth"].to_numpy().max())
+        rankings = FromRankings(neighbours, rate, float(offset.mean()), model, deepest, counts)
     imputer = fit_imputer([rows for rows in (site_rows, result_rows) if rows is not None])
     return DefaultForecaster(extractor, rankings, results, fit_marginal_effects(site_rows, result_rows), imputer)
 

@@ -9,10 +9,7 @@ import polars as pl
 from queryworth.arrays import Floats
 from queryworth.data.tables import AUTHORITIES
 from queryworth.ranks.features import INCREASING
-
-_FEWEST_KNOWN = 8
-# Nothing is extrapolated: a value is held between these quantiles of what was learned from.
-_RANGE = (0.005, 0.995)
+from queryworth.ranks.parameters import FEWEST_KNOWN, WINSOR_QUANTILES
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +47,7 @@ def fit_design(rows: pl.DataFrame, features: Sequence[str]) -> Design:
             columns.append(-rival)
         signs += [sign] * (len(columns) - len(signs))
     values = _numbers(rows, columns)
-    limits = np.quantile(values, _RANGE, axis=0, method="nearest").reshape(2, -1)
+    limits = np.quantile(values, WINSOR_QUANTILES, axis=0, method="nearest").reshape(2, -1)
     values = np.clip(values, *limits)
     # Marks often repeat each other: every measure of a title is unknown where the title is.
     _, first = np.unique(np.cos(np.arange(rows.height)) @ values, return_index=True)
@@ -66,7 +63,7 @@ def fit_design(rows: pl.DataFrame, features: Sequence[str]) -> Design:
 
 
 def _usual(rows: pl.DataFrame, name: str) -> pl.Expr | None:
-    if name not in rows.columns or rows[name].count() < _FEWEST_KNOWN:
+    if name not in rows.columns or rows[name].count() < FEWEST_KNOWN:
         return None
     return pl.col(name).cast(pl.Float64).fill_null(rows[name].cast(pl.Float64).median())
 

@@ -2,9 +2,9 @@
 
 from queryworth.checks import Check
 from queryworth.ranks.default import DefaultForecaster
+from queryworth.ranks.parameters import ENOUGH_RANKINGS
 from queryworth.ranks.positions import DEEPEST
 
-_ENOUGH_RANKINGS = 100
 _WORK = {"title": "a better title", "page_authority": "links to a page"}
 
 
@@ -24,7 +24,7 @@ def default_checks(forecaster: DefaultForecaster) -> tuple[Check, ...]:
     rows = sum(rankings.rows.values()) if rankings else 0
     tables = [f"{rows:,} rankings"] * bool(rankings) + ([f"{results.pages:,} results pages"] if results else [])
     finding = f"Rank odds are learned from {' and '.join(tables)}, and hold for a page that ranks at all."
-    if (results and results.model) or (rankings and rankings.model and rows >= _ENOUGH_RANKINGS):
+    if (results and results.model) or (rankings and rankings.model and rows >= ENOUGH_RANKINGS):
         checks = [Check("Rank data", "pass", finding)]
     else:
         thin = f"{finding} That is little, so they stay close to the overall rate."

@@ -6,18 +6,14 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.data.tables import AUTHORITIES
+from queryworth.ranks.parameters import EFFECT_PRIORS, HARD_DIFFICULTY, LEAST_HANDICAP, MOST_LIFT
 from queryworth.ranks.positions import lifted, mean_position, within_depth
-from queryworth.ranks.prior import SLOPES
 from queryworth.ranks.work import NO_WORK, Work
 
 TOPS = {"p_top3": 2, "p_top10": 5, "p_top30": 8}  # as columns of CUTS
 BREADTHS = ("broad", "middle", "specific")
 SHOWN = tuple(f"{side}{name}" for name in ("relevance", *AUTHORITIES) for side in ("", "rival_"))
-# Slopes are measured over the differences seen, and are not followed further than this.
-MOST_LIFT = 4.0
 _POINTS_SHOWN = 10
-_LEAST_HANDICAP = 0.05
-_HARD_DIFFICULTY = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +89,7 @@ class RankForecast:
 
 def forecast_of(pages: pl.DataFrame, chances: Floats, lift_spread: float) -> RankForecast:
     """A forecast with only the columns that it needs."""
-    slopes = (f"{predictor}_slope" for predictor in SLOPES)
+    slopes = (f"{predictor}_slope" for predictor in EFFECT_PRIORS)
     facts = ("depth", "words", "volume", "difficulty", "good_relevance", "usual_relevance", "usual_authority")
     kept = pages.select(pl.col("site").replace("", None), "keyword", pl.col(*facts, *SHOWN, *slopes).cast(pl.Float64))
     return RankForecast(kept, chances, lift_spread)
@@ -118,5 +114,5 @@ def _holds_back(unlikely: pl.Series) -> pl.Expr:
         },
     }
     largest = pl.max_horizontal(costs.values())
-    causes = [pl.when((cost == largest) & (cost >= _LEAST_HANDICAP)).then(pl.lit(name)) for name, cost in costs.items()]
-    return pl.coalesce(*causes, pl.when(pl.col("difficulty") >= _HARD_DIFFICULTY, unlikely).then(pl.lit("competition")))
+    causes = [pl.when((cost == largest) & (cost >= LEAST_HANDICAP)).then(pl.lit(name)) for name, cost in costs.items()]
+    return pl.coalesce(*causes, pl.when(pl.col("difficulty") >= HARD_DIFFICULTY, unlikely).then(pl.lit("competition")))

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from queryworth.ranks.prior import GOOD_RELEVANCE, USUAL_RELEVANCE
-
-_FEWEST_TITLES = 8
+from queryworth.ranks.parameters import FEWEST_KNOWN, GOOD_QUANTILE, GOOD_RELEVANCE, USUAL_RELEVANCE
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +33,8 @@ def fit_imputer(described: list[pl.DataFrame]) -> Imputer:
     """From rows of `site` and `relevance`. Without titles, the assumed quantiles."""
     empty = pl.DataFrame(schema={"site": pl.String, "relevance": pl.Float64})
     rows = pl.concat([empty, *(table.select(empty.columns) for table in described)]).drop_nulls("relevance")
-    levels = {"usual": pl.col("relevance").median(), "good": pl.col("relevance").quantile(0.75, "linear")}
-    sites = rows.filter(pl.len().over("site") >= _FEWEST_TITLES).group_by("site").agg(**levels)
-    if rows.height < _FEWEST_TITLES:
+    levels = {"usual": pl.col("relevance").median(), "good": pl.col("relevance").quantile(GOOD_QUANTILE, "linear")}
+    sites = rows.filter(pl.len().over("site") >= FEWEST_KNOWN).group_by("site").agg(**levels)
+    if rows.height < FEWEST_KNOWN:
         return Imputer(sites, USUAL_RELEVANCE, GOOD_RELEVANCE)
     return Imputer(sites, *rows.select(**levels).row(0))

@@ -8,17 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from queryworth.arrays import Floats
 from queryworth.parallel import each
+from queryworth.ranks import parameters
 from queryworth.stats.newton import solve_bounded
 
-FOLDS = 4
-_REPEATS, _MOST_ROWS_REPEATED, _LARGE_GROUP = 3, 5_000, 5
-_ROWS_FOR_TREES = 200
 # With fewer rows, growing trees is mostly Python, and threads only wait for each other.
 _ROWS_FOR_THREADS = 4_000
-_RIDGE = 30.0
-_ROWS_FOR_SITE_SLOPES = 30
-# Stacking weights are pulled toward equal as if by this many rows.
-_BLEND_RIDGE = 25.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,14 +66,18 @@ def fit_stack(examples: Examples, rng: np.random.Generator) -> tuple[Stack, Floa
     from scipy.optimize import nnls
 
     groups, members, sizes = np.unique(examples.groups, return_inverse=True, return_counts=True)
-    kinds = [_linear, _boosted] if len(members) >= _ROWS_FOR_TREES else [_linear]
+    kinds = [_linear, _boosted] if len(members) >= parameters.ROWS_FOR_TREES else [_linear]
     # Where a few groups hold many of the rows, the split matters, so cross-validation is repeated.
-    repeats = _REPEATS if len(members) <= _MOST_ROWS_REPEATED and sizes.max() > _LARGE_GROUP * sizes.mean() else 1
+    repeats = (
+        parameters.REPEATS
+        if len(members) <= parameters.MOST_ROWS_REPEATED and sizes.max() > parameters.LARGE_GROUP * sizes.mean()
+        else 1
+    )
     held_out, seeds = [], []
     for _ in range(repeats):
         folds = _group_folds(sizes, rng)
-        held_out += [groups[folds == fold] for fold in range(FOLDS)]
-        seeds += [[int(rng.integers(2**31)) for _ in kinds] for _ in range(FOLDS)]
+        held_out += [groups[folds == fold] for fold in range(parameters.FOLDS)]
+        seeds += [[int(rng.integers(2**31)) for _ in kinds] for _ in range(parameters.FOLDS)]
 
     def fit_fold(fold: int) -> tuple[list[Learner], Floats]:
         held, scores = np.isin(examples.groups, held_out[fold]), np.zeros((len(members), len(kinds)))
@@ -90,7 +88,7 @@ def fit_stack(examples: Examples, rng: np.random.Generator) -> tuple[Stack, Floa
     with threadpool_limits(1):
         by_fold = each(fit_fold, range(len(held_out)), threaded=len(members) >= _ROWS_FOR_THREADS)
     fitted, scores = [learners for learners, _ in by_fold], np.sum([scores for _, scores in by_fold], axis=0)
-    roots, shrinkage = np.sqrt(examples.weights), np.sqrt(_BLEND_RIDGE) * np.eye(len(kinds))
+    roots, shrinkage = np.sqrt(examples.weights), np.sqrt(parameters.STACKING_RIDGE) * np.eye(len(kinds))
     weights = nnls(
         np.vstack([scores * roots[:, None], shrinkage]), np.append(examples.targets * roots, shrinkage.mean(axis=1))
     )[0]
@@ -99,7 +97,7 @@ def fit_stack(examples: Examples, rng: np.random.Generator) -> tuple[Stack, Floa
 
 def _group_folds(sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each group's fold. Largest first, each round in a new order, so that the folds come out of like size."""
-    rounds = rng.permuted(np.tile(np.arange(FOLDS), (len(sizes) // FOLDS + 1, 1)), axis=1).ravel()
+    rounds = rng.permuted(np.tile(np.arange(parameters.FOLDS), (len(sizes) // parameters.FOLDS + 1, 1)), axis=1).ravel()
     return rounds[np.argsort(np.lexsort([rng.random(len(sizes)), -sizes]))]
 
 
@@ -126,19 +124,21 @@ def _linear(examples: Examples, seed: int) -> Learner:
     floor = np.append(np.tile(np.where(examples.signs > 0, 0.0, -np.inf), 2), -np.inf)
     common = _ridge(examples, np.zeros(len(floor)), floor)
     sites, counts = np.unique(examples.sites, return_counts=True)
-    large = sites[counts >= _ROWS_FOR_SITE_SLOPES] if len(sites) > 1 else []
+    large = sites[counts >= parameters.ROWS_FOR_SITE_SLOPES] if len(sites) > 1 else []
     return _Ridge(common, {site: _ridge(examples.take(examples.sites == site), common, floor) for site in large})
 
 
 def _hinges(features: Floats) -> Floats:
-    return np.column_stack([np.minimum(features, 0), np.maximum(features, 0), np.full(len(features), 3.0)])
+    return np.column_stack(
+        [np.minimum(features, 0), np.maximum(features, 0), np.full(len(features), parameters.RIDGE_CONSTANT)]
+    )
 
 
 def _ridge(examples: Examples, centre: Floats, floor: Floats) -> Floats:
     terms = _hinges(examples.features)
     weighted = terms.T * examples.weights
-    gram = weighted @ terms + _RIDGE * np.eye(len(centre))
-    return solve_bounded(gram, weighted @ examples.targets + _RIDGE * centre, floor)
+    gram = weighted @ terms + parameters.RIDGE * np.eye(len(centre))
+    return solve_bounded(gram, weighted @ examples.targets + parameters.RIDGE * centre, floor)
 
 
 def _boosted(examples: Examples, seed: int) -> Learner:

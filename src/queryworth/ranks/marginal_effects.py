@@ -10,15 +10,11 @@ import polars as pl
 from scipy.special import expit, log_expit, log_ndtr
 
 from queryworth.arrays import Floats
-from queryworth.ranks.prior import SLOPES
+from queryworth.ranks.parameters import EFFECT_PRIORS, FEWEST_GROUPS, MOST_SITE_EFFECTS, NARROWED, RESIDUAL_SCALE
 
 _MEASURES = {"title": "relevance", "page_authority": "page_authority", "domain_authority": "domain_authority"}
 _ADDRESS = ("path_match", "host_match")
 _COMPETITION = ("rival_relevance", "rival_page_authority", "difficulty", "log_volume", "words")
-_FEWEST_GROUPS = 10
-_MOST_SITE_EFFECTS = 20
-# The data has taught something once it has narrowed the prior's spread to this share.
-_NARROWED = 0.7
 _STEP = 1e-6
 
 
@@ -44,19 +40,19 @@ def fit_marginal_effects(ranked: pl.DataFrame | None, results: pl.DataFrame | No
     """Pool the prior with what described rankings and results show."""
     shown = [_within_sites(ranked) if ranked is not None else {}, _within_pages(results) if results is not None else {}]
     slopes = {}
-    for predictor, (prior_mean, prior_spread) in SLOPES.items():
+    for predictor, (prior_mean, prior_spread) in EFFECT_PRIORS.items():
         means, variances = np.array([(prior_mean, prior_spread**2), *(e[predictor] for e in shown if predictor in e)]).T
         spread = float(np.sum(1 / variances) ** -0.5)
         score = np.sum(means / variances) * spread
         # The mean of that normal distribution above zero.
         estimate = spread * (score + np.exp(-(score**2) / 2 - log_ndtr(score)) / np.sqrt(2 * np.pi))
-        slopes[predictor] = MarginalEffect(float(estimate), spread, spread < _NARROWED * prior_spread)
+        slopes[predictor] = MarginalEffect(float(estimate), spread, spread < NARROWED * prior_spread)
     return slopes
 
 
 def _within_sites(ranked: pl.DataFrame) -> Estimates:
     """Compare a site's rows with each other. They are cut off at their depth, and the likelihood says so."""
-    sites = ranked["site"].value_counts().sort("count", "site", descending=True)["site"].head(_MOST_SITE_EFFECTS)
+    sites = ranked["site"].value_counts().sort("count", "site", descending=True)["site"].head(MOST_SITE_EFFECTS)
     lead = pl.col("domain_authority") - pl.col("rival_domain_authority")
     effects = {f"site {site}": pl.col("site") == site for site in sites}
     terms = ranked.with_columns(domain_authority=lead).select(*_MEASURES.values(), *_ADDRESS, *_COMPETITION, **effects)
@@ -73,10 +69,8 @@ def _within_pages(results: pl.DataFrame) -> Estimates:
 def _estimates(terms: pl.DataFrame, positions: pl.Series, depths: Floats, groups: pl.Series) -> Estimates:
     columns = []
     for column in terms:
-        if (
-            column.drop_nulls().round(9).n_unique() > 1
-            and groups.filter(column.is_not_null()).n_unique() >= _FEWEST_GROUPS
-        ):
+        varies = column.drop_nulls().round(9).n_unique() > 1
+        if varies and groups.filter(column.is_not_null()).n_unique() >= FEWEST_GROUPS:
             columns.append(column.fill_null(strategy="mean"))
             if column.has_nulls():
                 columns.append(column.is_null().cast(pl.Float64).alias(f"no {column.name}"))
@@ -105,7 +99,7 @@ def _truncated_regression(x: Floats, positions: Floats, depths: Floats, clusters
     # Infinite limits stand far out, where the logistic is flat.
     lower = np.where(positions > 1, np.log(positions - 0.5), -50.0)
     upper, limit = np.log(positions + 0.5), np.minimum(np.log(depths + 0.5), 50.0)
-    start = np.concatenate([np.zeros(x.shape[1] - 1), [np.log(positions).mean(), np.log(0.6)]])
+    start = np.concatenate([np.zeros(x.shape[1] - 1), [np.log(positions).mean(), np.log(RESIDUAL_SCALE)]])
 
     def scores(theta: Floats) -> tuple[Floats, Floats, Floats]:
         """Each row's log likelihood, and its derivatives by the row's mean and by the log scale."""

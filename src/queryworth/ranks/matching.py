@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from queryworth.ranks.pages import page_text
+from queryworth.ranks.parameters import MOST_TEXTS
 from queryworth.text.blend import COMPONENTS, TitleScorer, fit_scorer
 from queryworth.text.grams import COLUMNS, gram_matrix, gram_similarity, gram_weights, unit_rows
 from queryworth.text.tokens import distinct, specificity, term_tokens, word_tokens
 
 MATCHES = ("relevance", *COMPONENTS, "path_match", "host_match")
 SHAPES = ("path_length", "path_depth", "path_digits", "home_page")
-_SAMPLE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def fit_matcher(tables: list[pl.DataFrame]) -> Matcher:
     columns = pl.DataFrame(schema=dict.fromkeys(("keyword", "title", "path"), pl.String))
     texts_only = pl.selectors.by_name(columns.columns, require_all=False)
     pages = pl.concat([columns, *(table.select(texts_only) for table in tables)], how="diagonal")
-    pages = pages.gather_every(pages.height // _SAMPLE + 1)
+    pages = pages.gather_every(pages.height // MOST_TEXTS + 1)
     scorer = fit_scorer(pages["keyword"], pages["title"])
     texts = pl.concat([pages["keyword"], page_text(pages)]).drop_nulls().unique()
     holders = np.bincount(_term_matrix(texts, scorer.language).indices, minlength=COLUMNS)

@@ -10,6 +10,7 @@ from queryworth.arrays import Floats
 from queryworth.parallel import each, slices
 from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
+from queryworth.ranks.parameters import GRAM_BUDGET, HOLDERS, NEIGHBOUR_PRIORS, SITE_PRIOR_ROWS, SMALL_SITE, TERM_BUDGET
 
 NEIGHBOURS = (
     "site_encoding",
@@ -17,12 +18,7 @@ NEIGHBOURS = (
     *("kind_encoding", "twin_encoding"),
     *("loose_spelling_encoding", "spelling_encoding", "others_spelling_encoding"),
 )
-# A term keeps only so many of the rows that hold it, which bounds the work for each page looked up.
-# It keeps this many divided by the number of rows. A keyword has many more grams than terms, so those keep fewer.
-_TERM_BUDGET, _GRAM_BUDGET = 6_000_000, 1_800_000
-_FEWEST_HOLDERS, _MOST_HOLDERS = 12, 600
 _ROWS_AT_ONCE = 250
-_AVERAGE_ROWS, _SMALL_SITE = 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +43,9 @@ class _Index:
         far, residuals = squares - near, self.residuals.astype(np.float32).take(found)
         filled = np.flatnonzero(lengths)
         means = np.zeros((len(sites), 3))
-        for column, (weights, doubt) in enumerate([(near, 0.3), (near * near * near, 0.03), (far * far * far, 0.3)]):
+        for column, weights in enumerate([near, near * near * near, far * far * far]):
             total, weight = (np.add.reduceat(terms, cosines.indptr[filled]) for terms in (weights * residuals, weights))
-            means[filled, column] = total / (weight + doubt)
+            means[filled, column] = total / (weight + NEIGHBOUR_PRIORS[column])
         return means
 
 
@@ -84,24 +80,25 @@ def fit_neighbours(ranked: pl.DataFrame, matcher: Matcher, rng: np.random.Genera
     """Index the rankings. The target is minus log position."""
     target = pl.col("position").log().mean() - pl.col("position").log()
     rows = ranked.with_columns(target=target, text=page_text(ranked))
-    rows = rows.with_columns(site_encoding=(pl.col("target").sum() / (pl.len() + _AVERAGE_ROWS)).over("site"))
+    rows = rows.with_columns(site_encoding=(pl.col("target").sum() / (pl.len() + SITE_PRIOR_ROWS)).over("site"))
     rows = rows.with_columns(residuals=pl.col("target") - pl.col("site_encoding"))[rng.permutation(rows.height)]
     pages = rows.group_by("group", maintain_order=True).agg(pl.col("site", "text").first(), pl.col("residuals").mean())
     sites = rows.select("site", "site_encoding").unique("site", maintain_order=True)
     sums, counts = (total.over("site") - total.over("group") for total in (pl.col("target").sum(), pl.len()))
-    small = rows.filter(pl.len().over("site") < _SMALL_SITE).select("group", without=sums / (counts + _AVERAGE_ROWS))
+    small = rows.filter(pl.len().over("site") < SMALL_SITE).select("group", without=sums / (counts + SITE_PRIOR_ROWS))
     return Neighbours(
         sites,
         small.unique("group"),
         by_keyword=_index(rows, matcher.vectors(rows["keyword"])),
-        by_spelling=_index(rows, matcher.gram_vectors(rows["keyword"]), _GRAM_BUDGET),
+        by_spelling=_index(rows, matcher.gram_vectors(rows["keyword"]), GRAM_BUDGET),
         by_page=_index(pages, matcher.vectors(pages["text"])),
     )
 
 
-def _index(rows: pl.DataFrame, vectors: sparse.csr_array, budget: int = _TERM_BUDGET) -> _Index:
+def _index(rows: pl.DataFrame, vectors: sparse.csr_array, budget: int = TERM_BUDGET) -> _Index:
+    """A term keeps only so many of the rows that hold it, which bounds the work for each page looked up."""
     holders = sparse.csr_array(vectors.T)
-    most = np.clip(budget // rows.height, _FEWEST_HOLDERS, _MOST_HOLDERS)
+    most = np.clip(budget // rows.height, *HOLDERS)
     holders.data[np.arange(holders.nnz) - np.repeat(holders.indptr[:-1], np.diff(holders.indptr)) >= most] = 0
     holders.eliminate_zeros()
     return _Index(holders, rows["site"].hash().to_numpy(), rows["group"].to_numpy(), rows["residuals"].to_numpy())

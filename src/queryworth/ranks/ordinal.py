@@ -9,13 +9,10 @@ import polars as pl
 from queryworth.arrays import Floats
 from queryworth.ranks.calibration import Calibration, fit_calibration
 from queryworth.ranks.design import Design, fit_design
-from queryworth.ranks.learners import FOLDS, Examples, Stack, fit_stack
+from queryworth.ranks.learners import Examples, Stack, fit_stack
+from queryworth.ranks.parameters import FOLDS, PRIOR_ROWS
 from queryworth.ranks.positions import CUTS, chance_within
 from queryworth.ranks.prior import assumed_chances
-
-_FEWEST_GROUPS = 2 * FOLDS
-# The assumed shape counts as this many rows at each cut of the base rate.
-_ASSUMED_ROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +35,7 @@ def fit_ordinal(
 ) -> OrdinalModel | None:
     """Learn how far above its `base` rate each described row placed. None, where there is too little to learn from."""
     design, positions = fit_design(rows, features), rows["position"].to_numpy()
-    if rows["group"].n_unique() < _FEWEST_GROUPS or not design.columns:
+    if rows["group"].n_unique() < 2 * FOLDS or not design.columns:
         return None
     before = np.where(positions > 1, chance_within(base, positions - 1), 0)
     # The row's ridit, the share of the base rate that it beat, centred and scaled to unit variance.
@@ -67,7 +64,7 @@ def base_rate(ranked: pl.DataFrame) -> Floats:
     positions, depths = (ranked[name].to_numpy()[:, None] for name in ("position", "depth"))
     at_risk = (positions <= CUTS[1:]) & (depths >= CUTS[1:])
     passed = at_risk & (positions <= CUTS[:-1])
-    steps = (passed.sum(axis=0) + _ASSUMED_ROWS * assumed[:-1] / assumed[1:]) / (at_risk.sum(axis=0) + _ASSUMED_ROWS)
+    steps = (passed.sum(axis=0) + PRIOR_ROWS * assumed[:-1] / assumed[1:]) / (at_risk.sum(axis=0) + PRIOR_ROWS)
     return np.append(np.cumprod(steps[::-1])[::-1], 1)
 
 

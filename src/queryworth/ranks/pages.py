@@ -6,14 +6,9 @@ import polars as pl
 from queryworth.data.authorities import with_domain_authority
 from queryworth.data.listings import filled_rankings
 from queryworth.data.tables import Data, volume_middle
+from queryworth.ranks.parameters import FEWEST_RESULTS, LONGEST_PATH, ROWS_TO_SHOW_A_DEPTH, USUAL_DEPTHS
 from queryworth.ranks.positions import DEEPEST
 from queryworth.text.urls import host, page_key, path_words
-
-_USUAL_DEPTHS = (10, 20, 30, 50)
-_ROWS_TO_SHOW_A_DEPTH = 30
-_FEWEST_RESULTS = 3
-# Past this a path is identifiers and parameters.
-_LONGEST_PATH = 150
 
 
 def site_pages(rankings: pl.DataFrame, data: Data) -> pl.DataFrame:
@@ -63,7 +58,7 @@ def has_position() -> pl.Expr:
 
 def sample_results(results: pl.DataFrame, most_rows: int, rng: np.random.Generator) -> pl.DataFrame:
     """Whole results pages, chosen at random, of about `most_rows` in all. A page too short to show an order is out."""
-    sizes = results.filter(has_position()).group_by("keyword").len().filter(pl.col("len") >= _FEWEST_RESULTS)
+    sizes = results.filter(has_position()).group_by("keyword").len().filter(pl.col("len") >= FEWEST_RESULTS)
     shuffled = sizes.sort("keyword")[rng.permutation(sizes.height)]
     chosen = shuffled.filter(pl.col("len").cum_sum() - pl.col("len") < most_rows)["keyword"]
     return results.filter(pl.col("keyword").is_in(chosen.implode()))
@@ -82,12 +77,12 @@ def page_text(pages: pl.DataFrame) -> pl.Series:
 
 def _with_paths(rows: pl.DataFrame) -> pl.DataFrame:
     """Adds `path`: the address after its host, with spaces between its words: text is tokenised fastest that way."""
-    words = path_words(pl.col("url"), whole=True).str.head(_LONGEST_PATH).str.strip_chars_end("/")
+    words = path_words(pl.col("url"), whole=True).str.head(LONGEST_PATH).str.strip_chars_end("/")
     return rows.with_columns(path=words.str.replace_all("/", " / ", literal=True))
 
 
 def _evident_depth(positions: pl.Series) -> int:
     """A list of some length that stops by position 20 was only ever looked at that far."""
-    if len(positions) < _ROWS_TO_SHOW_A_DEPTH:
+    if len(positions) < ROWS_TO_SHOW_A_DEPTH:
         return DEEPEST
-    return next((depth for depth in _USUAL_DEPTHS if (positions <= depth).all()), DEEPEST)
+    return next((depth for depth in USUAL_DEPTHS if (positions <= depth).all()), DEEPEST)

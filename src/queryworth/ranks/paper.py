@@ -7,12 +7,13 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
-from queryworth.data.tables import Data
+from queryworth.data.tables import AUTHORITIES, Data
 from queryworth.ranks.findings import depth_checks
 from queryworth.ranks.forecast import RankForecast, forecast_of
 from queryworth.ranks.imputation import Imputer, fit_imputer
 from queryworth.ranks.model import RankModel
 from queryworth.ranks.pages import with_keyword_facts
+from queryworth.ranks.parameters import PAPER_AUTHORITY_STEP, PAPER_LIFT_SPREAD, PAPER_RELEVANCE_STEP
 from queryworth.ranks.positions import CUTS, DEEPEST, smoothed
 from queryworth.ranks.prior import assumed_chances
 from queryworth.study.measures import DEEPEST as CENSORED_AT
@@ -20,13 +21,7 @@ from queryworth.study.rank_equation import RankEquation, fit_rank_equation
 from queryworth.text.relevance import relevance
 
 # For each predictor, its measure in the study and the step over which its marginal effect is taken.
-_STEPS = {
-    "title": ("title_score", 0.1),
-    "page_authority": ("page_authority", 5),
-    "domain_authority": ("domain_authority", 5),
-}
-# The equation's errors are not carried through its marginal effects, so the doubt about a lift is a stated one.
-_LIFT_SPREAD = 0.5
+_STEPS = {"title": ("title_score", PAPER_RELEVANCE_STEP)} | {name: (name, PAPER_AUTHORITY_STEP) for name in AUTHORITIES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +45,7 @@ class PaperForecaster:
         slopes = {
             f"{predictor}_slope": self._slope(measures, latent.mean(), *step) for predictor, step in _STEPS.items()
         }
-        return forecast_of(pages.with_columns(**slopes), smoothed(chances), _LIFT_SPREAD)
+        return forecast_of(pages.with_columns(**slopes), smoothed(chances), PAPER_LIFT_SPREAD)
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
         """The paper's score."""

@@ -3,17 +3,17 @@
 import numpy as np
 
 from queryworth.arrays import Floats
+from queryworth.ranks.parameters import SMOOTHING
 
 CUTS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100])
 DEEPEST = int(CUTS[-1])
 _LOG_CUTS = np.log(CUTS)
-_SURPRISE = 0.002
 
 
 def smoothed(cumulative: Floats) -> Floats:
     """The same distributions with a little chance of every position, so that each rises strictly and ends at 1."""
     rising = np.maximum.accumulate(np.clip(cumulative, 0, 1), axis=1)
-    mixed: Floats = (1 - _SURPRISE) * rising + _SURPRISE * np.log1p(CUTS) / np.log1p(DEEPEST)
+    mixed: Floats = (1 - SMOOTHING) * rising + SMOOTHING * np.log1p(CUTS) / np.log1p(DEEPEST)
     mixed[:, -1] = 1
     return mixed
 

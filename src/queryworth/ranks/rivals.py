@@ -7,6 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from queryworth.arrays import Floats, Indices
+from queryworth.ranks import parameters
 from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
 from queryworth.text.grams import row_products
@@ -14,7 +15,6 @@ from queryworth.text.tokens import starts_of
 
 LIKENESSES = ("likeness", "likeness_to_top", "likeness_to_leader", "lookalikes_target", "twins_target")
 _PAIRS_AT_ONCE = 600_000
-_FEWEST_RIVALS = 5
 
 
 def batches(pages: pl.DataFrame, results: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
@@ -50,7 +50,7 @@ def thinned(pairs: pl.DataFrame, stride: int) -> pl.DataFrame:
     """Every `stride`-th rival of each page, but at least a few."""
     own = pairs["own"].to_numpy()
     counts = np.bincount(own)
-    return pairs.filter((_places(own, counts) - 1) % np.clip(counts // _FEWEST_RIVALS, 1, stride)[own] == 0)
+    return pairs.filter((_places(own, counts) - 1) % np.clip(counts // parameters.FEWEST_RIVALS, 1, stride)[own] == 0)
 
 
 def with_rival_means(
@@ -65,7 +65,7 @@ def with_rival_means(
     quartiles = (
         pairs.select("own", relevance=results["relevance"].gather(rival))
         .group_by("own")
-        .agg(pl.col("relevance").quantile(0.75, "linear"))
+        .agg(pl.col("relevance").quantile(parameters.GOOD_QUANTILE, "linear"))
     )
     good = np.full(pages.height, np.nan)
     good[quartiles["own"].to_numpy()] = quartiles["relevance"].to_numpy()
@@ -104,7 +104,7 @@ def _likenesses(cosines: Floats, own: Indices, counts: Indices) -> Floats:
     places = _places(own, counts)
     logs = np.log(places)
     target = _ratio(total(logs), counts)[own] - logs
-    leading = places <= np.maximum(3, counts // 10)[own]
+    leading = places <= np.maximum(parameters.FEWEST_LEADERS, counts // parameters.RIVALS_PER_LEADER)[own]
     leader = np.zeros(len(counts))
     np.maximum.at(leader, own[leading], cosines[leading])
     near = cosines * cosines
@@ -114,8 +114,8 @@ def _likenesses(cosines: Floats, own: Indices, counts: Indices) -> Floats:
             _ratio(total(cosines), counts),
             _ratio(total(cosines / places), total(1 / places)),
             leader,
-            total(near * target) / (total(near) + 0.1),
-            total(nearest * target) / (total(nearest) + 0.02),
+            total(near * target) / (total(near) + parameters.LOOKALIKE_PRIOR),
+            total(nearest * target) / (total(nearest) + parameters.TWIN_PRIOR),
         ]
     )
 

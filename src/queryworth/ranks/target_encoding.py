@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from queryworth.ranks.parameters import ENCODING_PRIORS
+
 _KEYS = {
     "host": pl.col("host"),
     # The parent domain of a subdomain, and otherwise the ending, such as gov or co.uk.
@@ -11,8 +13,6 @@ _KEYS = {
     "section": pl.col("host") + pl.col("url").str.extract(r"[^/]/([^/?#]+)/").fill_null(""),
     "page": pl.col("url").str.strip_chars_end("/"),
 }
-# An encoding is shrunk as if it also held this many average places.
-_AVERAGE_PLACES = {"host": 6, "parent": 6, "section": 6, "page": 3}
 ENCODINGS = tuple(f"{name}_encoding" for name in _KEYS)
 # Not a page's own appearances: a page yet to be written has none, and would be judged like one that failed.
 APPEARANCES = ("host_appearances",)
@@ -36,7 +36,7 @@ class TargetEncoder:
             )
             target, places = sums["target"] - sums["target_own"], sums["places"] - sums["places_own"]
             pages = pages.with_columns(
-                (target / (places + _AVERAGE_PLACES[name])).alias(f"{name}_encoding"),
+                (target / (places + ENCODING_PRIORS[name])).alias(f"{name}_encoding"),
                 places.log1p().alias(f"{name}_appearances"),
             )
         return pages

@@ -7,25 +7,23 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import ThreadpoolController
 
 from queryworth.arrays import Floats, Indices
+from queryworth.ranks import parameters
 
 _OPENMP = ThreadpoolController().select(user_api="openmp")
-_LEVELS_A_SIDE = 31
 
 
 def fit_trees(features: Floats, signs: Indices, targets: Floats, weights: Floats, seed: int) -> partial[Floats]:
     """A function from standardised features to target, which never falls in a feature whose sign is 1."""
     # On little data a few large steps do as well as many small ones.
-    steps = int(np.clip(len(targets) // 12, 30, 100))
+    steps = int(np.clip(len(targets) // parameters.ROWS_PER_TREE, *parameters.TREES))
     trees = HistGradientBoostingRegressor(
         max_iter=steps,
-        learning_rate=min(8 / steps, 0.15),
-        max_leaf_nodes=14,
-        min_samples_leaf=12,
-        max_features=0.2,
-        max_bins=2 * _LEVELS_A_SIDE + 1,
+        learning_rate=min(parameters.TOTAL_LEARNING / steps, parameters.MOST_LEARNING_RATE),
+        max_bins=2 * parameters.LEVELS_A_SIDE + 1,
         monotonic_cst=signs,
         early_stopping=False,
         random_state=seed,
+        **parameters.TREE_SHAPE,
     )
     with _OPENMP.limit(limits=1):
         # Without weights, scikit-learn has half as much to add up.
@@ -40,5 +38,7 @@ def _predict(trees: HistGradientBoostingRegressor, features: Floats, sites: np.n
 
 def _levels(features: Floats) -> Floats:
     """A few dozen values a column. Left to choose weighted bins itself, scikit-learn takes eight times as long."""
-    levels: Floats = np.round(10 * np.arcsinh(features)).clip(-_LEVELS_A_SIDE, _LEVELS_A_SIDE)
+    levels: Floats = np.round(parameters.LEVELS_A_UNIT * np.arcsinh(features)).clip(
+        -parameters.LEVELS_A_SIDE, parameters.LEVELS_A_SIDE
+    )
     return levels

@@ -1,0 +1,44 @@
+"""The numbers that decide a click forecast, each with its origin. Effects and spreads are in log odds."""
+
+# --- Every site
+# Judged: click rates by position on a desktop curve of the kind that SEO tools ship, continued past position 30.
+GENERIC_RATES = {1: 0.316, 2: 0.158, 3: 0.103, 4: 0.073, 5: 0.058, 6: 0.047, 7: 0.04, 8: 0.034, 9: 0.03, 10: 0.027}
+GENERIC_RATES |= {12: 0.021, 15: 0.015, 20: 0.01, 30: 0.005, 50: 0.002, 100: 0.001}
+# Judged: the share of searches that show a position. Positions are averages, so page one ends in a slope.
+SEEN_SHARES = {10: 1.0, 15: 0.2, 20: 0.1, 30: 0.05, 100: 0.02}
+
+# --- A site's curve
+# Judged: the curve is its level at the pivot, less a drop between each pair of knots, of at least this slope.
+PIVOT, KNOT_POSITIONS, LEAST_SLOPE = 5.0, (1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100), 0.1
+# Judged: prior standard deviations of the level, and of a drop per square root of log position.
+LEVEL_SD, DROP_SD = 0.7, 0.45
+# Judged: the keywords and clicks from which a curve counts as fitted.
+LEAST_KEYWORDS, LEAST_CLICKS = 20, 30
+# Judged: a cut export broke its ties by impressions if this many times more keywords than chance say so.
+TIE_EVIDENCE = 3
+
+# --- How keywords differ
+# Judged: size is log impressions less the usual. Its effect bends at these knots, and ends at this quantile.
+SIZE_KNOTS, LARGEST_SIZE = (-8, -6, -4, -2, 0, 2, 4, 6, 8), 0.995
+# Judged: prior standard deviations of size's slope, its bends and its tilt, which leaves at least this steepness.
+SIZE_SD, BEND_SD, TILT_SD, LEAST_STEEPNESS = 0.2, 0.3, 0.1, 0.1
+# Judged: prior standard deviations of one gram's effect, and of the weight of the wording's score.
+GRAM_SD, WORDING_SD = 0.25, 0.4
+# Judged: wording is fitted from so many keywords, in so many folds, and in turn with the curve so many times.
+LEAST_FOR_WORDING, FOLDS, ROUNDS = 20, 5, 2
+# Judged: the prior spread between keywords, the standard deviation of its log, and its floor.
+SPREAD, LOG_SPREAD_SD, LEAST_SPREAD = 0.8, 0.3, 0.1
+# Judged: this share of keywords are outliers, with so many times the spread. Any keyword drifts between periods.
+OUTLIER_SHARE, OUTLIER_SPREAD, DRIFT = 0.01, 3.0, 0.25
+
+# --- Brand searches
+# Judged: how much better they click, until the data says.
+BRAND_LIFT = 1.0
+# Judged: keywords this near the top, clicked this much better and with this share of clicks, look like a brand.
+BRAND_POSITION, BRAND_EFFECT, BRAND_SHARE = 3.5, 1.0, 0.25
+
+# --- The paper's line
+# Cited from Nagpal and Petersen: the deepest position, and the end of page one.
+DEEPEST, PAGE_ONE = 30, 10.5
+# Judged: how near a rate may come to 0 or 1, and the limits of the variance between keywords.
+LEAST_RATE, LINE_VARIANCES = 1e-4, (0.01, 4)
