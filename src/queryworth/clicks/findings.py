@@ -23,16 +23,14 @@ def basis(rests_on: Basis, population: Population, keywords: pl.DataFrame) -> Ch
         return Check(name, "review", finding, "Export a longer period from Search Console.")
     rate = population.rate(3)
     comparison = f"a typical keyword's click rate is {rate:.1%}, against {generic_rate(3):.1%} on a generic curve"
-    finding = f"Fitted to {evidence}. At position 3 {comparison}."
-    return Check(name, "pass", finding)
+    return Check(name, "pass", f"Fitted to {evidence}. At position 3 {comparison}.")
 
 
 def cut_export(corrected: bool) -> list[Check]:
     """That the curve was corrected for an export's cut, if it was."""
-    if not corrected:
-        return []
     finding = "The export lists only the keywords with the most clicks. The curve allows for those it left out."
-    return [Check("Cut export", "review", finding, remedies=(Remedy("download every row", "pull_search_console"),))]
+    remedy = Remedy("download every row", "pull_search_console")
+    return [Check("Cut export", "review", finding, remedies=(remedy,))] if corrected else []
 
 
 def brand(posteriors: pl.DataFrame) -> list[Check]:

@@ -50,19 +50,18 @@ def fit_curve(
         return ClickCurve(method, "fitted", checks, _bands(keywords), pl.DataFrame(schema=_SEEN), line, line)
     cut = cut and not traffic.is_empty()
     training = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
-    brand_keywords = (pl.Series(dtype=pl.String) if brand is None else brand).drop_nulls().unique().sort()
-    is_brand = pl.col("keyword").is_in(brand_keywords.implode())
+    brands = (pl.Series(dtype=pl.String) if brand is None else brand).drop_nulls().unique().sort()
+    is_brand = pl.col("keyword").is_in(brands.implode())
 
-    others, other_posteriors = _fit_group(training.filter(~is_brand), keywords.filter(~is_brand), generic_population())
+    unbranded = training.filter(~is_brand)
+    others, other_posteriors = _fit_group(unbranded, keywords.filter(~is_brand), generic_population())
     prior = replace(generic_population(), curve=others.curve + BRAND_LIFT)
     branded, brand_posteriors = _fit_group(training.filter(is_brand), keywords.filter(is_brand), prior)
     posteriors = pl.concat([other_posteriors.with_columns(brand=False), brand_posteriors.with_columns(brand=True)])
     posteriors = posteriors.with_columns(effect=pl.col("log_odds") - others.at(posteriors["position"].to_numpy()))
 
-    unbranded = training.filter(~is_brand)
-    basis: Basis = (
-        "fitted" if unbranded.height >= LEAST_KEYWORDS and unbranded["clicks"].sum() >= LEAST_CLICKS else "assumed"
-    )
+    enough = unbranded.height >= LEAST_KEYWORDS and unbranded["clicks"].sum() >= LEAST_CLICKS
+    basis: Basis = "fitted" if enough else "assumed"
     checks = (
         findings.basis(basis, others, other_posteriors),
         *findings.cut_export(cut),
@@ -71,9 +70,7 @@ def fit_curve(
         *findings.unusable(rows.filter(pl.col("impressions").ne_missing(0)).height - traffic.height),
     )
     observed = _bands(other_posteriors.filter(~pl.col("unclicked")))
-    return ClickCurve(
-        method, basis, checks, observed, posteriors.select(*_SEEN), others, branded, tuple(brand_keywords)
-    )
+    return ClickCurve(method, basis, checks, observed, posteriors.select(*_SEEN), others, branded, tuple(brands))
 
 
 def _fit_group(training: pl.DataFrame, keywords: pl.DataFrame, prior: Population) -> tuple[Population, pl.DataFrame]:
@@ -85,9 +82,7 @@ def _fit_group(training: pl.DataFrame, keywords: pl.DataFrame, prior: Population
     wording = scored["wording"].to_numpy(writable=True)
     if (unscored := np.isnan(wording)).any():
         wording[unscored] = population.wording.score(scored["keyword"].filter(unscored))
-    clicks, shown, position, size = (
-        keywords[name].to_numpy() for name in ("clicks", "impressions", "position", "size")
-    )
+    clicks, shown, position, size = map(pl.Series.to_numpy, keywords["clicks", "impressions", "position", "size"])
     centre = population.centre(position, size, wording)
     own = own_log_odds(clicks, shown, centre, population.spread)
     # Drift widens the range, and must leave the expected rate where it is.

@@ -12,11 +12,12 @@ from queryworth.clicks import parameters
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.likelihood import centre_for, mean_rate
 from queryworth.clicks.own import own_log_odds
+from queryworth.clicks.parameters import LEAST_SPREAD, PIVOT, SIZE_KNOTS, SPREAD
 from queryworth.clicks.regression import Counts, Fit, Prior, fit_regression
 from queryworth.clicks.wording import NO_WORDING, Wording, WordingRidge
 
 _KNOTS = np.log(parameters.KNOT_POSITIONS)
-_SIZE_COLUMNS = len(parameters.SIZE_KNOTS)
+_SIZE_COLUMNS = len(SIZE_KNOTS)
 # Where each part stands among the coefficients. The log spread comes last.
 _TILT = len(_KNOTS) + _SIZE_COLUMNS
 _CURVE, _DROPS, _SIZES, _WORDING = slice(len(_KNOTS)), slice(1, len(_KNOTS)), slice(len(_KNOTS), _TILT), _TILT + 1
@@ -33,7 +34,7 @@ class Population:
     curve: Floats
     error: Floats
     spread: float
-    usual_position: float = parameters.PIVOT
+    usual_position: float = PIVOT
     usual_size: float = 0.0
     size_range: tuple[float, float] = (0.0, 0.0)
     size_effects: tuple[float, ...] = (0.0,) * _SIZE_COLUMNS
@@ -57,7 +58,7 @@ class Population:
     def centre(self, position: Floats, impressions: Floats, wording: Floats) -> Floats:
         """For keywords with those `Wording.score`s. NaN impressions stand for the usual size."""
         size = np.clip(np.nan_to_num(_log(impressions) - self.usual_size), *self.size_range)
-        level = self.at(parameters.PIVOT)
+        level = self.at(PIVOT)
         steepness = np.maximum(1 + self.tilt * size, parameters.LEAST_STEEPNESS)
         shift = _size_columns(size) @ self.size_effects + self.wording_weight * (wording - self.usual_wording)
         return np.asarray(level + steepness * (self.at(position) - level) + shift)
@@ -67,9 +68,7 @@ class Population:
 def generic_population() -> Population:
     """What is assumed before any data: on average over all that is unknown, the industry curve."""
     error = np.sqrt(_curve_columns(_KNOTS) ** 2 @ _curve_deviations() ** 2)
-    return Population(
-        _KNOTS, centre_for(generic_rate(np.exp(_KNOTS)), np.hypot(error, parameters.SPREAD)), error, parameters.SPREAD
-    )
+    return Population(_KNOTS, centre_for(generic_rate(np.exp(_KNOTS)), np.hypot(error, SPREAD)), error, SPREAD)
 
 
 def fit_population(rows: pl.DataFrame, assumed: Population) -> tuple[Population, Floats]:
@@ -80,9 +79,7 @@ def fit_population(rows: pl.DataFrame, assumed: Population) -> tuple[Population,
     """
     if rows.is_empty():
         return assumed, np.zeros(0)
-    clicks, shown, position, least = (
-        rows[name].to_numpy() for name in ("clicks", "impressions", "position", "least_clicks")
-    )
+    clicks, shown, position, least = map(pl.Series.to_numpy, rows["clicks", "impressions", "position", "least_clicks"])
     counts, prior = Counts.of(clicks, shown, least), _prior(assumed)
     log_impressions = _log(rows["size"].to_numpy())
     usual_size, size_range = _size_scale(log_impressions, cut=bool(least.any()))
@@ -113,7 +110,7 @@ def fit_population(rows: pl.DataFrame, assumed: Population) -> tuple[Population,
         curve=at_knots @ fit.coefficients[_CURVE],
         error=np.sqrt(((at_knots @ fit.covariance[_CURVE, _CURVE]) * at_knots).sum(axis=1)),
         spread=fit.spread,
-        usual_position=float(np.clip(np.median(position), 1, parameters.PIVOT)),
+        usual_position=float(np.clip(np.median(position), 1, PIVOT)),
         usual_size=usual_size,
         size_range=size_range,
         size_effects=tuple(fit.coefficients[_SIZES].tolist()),
@@ -140,13 +137,9 @@ def _prior(assumed: Population) -> Prior:
     drops = np.maximum(-np.diff(assumed.curve), least_drops)
     sizes = np.array([parameters.SIZE_SD, *[parameters.BEND_SD] * (_SIZE_COLUMNS - 1), parameters.TILT_SD])
     return Prior(
-        mean=np.array(
-            [assumed.at(parameters.PIVOT), *drops, *np.zeros(_SIZE_COLUMNS), 0, 1, np.log(parameters.SPREAD)]
-        ),
+        mean=np.array([assumed.at(PIVOT), *drops, *np.zeros(_SIZE_COLUMNS), 0, 1, np.log(SPREAD)]),
         deviation=np.array([*_curve_deviations(), *sizes, parameters.WORDING_SD, parameters.LOG_SPREAD_SD]),
-        floor=np.array(
-            [-np.inf, *least_drops, *np.full(_SIZE_COLUMNS + 1, -np.inf), 0, np.log(parameters.LEAST_SPREAD)]
-        ),
+        floor=np.array([-np.inf, *least_drops, *np.full(_SIZE_COLUMNS + 1, -np.inf), 0, np.log(LEAST_SPREAD)]),
     )
 
 
@@ -155,12 +148,12 @@ def _curve_deviations() -> Floats:
 
 
 def _curve_columns(log_position: Floats) -> Floats:
-    drops = _ramps(np.log([parameters.PIVOT]), _KNOTS) - _ramps(log_position, _KNOTS)
+    drops = _ramps(np.log([PIVOT]), _KNOTS) - _ramps(log_position, _KNOTS)
     return np.column_stack([np.ones(len(log_position)), drops])
 
 
 def _size_columns(size: Floats) -> Floats:
-    return np.column_stack([size, _ramps(size, parameters.SIZE_KNOTS) - _ramps(np.zeros(1), parameters.SIZE_KNOTS)])
+    return np.column_stack([size, _ramps(size, SIZE_KNOTS) - _ramps(np.zeros(1), SIZE_KNOTS)])
 
 
 def _ramps(values: Floats, knots: Floats | tuple[int, ...]) -> Floats:

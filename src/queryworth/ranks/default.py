@@ -10,9 +10,9 @@ import polars as pl
 from scipy.special import expit, logit
 
 from queryworth.arrays import Floats
-from queryworth.data.tables import AUTHORITIES, Data
+from queryworth.data.tables import Data
 from queryworth.ranks.features import RESULT_FEATURES, SITE_FEATURES, FeatureExtractor
-from queryworth.ranks.forecast import RankForecast, forecast_of
+from queryworth.ranks.forecast import RankForecast, forecast_of, handicaps
 from queryworth.ranks.imputation import Imputer, fit_imputer
 from queryworth.ranks.marginal_effects import MarginalEffect, fit_marginal_effects
 from queryworth.ranks.matching import Matcher, fit_matcher
@@ -90,11 +90,11 @@ class DefaultForecaster:
     def forecast(self, rankings: pl.DataFrame, data: Data) -> RankForecast:
         """Forecasts for the rows of `rankings`."""
         pages = self.imputer.transform(self.extractor.among_other_sites(site_pages(rankings, data), data))
+        pages = pages.with_columns(**{f"{name}_slope": effect.estimate for name, effect in self.effects.items()})
         rows = pages.with_columns(page_authority=pl.coalesce("page_authority", "usual_authority"))
         chances, depth = self._chances(rows)
-        slopes = {f"{predictor}_slope": pl.lit(slope.estimate) for predictor, slope in self.effects.items()}
         doubt = np.mean([self.effects[predictor].log_spread for predictor in ("title", "page_authority")])
-        return forecast_of(pages.with_columns(**slopes, depth=depth), chances, float(doubt))
+        return forecast_of(pages.with_columns(depth=depth), chances, float(doubt))
 
     def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
         """Titles' scores, on the scale that the model learned on."""
@@ -103,7 +103,8 @@ class DefaultForecaster:
     def _chances(self, rows: pl.DataFrame) -> tuple[Floats, Floats]:
         """Cumulative chances in the top 100, and how deep the data saw for each row."""
         if not rows.height or not (self.rankings or self.results):
-            assumed = assumed_chances(rows, self._assumed_advantage(rows))
+            # With no positions to weigh a page's title and authority by, the prior effects do.
+            assumed = assumed_chances(rows, pl.sum_horizontal(handicaps().values()))
             return smoothed(assumed), np.full(rows.height, float(DEEPEST))
         offset, depth = np.zeros(rows.height), np.full(rows.height, float(self.depth))
         if self.results:
@@ -119,15 +120,6 @@ class DefaultForecaster:
         own = rows["site"].replace_strict(self.rankings.rows, default=0, return_dtype=pl.Float64).to_numpy()
         share = (own / (own + ROWS_FOR_HALF))[:, None]
         return share * as_ranked + (1 - share) * among_rivals, np.where(own > 0, depth, places)
-
-    def _assumed_advantage(self, rows: pl.DataFrame) -> Floats:
-        """With no positions to weigh a page's title and authority by, the assumed slopes do."""
-        leads = {
-            "title": pl.col("relevance") - pl.coalesce("rival_relevance", "usual_relevance"),
-            **{name: pl.col(name) - pl.col(f"rival_{name}") for name in AUTHORITIES},
-        }
-        advantage = pl.sum_horizontal(self.effects[predictor].estimate * lead for predictor, lead in leads.items())
-        return rows.select(advantage).to_series().to_numpy()
 
 
 def fit_default(data: Data, rng: np.random.Generator, titles: pl.DataFrame) -> DefaultForecaster:
@@ -169,8 +161,7 @@ def _log_odds_ratio(seen: Floats, base: Floats) -> Floats:
 
 def _shifted(whole: Floats, offset: Floats) -> Floats:
     """A page that beats the base rate where it could be seen is taken to beat it further down by the same odds."""
-    shifted: Floats = expit(logit(np.minimum(whole, 1)) + offset[:, None])
-    return shifted
+    return np.asarray(expit(logit(np.minimum(whole, 1)) + offset[:, None]))
 
 
 def _extended(seen: Floats, depth: Floats, whole: Floats) -> Floats:

@@ -38,11 +38,8 @@ def fit_design(rows: pl.DataFrame, features: Sequence[str]) -> Design:
         own, rival = _usual(rows, name), _usual(rows, f"rival_{name}")
         sign = int(name in INCREASING)
         if own is not None:
-            columns.append(own)
-        if own is not None and not sign:
-            columns.append(pl.col(name).is_null())
-        if rival is not None and own is not None:
-            columns.append(own - rival)
+            columns += [own] if sign else [own, pl.col(name).is_null()]
+            columns += [] if rival is None else [own - rival]
         if rival is not None and name in AUTHORITIES:
             columns.append(-rival)
         signs += [sign] * (len(columns) - len(signs))
@@ -52,14 +49,8 @@ def fit_design(rows: pl.DataFrame, features: Sequence[str]) -> Design:
     # Marks often repeat each other: every measure of a title is unknown where the title is.
     _, first = np.unique(np.cos(np.arange(rows.height)) @ values, return_index=True)
     varied = np.sort(first[values.std(axis=0)[first] > 1e-9])
-    kept = values[:, varied]
-    return Design(
-        [columns[i] for i in varied],
-        np.array(signs, int)[varied],
-        limits[:, varied],
-        kept.mean(axis=0),
-        kept.std(axis=0),
-    )
+    kept, chosen = values[:, varied], [columns[i] for i in varied]
+    return Design(chosen, np.array(signs, int)[varied], limits[:, varied], kept.mean(axis=0), kept.std(axis=0))
 
 
 def _usual(rows: pl.DataFrame, name: str) -> pl.Expr | None:

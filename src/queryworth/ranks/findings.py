@@ -12,15 +12,10 @@ def default_checks(forecaster: DefaultForecaster) -> tuple[Check, ...]:
     """What the forecasts rest on, how deep that reaches, and which work it can put a value on."""
     rankings, results = forecaster.rankings, forecaster.results
     if not (rankings or results):
-        return (
-            Check(
-                "Rank data",
-                "review",
-                "There are no rankings or results pages to learn from, so rank odds are assumed from each keyword's "
-                "difficulty and length.",
-                "Add an export of the site's positions, or results pages for its keywords.",
-            ),
-        )
+        assumed = "so rank odds are assumed from each keyword's difficulty and length"
+        finding = f"There are no rankings or results pages to learn from, {assumed}."
+        advice = "Add an export of the site's positions, or results pages for its keywords."
+        return (Check("Rank data", "review", finding, advice),)
     rows = sum(rankings.rows.values()) if rankings else 0
     tables = [f"{rows:,} rankings"] * bool(rankings) + ([f"{results.pages:,} results pages"] if results else [])
     finding = f"Rank odds are learned from {' and '.join(tables)}, and hold for a page that ranks at all."

@@ -70,18 +70,12 @@ class RankForecast:
 
         That is per keyword. Without volumes it is the kind most likely to reach page one.
         """
-        kind = (pl.col("words").cast(pl.Int64).clip(2, 4) - 2).replace_strict(
-            dict(enumerate(BREADTHS)), return_dtype=pl.String
-        )
-        kinds = (
-            self.pages.with_columns(breadth=kind, p_top10=self.chances[:, TOPS["p_top10"]])
-            .group_by("breadth")
-            .agg(
-                pl.len().cast(pl.Int64).alias("keywords"),
-                pl.col("p_top10").mean(),
-                (pl.col("volume") * pl.col("p_top10")).mean().alias("searches_on_page_one"),
-            )
-            .sort("breadth")
+        kind = pl.col("words").cast(pl.Int64).clip(2, 4).replace_strict([2, 3, 4], BREADTHS, return_dtype=pl.String)
+        rows = self.pages.select("volume", breadth=kind, p_top10=self.chances[:, TOPS["p_top10"]]).sort("breadth")
+        kinds = rows.group_by("breadth", maintain_order=True).agg(
+            keywords=pl.len().cast(pl.Int64),
+            p_top10=pl.mean("p_top10"),
+            searches_on_page_one=(pl.col("volume") * pl.col("p_top10")).mean(),
         )
         worth = pl.col("searches_on_page_one" if kinds["searches_on_page_one"].count() else "p_top10")
         return kinds.with_columns(suits=((worth == worth.max()) & (pl.len() > 1)).fill_null(False))
@@ -104,15 +98,16 @@ def _lift(work: Work) -> pl.Expr:
     return fall.exp().clip(1, MOST_LIFT)
 
 
+def handicaps() -> dict[str, pl.Expr]:
+    """What being behind the rivals in title and in each authority costs a page, in log position."""
+    lags = {"title": pl.coalesce("rival_relevance", "usual_relevance") - pl.col("relevance")}
+    lags |= {name: pl.col(f"rival_{name}") - pl.col(name) for name in AUTHORITIES}
+    return {name: pl.col(f"{name}_slope") * lag for name, lag in lags.items()}
+
+
 def _holds_back(unlikely: pl.Series) -> pl.Expr:
     """The largest cost, in log position, of being behind the rivals; else a hard keyword, if page one is `unlikely`."""
-    costs = {
-        "title": pl.col("title_slope") * (pl.coalesce("rival_relevance", "usual_relevance") - pl.col("relevance")),
-        **{
-            name.replace("_", " "): pl.col(f"{name}_slope") * (pl.col(f"rival_{name}") - pl.col(name))
-            for name in AUTHORITIES
-        },
-    }
+    costs = {name.replace("_", " "): cost for name, cost in handicaps().items()}
     largest = pl.max_horizontal(costs.values())
     causes = [pl.when((cost == largest) & (cost >= LEAST_HANDICAP)).then(pl.lit(name)) for name, cost in costs.items()]
     return pl.coalesce(*causes, pl.when(pl.col("difficulty") >= HARD_DIFFICULTY, unlikely).then(pl.lit("competition")))

@@ -68,11 +68,8 @@ def fit_stack(examples: Examples, rng: np.random.Generator) -> tuple[Stack, Floa
     groups, members, sizes = np.unique(examples.groups, return_inverse=True, return_counts=True)
     kinds = [_linear, _boosted] if len(members) >= parameters.ROWS_FOR_TREES else [_linear]
     # Where a few groups hold many of the rows, the split matters, so cross-validation is repeated.
-    repeats = (
-        parameters.REPEATS
-        if len(members) <= parameters.MOST_ROWS_REPEATED and sizes.max() > parameters.LARGE_GROUP * sizes.mean()
-        else 1
-    )
+    lopsided = sizes.max() > parameters.LARGE_GROUP * sizes.mean()
+    repeats = parameters.REPEATS if lopsided and len(members) <= parameters.MOST_ROWS_REPEATED else 1
     held_out, seeds = [], []
     for _ in range(repeats):
         folds = _group_folds(sizes, rng)
@@ -129,9 +126,8 @@ def _linear(examples: Examples, seed: int) -> Learner:
 
 
 def _hinges(features: Floats) -> Floats:
-    return np.column_stack(
-        [np.minimum(features, 0), np.maximum(features, 0), np.full(len(features), parameters.RIDGE_CONSTANT)]
-    )
+    constant = np.full(len(features), parameters.RIDGE_CONSTANT)
+    return np.column_stack([np.minimum(features, 0), np.maximum(features, 0), constant])
 
 
 def _ridge(examples: Examples, centre: Floats, floor: Floats) -> Floats:

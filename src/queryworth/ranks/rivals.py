@@ -11,6 +11,7 @@ from queryworth.ranks import parameters
 from queryworth.ranks.matching import Matcher
 from queryworth.ranks.pages import page_text
 from queryworth.text.grams import row_products
+from queryworth.text.pairs import greatest, ratio
 from queryworth.text.tokens import starts_of
 
 LIKENESSES = ("likeness", "likeness_to_top", "likeness_to_leader", "lookalikes_target", "twins_target")
@@ -61,12 +62,9 @@ def with_rival_means(
     starts = starts_of(np.bincount(own, minlength=pages.height))
     members = sparse.csr_array((np.ones(len(own)), rival, starts), shape=(pages.height, results.height))
     values = results.select(pl.col(measures).cast(pl.Float64)).to_numpy()
-    means = _ratio(members @ np.nan_to_num(values), members @ np.isfinite(values).astype(float))
-    quartiles = (
-        pairs.select("own", relevance=results["relevance"].gather(rival))
-        .group_by("own")
-        .agg(pl.col("relevance").quantile(parameters.GOOD_QUANTILE, "linear"))
-    )
+    means = ratio(members @ np.nan_to_num(values), members @ np.isfinite(values).astype(float), np.nan)
+    titles = pairs.select("own", relevance=results["relevance"].gather(rival))
+    quartiles = titles.group_by("own").agg(pl.col("relevance").quantile(parameters.GOOD_QUANTILE, "linear"))
     good = np.full(pages.height, np.nan)
     good[quartiles["own"].to_numpy()] = quartiles["relevance"].to_numpy()
     names = [*(f"rival_{name}" for name in measures), "good_relevance"]
@@ -103,23 +101,16 @@ def _likenesses(cosines: Floats, own: Indices, counts: Indices) -> Floats:
 
     places = _places(own, counts)
     logs = np.log(places)
-    target = _ratio(total(logs), counts)[own] - logs
+    target = ratio(total(logs), counts)[own] - logs
     leading = places <= np.maximum(parameters.FEWEST_LEADERS, counts // parameters.RIVALS_PER_LEADER)[own]
-    leader = np.zeros(len(counts))
-    np.maximum.at(leader, own[leading], cosines[leading])
     near = cosines * cosines
     nearest = near * near
     return np.column_stack(
         [
-            _ratio(total(cosines), counts),
-            _ratio(total(cosines / places), total(1 / places)),
-            leader,
+            ratio(total(cosines), counts),
+            ratio(total(cosines / places), total(1 / places)),
+            greatest(cosines[leading], own[leading], len(counts)),
             total(near * target) / (total(near) + parameters.LOOKALIKE_PRIOR),
             total(nearest * target) / (total(nearest) + parameters.TWIN_PRIOR),
         ]
     )
-
-
-def _ratio(sums: Floats, counts: np.ndarray) -> Floats:
-    ratios: Floats = np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0)
-    return ratios

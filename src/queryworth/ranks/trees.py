@@ -38,7 +38,5 @@ def _predict(trees: HistGradientBoostingRegressor, features: Floats, sites: np.n
 
 def _levels(features: Floats) -> Floats:
     """A few dozen values a column. Left to choose weighted bins itself, scikit-learn takes eight times as long."""
-    levels: Floats = np.round(parameters.LEVELS_A_UNIT * np.arcsinh(features)).clip(
-        -parameters.LEVELS_A_SIDE, parameters.LEVELS_A_SIDE
-    )
-    return levels
+    levels: Floats = np.round(parameters.LEVELS_A_UNIT * np.arcsinh(features))
+    return levels.clip(-parameters.LEVELS_A_SIDE, parameters.LEVELS_A_SIDE)

@@ -1,6 +1,7 @@
 """The paper's exploratory analysis, which needs no model."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import polars as pl
 
@@ -72,9 +73,7 @@ def explore_searches(counts: SearchCounts) -> Exploration:
 
 def _distribution(cells: pl.DataFrame, by: dict[str, pl.Expr], top: int) -> pl.DataFrame:
     """The share of searches at every combination of counts up to `top`, empty ones included."""
-    grid = pl.DataFrame({name: range(top + 1) for name in list(by)[:1]})
-    for name in list(by)[1:]:
-        grid = grid.join(pl.DataFrame({name: range(top + 1)}), how="cross")
+    grid = pl.DataFrame(list(product(range(top + 1), repeat=len(by))), list(by), orient="row")
     found = cells.group_by(count.clip(0, top).alias(name) for name, count in by.items()).agg(_SEARCHES.sum())
     table = grid.join(found, on=list(by), how="left").sort(list(by))
     labels = pl.col(list(by)).cast(pl.String).replace(str(top), f"{top}+")
@@ -98,6 +97,5 @@ def _correlations(keywords: pl.DataFrame, counts: SearchCounts) -> pl.DataFrame:
     for name in counts.keyword_covariates:
         with_volume = counts.keywords.select(pl.corr("logged_searches", pl.col(name).cast(pl.Float64)))
         rows.append(("searches", name, with_volume.item()))
-    return pl.DataFrame(rows, {"of": pl.String, "with": pl.String, "correlation": pl.Float64}, orient="row").fill_nan(
-        None
-    )
+    schema = {"of": pl.String, "with": pl.String, "correlation": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row").fill_nan(None)

@@ -78,12 +78,12 @@ def describe_keywords(mix: Mix, slots: Slots, draws: Draws, overall_sponsored_sh
     clicks, sponsored = expected_clicks(mix, slots, draws)
     share = sponsored / clicks
     # The ratio of the means, so that clicks times share is the expected number of sponsored clicks.
-    about_ads = _ranged("sponsored_share", share, sponsored.mean(axis=0) / clicks.mean(axis=0))
+    about_ads = with_range("sponsored_share", share, sponsored.mean(axis=0) / clicks.mean(axis=0))
     about_ads["p_ads"] = (share > (overall_sponsored_share or 0)).mean(axis=0)
-    columns = _ranged("clicks_per_search", clicks, clicks.mean(axis=0)) | about_ads
+    columns = with_range("clicks_per_search", clicks, clicks.mean(axis=0)) | about_ads
     for segment, log_shares in enumerate(np.moveaxis(slots[:, :, SHARE], -1, 0), start=1):
         shares = np.exp(log_shares, dtype=np.float64)
-        columns |= _ranged(f"segment_{segment}", shares, shares.mean(axis=0))
+        columns |= with_range(f"segment_{segment}", shares, shares.mean(axis=0))
     table = pl.DataFrame(columns)
     if overall_sponsored_share is None:
         table = table.with_columns(pl.lit(None, pl.Float64).alias(name) for name in about_ads)
@@ -98,6 +98,6 @@ def _leans(overall: float) -> pl.Expr:
     return either.when(p_ads.is_not_null()).then(pl.lit("either")).alias("leans")
 
 
-def _ranged(name: str, values: Floats, estimate: Floats) -> dict[str, Floats]:
-    low, high = np.quantile(values, RANGE, axis=0)
+def with_range(name: str, values: Floats, estimate: Floats, ends: tuple[float, float] = RANGE) -> dict[str, Floats]:
+    low, high = np.quantile(values, ends, axis=0)
     return {name: estimate, f"{name}_low": low, f"{name}_high": high}

@@ -7,7 +7,7 @@ from scipy.special import expit, ndtr
 from queryworth.arrays import Floats
 from queryworth.segments.draws import INTERVAL, Draws
 from queryworth.segments.evidence import ODDS, RATE, SHARE
-from queryworth.segments.outcomes import Slots
+from queryworth.segments.outcomes import Slots, with_range
 
 POPULARITY_GROUPS = 4
 
@@ -27,14 +27,9 @@ def segment_profiles(draws: Draws, keywords: pl.DataFrame, slots: Slots, stands_
         "clicks_per_search": rate / (1 + (draws.zero_factor[:, None] - 1) * np.exp(-rate)),
         "sponsored_share": expit(draws.mean[:, ODDS]),
     }
-    columns = {"segment": np.arange(len(names)) + 1}
+    columns: dict[str, np.ndarray] = {"segment": np.arange(len(names)) + 1}
     for name, values in measures.items():
-        low, high = np.quantile(values, INTERVAL, axis=0)
-        columns |= {
-            name: size if name == "size" else np.median(values, axis=0),
-            f"{name}_low": low,
-            f"{name}_high": high,
-        }
+        columns |= with_range(name, values, size if name == "size" else np.median(values, axis=0), INTERVAL)
     variance = draws.variance[:, RATE]
     overlap = ndtr(-np.diff(draws.mean[:, RATE]) / np.sqrt(variance[:, 1:] + variance[:, :-1])).mean(axis=0)
     table = pl.DataFrame(columns).with_columns(overlap=pl.Series([*overlap, None], dtype=pl.Float64))

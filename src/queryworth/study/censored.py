@@ -103,14 +103,9 @@ def fit_censored(
     estimates, covariance = uncentre(system, solution.optimum.point, variance(system, solution, robust, clusters))
     std_errors, split = np.sqrt(covariance.diagonal().clip(0)), len(terms)
     errors = _error_table(system, equations, estimates[split:], std_errors[split:])
-    samples = pl.DataFrame(
-        {
-            "equation": [equation.outcome for equation in equations],
-            "rows": [np.count_nonzero(state) for state in states],
-            "at_lower": [np.count_nonzero(state == AT_LOWER) for state in states],
-            "at_upper": [np.count_nonzero(state == AT_UPPER) for state in states],
-        }
-    )
+    counts = np.count_nonzero([states, states == AT_LOWER, states == AT_UPPER], axis=2)
+    outcomes = [equation.outcome for equation in equations]
+    samples = pl.DataFrame([outcomes, *counts], ["equation", "rows", "at_lower", "at_upper"], orient="col")
     return CensoredFit(
         equations=equations,
         coefficients=_coefficient_table(terms, estimates[:split], std_errors[:split]),
@@ -191,18 +186,10 @@ def _settled(
 
 def _coefficient_table(terms: list[tuple[str, str]], estimates: Floats, std_errors: Floats) -> pl.DataFrame:
     z = estimates / std_errors.clip(1e-300)
-    return pl.DataFrame(
-        {
-            "equation": [outcome for outcome, _ in terms],
-            "term": [term for _, term in terms],
-            "estimate": estimates,
-            "std_error": std_errors,
-            "z": z,
-            "p_value": 2 * ndtr(-np.abs(z)),
-            "low": estimates - Z_95 * std_errors,
-            "high": estimates + Z_95 * std_errors,
-        }
-    )
+    low, high = estimates - Z_95 * std_errors, estimates + Z_95 * std_errors
+    names = pl.DataFrame(terms, ["equation", "term"], orient="row")
+    p_value = 2 * ndtr(-np.abs(z))
+    return names.with_columns(estimate=estimates, std_error=std_errors, z=z, p_value=p_value, low=low, high=high)
 
 
 def _error_table(system: System, equations: Sequence[Equation], estimates: Floats, std_errors: Floats) -> pl.DataFrame:

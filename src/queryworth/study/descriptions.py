@@ -51,10 +51,8 @@ def relevance_summary(measured: Measured, sites: tuple[str, ...]) -> pl.DataFram
         own = measured.rows.filter(pl.col("site") == site) if sites else measured.rows
         listed = measured.listed.filter(pl.col("keyword").is_in(own["keyword"].implode()))
         scored = pl.concat([listed.select(scores), own.filter(~pl.col("is_listed")).select(scores)]).drop_nulls()
-        described = summarise_relevance(scored)
-        tables.append(
-            described.select(pl.lit(site).alias("site"), pl.lit(scored.height, pl.Int64).alias("titles"), pl.all())
-        )
+        size = scored.select(site=pl.lit(site), titles=pl.len().cast(pl.Int64))
+        tables.append(size.join(summarise_relevance(scored), how="cross", maintain_order="right"))
     return pl.concat(tables)
 
 
@@ -80,18 +78,12 @@ def choose_pair(rows: pl.DataFrame, language: str, broad: str | None, specific: 
     shared = pl.col("terms").list.set_intersection("terms_long").list.len() / pl.col("terms").list.n_unique()
     rarer = (pl.col("volume_long") < pl.col("volume")).fill_null(False)
     best = pairs.sort(shared, rarer, extra.clip(upper_bound=2), descending=True, maintain_order=True).head(1)
-    return (
-        dict(zip(("broad", "specific"), best.select("keyword", "keyword_long").row(0), strict=True))
-        if best.height
-        else {}
-    )
+    return {"broad": best["keyword"].item(), "specific": best["keyword_long"].item()} if best.height else {}
 
 
 def results_pages(listed: pl.DataFrame, pair: dict[str, str]) -> pl.DataFrame:
     """Table 3: the top results of the broad and the specific keyword."""
-    breadth = pl.col("keyword").replace_strict(
-        {keyword: name for name, keyword in pair.items()}, return_dtype=pl.String
-    )
+    breadth = pl.col("keyword").replace({keyword: name for name, keyword in pair.items()})
     shown = listed.filter(pl.col("keyword").is_in(list(pair.values()))).sort("position", maintain_order=True)
     columns = ["keyword", "position", "site", "title", "page_authority", "domain_authority"]
     top = shown.filter(pl.int_range(pl.len()).over("keyword") < _TOP_RESULTS)

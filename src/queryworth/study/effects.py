@@ -72,11 +72,10 @@ def example_sites(
         if given is not None and not (np.shape(given) == (2,) and all(0 <= value <= 100 for value in given)):
             raise InputError(f"The {name} site needs a page and a domain authority from 0 to 100, not {given}.")
         values = given or pool.select(pl.col(AUTHORITIES).quantile(quantile)).row(0)
-        used = [
-            value if part in scaling.authority.parts else None for part, value in zip(AUTHORITIES, values, strict=True)
-        ]
-        sites.append((name, *used))
-    return pl.DataFrame(sites, {"strength": pl.String, **dict.fromkeys(AUTHORITIES, pl.Float64)}, orient="row")
+        sites.append((name, *values))
+    table = pl.DataFrame(sites, {"strength": pl.String, **dict.fromkeys(AUTHORITIES, pl.Float64)}, orient="row")
+    unused = (part for part in AUTHORITIES if part not in scaling.authority.parts)
+    return table.with_columns(pl.lit(None, pl.Float64).alias(part) for part in unused)
 
 
 def comparison(
@@ -106,16 +105,8 @@ def comparison(
         for end, quantile in (("low", 0.025), ("high", 0.975))
     }
     seen = pl.col("authority").is_between(rows["authority"].min(), rows["authority"].max())
-    facts = cases.select(
-        "strength",
-        *AUTHORITIES,
-        "breadth",
-        "keyword",
-        "volume",
-        "authority",
-        "relevance",
-        extrapolated=~seen.fill_null(True),
-    )
+    described = ("strength", *AUTHORITIES, "breadth", "keyword", "volume", "authority", "relevance")
+    facts = cases.select(*described, extrapolated=~seen.fill_null(True))
     return facts.hstack(expected).hstack(pl.DataFrame(ends, nan_to_null=True))
 
 

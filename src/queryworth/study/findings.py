@@ -21,12 +21,9 @@ def sample_checks(specification: Specification, data: Data) -> Iterator[Check]:
         finding = f"{kept:,} rows where the site was not found are kept as censored, with its best-matching page."
         yield Check("Not found", "pass", finding)
     else:
-        yield Check(
-            "Not found",
-            "review",
-            "Every row is a page that ranks, which understates the effects on rank.",
-            "Name a site, and add results pages or a keyword gap export with keywords where it was not found.",
-        )
+        finding = "Every row is a page that ranks, which understates the effects on rank."
+        advice = "Name a site, and add results pages or a keyword gap export with keywords where it was not found."
+        yield Check("Not found", "review", finding, advice)
     if reasons := _reasons_left_out(rows.filter(~pl.col("in_rank")), specification):
         missing = sum(reasons.values())
         listed = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items())

@@ -34,17 +34,12 @@ def fit_guarded(
         if not extreme:
             return fit, _named(names, trouble)
         _, first, second, rho, *_ = extreme[0]
-        trouble = (
-            trouble or f"those of {first} and {second} had a correlation of {rho:.2f}, a sign of a spurious maximum"
-        )
+        sign = f"those of {first} and {second} had a correlation of {rho:.2f}, a sign of a spurious maximum"
+        trouble = trouble or sign
     fit = fit_censored(sample, equations, robust=robust, cluster=cluster, uncorrelated=separate)
     return fit, _named(separate, trouble)
 
 
 def _named(outcomes: tuple[str, ...], trouble: str) -> list[str]:
-    whose = " and of ".join(outcomes)
-    return (
-        [f"With all errors correlated, {trouble}. The error of {whose} is held uncorrelated instead."]
-        if trouble
-        else []
-    )
+    held = f"The error of {' and of '.join(outcomes)} is held uncorrelated instead."
+    return [f"With all errors correlated, {trouble}. {held}"] if trouble else []

@@ -73,11 +73,8 @@ def _with_clicks(rows: pl.DataFrame, periods: dict[str, Period], lengths: dict[s
     traffic = [rows.select("site", "keyword", clicks=0.0, impressions=0.0).clear()]
     for site, length in lengths.items():
         scale = DAYS_IN_MONTH / length if length and all(lengths.values()) else 1
-        traffic.append(
-            periods[site].keywords.select(
-                pl.lit(site).alias("site"), "keyword", pl.col("clicks", "impressions") * scale
-            )
-        )
+        counts = pl.col("clicks", "impressions") * scale
+        traffic.append(periods[site].keywords.select(pl.lit(site).alias("site"), "keyword", counts))
     return rows.join(pl.concat(traffic), on=["site", "keyword"], how="left", maintain_order="left")
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from queryworth.arrays import Floats, Indices
 from queryworth.text.grams import rarities, token_counts, unit_rows, used_columns, word_grams
-from queryworth.text.pairs import Pairs, crossed, ratio
+from queryworth.text.pairs import Pairs, crossed, greatest, ratio
 from queryworth.text.phrases import Phrased, phrased
 from queryworth.text.spelling import Spellings
 from queryworth.text.tokens import Tokens, language_of
@@ -91,7 +91,7 @@ def _components(documents: Phrased, query_rows: Indices, title_rows: Indices, vo
     pair, weights = sought.owners[in_query], vocabulary.weights[sought.codes]
 
     def over_terms(values: Floats) -> Floats:
-        found = _greatest(values, in_query, len(weights))
+        found = greatest(values, in_query, len(weights))
         return ratio(np.bincount(sought.owners, weights * found, pairs), np.bincount(sought.owners, weights, pairs))
 
     coverage = over_terms(likeness)
@@ -102,24 +102,18 @@ def _components(documents: Phrased, query_rows: Indices, title_rows: Indices, vo
     key = in_title * len(weights) + in_query
     before = np.minimum(np.searchsorted(key, key - len(weights) - 1), len(key) - 1)
     follows = (key[before] == key - len(weights) - 1) & (pair[before] == pair)
-    in_step = _greatest(follows * likeness * likeness[before], in_query, len(weights))
+    in_step = greatest(follows * likeness * likeness[before], in_query, len(weights))
     phrase = ratio(np.bincount(sought.owners, in_step, pairs), sought.lengths - 1)
     query_grams, title_grams = (vocabulary.grams_of(documents.terms, rows) for rows in (query_rows, title_rows))
     return pl.DataFrame(
         {
             "coverage": coverage,
             "gram_match": np.minimum(query_grams.multiply(title_grams).sum(axis=1), 1).astype(np.float64),
-            "head_match": _greatest(heads, pair, pairs),
+            "head_match": greatest(heads, pair, pairs),
             "placement": over_terms(likeness / (1 + lateness / _HALF_PLACED)),
             "phrase": np.where(sought.lengths > 1, phrase, coverage),
         }
     )
-
-
-def _greatest(values: Floats, groups: Indices, count: int) -> Floats:
-    greatest = np.zeros(count)
-    np.maximum.at(greatest, groups, values)
-    return greatest
 
 
 def _consensus(pairs: Pairs, documents: Tokens, coverage: Floats) -> pl.Series:

@@ -50,6 +50,13 @@ def crossed(queries: Tokens, titles: Tokens) -> tuple[Indices, Indices]:
     return runs(queries.starts[owners], partners), np.repeat(np.arange(len(owners)), partners)
 
 
-def ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> Floats:
-    """0 where there is nothing to divide by, as for a text with no terms."""
-    return np.asarray(np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0))
+def ratio(top: NDArray[np.number], bottom: NDArray[np.number], otherwise: float = 0.0) -> Floats:
+    """`otherwise` where there is nothing to divide by, as for a text with no terms."""
+    return np.asarray(np.divide(top, bottom, out=np.full(top.shape, otherwise), where=bottom > 0))
+
+
+def greatest(values: Floats, groups: Indices, count: int) -> Floats:
+    """The largest value in each of `count` groups, and at least 0."""
+    largest = np.zeros(count)
+    np.maximum.at(largest, groups, values)
+    return largest
