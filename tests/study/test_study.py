@@ -128,7 +128,7 @@ def test_clicks_are_put_per_month_or_said_not_to_be(shop_data):
         rankings=shop_data.rankings, keywords=shop_data.keywords, traffic=latest.drop("period", "start", "end")
     )
     unknown, known = qw.fit_study(undated), qw.fit_study(undated, days=28)
-    assert not unknown.monthly and any("--days" in change for change in unknown.changes)
+    assert not unknown.monthly and any("period is unknown" in change for change in unknown.changes)
     assert unknown.keywords["clicks"].sum() == latest["clicks"].sum()
     assert known.keywords["clicks"].sum() == pytest.approx(latest["clicks"].sum() * 365.25 / 12 / 28)
 
@@ -152,7 +152,7 @@ def test_a_constant_measure_is_dropped_and_named(shop_data):
         (lambda data: qw.fit_study(qw.Data(results=data.results), ["other.example"]), "no position.*listed most"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings.head(12))), "Too few rows.*has 12"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings.with_columns(position=1))), "only 0 of"),
-        (lambda data: qw.fit_study(qw.Data(traffic=data.traffic)), "--site"),
+        (lambda data: qw.fit_study(qw.Data(traffic=data.traffic)), "Name the site with `sites`"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), broad="tea"), "'tea' is not in the study"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), strong=(150, 3)), "from 0 to 100"),
         (lambda data: qw.fit_study(data, days=0), "at least 1 day"),

@@ -20,10 +20,34 @@ _SHOWN_POSITIONS = (1, 2, 3, 5, 10, 20, 30)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ClickCurve:
-    """Clicks per impression. A keyword's log odds at a position are `log_odds(position)` plus its normal effect.
+    """Clicks per impression. `fit_click_curve` makes one.
 
-    `observed` is the traffic behind the curve in bands: position, keywords, clicks, impressions.
-    `seen` holds the keywords with an effect of their own: keyword, effect, spread.
+    A keyword's log odds at a position are `log_odds(position)` plus its own normal effect.
+
+    Attributes
+    ----------
+    method
+        "auto" or "paper".
+    basis
+        "fitted", or "assumed" if the traffic was thin.
+    checks
+        What the curve rests on.
+    observed
+        The traffic behind the curve, in bands: position, keywords, clicks, impressions.
+    seen
+        The keywords with an effect of their own: keyword, effect, spread.
+    others, brand
+        The models of other keywords, and of the site's brand.
+    brand_keywords
+        The keywords that count as its brand.
+
+    Examples
+    --------
+    >>> curve = qw.fit_click_curve(qw.read("exports/"))
+    >>> curve.rate([1, 3, 10]).shape
+    (3,)
+    >>> curve.predict({"keyword": ["pour over kettle"], "position": [3], "impressions": [1200]}).columns[3:]
+    ['click_rate', 'clicks', 'clicks_low', 'clicks_high']
     """
 
     method: Literal["auto", "paper"]
@@ -44,7 +68,18 @@ class ClickCurve:
         return self.others.error_at(position)
 
     def rate(self, position: ArrayLike) -> Floats:
-        """The expected click rate of a typical keyword that the site has no record of."""
+        """The expected click rate of a typical keyword that the site has no record of.
+
+        Parameters
+        ----------
+        position
+            One position, or several.
+
+        Returns
+        -------
+        numpy.ndarray
+            Clicks per impression, in the shape of `position`.
+        """
         return self.others.rate(position)
 
     def effects(self, keywords: pl.Series, impressions: pl.Series | None = None) -> tuple[Floats, Floats]:
@@ -60,9 +95,19 @@ class ClickCurve:
         return centre - self.log_odds(position), spread
 
     def predict(self, rows: Any) -> pl.DataFrame:
-        """The rows (keyword, position, impressions), in order, with click_rate, clicks, clicks_low and clicks_high.
+        """Forecast keywords' clicks at given positions.
 
-        The range is 80%. Without a position all four are null; without impressions, all but the rate.
+        Parameters
+        ----------
+        rows
+            A frame, or a mapping of columns, with keyword, position and impressions. For an unseen keyword, give
+            impressions over a period about as long as the traffic's.
+
+        Returns
+        -------
+        polars.DataFrame
+            The rows, in order, with click_rate, clicks, and the 80% range clicks_low and clicks_high. Without a
+            position all four are null; without impressions, all but the rate.
         """
         given = as_frame(rows)
         if missing := [name for name in ("keyword", "position", "impressions") if name not in given.columns]:

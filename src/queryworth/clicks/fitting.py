@@ -25,11 +25,27 @@ _SEEN = {"keyword": pl.String, "effect": pl.Float64, "spread": pl.Float64}
 def fit_click_curve(
     data: Data, method: Literal["auto", "paper"] = "auto", top_rows_only: bool | None = None
 ) -> ClickCurve:
-    """Learn click rates from `data.traffic`. Keywords marked `brand` in `data.keywords` are fitted apart.
+    """Learn a site's own click rates. With little traffic they stay near a generic curve's.
 
-    `top_rows_only` corrects for an export cut to the keywords with the most clicks; by default `data.sources` says
-    whether it was. With little traffic the curve stays near a generic one, and its `basis` is "assumed".
-    `method="paper"` is Nagpal and Petersen's linear share equation, with no corrections.
+    Parameters
+    ----------
+    data
+        Its `traffic` is learned from. Keywords marked `brand` in its `keywords` are fitted apart.
+    method
+        "auto", or "paper" for Nagpal and Petersen's linear share equation, with no corrections.
+    top_rows_only
+        Whether to correct for an export cut to the keywords with the most clicks. By default `data.sources` says.
+
+    Returns
+    -------
+    ClickCurve
+        Click rates by position, and by keyword.
+
+    Examples
+    --------
+    >>> curve = qw.fit_click_curve(qw.read("exports/"))
+    >>> curve.basis, bool(curve.rate(1) > curve.rate(10))
+    ('fitted', True)
     """
     require_data(data, "fit_click_curve")
     if method not in ("auto", "paper"):

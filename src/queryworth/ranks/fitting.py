@@ -13,9 +13,28 @@ from queryworth.ranks.model import Method, RankModel
 
 
 def fit_ranks(data: Data, method: Method = "auto", seed: int = 0) -> RankModel:
-    """Learn from the results pages and the rankings, with whichever of their columns are known.
+    """Learn where pages rank, from results pages and rankings, with whichever of their columns are known.
 
-    With no positions at all the model is a wide assumed prior. `method="paper"` is Nagpal and Petersen's rank equation.
+    Parameters
+    ----------
+    data
+        The tables. With no positions at all, the default model is a wide assumed prior.
+    method
+        "auto", or "paper" for Nagpal and Petersen's rank equation.
+    seed
+        Decides the samples and folds.
+
+    Returns
+    -------
+    RankModel
+        Forecasts for any page and keyword.
+
+    Examples
+    --------
+    >>> qw.fit_ranks(qw.read("exports/")).basis
+    'fitted'
+    >>> qw.fit_ranks(qw.Data()).basis
+    'assumed'
     """
     require_data(data, "fit_ranks")
     require_whole("seed", seed, 0)

@@ -121,7 +121,7 @@ def _linear(examples: Examples, seed: int) -> Learner:
     floor = np.append(np.tile(np.where(examples.signs > 0, 0.0, -np.inf), 2), -np.inf)
     common = _ridge(examples, np.zeros(len(floor)), floor)
     sites, counts = np.unique(examples.sites, return_counts=True)
-    large = sites[counts >= parameters.ROWS_FOR_SITE_SLOPES] if len(sites) > 1 else []
+    large = sites[(counts >= parameters.ROWS_FOR_SITE_SLOPES) & (len(sites) > 1)]
     return _Ridge(common, {site: _ridge(examples.take(examples.sites == site), common, floor) for site in large})
 
 

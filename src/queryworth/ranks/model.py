@@ -27,11 +27,39 @@ class Forecaster(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class RankModel:
-    """Forecasts a page's position for a keyword, given that it ranks at all.
+    """Forecasts a page's position for a keyword, given that it ranks at all. `fit_ranks` makes one.
 
     Candidates are the rows of a `Data`'s rankings, whose own positions are never read. Rivals come from its results,
-    and facts about keywords from its keywords. `depth` is the deepest position that the data showed: past it,
-    forecasts take an assumed shape. `learned` names the kinds of work whose worth the data showed.
+    and facts about keywords from its keywords.
+
+    Attributes
+    ----------
+    method
+        "auto" or "paper".
+    basis
+        "fitted", or "assumed" if there were no positions to learn from.
+    depth
+        The deepest position that the data showed. Past it, forecasts take an assumed shape.
+    learned
+        Those of "title", "page_authority" and "domain_authority" whose worth the data showed.
+    checks
+        What the forecasts rest on.
+    forecaster
+        The method's own fitted state.
+
+    Examples
+    --------
+    >>> data = qw.read("exports/")
+    >>> model = qw.fit_ranks(data)
+    >>> candidates = data.replace(rankings={"keyword": ["pour over kettle"], "title": ["Our Shop"]})
+    >>> model.predict(candidates).columns
+    ['site', 'keyword', 'expected_position', 'p_top3', 'p_top10', 'p_top30', 'depth']
+    >>> bool((model.cumulative(candidates, qw.Work(retitle=True)) >= model.cumulative(candidates)).all())
+    True
+    >>> model.explain(candidates).columns[-1]
+    'holds_back'
+    >>> model.breadth(candidates).columns
+    ['breadth', 'keywords', 'p_top10', 'searches_on_page_one', 'suits']
     """
 
     method: Method
@@ -54,17 +82,65 @@ class RankModel:
         return self.forecaster.forecast(candidates.rankings, candidates)
 
     def predict(self, candidates: Data) -> pl.DataFrame:
-        """expected_position, p_top3, p_top10 and p_top30, given that the page is within the `depth` column."""
+        """Forecast each candidate's position, given that it is within the `depth` column.
+
+        Parameters
+        ----------
+        candidates
+            A `Data` with a row of `rankings` for each forecast.
+
+        Returns
+        -------
+        polars.DataFrame
+            site, keyword, expected_position, p_top3, p_top10, p_top30 and depth, in the candidates' order.
+        """
         return self._forecast(candidates).predict()
 
     def cumulative(self, candidates: Data, work: Work = NO_WORK) -> Floats:
-        """P(position <= cut) for each candidate and each of `positions.CUTS`, for a page in the top 100."""
+        """The chances of the top 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70 and 100, given the last.
+
+        Parameters
+        ----------
+        candidates
+            A `Data` with a row of `rankings` for each forecast.
+        work
+            What is first done to every page.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of shape (candidates, 12).
+        """
         return self._forecast(candidates).cumulative(work)
 
     def explain(self, candidates: Data) -> pl.DataFrame:
-        """Each page beside its rivals, and what holds it back."""
+        """Set each page beside its rivals, and say what holds it back.
+
+        Parameters
+        ----------
+        candidates
+            A `Data` with a row of `rankings` for each page and keyword.
+
+        Returns
+        -------
+        polars.DataFrame
+            Each candidate's relevance and authority, and its rivals'; title_lift and authority_lift, by which a new
+            title and ten points of page authority divide its position; title_in_authority_points; and holds_back.
+        """
         return self._forecast(candidates).explain()
 
     def breadth(self, candidates: Data) -> pl.DataFrame:
-        """Whether broad or specific keywords suit the site."""
+        """Say whether broad or specific keywords suit the site.
+
+        Parameters
+        ----------
+        candidates
+            A `Data` with a row of `rankings` for each keyword.
+
+        Returns
+        -------
+        polars.DataFrame
+            A row each for keywords of up to two words, of three, and of more: breadth, keywords, p_top10,
+            searches_on_page_one (per keyword), and whether that kind suits best.
+        """
         return self._forecast(candidates).breadth()

@@ -7,9 +7,21 @@ from queryworth.errors import InputError
 
 @dataclass(frozen=True)
 class Work:
-    """`retitle` makes the title as relevant as the rivals' upper quartile, and `page_authority` adds points.
+    """A change to a page. The default is no work.
 
-    `new_page` is a page with such a title and no links. The default is no work.
+    Parameters
+    ----------
+    retitle
+        Whether its title becomes as relevant as the rivals' upper quartile.
+    page_authority
+        The points of page authority that it gains, from 0 to 100.
+    new_page
+        Whether it is a new page, with such a title and no links.
+
+    Examples
+    --------
+    >>> qw.Work(retitle=True, page_authority=10)
+    Work(retitle=True, page_authority=10, new_page=False)
     """
 
     retitle: bool = False

@@ -58,6 +58,28 @@ def compare_segments(
     """Score each number of segments, and choose the smallest within two standard errors of the best.
 
     The score is PSIS-LOO. Where that is unreliable, as for keywords seen once, a fifth of the searches is held out.
+
+    Parameters
+    ----------
+    counts
+        What `count_searches` returned.
+    segments
+        The numbers to try.
+    method, seed, popularity, progress
+        As for `fit_segments`.
+    sampling
+        As for `fit_segments`, but each number gets at most a short run of two chains.
+
+    Returns
+    -------
+    SegmentComparison
+        The scores, and the number chosen.
+
+    Examples
+    --------
+    >>> short = qw.Sampling(warmup=50, max_sweeps=50)
+    >>> qw.compare_segments(qw.count_searches("log.csv"), [1, 2], sampling=short).chosen in (1, 2)
+    True
     """
     require_counts(counts)
     numbers = sorted(set(segments)) if isinstance(segments, Iterable) else []

@@ -13,10 +13,28 @@ CLICKS = pl.col("organic_clicks") + pl.col("sponsored_clicks")
 class SearchCounts:
     """What `count_searches` keeps of a log. It holds no user or search id.
 
-    cells: keyword, the search covariates, organic_clicks, sponsored_clicks, searches.
-    keywords: keyword, searches, logged_searches and popularity_rank (both before any sampling), the keyword covariates.
-    before_fraction: the cells before a random fraction of the searches was taken.
-    set_aside: rows or searches that were not counted, by reason.
+    Attributes
+    ----------
+    cells
+        keyword, the search covariates, organic_clicks, sponsored_clicks, searches.
+    keywords
+        keyword, searches, logged_searches and popularity_rank (both before any sampling), the keyword covariates.
+    before_fraction
+        The cells before a random fraction of the searches was taken.
+    keyword_covariates, search_covariates
+        Those columns' names.
+    brands, retailers
+        The names by which keywords were marked.
+    set_aside
+        Rows or searches that were not counted, by reason.
+    checks
+        What was found in the log.
+
+    Examples
+    --------
+    >>> counts = qw.count_searches("log.csv")
+    >>> counts.cells["searches"].sum() == counts.keywords["searches"].sum()
+    True
     """
 
     cells: pl.DataFrame

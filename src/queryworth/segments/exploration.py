@@ -13,14 +13,30 @@ TOP_CLICKS, TOP_EACH = 7, 3
 
 @dataclass(frozen=True, eq=False)
 class Exploration:
-    """Of the searches before any random fraction was taken.
+    """A log described without a model, before any random fraction was taken. `explore_searches` makes one.
 
-    clicks: Table 1. clicks (the last is "7+"), share.
-    dual_clicks: Table 2, of the searches with a click. organic, sponsored (the last are "3+"), share.
-    statistics: Table 3. variable, mean, sd, and sample_mean, sample_sd of the fraction.
-    sponsored_quartiles: keywords with a click, by descending sponsored share. quartile, keywords, sponsored_share,
-        lowest, highest, share_of_searches.
-    correlations: across keywords. of, with, correlation.
+    Attributes
+    ----------
+    searches, sample_searches
+        In all, and in the fraction.
+    sponsored_share, median_sponsored_share
+        Of all clicks, and of the median keyword's. None without sponsored clicks.
+    clicks
+        Table 1: clicks (the last is "7+"), share.
+    dual_clicks
+        Table 2, of the searches with a click: organic, sponsored (the last are "3+"), share.
+    statistics
+        Table 3: variable, mean, sd, and the fraction's sample_mean and sample_sd.
+    sponsored_quartiles
+        Keywords with a click, by descending sponsored share: quartile, keywords, sponsored_share, lowest, highest,
+        share_of_searches.
+    correlations
+        Across keywords: of, with, correlation.
+
+    Examples
+    --------
+    >>> qw.explore_searches(qw.count_searches("log.csv")).dual_clicks.shape
+    (16, 3)
     """
 
     searches: int
@@ -41,7 +57,23 @@ def clicks_by_keyword(cells: pl.DataFrame) -> pl.DataFrame:
 
 
 def explore_searches(counts: SearchCounts) -> Exploration:
-    """Tables 1-3 of Jerath, Ma and Park, sponsored share by quartile of keywords, and their correlations."""
+    """Describe a log as Jerath, Ma and Park's Tables 1-3 do.
+
+    Parameters
+    ----------
+    counts
+        What `count_searches` returned.
+
+    Returns
+    -------
+    Exploration
+        Those tables, sponsored share by quartile of keywords, and correlations across keywords.
+
+    Examples
+    --------
+    >>> qw.explore_searches(qw.count_searches("log.csv")).clicks["clicks"].to_list()
+    ['0', '1', '2', '3', '4', '5', '6', '7+']
+    """
     cells = counts.before_fraction
     keywords = clicks_by_keyword(cells)
     share = pl.col("sponsored_clicks") / CLICKS

@@ -37,9 +37,34 @@ def fit_segments(
 ) -> SegmentFit:
     """Fit Jerath, Ma and Park's model of searcher segments to a counted log.
 
-    With `segments` left out, more are tried until they stop helping. `method="paper"` is the model as published; the
-    default also learns how often searches go unclicked, and how the segments' shares move with popularity.
-    `popularity="latent"` replaces the log of a keyword's rank with a latent score behind its number of searches.
+    Parameters
+    ----------
+    counts
+        What `count_searches` returned.
+    segments
+        How many. By default more are tried until they stop helping.
+    method
+        "paper" is the model as published. "auto" also learns how often searches go unclicked, and how the segments'
+        shares move with popularity.
+    seed
+        Decides the draws.
+    popularity
+        "rank" for the log of a keyword's rank, or "latent" for a score behind its number of searches.
+    sampling
+        How long the fit runs. By default, `Sampling()`.
+    progress
+        Called with each step's name and the share done. Raising from it stops the work.
+
+    Returns
+    -------
+    SegmentFit
+        The segments, and each keyword's mix of them.
+
+    Examples
+    --------
+    >>> short = qw.Sampling(chains=2, warmup=50, max_sweeps=50)
+    >>> qw.fit_segments(qw.count_searches("log.csv"), 2, sampling=short).segments["segment"].to_list()
+    [1, 2]
     """
     require_counts(counts)
     sampling = sampling or Sampling()

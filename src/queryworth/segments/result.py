@@ -16,11 +16,26 @@ from queryworth.segments.settings import Sampling, Specification
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SegmentComparison:
-    """Table 4. `table` has a row per number of segments.
+    """Jerath, Ma and Park's Table 4. `compare_segments` makes one.
 
-    elpd is the log predictive density by `criterion`, and difference its gap to the best, with a standard error.
-    largest_pareto_k and bad_pareto_share (of searches, above 0.7) judge leave-one-out. lmd and mae are the paper's
-    measures, and r_hat is that of the log likelihood.
+    Attributes
+    ----------
+    table
+        A row per number of segments. elpd is the log predictive density, and difference its gap to the best, with a
+        standard error. largest_pareto_k and bad_pareto_share (of searches, above 0.7) judge leave-one-out. lmd and mae
+        are the paper's measures, and r_hat is that of the log likelihood.
+    chosen
+        The fewest segments that predict as well as the best.
+    criterion
+        "leave-one-out" or "held-out searches".
+    checks
+        How far the choice can be trusted.
+
+    Examples
+    --------
+    >>> short = qw.Sampling(warmup=50, max_sweeps=50)
+    >>> qw.compare_segments(qw.count_searches("log.csv"), [1, 2], sampling=short).table.columns[:4]
+    ['segments', 'elpd', 'difference', 'difference_se']
     """
 
     table: pl.DataFrame
@@ -37,16 +52,45 @@ class SegmentComparison:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SegmentFit:
-    """Searcher segments, fitted to a log. Intervals of parameters and segments are 95%, and keywords' ranges 80%.
+    """Searcher segments, fitted to a log. `fit_segments` makes one.
 
-    parameters: Table 5. equation, term, segment, estimate, low, high, ess, r_hat.
-    segments: size (by searches), clicks_per_search, sponsored_share, each with _low and _high, and overlap.
-    keywords: what was counted, then leans, clicks_per_search, sponsored_share, p_ads and segment_1..., with ranges.
-    mix_by_popularity: Table 6.
-    click_distribution: clicks, observed, predicted. The last row includes anything higher.
-    errors: MAPE of the keywords' organic, sponsored and total clicks.
-    popularity_effects: with one segment and with this fit's. segments, equation, estimate, low, high.
-    comparison: how the number of segments was chosen, unless it was given.
+    Intervals of parameters and segments are 95%, and keywords' ranges 80%.
+
+    Attributes
+    ----------
+    converged, checks
+        Whether the chains met the targets in `sampling`, and how far the fit can be trusted.
+    specification, sampling, sweeps
+        What was asked for, and how long each chain ran.
+    parameters
+        Table 5: equation, term, segment, estimate, low, high, ess, r_hat.
+    segments
+        size (by searches), clicks_per_search and sponsored_share, each with _low and _high, and overlap.
+    keywords
+        What was counted, then leans, clicks_per_search, sponsored_share, p_ads and segment_1..., with ranges.
+    mix_by_popularity
+        Table 6.
+    click_distribution
+        clicks, observed, predicted. The last row includes anything higher.
+    errors
+        The mean absolute percentage error of the keywords' organic, sponsored and total clicks.
+    popularity_effects
+        With one segment and with this fit's: segments, equation, estimate, low, high.
+    comparison
+        How the number of segments was chosen, unless it was given.
+    exploration, set_aside
+        Tables 1-3, and what was not counted.
+    draws, predictor
+        The state behind `posterior` and `predict`.
+
+    Examples
+    --------
+    >>> short = qw.Sampling(chains=2, warmup=50, max_sweeps=50)
+    >>> fit = qw.fit_segments(qw.count_searches("log.csv"), 2, sampling=short)
+    >>> fit.predict([fit.keywords["keyword"][0], "never searched"])["in_log"].to_list()
+    [True, False]
+    >>> {len(draws) for draws in fit.posterior().values()}
+    {2}
     """
 
     converged: bool
@@ -68,16 +112,30 @@ class SegmentFit:
     predictor: Predictor
 
     def predict(self, keywords: Any) -> pl.DataFrame:
-        """A row for each of `keywords` (a frame, or a list of texts), in order, whether or not it is in the log.
+        """Describe any keywords. One in the log gets its own estimates, and any other those of keywords like it.
 
-        A keyword in the log gets its row of `self.keywords`. Any other is judged by the columns given: popularity_rank,
-        or searches (as the log would count them), or volume (on any scale, matched to the log by the keywords in
-        both); brand, retailer and the user's own covariates. What is not given is taken to be average.
+        Parameters
+        ----------
+        keywords
+            A list of texts, or a frame with `keyword`. A new keyword is judged by the columns given: popularity_rank,
+            or searches (as the log would count them), or volume (on any scale, matched to the log by the keywords in
+            both); brand, retailer and your own covariates. What is not given is taken to be average.
+
+        Returns
+        -------
+        polars.DataFrame
+            A row for each, in order: keyword, in_log, and the estimates that `self.keywords` has.
         """
         return self.predictor.predict(keywords, self.keywords, self.draws, self.exploration.sponsored_share)
 
     def posterior(self) -> dict[str, Floats]:
-        """Each parameter's (chains, draws), as `arviz.from_dict` takes them."""
+        """The parameters' draws, as `arviz.from_dict` takes them.
+
+        Returns
+        -------
+        dict
+            An array (chains, draws) for each parameter's name.
+        """
         parameters = named(self.draws, self.predictor.design, self.specification)
         return {"_".join(str(part) for part in name if part): values for name, values in parameters.items()}
 

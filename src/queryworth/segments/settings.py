@@ -22,9 +22,25 @@ def require_choice(name: str, value: object, choices: tuple[object, ...]) -> Non
 
 @dataclass(frozen=True)
 class Sampling:
-    """Chains run until every parameter meets `max_r_hat` and `min_ess`, or for `max_sweeps` each after warm-up.
+    """How long a segment fit runs. A sweep is one update of every parameter.
 
-    Of a log with more than `max_keywords`, a sample is fitted, and the others are scored given that fit.
+    Parameters
+    ----------
+    chains
+        Independent runs, each on a thread.
+    warmup
+        The sweeps that each spends tuning itself.
+    max_sweeps
+        Where each stops after that, if the fit has not converged.
+    min_ess, max_r_hat
+        It has converged when every parameter has this many effective draws, and an R-hat this low.
+    max_keywords
+        Of a log with more, a sample is fitted, and the others are scored given that fit.
+
+    Examples
+    --------
+    >>> qw.Sampling(max_sweeps=2000).chains
+    4
     """
 
     chains: int = 4

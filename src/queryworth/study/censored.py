@@ -24,13 +24,37 @@ _FLAT = 1e-8
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CensoredFit:
-    """A fitted system. Intervals are 95%.
+    """A fitted system of equations. `fit_censored` makes one. Intervals are 95%.
 
-    `coefficients`: equation, term, estimate, std_error, z, p_value, low, high.
-    `errors`: each error's standard deviation (term "sigma") and each pair's correlation ("rho", with `other`), with
-    estimate, std_error, low and high. A pair that shares no row has nulls; one held uncorrelated has only its 0.
-    `samples`: each equation's rows, at_lower and at_upper.
-    `covariance`: of the coefficients in order, then of ln(sigma) and atanh(rho) in the order of `errors`.
+    Attributes
+    ----------
+    equations
+        Those that were fitted.
+    coefficients
+        equation, term, estimate, std_error, z, p_value, low, high.
+    errors
+        Each error's standard deviation (term "sigma") and each pair's correlation ("rho", with `other`), with estimate,
+        std_error, low and high. A pair that shares no row has nulls; one held uncorrelated has only its 0.
+    samples
+        Each equation's rows, at_lower and at_upper.
+    covariance
+        Of the coefficients in order, then of ln(sigma) and atanh(rho) in the order of `errors`.
+    log_likelihood, rows, iterations
+        The maximum, the rows in any equation, and the Newton steps taken.
+    standard_errors
+        "ordinary", "robust" or "clustered".
+    checks
+        How far the fit can be trusted.
+
+    Examples
+    --------
+    >>> rows = {"x": range(40), "y": [max(x - 10 + x % 3, 0) for x in range(40)]}
+    >>> fit = qw.fit_censored(rows, [qw.Equation("y", ["x"], lower=0)])
+    >>> fit.coefficients["term"].to_list()
+    ['intercept', 'x']
+    >>> at_20, std_error = fit.combine("y", {"intercept": 1, "x": 20})
+    >>> round(at_20)
+    11
     """
 
     equations: tuple[Equation, ...]
@@ -49,7 +73,20 @@ class CensoredFit:
         return dict(self.coefficients.filter(equation=outcome).select("term", "estimate").iter_rows())
 
     def combine(self, outcome: str, weights: dict[str, float]) -> tuple[float, float]:
-        """A weighted sum of one equation's coefficients and its standard error. Absent terms count as 0."""
+        """A weighted sum of one equation's coefficients.
+
+        Parameters
+        ----------
+        outcome
+            The equation's outcome.
+        weights
+            By term. A term that the equation lacks counts as 0.
+
+        Returns
+        -------
+        tuple of float
+            The sum, and its standard error.
+        """
         terms = self.coefficients.select("equation", "term").iter_rows()
         vector = np.array([weights.get(term, 0.0) if equation == outcome else 0.0 for equation, term in terms])
         spread = vector @ self.covariance[: len(vector), : len(vector)] @ vector
@@ -86,11 +123,31 @@ def fit_censored(
     cluster: str | None = None,
     uncorrelated: Sequence[str] = (),
 ) -> CensoredFit:
-    """Fit the equations jointly, as Stata's `cmp` does. An outcome may be a regressor of another equation.
+    """Fit recursive linear and censored equations jointly, by maximum likelihood, as Stata's `cmp` does.
 
-    A row takes part in each equation whose outcome and regressors it has. `robust` gives sandwich standard errors,
-    and `cluster` names a column within whose groups the errors may be dependent. The errors of the outcomes in
-    `uncorrelated` are held uncorrelated with all others.
+    Parameters
+    ----------
+    frame
+        A frame, or a mapping of columns. A row takes part in each equation whose outcome and regressors it has.
+    equations
+        An outcome may be a regressor of another equation, where it enters as observed.
+    robust
+        Whether standard errors are the sandwich's, with Stata's small-sample factor.
+    cluster
+        A column within whose groups the errors may be dependent.
+    uncorrelated
+        Outcomes whose errors are held uncorrelated with all others.
+
+    Returns
+    -------
+    CensoredFit
+        The estimates, with 95% intervals.
+
+    Examples
+    --------
+    >>> rows = {"x": range(40), "y": [max(x - 10 + x % 3, 0) for x in range(40)]}
+    >>> qw.fit_censored(rows, [qw.Equation("y", ["x"], lower=0)]).samples.row(0)
+    ('y', 40, 10, 0)
     """
     equations = (equations,) if isinstance(equations, Equation) else tuple(equations)
     check_recursive(equations)

@@ -24,7 +24,19 @@ _DEPENDENT = 1e-10
 class Equation:
     """`outcome` = intercept + regressors + a normal error, seen only between `lower` and `upper`.
 
-    A limit is a number, the name of a column of limits (null there means none), or None.
+    Parameters
+    ----------
+    outcome
+        A column's name.
+    regressors
+        Columns' names, which may be other equations' outcomes. The term "intercept" is added.
+    lower, upper
+        Each a number, the name of a column of limits (null there means none), or None.
+
+    Examples
+    --------
+    >>> qw.Equation("rank", ["relevance"], lower=1, upper="depth").columns
+    ['rank', 'relevance', 'depth']
     """
 
     outcome: str

@@ -12,19 +12,51 @@ from queryworth.study.instrument import Instrument
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """A table that the data cannot give is empty. Intervals are 95%, and docs/reference/outputs.md has the columns.
+    """Nagpal and Petersen's tables and figures on your data. `fit_study` makes one.
 
-    `left_out` has the reason for each missing equation, and `changes` every other departure that the data forced.
-    Clicks are a month's if `monthly`, and otherwise those of the export's period.
+    A table that the data cannot give is empty. Intervals are 95%, and docs/reference/outputs.md has the columns.
+
+    Attributes
+    ----------
+    sites
+        Those studied. With none, every site on the results pages is.
+    fit
+        Table 6, whose `coefficients` and `log_likelihood` are also the study's.
+    results_pages, summary, relevance_summary
+        Tables 3, 5 and A4.
+    marginal_effects, comparison
+        Figure 4, and Figures 5 to 7.
+    claims
+        Whether each of the paper's findings holds here.
+    keywords
+        Each site and keyword's expected rank, share and clicks.
+    rows
+        The variables as they were fitted.
+    instrument
+        How strongly popularity predicts competition. None without that equation.
+    monthly
+        Whether clicks are a month's. Otherwise they are those of the export's period.
+    left_out, changes
+        The reason for each missing equation, and every other departure that the data forced.
+    checks
+        How far the figures can be trusted.
+
+    Examples
+    --------
+    >>> study = qw.fit_study(qw.read("exports/"))
+    >>> "rank" in study.coefficients["equation"]
+    True
+    >>> study.claims.columns[:3]
+    ['claim', 'sign', 'verdict']
     """
 
     sites: tuple[str, ...]
-    fit: CensoredFit  # Table 6
-    results_pages: pl.DataFrame  # Table 3
-    summary: pl.DataFrame  # Table 5
-    relevance_summary: pl.DataFrame  # Table A4
-    marginal_effects: pl.DataFrame  # Figure 4
-    comparison: pl.DataFrame  # Figures 5-7
+    fit: CensoredFit
+    results_pages: pl.DataFrame
+    summary: pl.DataFrame
+    relevance_summary: pl.DataFrame
+    marginal_effects: pl.DataFrame
+    comparison: pl.DataFrame
     claims: pl.DataFrame
     keywords: pl.DataFrame
     rows: pl.DataFrame

@@ -22,11 +22,36 @@ def relevance(
     rank: int | None = None,
     weighting: Weighting = "counts",
 ) -> pl.DataFrame:
-    """The rows of `pairs` (keyword, title), in order, with `relevance`. It is null where either text is.
+    """Score how well each title answers its keyword.
 
-    The default score runs from 0 to 1; `components=True` adds its parts as columns. `method="paper"` is Nagpal and
-    Petersen's score, with prominence, proximity, query_score and non_query_score. Its LSA keeps `rank` concepts (all
-    by default) of a matrix of "counts" or "tf-idf" weights. The language is detected unless it is given.
+    Scores depend on the other rows, so score together the titles that you want to compare.
+
+    Parameters
+    ----------
+    pairs
+        A frame, or a mapping of columns, with `keyword` and `title`.
+    method
+        "auto" for a blend from 0 to 1, or "paper" for Nagpal and Petersen's score, which can pass 1.
+    language
+        The texts' language. By default it is detected.
+    components
+        Whether to add the blend's parts as columns. The paper's method always adds its own: prominence, proximity,
+        query_score and non_query_score.
+    rank
+        The concepts that the paper's latent semantic analysis keeps. By default, all.
+    weighting
+        What that analysis is of: "counts" or "tf-idf".
+
+    Returns
+    -------
+    polars.DataFrame
+        The rows of `pairs`, in order, with `relevance`. It is null where either text is.
+
+    Examples
+    --------
+    >>> scored = qw.relevance({"keyword": ["wool socks"] * 2, "title": ["Tent Pegs", "Warm Wool Socks"]})
+    >>> scored.sort("relevance")["title"].to_list()
+    ['Tent Pegs', 'Warm Wool Socks']
     """
     frame = as_frame(pairs)
     keywords, titles = _text_column(frame, "keyword"), _text_column(frame, "title")
@@ -45,7 +70,24 @@ def relevance(
 
 
 def summarise_relevance(scored: pl.DataFrame) -> pl.DataFrame:
-    """The paper's Table A4 for the output of `relevance`: score, mean, std_dev, min, max."""
+    """Describe titles' scores, as Nagpal and Petersen's Table A4 does.
+
+    Parameters
+    ----------
+    scored
+        What `relevance` returned.
+
+    Returns
+    -------
+    polars.DataFrame
+        score, mean, std_dev, min and max, with a row for each score.
+
+    Examples
+    --------
+    >>> pairs = {"keyword": ["wool socks"] * 2, "title": ["Tent Pegs", "Warm Wool Socks"]}
+    >>> qw.summarise_relevance(qw.relevance(pairs, method="paper"))["score"].to_list()
+    ['query_score', 'non_query_score', 'relevance']
+    """
     scores = scored.select(name for name in PAPER_SCORES if name in scored.columns).unpivot(variable_name="score")
     value = pl.col("value")
     return scores.group_by("score", maintain_order=True).agg(
