@@ -20,10 +20,34 @@ _SHOWN_POSITIONS = (1, 2, 3, 5, 10, 20, 30)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ClickCurve:
-    """Clicks per impression. A keyword's log odds at a position are `log_odds(position)` plus its normal effect.
+    """Clicks per impression. `fit_click_curve` makes one.
 
-    `observed` is the traffic behind the curve in bands: position, keywords, clicks, impressions.
-    `seen` holds the keywords with an effect of their own: keyword, effect, spread.
+    A keyword's log odds at a position are `log_odds(position)` plus its own normal effect.
+
+    Attributes
+    ----------
+    method
+        "auto" or "paper".
+    basis
+        "fitted", or "assumed" if the traffic was thin.
+    checks
+        What the curve rests on.
+    observed
+        The traffic behind the curve, in bands: position, keywords, clicks, impressions.
+    seen
+        The keywords with an effect of their own: keyword, effect, spread.
+    others, brand
+        The models of other keywords, and of the site's brand.
+    brand_keywords
+        The keywords that count as its brand.
+
+    Examples
+    --------
+    >>> curve = qw.fit_click_curve(qw.read("exports/"))
+    >>> curve.rate([1, 3, 10]).shape
+    (3,)
+    >>> curve.predict({"keyword": ["pour over kettle"], "position": [3], "impressions": [1200]}).columns[3:]
+    ['click_rate', 'clicks', 'clicks_low', 'clicks_high']
     """
 
     method: Literal["auto", "paper"]
@@ -44,7 +68,18 @@ class ClickCurve:
         return self.others.error_at(position)
 
     def rate(self, position: ArrayLike) -> Floats:
-        """The expected click rate of a typical keyword that the site has no record of."""
+        """The expected click rate of a typical keyword that the site has no record of.
+
+        Parameters
+        ----------
+        position
+            One position, or several.
+
+        Returns
+        -------
+        numpy.ndarray
+            Clicks per impression, in the shape of `position`.
+        """
         return self.others.rate(position)
 
     def effects(self, keywords: pl.Series, impressions: pl.Series | None = None) -> tuple[Floats, Floats]:
@@ -53,16 +88,26 @@ class ClickCurve:
         A keyword that was seen has its own record. Any other has what its wording suggests, and its `impressions`
         in a period like the traffic's, where they are known.
         """
-        rows = self._with_records(keywords)
+        rows = self._with_posteriors(keywords)
         shown = np.full(rows.height, np.nan) if impressions is None else impressions.cast(pl.Float64).to_numpy()
         position = np.where(rows["brand"].to_numpy(), self.brand.usual_position, self.others.usual_position)
         centre, spread, _ = self._log_odds(rows, position, shown)
         return centre - self.log_odds(position), spread
 
     def predict(self, rows: Any) -> pl.DataFrame:
-        """The rows (keyword, position, impressions), in order, with click_rate, clicks, clicks_low and clicks_high.
+        """Forecast keywords' clicks at given positions.
 
-        The range is 80%. Without a position all four are null; without impressions, all but the rate.
+        Parameters
+        ----------
+        rows
+            A frame, or a mapping of columns, with keyword, position and impressions. For an unseen keyword, give
+            impressions over a period about as long as the traffic's.
+
+        Returns
+        -------
+        polars.DataFrame
+            The rows, in order, with click_rate, clicks, and the 80% range clicks_low and clicks_high. Without a
+            position all four are null; without impressions, all but the rate.
         """
         given = as_frame(rows)
         if missing := [name for name in ("keyword", "position", "impressions") if name not in given.columns]:
@@ -71,7 +116,7 @@ class ClickCurve:
             )
         asked = conform("traffic", given.select("keyword", "position", "impressions"))
         position, shown = asked["position"].fill_null(1).to_numpy(), asked["impressions"].to_numpy()
-        centre, spread, error = self._log_odds(self._with_records(asked["keyword"]), position, shown)
+        centre, spread, error = self._log_odds(self._with_posteriors(asked["keyword"]), position, shown)
         spread, counted = np.hypot(spread, error), np.nan_to_num(shown)
         rate = mean_rate(centre, spread)
         low, high = (np.minimum(click_quantile(chance, counted, centre, spread), shown) for chance in (0.1, 0.9))
@@ -80,7 +125,7 @@ class ClickCurve:
             forecast.select(pl.when(asked["position"].is_not_null()).then(pl.all().fill_nan(None)).name.keep())
         )
 
-    def _with_records(self, keywords: pl.Series) -> pl.DataFrame:
+    def _with_posteriors(self, keywords: pl.Series) -> pl.DataFrame:
         named = normal_keywords(keywords.cast(pl.String).fill_null("")).to_frame("keyword")
         marked = named.with_columns(
             brand=pl.col("keyword").is_in(pl.Series(self.brand_keywords, dtype=pl.String).implode())

@@ -5,11 +5,10 @@ import polars as pl
 
 from queryworth.checks import Basis, Check
 from queryworth.clicks.generic import generic_rate
+from queryworth.clicks.parameters import BRAND_EFFECT, BRAND_POSITION, BRAND_SHARE
 from queryworth.clicks.population import Population
 from queryworth.prose import counted
-
-# Keywords near the top, clicked this much better in log odds, and bringing this share of clicks, look like a brand.
-_BRAND_POSITION, _BRAND_EFFECT, _BRAND_SHARE = 3.5, 1.0, 0.25
+from queryworth.remedies import Remedy
 
 
 def basis(rests_on: Basis, population: Population, keywords: pl.DataFrame) -> Check:
@@ -24,39 +23,37 @@ def basis(rests_on: Basis, population: Population, keywords: pl.DataFrame) -> Ch
         return Check(name, "review", finding, "Export a longer period from Search Console.")
     rate = population.rate(3)
     comparison = f"a typical keyword's click rate is {rate:.1%}, against {generic_rate(3):.1%} on a generic curve"
-    finding = f"Fitted to {evidence}. At position 3 {comparison}."
-    return Check(name, "pass", finding)
+    return Check(name, "pass", f"Fitted to {evidence}. At position 3 {comparison}.")
 
 
 def cut_export(corrected: bool) -> list[Check]:
     """That the curve was corrected for an export's cut, if it was."""
-    if not corrected:
-        return []
     finding = "The export lists only the keywords with the most clicks. The curve allows for those it left out."
-    return [Check("Cut export", "review", finding, "`queryworth pull` downloads every row, which needs no correction.")]
+    remedy = Remedy("download every row", "pull_search_console")
+    return [Check("Cut export", "review", finding, remedies=(remedy,))] if corrected else []
 
 
-def brand(records: pl.DataFrame) -> list[Check]:
+def brand(posteriors: pl.DataFrame) -> list[Check]:
     """How brand searches were kept apart, or that some keywords look like an unmarked brand."""
-    total, marked = records.select(pl.sum("clicks")).item(), records.filter("brand")
+    total, marked = posteriors.select(pl.sum("clicks")).item(), posteriors.filter("brand")
     if not total:
         return []
     if marked.height:
         share = marked["clicks"].sum() / total
         finding = f"Kept out of the curve: {counted(marked.height, 'brand keyword')}, with {share:.0%} of the clicks."
         return [Check("Brand clicks", "pass", finding)]
-    suspects = records.filter(pl.col("position") <= _BRAND_POSITION, pl.col("effect") > _BRAND_EFFECT)
-    if suspects["clicks"].sum() < _BRAND_SHARE * total:
+    suspects = posteriors.filter(pl.col("position") <= BRAND_POSITION, pl.col("effect") > BRAND_EFFECT)
+    if suspects["clicks"].sum() < BRAND_SHARE * total:
         return []
     finding = (
         f"No keyword is marked as the site's brand, yet some are clicked like one: {_largest(suspects, 'clicks')}."
     )
-    return [Check("Brand clicks", "review", finding, "If they name the site, give its name with --brand.")]
+    return [Check("Brand clicks", "review", finding, remedies=(Remedy("mark any that name the site", "brand"),))]
 
 
-def unclicked(records: pl.DataFrame) -> list[Check]:
+def unclicked(posteriors: pl.DataFrame) -> list[Check]:
     """Keywords whose impressions bring next to no clicks."""
-    rows = records.filter("unclicked")
+    rows = posteriors.filter("unclicked")
     if rows.is_empty():
         return []
     finding = (

@@ -12,14 +12,12 @@ from queryworth.clicks import findings
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.linear import fit_line
 from queryworth.clicks.own import own_log_odds
+from queryworth.clicks.parameters import BRAND_LIFT, DRIFT, LEAST_CLICKS, LEAST_KEYWORDS
 from queryworth.clicks.population import Population, fit_population, generic_population
 from queryworth.clicks.traffic import as_cut, by_keyword, usable
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
 
-# Stated, in log odds: how much better brand searches click until the data says, and a rate's drift between periods.
-_BRAND_LIFT, _DRIFT = 1.0, 0.25
-_LEAST_KEYWORDS, _LEAST_CLICKS = 20, 30
 _BANDS = [1.5, 2.5, 3.5, 5.5, 7.5, 10.5, 15.5, 20.5, 30.5, 50.5]
 _SEEN = {"keyword": pl.String, "effect": pl.Float64, "spread": pl.Float64}
 
@@ -27,11 +25,27 @@ _SEEN = {"keyword": pl.String, "effect": pl.Float64, "spread": pl.Float64}
 def fit_click_curve(
     data: Data, method: Literal["auto", "paper"] = "auto", top_rows_only: bool | None = None
 ) -> ClickCurve:
-    """Learn click rates from `data.traffic`. Keywords marked `brand` in `data.keywords` are fitted apart.
+    """Learn a site's own click rates. With little traffic they stay near a generic curve's.
 
-    `top_rows_only` corrects for an export cut to the keywords with the most clicks; by default `data.sources` says
-    whether it was. With little traffic the curve stays near a generic one, and its `basis` is "assumed".
-    `method="paper"` is Nagpal and Petersen's linear share equation, with no corrections.
+    Parameters
+    ----------
+    data
+        Its `traffic` is learned from. Keywords marked `brand` in its `keywords` are fitted apart.
+    method
+        "auto", or "paper" for Nagpal and Petersen's linear share equation, with no corrections.
+    top_rows_only
+        Whether to correct for an export cut to the keywords with the most clicks. By default `data.sources` says.
+
+    Returns
+    -------
+    ClickCurve
+        Click rates by position, and by keyword.
+
+    Examples
+    --------
+    >>> curve = qw.fit_click_curve(qw.read("exports/"))
+    >>> curve.basis, bool(curve.rate(1) > curve.rate(10))
+    ('fitted', True)
     """
     require_data(data, "fit_click_curve")
     if method not in ("auto", "paper"):
@@ -51,47 +65,46 @@ def fit_curve(
         checks = findings.line(line, cut)
         return ClickCurve(method, "fitted", checks, _bands(keywords), pl.DataFrame(schema=_SEEN), line, line)
     cut = cut and not traffic.is_empty()
-    lessons = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
-    brand_keywords = (pl.Series(dtype=pl.String) if brand is None else brand).drop_nulls().unique().sort()
-    is_brand = pl.col("keyword").is_in(brand_keywords.implode())
+    training = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
+    brands = (pl.Series(dtype=pl.String) if brand is None else brand).drop_nulls().unique().sort()
+    is_brand = pl.col("keyword").is_in(brands.implode())
 
-    others, other_records = _fit_group(lessons.filter(~is_brand), keywords.filter(~is_brand), generic_population())
-    believed = replace(generic_population(), curve=others.curve + _BRAND_LIFT)
-    branded, brand_records = _fit_group(lessons.filter(is_brand), keywords.filter(is_brand), believed)
-    records = pl.concat([other_records.with_columns(brand=False), brand_records.with_columns(brand=True)])
-    records = records.with_columns(effect=pl.col("log_odds") - others.at(records["position"].to_numpy()))
+    unbranded = training.filter(~is_brand)
+    others, other_posteriors = _fit_group(unbranded, keywords.filter(~is_brand), generic_population())
+    prior = replace(generic_population(), curve=others.curve + BRAND_LIFT)
+    branded, brand_posteriors = _fit_group(training.filter(is_brand), keywords.filter(is_brand), prior)
+    posteriors = pl.concat([other_posteriors.with_columns(brand=False), brand_posteriors.with_columns(brand=True)])
+    posteriors = posteriors.with_columns(effect=pl.col("log_odds") - others.at(posteriors["position"].to_numpy()))
 
-    taught = lessons.filter(~is_brand)
-    basis: Basis = (
-        "fitted" if taught.height >= _LEAST_KEYWORDS and taught["clicks"].sum() >= _LEAST_CLICKS else "assumed"
-    )
+    enough = unbranded.height >= LEAST_KEYWORDS and unbranded["clicks"].sum() >= LEAST_CLICKS
+    basis: Basis = "fitted" if enough else "assumed"
     checks = (
-        findings.basis(basis, others, other_records),
+        findings.basis(basis, others, other_posteriors),
         *findings.cut_export(cut),
-        *findings.brand(records),
-        *findings.unclicked(records),
+        *findings.brand(posteriors),
+        *findings.unclicked(posteriors),
         *findings.unusable(rows.filter(pl.col("impressions").ne_missing(0)).height - traffic.height),
     )
-    observed = _bands(other_records.filter(~pl.col("unclicked")))
-    return ClickCurve(method, basis, checks, observed, records.select(*_SEEN), others, branded, tuple(brand_keywords))
+    observed = _bands(other_posteriors.filter(~pl.col("unclicked")))
+    return ClickCurve(method, basis, checks, observed, posteriors.select(*_SEEN), others, branded, tuple(brands))
 
 
-def _fit_group(lessons: pl.DataFrame, keywords: pl.DataFrame, believed: Population) -> tuple[Population, pl.DataFrame]:
-    """The population that `lessons` teach, and `keywords` with each one's own log_odds and spread."""
-    population, held_out = fit_population(lessons, believed)
-    scored = keywords.join(lessons.select("keyword", wording=held_out), on="keyword", how="left", maintain_order="left")
+def _fit_group(training: pl.DataFrame, keywords: pl.DataFrame, prior: Population) -> tuple[Population, pl.DataFrame]:
+    """The population fitted to `training`, and `keywords` with each one's own log_odds and spread."""
+    population, held_out = fit_population(training, prior)
+    scored = keywords.join(
+        training.select("keyword", wording=held_out), on="keyword", how="left", maintain_order="left"
+    )
     wording = scored["wording"].to_numpy(writable=True)
     if (unscored := np.isnan(wording)).any():
         wording[unscored] = population.wording.score(scored["keyword"].filter(unscored))
-    clicks, shown, position, size = (
-        keywords[name].to_numpy() for name in ("clicks", "impressions", "position", "size")
-    )
+    clicks, shown, position, size = map(pl.Series.to_numpy, keywords["clicks", "impressions", "position", "size"])
     centre = population.centre(position, size, wording)
     own = own_log_odds(clicks, shown, centre, population.spread)
     # Drift widens the range, and must leave the expected rate where it is.
-    log_odds = own.mean - _DRIFT**2 * (0.5 - expit(own.mean))
+    log_odds = own.mean - DRIFT**2 * (0.5 - expit(own.mean))
     return population, keywords.with_columns(
-        log_odds=log_odds, spread=np.hypot(own.error, _DRIFT), unclicked=own.unclicked
+        log_odds=log_odds, spread=np.hypot(own.error, DRIFT), unclicked=own.unclicked
     )
 
 

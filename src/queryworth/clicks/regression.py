@@ -5,33 +5,33 @@ from dataclasses import dataclass
 import numpy as np
 
 from queryworth.arrays import Floats, Indices
-from queryworth.clicks.likelihood import clearing, evidence, hurdles
+from queryworth.clicks.likelihood import marginal_likelihood, selection_chance, thresholds
+from queryworth.stats.newton import solve_bounded
 
 _MOST_STEPS = 60
 _TOLERANCE = 0.05
-_PINNED = 1e12
 _LONGEST_STEP = 5.0
 
 
 @dataclass(frozen=True)
 class Counts:
-    """Each keyword's clicks and impressions. Those in `cut` are known only because they passed their `hurdles`."""
+    """Each keyword's clicks and impressions. Those in `cut` are known only because they passed their `thresholds`."""
 
     clicks: Floats
     shown: Floats
     cut: Indices
-    hurdles: Floats
+    thresholds: Floats
 
     @classmethod
     def of(cls, clicks: Floats, shown: Floats, least: Floats) -> "Counts":
         """`least` is the fewest clicks with which each keyword would have been listed."""
         cut = np.flatnonzero(least > 0)
-        return cls(clicks, shown, cut, hurdles(least[cut], shown[cut]))
+        return cls(clicks, shown, cut, thresholds(least[cut], shown[cut]))
 
     def log_likelihood(self, centre: Floats, spread: float) -> tuple[float, Floats]:
         """The total, and each keyword's derivatives as in `Integral.derivatives`."""
-        seen = evidence(self.clicks, self.shown, centre, spread)
-        listed = clearing(self.hurdles, centre[self.cut], spread)
+        seen = marginal_likelihood(self.clicks, self.shown, centre, spread)
+        listed = selection_chance(self.thresholds, centre[self.cut], spread)
         derivatives = seen.derivatives(spread)
         derivatives[:, self.cut] -= listed.derivatives(spread)
         return float(seen.log.sum() - listed.log.sum()), derivatives
@@ -71,7 +71,7 @@ def fit_regression(counts: Counts, design: Floats, prior: Prior, start: Floats) 
     for _ in range(_MOST_STEPS):
         gradient = np.append(derivatives[0] @ design, derivatives[1].sum()) - precision * (coefficients - prior.mean)
         information = _information(design, derivatives) + np.diag(precision)
-        step = _bounded_step(information, gradient, prior.floor - coefficients)
+        step = solve_bounded(information, gradient, prior.floor - coefficients)
         if step @ gradient < _TOLERANCE:
             break
         step /= max(1, 2 * abs(step[-1]), np.abs(design @ step[:-1]).max() / _LONGEST_STEP)
@@ -95,14 +95,3 @@ def _information(design: Floats, derivatives: Floats) -> Floats:
     hessian = np.block([[(design.T * derivatives[2]) @ design, cross.T], [cross, derivatives[4].sum()]])
     values, vectors = np.linalg.eigh(hessian)
     return np.asarray((vectors * np.abs(values)) @ vectors.T)
-
-
-def _bounded_step(information: Floats, gradient: Floats, least: Floats) -> Floats:
-    """The Newton step with no entry under `least`, by an active set."""
-    pinned = np.zeros(len(gradient), np.bool_)
-    for _ in range(len(gradient)):
-        step = np.linalg.solve(information + np.diag(_PINNED * pinned), gradient + _PINNED * np.where(pinned, least, 0))
-        if np.array_equal(step < least, pinned):
-            break
-        pinned = step < least
-    return np.asarray(np.maximum(step, least))

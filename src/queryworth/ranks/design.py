@@ -8,11 +8,8 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.data.tables import AUTHORITIES
-from queryworth.ranks.features import MERITS
-
-_FEWEST_KNOWN = 8
-# Nothing is extrapolated: a value is held between these quantiles of what was learned from.
-_RANGE = (0.005, 0.995)
+from queryworth.ranks.features import INCREASING
+from queryworth.ranks.parameters import FEWEST_KNOWN, WINSOR_QUANTILES
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,34 +36,25 @@ def fit_design(rows: pl.DataFrame, features: Sequence[str]) -> Design:
     signs: list[int] = []
     for name in features:
         own, rival = _usual(rows, name), _usual(rows, f"rival_{name}")
-        sign = int(name in MERITS)
+        sign = int(name in INCREASING)
         if own is not None:
-            columns.append(own)
-        if own is not None and not sign:
-            columns.append(pl.col(name).is_null())
-        if rival is not None and own is not None:
-            columns.append(own - rival)
+            columns += [own] if sign else [own, pl.col(name).is_null()]
+            columns += [] if rival is None else [own - rival]
         if rival is not None and name in AUTHORITIES:
             columns.append(-rival)
         signs += [sign] * (len(columns) - len(signs))
     values = _numbers(rows, columns)
-    limits = np.quantile(values, _RANGE, axis=0, method="nearest").reshape(2, -1)
+    limits = np.quantile(values, WINSOR_QUANTILES, axis=0, method="nearest").reshape(2, -1)
     values = np.clip(values, *limits)
     # Marks often repeat each other: every measure of a title is unknown where the title is.
     _, first = np.unique(np.cos(np.arange(rows.height)) @ values, return_index=True)
     varied = np.sort(first[values.std(axis=0)[first] > 1e-9])
-    kept = values[:, varied]
-    return Design(
-        [columns[i] for i in varied],
-        np.array(signs, int)[varied],
-        limits[:, varied],
-        kept.mean(axis=0),
-        kept.std(axis=0),
-    )
+    kept, chosen = values[:, varied], [columns[i] for i in varied]
+    return Design(chosen, np.array(signs, int)[varied], limits[:, varied], kept.mean(axis=0), kept.std(axis=0))
 
 
 def _usual(rows: pl.DataFrame, name: str) -> pl.Expr | None:
-    if name not in rows.columns or rows[name].count() < _FEWEST_KNOWN:
+    if name not in rows.columns or rows[name].count() < FEWEST_KNOWN:
         return None
     return pl.col(name).cast(pl.Float64).fill_null(rows[name].cast(pl.Float64).median())
 

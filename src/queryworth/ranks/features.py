@@ -9,7 +9,6 @@ from queryworth.data.tables import AUTHORITIES, Data
 from queryworth.ranks.matching import MATCHES, SHAPES, Matcher
 from queryworth.ranks.neighbours import NEIGHBOURS
 from queryworth.ranks.pages import result_pages, with_details, with_keyword_facts
-from queryworth.ranks.records import APPEARANCES, RECORDS, Records
 from queryworth.ranks.rivals import (
     LIKENESSES,
     batches,
@@ -19,32 +18,33 @@ from queryworth.ranks.rivals import (
     with_likenesses,
     with_rival_means,
 )
+from queryworth.ranks.target_encoding import APPEARANCES, ENCODINGS, TargetEncoder
 from queryworth.text.blend import COMPONENTS
 
 _KEYWORD = ("words", "letters", "has_number", "log_volume", "log_cpc", "difficulty")
 _PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
 # Each of these is also compared with its mean among the rivals.
-_COMPARED = (*_PAGE, *RECORDS, *APPEARANCES)
+_COMPARED = (*_PAGE, *ENCODINGS, *APPEARANCES)
 
 RESULT_FEATURES = (*_COMPARED, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
 SITE_FEATURES = (*MATCHES, "all_matches", *AUTHORITIES, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
-# More of these never worsens a forecast.
-MERITS = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, *RECORDS, *LIKENESSES[1:]))
+# Monotone constraints: more of these never worsens a forecast.
+INCREASING = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, *ENCODINGS, *LIKENESSES[1:]))
 
 
 @dataclass(frozen=True, eq=False)
-class Describer:
+class FeatureExtractor:
     """Adds features to rows from `ranks.pages`, and keeps their order. Rivals' means are of every `stride`-th."""
 
     matcher: Matcher
-    records: Records
+    encoder: TargetEncoder
     stride: int
 
     def among_other_sites(self, pages: pl.DataFrame, data: Data) -> pl.DataFrame:
         """A site's pages, each beside the other sites' results for its keyword."""
         parts = []
         for part, results in batches(pages, data.results):
-            rivals = with_details(result_pages(results), data)
+            rivals = with_details(result_pages(results), data.domains)
             pairs = pair_with_other_sites(part, rivals)
             part, sampled = self._alone(with_likenesses(part, rivals, pairs, self.matcher)), thinned(pairs, self.stride)
             used, numbers = np.unique(sampled["rival"].to_numpy(), return_inverse=True)
@@ -56,7 +56,7 @@ class Describer:
         """Results, each beside the rest of its results page."""
         parts = []
         for part, _ in batches(results, results):
-            part, pairs = self._alone(with_details(part, data)), pair_with_others(part)
+            part, pairs = self._alone(with_details(part, data.domains)), pair_with_others(part)
             part = with_likenesses(part, part, pairs, self.matcher)
             parts.append(with_rival_means(part, part, thinned(pairs, self.stride), _COMPARED))
         rows = self._with_keywords(with_keyword_facts(pl.concat(parts).sort("row").drop("row"), data))
@@ -65,7 +65,9 @@ class Describer:
     def _alone(self, pages: pl.DataFrame) -> pl.DataFrame:
         known = pl.col("domain_authority").is_not_null()
         whole = pl.col("relevance") + pl.col("path_match") + pl.col("host_match")
-        return self.records.describe(self.matcher.describe(pages)).with_columns(has_authority=known, all_matches=whole)
+        return self.encoder.transform(self.matcher.transform(pages)).with_columns(
+            has_authority=known, all_matches=whole
+        )
 
     def _with_keywords(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(

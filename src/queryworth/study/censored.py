@@ -24,13 +24,37 @@ _FLAT = 1e-8
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CensoredFit:
-    """A fitted system. Intervals are 95%.
+    """A fitted system of equations. `fit_censored` makes one. Intervals are 95%.
 
-    `coefficients`: equation, term, estimate, std_error, z, p_value, low, high.
-    `errors`: each error's standard deviation (term "sigma") and each pair's correlation ("rho", with `other`), with
-    estimate, std_error, low and high. A pair that shares no row has nulls; one held uncorrelated has only its 0.
-    `samples`: each equation's rows, at_lower and at_upper.
-    `covariance`: of the coefficients in order, then of ln(sigma) and atanh(rho) in the order of `errors`.
+    Attributes
+    ----------
+    equations
+        Those that were fitted.
+    coefficients
+        equation, term, estimate, std_error, z, p_value, low, high.
+    errors
+        Each error's standard deviation (term "sigma") and each pair's correlation ("rho", with `other`), with estimate,
+        std_error, low and high. A pair that shares no row has nulls; one held uncorrelated has only its 0.
+    samples
+        Each equation's rows, at_lower and at_upper.
+    covariance
+        Of the coefficients in order, then of ln(sigma) and atanh(rho) in the order of `errors`.
+    log_likelihood, rows, iterations
+        The maximum, the rows in any equation, and the Newton steps taken.
+    standard_errors
+        "ordinary", "robust" or "clustered".
+    checks
+        How far the fit can be trusted.
+
+    Examples
+    --------
+    >>> rows = {"x": range(40), "y": [max(x - 10 + x % 3, 0) for x in range(40)]}
+    >>> fit = qw.fit_censored(rows, [qw.Equation("y", ["x"], lower=0)])
+    >>> fit.coefficients["term"].to_list()
+    ['intercept', 'x']
+    >>> at_20, std_error = fit.combine("y", {"intercept": 1, "x": 20})
+    >>> round(at_20)
+    11
     """
 
     equations: tuple[Equation, ...]
@@ -49,7 +73,20 @@ class CensoredFit:
         return dict(self.coefficients.filter(equation=outcome).select("term", "estimate").iter_rows())
 
     def combine(self, outcome: str, weights: dict[str, float]) -> tuple[float, float]:
-        """A weighted sum of one equation's coefficients and its standard error. Absent terms count as 0."""
+        """A weighted sum of one equation's coefficients.
+
+        Parameters
+        ----------
+        outcome
+            The equation's outcome.
+        weights
+            By term. A term that the equation lacks counts as 0.
+
+        Returns
+        -------
+        tuple of float
+            The sum, and its standard error.
+        """
         terms = self.coefficients.select("equation", "term").iter_rows()
         vector = np.array([weights.get(term, 0.0) if equation == outcome else 0.0 for equation, term in terms])
         spread = vector @ self.covariance[: len(vector), : len(vector)] @ vector
@@ -86,11 +123,31 @@ def fit_censored(
     cluster: str | None = None,
     uncorrelated: Sequence[str] = (),
 ) -> CensoredFit:
-    """Fit the equations jointly, as Stata's `cmp` does. An outcome may be a regressor of another equation.
+    """Fit recursive linear and censored equations jointly, by maximum likelihood, as Stata's `cmp` does.
 
-    A row takes part in each equation whose outcome and regressors it has. `robust` gives sandwich standard errors,
-    and `cluster` names a column within whose groups the errors may be dependent. The errors of the outcomes in
-    `uncorrelated` are held uncorrelated with all others.
+    Parameters
+    ----------
+    frame
+        A frame, or a mapping of columns. A row takes part in each equation whose outcome and regressors it has.
+    equations
+        An outcome may be a regressor of another equation, where it enters as observed.
+    robust
+        Whether standard errors are the sandwich's, with Stata's small-sample factor.
+    cluster
+        A column within whose groups the errors may be dependent.
+    uncorrelated
+        Outcomes whose errors are held uncorrelated with all others.
+
+    Returns
+    -------
+    CensoredFit
+        The estimates, with 95% intervals.
+
+    Examples
+    --------
+    >>> rows = {"x": range(40), "y": [max(x - 10 + x % 3, 0) for x in range(40)]}
+    >>> qw.fit_censored(rows, [qw.Equation("y", ["x"], lower=0)]).samples.row(0)
+    ('y', 40, 10, 0)
     """
     equations = (equations,) if isinstance(equations, Equation) else tuple(equations)
     check_recursive(equations)
@@ -100,26 +157,21 @@ def fit_censored(
     clusters = _clusters(rows[cluster], states) if cluster else None
     terms = [(equation.outcome, term) for equation in equations for term in (INTERCEPT, *equation.regressors)]
     solution = _settled(solve(system), system, equations, terms)
-    estimates, covariance = uncentre(system, solution.summit.point, variance(system, solution, robust, clusters))
+    estimates, covariance = uncentre(system, solution.optimum.point, variance(system, solution, robust, clusters))
     std_errors, split = np.sqrt(covariance.diagonal().clip(0)), len(terms)
     errors = _error_table(system, equations, estimates[split:], std_errors[split:])
-    samples = pl.DataFrame(
-        {
-            "equation": [equation.outcome for equation in equations],
-            "rows": [np.count_nonzero(state) for state in states],
-            "at_lower": [np.count_nonzero(state == AT_LOWER) for state in states],
-            "at_upper": [np.count_nonzero(state == AT_UPPER) for state in states],
-        }
-    )
+    counts = np.count_nonzero([states, states == AT_LOWER, states == AT_UPPER], axis=2)
+    outcomes = [equation.outcome for equation in equations]
+    samples = pl.DataFrame([outcomes, *counts], ["equation", "rows", "at_lower", "at_upper"], orient="col")
     return CensoredFit(
         equations=equations,
         coefficients=_coefficient_table(terms, estimates[:split], std_errors[:split]),
         errors=errors,
         samples=samples,
         covariance=covariance,
-        log_likelihood=solution.summit.at.value,
+        log_likelihood=solution.optimum.at.value,
         rows=system.rows,
-        iterations=solution.summit.steps,
+        iterations=solution.optimum.steps,
         standard_errors="clustered" if cluster else "robust" if robust else "ordinary",
         checks=(
             *fit_checks(equations, samples, errors, rows.height - system.rows, clusters),
@@ -157,8 +209,8 @@ def _settled(
     failed = "The fit did not converge"
     if solution is None:
         raise InputError(f"{failed}: the likelihood cannot be computed. Look for extreme values in the outcomes.")
-    split, count, converged = len(terms), len(equations), solution.summit.converged
-    correlations = np.abs(np.tanh(solution.summit.point[split + count :]))
+    split, count, converged = len(terms), len(equations), solution.optimum.converged
+    correlations = np.abs(np.tanh(solution.optimum.point[split + count :]))
     if converged and solution.least_curvature > _FLAT and correlations.max(initial=0) < 1 - 1e-6:
         return solution
     if correlations.max(initial=0) > 0.995:
@@ -184,25 +236,17 @@ def _settled(
             "outcome used as a regressor needs an instrument: a regressor of its own that the later equation lacks."
         )
     raise InputError(
-        f"{failed} in {solution.summit.steps} steps: the likelihood keeps rising as an error's variance, given the "
+        f"{failed} in {solution.optimum.steps} steps: the likelihood keeps rising as an error's variance, given the "
         "others, tends to 0. There are too few uncensored rows for so many regressors. Remove some, or add rows."
     )
 
 
 def _coefficient_table(terms: list[tuple[str, str]], estimates: Floats, std_errors: Floats) -> pl.DataFrame:
     z = estimates / std_errors.clip(1e-300)
-    return pl.DataFrame(
-        {
-            "equation": [outcome for outcome, _ in terms],
-            "term": [term for _, term in terms],
-            "estimate": estimates,
-            "std_error": std_errors,
-            "z": z,
-            "p_value": 2 * ndtr(-np.abs(z)),
-            "low": estimates - Z_95 * std_errors,
-            "high": estimates + Z_95 * std_errors,
-        }
-    )
+    low, high = estimates - Z_95 * std_errors, estimates + Z_95 * std_errors
+    names = pl.DataFrame(terms, ["equation", "term"], orient="row")
+    p_value = 2 * ndtr(-np.abs(z))
+    return names.with_columns(estimate=estimates, std_error=std_errors, z=z, p_value=p_value, low=low, high=high)
 
 
 def _error_table(system: System, equations: Sequence[Equation], estimates: Floats, std_errors: Floats) -> pl.DataFrame:

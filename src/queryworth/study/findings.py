@@ -21,12 +21,9 @@ def sample_checks(specification: Specification, data: Data) -> Iterator[Check]:
         finding = f"{kept:,} rows where the site was not found are kept as censored, with its best-matching page."
         yield Check("Not found", "pass", finding)
     else:
-        yield Check(
-            "Not found",
-            "review",
-            "Every row is a page that ranks, which understates the effects on rank.",
-            "Name a site, and add results pages or a keyword gap export with keywords where it was not found.",
-        )
+        finding = "Every row is a page that ranks, which understates the effects on rank."
+        advice = "Name a site, and add results pages or a keyword gap export with keywords where it was not found."
+        yield Check("Not found", "review", finding, advice)
     if reasons := _reasons_left_out(rows.filter(~pl.col("in_rank")), specification):
         missing = sum(reasons.values())
         listed = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items())
@@ -44,7 +41,7 @@ def share_checks(keywords: pl.DataFrame) -> Iterator[Check]:
     expected, observed = float(both["expected_clicks"].sum()), float(both["clicks"].sum())
     if observed:
         finding = f"The model expects {expected:,.0f} clicks for the keywords that had {observed:,.0f}."
-        advice = "Use expected clicks to order keywords, and the plan command to forecast them."
+        advice = "Use expected clicks to order keywords, and a plan to forecast them."
         off = max(expected / observed, observed / max(expected, 1e-9))
         yield Check(
             "Total clicks", "pass" if off < _TOLERATED else "review" if off < _ABSURD else "fail", finding, advice
