@@ -43,12 +43,12 @@ def peer_model(evidence, average_search):
         mean = numpyro.sample("mean", distributions.Normal(0, 5).expand([2, SEGMENTS]))
         variance = numpyro.sample("variance", distributions.InverseGamma(2, 0.5).expand([2, SEGMENTS]))
         effects = numpyro.sample("effects", distributions.Normal(0, 5).expand([design.shape[1], 2]))
-        slots = numpyro.sample("slots", distributions.Normal().expand([len(design), 2, SEGMENTS]).mask(False))
+        components = numpyro.sample("components", distributions.Normal().expand([len(design), 2, SEGMENTS]).mask(False))
         shares = numpyro.sample("shares", distributions.Dirichlet(jnp.ones((len(design), SEGMENTS))))
-        gaps = (slots - (design @ effects)[:, :, None])[..., None]
+        gaps = (components - (design @ effects)[:, :, None])[..., None]
         affinity = distributions.Normal(mean[:, None], jnp.sqrt(variance)[:, None]).log_prob(gaps).sum(axis=1)
         numpyro.factor("prior", jax.nn.logsumexp(jnp.einsum("kjs,ojs->ko", affinity, orders), axis=1).sum())
-        own = slots[keyword] + (within @ effects[-within.shape[1] :])[:, :, None]
+        own = components[keyword] + (within @ effects[-within.shape[1] :])[:, :, None]
         rate, odds = own[:, 0], own[:, 1]
         per_group = jnp.stack([jnp.log(shares)[keyword] - jnp.exp(rate), rate - jax.nn.softplus(odds), odds], axis=1)
         terms = per_group[group]
@@ -65,9 +65,9 @@ def run_peer(counts):
     ours = build_model(evidence, SEGMENTS, has_ads=True, corrected=False)
     model, seconds, chains, step = peer_model(evidence, ours.average_search), 0.0, [], None
     for chain in range(PEER_CHAINS):
-        slots = starting_state(evidence, ours, np.random.default_rng(chain)).components
-        start = {"slots": slots[:, :2], "shares": np.exp(slots[:, 2]), "effects": np.zeros((6, 2))}
-        start |= {"mean": slots[:, :2].mean(axis=0), "variance": slots[:, :2].var(axis=0) + 0.2}
+        components = starting_state(evidence, ours, np.random.default_rng(chain)).components
+        start = {"components": components[:, :2], "shares": np.exp(components[:, 2]), "effects": np.zeros((6, 2))}
+        start |= {"mean": components[:, :2].mean(axis=0), "variance": components[:, :2].var(axis=0) + 0.2}
         kernel = NUTS(model, max_tree_depth=PEER_DEPTH, init_strategy=init_to_value(values=start))
         state = kernel.init(jax.random.PRNGKey(chain), PEER_WARMUP, model_args=(), model_kwargs={})
         step = step or jax.jit(lambda state, kernel=kernel: kernel.sample(state, (), {})).lower(state).compile()

@@ -55,8 +55,8 @@ class Preparation:
             held = ", ".join(name for name in SCHEMAS if self.data.table(name).height) or "nothing"
             files = ", ".join(dict.fromkeys(source.file for source in self.data.sources)) or "The data"
             raise InputError(
-                f"{files}: no keywords here, only: {held}. A plan also needs a file of keywords, such as Search Console's "
-                "Queries.csv, a rankings export or a keyword list."
+                f"{files}: no keywords here, only: {held}. A plan also needs a file of keywords, such as Search "
+                "Console's Queries.csv, a rankings export or a keyword list."
             )
 
     def candidates(self) -> Candidates:

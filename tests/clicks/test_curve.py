@@ -2,8 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 from clicks.click_sites import forecast_to_truth, simulate, true_log_odds
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy.special import expit
 
 import queryworth as qw

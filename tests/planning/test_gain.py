@@ -1,8 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from planning.shops import MARCH, keyword, plan, rate, table, traffic, with_rows
 
 import queryworth as qw

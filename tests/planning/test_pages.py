@@ -5,8 +5,7 @@ from urllib.parse import quote
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from planning.shops import MARCH, SITE, crawl, keyword, page, plan, table, traffic, url, with_rows
 
 import queryworth as qw

@@ -7,8 +7,7 @@ import unicodedata
 
 import polars as pl
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 from sources import made_up
 
 import queryworth as qw

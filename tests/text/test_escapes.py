@@ -1,8 +1,7 @@
 from urllib.parse import quote, unquote
 
 import polars as pl
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from queryworth.text.escapes import unescaped
 

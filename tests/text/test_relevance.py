@@ -4,8 +4,7 @@ import sys
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import queryworth as qw
 from queryworth.text.blend import COMPONENTS, fit_scorer

@@ -1,8 +1,7 @@
 import polars as pl
 import pytest
 import Stemmer
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from queryworth import InputError
 from queryworth.text.languages import languages

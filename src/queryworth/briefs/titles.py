@@ -22,8 +22,9 @@ from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import standing
 from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
-from queryworth.ranks.forecast import MOST_LIFT, RankForecast
+from queryworth.ranks.forecast import RankForecast
 from queryworth.ranks.model import RankModel
+from queryworth.ranks.parameters import MOST_LIFT
 from queryworth.ranks.positions import lifted, position_at
 from queryworth.remedies import Remedy
 from queryworth.settings import Settings

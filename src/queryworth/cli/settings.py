@@ -36,4 +36,5 @@ def chosen_settings(file: Path | None, brand: list[str] | None, **options: Any) 
         say(f"Using the settings in {file or SETTINGS_FILE}.", "dim")
         kept = read_settings(file or SETTINGS_FILE)
     given = {name: value for name, value in options.items() if value is not None}
-    return Settings(**asdict(kept) | given | {"brand": (*kept.brand, *(brand or ()))})
+    given["brand"] = (*kept.brand, *(brand or ()))
+    return Settings(**asdict(kept) | given)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from inspect import Parameter, Signature
 from typing import Any, cast
 
 import polars as pl
@@ -163,7 +164,24 @@ class Source:
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Data:
-    """A frozen set of tables. Each is always there, with all its columns."""
+    """A frozen set of Polars tables. Each is always there, with all its columns; unknown is null, never 0.
+
+    Parameters
+    ----------
+    keywords, results, rankings, other_rankings, traffic, ads, pages, domains, totals, seasons
+        Each a Polars or pandas frame, or a mapping of columns, as in the manual's reference of input tables. Rows are
+        kept in order and never joined. Missing columns become null, and others are left out.
+    sources
+        The files that the rows came from. `read` fills it.
+
+    Examples
+    --------
+    >>> data = qw.Data(keywords={"keyword": ["Wool Socks"], "volume": [2400]})
+    >>> data.keywords.select("keyword", "volume", "cpc").row(0)
+    ('wool socks', 2400.0, None)
+    >>> data.replace(domains={"domain": ["example.com"]})
+    Data(keywords: 1 rows, domains: 1 rows)
+    """
 
     keywords: pl.DataFrame
     results: pl.DataFrame
@@ -180,6 +198,14 @@ class Data:
     def __init__(self, *, sources: tuple[Source, ...] = (), **tables: Any) -> None:
         object.__setattr__(self, "sources", tuple(sources))
         self._hold(dict.fromkeys(SCHEMAS) | tables)
+
+    # What `help` and a notebook show. A misspelt table still gets our message, and not Python's.
+    __signature__ = Signature(
+        [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None if name in SCHEMAS else ())
+            for name in [*SCHEMAS, "sources"]
+        ]
+    )
 
     def replace(self, **tables: Any) -> "Data":
         """A copy with some tables changed."""

@@ -20,11 +20,10 @@ from queryworth.evaluation.result import (
 )
 from queryworth.evaluation.scores import FOLDS, Attempt, Trial, deal
 from queryworth.progress import Progress
-from queryworth.ranks.experts import even_chances
 from queryworth.ranks.fitting import fit_ranks
 from queryworth.ranks.forecast import TOPS
 from queryworth.ranks.pages import has_position, ranked_pages, result_pages, sample_results
-from queryworth.ranks.positions import CUTS, chance_within, within_depth
+from queryworth.ranks.positions import CUTS, chance_within, even_chances, within_depth
 from queryworth.text.urls import page_key
 
 _FEWEST_ROWS, _FEWEST_GROUPS = 30, 9

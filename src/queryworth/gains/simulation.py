@@ -11,7 +11,7 @@ from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import seen_share
 from queryworth.gains.parameters import DRAWS, DRIFT, LONG_SHOT_BOUND, LUCKY_SHARE, PAGES_DRAWN, RANGE, WORLDS
 from queryworth.parallel import each, slices
-from queryworth.ranks.forecast import MOST_LIFT
+from queryworth.ranks.parameters import MOST_LIFT
 from queryworth.ranks.positions import position_at
 from queryworth.settings import Settings
 

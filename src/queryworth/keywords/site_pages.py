@@ -5,9 +5,8 @@ import polars as pl
 from queryworth.columns import beside, gives, takes
 from queryworth.data.listings import is_own
 from queryworth.data.tables import AUTHORITIES, Data, normal_keyword
-from queryworth.keywords.wording import headline, path_text, topic_terms
-from queryworth.text.escapes import unescaped
-from queryworth.text.urls import host, page_key, path
+from queryworth.keywords.wording import headline, topic_terms
+from queryworth.text.urls import host, page_key, path, path_words
 
 
 def site_pages(data: Data, site: str | None, own: pl.DataFrame, language: str) -> pl.DataFrame:
@@ -16,7 +15,7 @@ def site_pages(data: Data, site: str | None, own: pl.DataFrame, language: str) -
     seen = [data.pages.filter(mine), own, data.traffic.select("url").unique(maintain_order=True)]
     named = pl.concat(seen, how="diagonal_relaxed").drop_nulls("url")
     pages = named.group_by("url", maintain_order=True).agg(pl.col("title", *AUTHORITIES).drop_nulls().first())
-    paths = pl.lit(unescaped(pages.select(path_text(pl.col("url"))).to_series()))
+    paths = pl.lit(pages.select(path_words(pl.col("url"))).to_series())
     texts = pages.select(
         title_terms="title",
         headline_terms=headline(pl.col("title")),
@@ -29,7 +28,9 @@ def site_pages(data: Data, site: str | None, own: pl.DataFrame, language: str) -
 def known_urls(typed: pl.Series, urls: pl.Series) -> pl.Series:
     """Each typed URL or path as one of `urls`, or null."""
     known, url = urls.drop_nulls().to_frame("url"), pl.col("url")
-    spellings = pl.concat(known.select("url", key=key(url)) for key in (page_key, path)).unique("key", keep="first")
+    spellings = pl.concat(known.select("url", key=key(url)) for key in (page_key, path, path_words)).unique(
+        "key", keep="first"
+    )
     keys = typed.to_frame("url").select(key=page_key(url))
     return keys.join(spellings, on="key", how="left", maintain_order="left")["url"].alias(typed.name)
 

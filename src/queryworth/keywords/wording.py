@@ -34,14 +34,8 @@ def wording(rows: pl.DataFrame, language: str) -> pl.DataFrame:
     return pl.DataFrame({"words": spaced(rows["keyword"]), "terms": topic_terms(rows["keyword"], language)})
 
 
-def path_text(url: pl.Expr) -> pl.Expr:
-    """The words of a URL's path."""
-    bare = path(url).str.replace(r"\?.*", "").str.replace(r"(?:/index)?\.(?:html?|php|aspx?)$", "")
-    return bare.str.replace_all("[-_+.]", " ")
-
-
 def is_home(url: pl.Expr) -> pl.Expr:
-    return path_text(url).str.contains(r"^(?:/[a-z]{2}(?: [a-z]{2})?)?$") & ~path(url).str.contains("?", literal=True)
+    return path(url).str.contains(r"^(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:(?:/index)?\.(?:html?|php|aspx?))?$")
 
 
 def headline(title: pl.Expr) -> pl.Expr:

@@ -62,11 +62,22 @@ class Curve:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
-    """Which pages to work on, and what that should bring. Figures are per `unit`.
+    """Which pages to work on, and what that should bring. Figures are per `unit`. See `plan` for an example.
 
-    `total` is for the chosen pages and `months` is their path; `everything` is for every page with work to do.
-    `outcomes` has, for each row of `pages`, equally likely values of its gain.
-    `assumptions` lists the settings that this plan rests on: setting, value, meaning.
+    Attributes
+    ----------
+    keywords, pages, views
+        A row for every keyword read and for every page, the best first; and short lists that answer one question each.
+    total, months, everything
+        The sums of the chosen pages, and their path month by month; and the sums of every page with work to do.
+    outcomes
+        For each row of `pages`, equally likely values of its gain.
+    curve, accuracy, checks
+        The click curve, its and the rank model's scores on held-out rows, and what to know before relying on the plan.
+    site, unit, money, brand_terms, settings, sources
+        What the plan was made for, and from.
+    assumptions, next_file
+        The settings that it rests on (setting, value, meaning), and the file that would improve it most.
     """
 
     site: str | None

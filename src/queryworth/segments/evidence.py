@@ -11,7 +11,7 @@ from queryworth.arrays import Floats, Indices
 MOST_SEGMENTS = 8
 MOST_CLICKS = 100  # in one search; powers of a rate up to this stay within a float
 
-# The rows of a keyword's slots: log click rate, log odds of a click being sponsored, and log share of searches.
+# The rows of a keyword's components: log click rate, log odds of a click being sponsored, and log share of searches.
 RATE, ODDS, SHARE = 0, 1, 2
 
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from queryworth.arrays import Floats, Indices
 from queryworth.progress import Progress
 from queryworth.segments.evidence import Evidence
-from queryworth.segments.outcomes import Slots, click_chances, describe_keywords, mix_of
+from queryworth.segments.outcomes import Components, click_chances, describe_keywords, mix_of
 from queryworth.segments.problem import Problem
 from queryworth.segments.sampler.posterior import Posterior, as_draws
 from queryworth.segments.sampler.scoring import draw_components
@@ -32,10 +32,10 @@ def describe_log(
     others = np.setdiff1d(stand_in, problem.fitted)
     done = []
 
-    def describe(keywords: Indices, some: Evidence, slots: Slots) -> tuple[pl.DataFrame, Floats]:
+    def describe(keywords: Indices, some: Evidence, components: Components) -> tuple[pl.DataFrame, Floats]:
         mix = mix_of(some)
-        chances = click_chances(mix, slots, draws, most)
-        table = describe_keywords(mix, slots, draws, overall).with_columns(number=keywords)
+        chances = click_chances(mix, components, draws, most)
+        table = describe_keywords(mix, components, draws, overall).with_columns(number=keywords)
         return table, (mix.searches * copies[keywords][mix.keyword]) @ chances
 
     def score(keywords: Indices, rng: Generator, go_on: GoOn) -> tuple[pl.DataFrame, Floats]:

@@ -11,7 +11,7 @@ from queryworth.errors import InputError
 from queryworth.segments.characteristics import characterise, keyword_rows
 from queryworth.segments.design import Design, with_popularity
 from queryworth.segments.draws import Draws
-from queryworth.segments.outcomes import Mix, Slots, describe_keywords
+from queryworth.segments.outcomes import Components, Mix, describe_keywords
 
 DRAWS, KEYWORDS_AT_ONCE = 1_000, 200
 _POPULARITY = ("popularity_rank", "searches", "volume")
@@ -72,12 +72,12 @@ class Predictor:
             some, patterns = covariates[first : first + KEYWORDS_AT_ONCE], self.design.patterns
             keyword = np.arange(len(some)).repeat(len(patterns))
             mix = Mix(keyword, np.tile(patterns, (len(some), 1)), np.tile(self.design.pattern_shares, len(some)))
-            slots = np.stack([_prior_slots(own, draws) for own in some], axis=1)
-            tables.append(describe_keywords(mix, slots, draws, overall))
+            components = np.stack([_prior_components(own, draws) for own in some], axis=1)
+            tables.append(describe_keywords(mix, components, draws, overall))
         return pl.concat(tables)
 
 
-def _prior_slots(covariates: Floats, draws: Draws) -> Slots:
+def _prior_components(covariates: Floats, draws: Draws) -> Components:
     """(draws, 3, S). Each keyword gets the same random numbers, so its answer does not depend on its company."""
     rng = np.random.default_rng(0)
     means = draws.mean + (covariates @ draws.keyword_effects)[:, :, None]

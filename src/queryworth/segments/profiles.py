@@ -7,19 +7,19 @@ from scipy.special import expit, ndtr
 from queryworth.arrays import Floats
 from queryworth.segments.draws import INTERVAL, Draws
 from queryworth.segments.evidence import ODDS, RATE, SHARE
-from queryworth.segments.outcomes import Slots, with_range
+from queryworth.segments.outcomes import Components, with_range
 
 POPULARITY_GROUPS = 4
 
 
-def segment_profiles(draws: Draws, keywords: pl.DataFrame, slots: Slots, stands_for: Floats) -> pl.DataFrame:
+def segment_profiles(draws: Draws, keywords: pl.DataFrame, components: Components, stands_for: Floats) -> pl.DataFrame:
     """A row per segment, with 95% intervals. Clicks and share are at the segment's means, as in the paper's text.
 
     `overlap` is the chance that a keyword's searchers in this segment click more than those in the next.
     """
-    names = [f"segment_{segment + 1}" for segment in range(slots.shape[-1])]
+    names = [f"segment_{segment + 1}" for segment in range(components.shape[-1])]
     size = np.average(keywords.select(names).to_numpy(), axis=0, weights=keywords["searches"].to_numpy())
-    sizes = np.average(np.exp(slots[:, :, SHARE]), axis=1, weights=stands_for)
+    sizes = np.average(np.exp(components[:, :, SHARE]), axis=1, weights=stands_for)
     rate = np.exp(draws.mean[:, RATE])
     measures = {
         # The estimate is from every keyword, and its spread from those that were fitted.

@@ -8,9 +8,7 @@ from msgspec.structs import replace
 
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
-from queryworth.sources.services import dataforseo_facts as facts
-from queryworth.sources.services import dataforseo_results as pages
-from queryworth.sources.services import serpapi
+from queryworth.sources.services import dataforseo_facts as facts, dataforseo_results as pages, serpapi
 from queryworth.sources.services.bought import harvest
 from queryworth.sources.services.connection import Stop, address
 from queryworth.sources.services.dataforseo import DataForSeo

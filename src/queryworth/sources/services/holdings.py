@@ -8,8 +8,7 @@ import polars as pl
 
 from queryworth.data.sites import registered_domain
 from queryworth.data.tables import tidy_text
-from queryworth.sources.services import dataforseo_facts as facts
-from queryworth.sources.services import dataforseo_results
+from queryworth.sources.services import dataforseo_facts as facts, dataforseo_results
 from queryworth.sources.services.journal import Gap, Journal
 from queryworth.sources.services.order import AUTHORITY, PAGE_LENGTH, RESULTS, TASKS, VOLUME, Look, Order, unsearchable
 from queryworth.sources.services.result import Cost, Quote

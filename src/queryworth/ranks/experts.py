@@ -1,1 +1,0 @@
-from queryworth.ranks.positions import even_chances as even_chances
