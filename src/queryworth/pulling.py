@@ -13,19 +13,20 @@ import polars as pl
 from queryworth.data.periods import traffic_by_period
 from queryworth.data.sites import registered_domain
 from queryworth.data.tables import Data
-from queryworth.errors import InputError
+from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
+from queryworth.remedies import Remedy
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.folder import replace_files, require_replaceable
 from queryworth.sources import limits
 from queryworth.sources.countries import country
 from queryworth.sources.services import bought, search_console
 from queryworth.sources.services.buying import Purchase, require_fitting
+from queryworth.sources.services.cache import Cache
 from queryworth.sources.services.connection import Connection, Failure, Stop, without_http_logs
-from queryworth.sources.services.holdings import Holdings
 from queryworth.sources.services.journal import open_journal
 from queryworth.sources.services.order import Device, Order, Service, default_language, distinct_keywords
-from queryworth.sources.services.result import Cost, Harvest, Pull, Quote
+from queryworth.sources.services.result import Cost, Download, Pull, Quote
 from queryworth.text.urls import site_name
 
 if TYPE_CHECKING:
@@ -47,10 +48,38 @@ def pull_search_console(
     market: str | None = None,
     progress: Progress = silent,
 ) -> Pull:
-    """Write a site's queries, their pages and its totals into `out`/search-console. Days already there are kept.
+    """Download a site's queries, their pages and its totals. Days that are already there are kept.
 
-    `credentials` is a file from Google Cloud; by default the one named by GOOGLE_APPLICATION_CREDENTIALS.
-    `compare` adds the period before. `market` keeps one country.
+    Parameters
+    ----------
+    out
+        The files go in its search-console folder.
+    site
+        The property, such as "example.com" or "https://example.com/blog/". Not needed if there is one.
+    credentials
+        A file from Google Cloud. By default the one named by GOOGLE_APPLICATION_CREDENTIALS.
+    days
+        How many days.
+    end
+        The last day. By default the last with final figures.
+    compare
+        Also download the period before.
+    market
+        Only the searches from this country, such as "gb".
+    progress
+        Called with each step's name and the share of the work that is done.
+
+    Returns
+    -------
+    Pull
+        Each file's rows, and what is still unknown.
+
+    Examples
+    --------
+    >>> pull = qw.pull_search_console("pulled", days=7)
+    >>> pull.complete, sorted(pull.rows)
+    (True, ['pages.csv', 'queries-by-page.csv', 'queries.csv', 'totals.csv'])
+    >>> data = qw.read("pulled")
     """
     from queryworth.sources.services.google_login import GoogleLogin
     from queryworth.sources.services.search_console_api import SearchConsole
@@ -83,13 +112,47 @@ def order_results(
     top: int | None = None,
     retry: bool = False,
 ) -> Order:
-    """Say what to buy: for a list of keywords, the keywords of some `Data`, or a plan's shortlist. Nothing is sent.
+    """Say which results pages, volumes and authority scores to buy. Nothing is sent.
 
-    `top` keeps the first keywords: of data the most searched, and of a plan its pages' targets.
-    `depth=0` with `volumes=True` buys only volumes. `site` gets its authority even where it does not rank.
+    Parameters
+    ----------
+    keywords
+        A list, a `Data` for its keywords, or a plan for its shortlist.
+    market
+        The country searched from, such as "us". By default that of the data or the plan.
+    language
+        Of the searches, such as "de". By default "en", in English-speaking markets.
+    service
+        "dataforseo" or "serpapi".
+    device
+        "desktop" or "mobile".
+    depth
+        How far down to look, up to 100, in pages of ten. With 0 and `volumes`, only volumes are bought.
+    queued
+        Use DataForSEO's queue, which is cheaper and takes minutes.
+    volumes
+        Also buy search volume and cost per click from DataForSEO.
+    authority
+        Also buy the authority of every page and domain found, from DataForSEO.
+    site
+        Gets its authority even where it does not rank. By default the plan's.
+    top
+        Keep the first keywords: of data the most searched, and of a plan its pages' targets.
+    retry
+        Pay again for what was charged but failed or came back empty.
+
+    Returns
+    -------
+    Order
+        For `price_results` and `pull_results`.
+
+    Examples
+    --------
+    >>> order = qw.order_results(["wool socks", "Wool  Socks", "merino yarn"], market="us", depth=10)
+    >>> order.keywords
+    ('wool socks', 'merino yarn')
     """
-    if top is not None and top < 1:
-        raise InputError("--top must be 1 or more.")
+    require_whole("top", 1 if top is None else top, 1)
     if hasattr(keywords, "columns"):
         keywords = Data(keywords=keywords)
     pages: list[str] = []
@@ -103,7 +166,7 @@ def order_results(
             pages = keywords.pages.filter("chosen", pl.col("page").str.contains("^https?://"))["page"].to_list()
         market = market or next((source.market for source in keywords.sources if source.market), None)
     if not market:
-        raise InputError("Give the country whose searches are wanted, as in --market us.")
+        raise InputError("The market is unknown.", Remedy("give the country searched from", "market", "us"))
     where, domain = country(market), [registered_domain(site_name(site))] if site else []
     return Order(
         keywords=distinct_keywords(listed)[:top],
@@ -121,21 +184,66 @@ def order_results(
 
 
 def price_results(order: Order, out: Folder) -> Quote:
-    """The most that `pull_results` would cost, given what `out` already holds. It needs no key and sends nothing."""
+    """The most that `pull_results` would cost. It needs no key and sends nothing.
+
+    Parameters
+    ----------
+    order
+        From `order_results`.
+    out
+        What its results folder already holds is not bought again.
+
+    Returns
+    -------
+    Quote
+        The `cost` at list prices, and its `lines`.
+
+    Examples
+    --------
+    >>> order = qw.order_results(["wool socks", "Wool  Socks", "merino yarn"], market="us", depth=10)
+    >>> print(qw.price_results(order, "pulled").cost)
+    $0.0040
+    """
     with open_journal(_writable(out, "results", bought.FILES), create=False) as journal:
         require_fitting(order, journal)
-        return Holdings(order, journal).quote()
+        return Cache(order, journal).quote()
 
 
 def pull_results(
     order: Order, out: Folder, *, max_cost: float = 0, max_searches: int = 0, progress: Progress = silent
 ) -> Pull:
-    """Buy what `out`/results lacks of the order, and write all that it then holds.
+    """Buy what a folder lacks of an order, and write all that it then holds.
 
-    This call spends at most `max_cost` dollars with DataForSEO, and `max_searches` with SerpApi.
+    The keys come from DATAFORSEO_LOGIN and DATAFORSEO_PASSWORD, or from SERPAPI_API_KEY.
+
+    Parameters
+    ----------
+    order
+        From `order_results`.
+    out
+        The files go in its results folder.
+    max_cost
+        The most US dollars that this call may spend with DataForSEO.
+    max_searches
+        The most searches that it may use at SerpApi.
+    progress
+        Called with each step's name and the share of the work that is done.
+
+    Returns
+    -------
+    Pull
+        Each file's rows, what was spent, and what is still unknown.
+
+    Examples
+    --------
+    >>> order = qw.order_results(["wool socks", "Wool  Socks", "merino yarn"], market="us", depth=10)
+    >>> qw.pull_results(order, "pulled", max_cost=0.01).complete
+    True
+    >>> qw.read("pulled").results["keyword"].n_unique()
+    2
     """
     if not (0 <= max_cost < math.inf and 0 <= max_searches < math.inf):
-        raise InputError("--max-cost and --max-searches must be numbers, 0 or more.")
+        raise InputError("The caps on cost and on searches must be numbers, 0 or more.")
     folder = _writable(out, "results", bought.FILES)
     with without_http_logs(), open_journal(folder) as journal:
         return _written(folder, Purchase(order, journal, Cost(max_cost, max_searches)).run(progress))
@@ -170,15 +278,15 @@ def _most_searched(data: Data) -> list[str]:
 
 def _writable(out: Folder, name: str, files: Iterable[str]) -> Path:
     folder = Path(out, name).expanduser()
-    require_replaceable(folder, f"pull {name}", [*files, _UNKNOWN])
+    require_replaceable(folder, f"pull {name}", [*files, _UNKNOWN], "out")
     return folder
 
 
-def _written(folder: Path, harvest: Harvest) -> Pull:
-    tables = {name: rows for name, rows in {**harvest.tables, _UNKNOWN: harvest.unknown}.items() if rows.height}
-    replace_files(folder, f"pull {folder.name}", {name: _csv(name, rows) for name, rows in tables.items()})
+def _written(folder: Path, download: Download) -> Pull:
+    tables = {name: rows for name, rows in {**download.tables, _UNKNOWN: download.unknown}.items() if rows.height}
+    replace_files(folder, f"pull {folder.name}", {name: _csv(name, rows) for name, rows in tables.items()}, "out")
     counts = {name: rows.height for name, rows in tables.items()}
-    return Pull(folder, counts, harvest.unknown, harvest.checks, harvest.spent)
+    return Pull(folder, counts, download.unknown, download.checks, download.spent)
 
 
 def _csv(name: str, rows: pl.DataFrame) -> bytes:

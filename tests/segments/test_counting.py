@@ -144,7 +144,7 @@ def test_overlapping_exports_count_a_search_once(simulated):
         ("2026-02-18 12:00:00", "", "row 6, column 'time': the value is missing"),
         ("2026-02-18 12:00:00", "03/02/2026", "row 6, column 'time': '03/02/2026' could have the day or the month"),
         ("café chair,", "café, chair,", "(row|line) 6.* more.* cells"),
-        ("organic_clicks", "clicks", 'no column for organic_clicks.*--column "Their header=organic_clicks"'),
+        ("organic_clicks", "clicks", "no column for organic_clicks.*columns=.*Their header.*organic_clicks"),
         ("sponsored_shown", "Organic clicks", "two columns named"),
         (CLEAN.partition("\n")[2], "", "has no searches"),
         (CLEAN, "", "is empty"),
@@ -174,7 +174,7 @@ def test_bad_frames_and_requests(saved):
         "already one": {"log": FRAME, "search_covariates": ["weekend"]},
         "fraction": {"log": FRAME, "fraction": 0},
         "already aggregated": {"log": FRAME.with_columns(searches=2, user=1), "one_per": "user"},
-        "for a log of events": {"log": FRAME, "sponsored_when": "ad"},
+        "not a log of events": {"log": FRAME, "sponsored_when": "ad"},
         "two values of brand": {"log": FRAME, "keywords": {"keyword": ["007", "007 "], "brand": [True, False]}},
         "No keyword of the log": {"log": FRAME, "keywords": {"keyword": ["other"], "brand": [True]}},
     }

@@ -118,7 +118,7 @@ def test_the_cap_holds_in_the_queue_too(dataforseo):
 
 
 def test_nothing_is_spent_without_a_cap_or_a_key(dataforseo, serpapi, monkeypatch):
-    with pytest.raises(qw.InputError, match=r"up to \$0.0840.*--max-cost"):
+    with pytest.raises(qw.InputError, match=r"up to \$0.0840.*`max_cost`"):
         qw.pull_results(order(MANY), "data")
     monkeypatch.delenv("DATAFORSEO_PASSWORD")
     with pytest.raises(qw.InputError, match="DATAFORSEO_PASSWORD"):
@@ -352,15 +352,15 @@ def test_a_folder_is_never_spoiled(dataforseo):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"market": None}, "--market"),
+        ({"market": None}, "market='us'"),
         ({"market": "Narnia"}, "not a country"),
-        ({"market": "de"}, "--language"),
+        ({"market": "de"}, "language='de'"),
         ({"language": "German"}, "not a language"),
-        ({"depth": 0}, "--depth"),
-        ({"depth": 101}, "--depth"),
-        ({"top": 0}, "--top"),
+        ({"depth": 0}, "depth must"),
+        ({"depth": 101}, "depth must"),
+        ({"top": 0}, "top must"),
         ({"service": "serpapi", "queued": True}, "queue"),
-        ({"max_cost": float("nan")}, "--max-cost"),
+        ({"max_cost": float("nan")}, "caps on cost"),
     ],
 )
 def test_bad_options_are_refused(options, message):

@@ -182,7 +182,7 @@ def test_the_property_is_found_from_a_domain(google):
     ):
         qw.pull_search_console(f"data{number}", site=typed, days=1)
         assert pl.read_csv(f"data{number}/search-console/queries.csv")["site"][0] == meant
-    with pytest.raises(qw.InputError, match="Say which property"):
+    with pytest.raises(qw.InputError, match="Say which to pull"):
         pull()
     with pytest.raises(qw.InputError, match=r"other\.example is not shared with reader@project\.example"):
         pull(site="other.example")
@@ -270,6 +270,6 @@ def test_other_credentials_are_refused_before_any_request(google, content):
 
 def test_credentials_are_never_discovered(google, monkeypatch):
     monkeypatch.delenv("GOOGLE_APPLICATION_CREDENTIALS")
-    with pytest.raises(qw.InputError, match="--credentials"):
+    with pytest.raises(qw.InputError, match="`credentials`"):
         pull()
     assert not google.requests

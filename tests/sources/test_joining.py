@@ -178,7 +178,7 @@ def test_currencies_are_not_pooled(read):
 
 def test_markets_are_not_pooled(read):
     american = made_up.EXPLORER.replace(",gb,", ",us,").replace("8100", "70000")
-    with pytest.raises(qw.InputError, match="--market"):
+    with pytest.raises(qw.InputError, match="Choose it with market='gb'"):
         read(made_up.EXPLORER, american)
     assert read(made_up.EXPLORER, american, market="United States").keywords["volume"][0] == 70000
     mixed = read(made_up.EXPLORER + american.splitlines()[1])

@@ -15,7 +15,7 @@ import queryworth as qw
 from queryworth.data.spans import days_named
 from queryworth.data.tables import SCHEMAS, normal_keyword, normal_keywords, tidy_text
 from queryworth.sources.dates import parse_date, parse_span
-from queryworth.sources.decoding import to_utf8
+from queryworth.sources.decoding import decode
 from queryworth.sources.fields import header_key
 
 with_files = settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -127,7 +127,7 @@ def test_other_columns_settle_a_doubtful_number(read):
     [
         ("", "is empty"),
         ("keyword,volume\n", "no rows"),
-        ("Term,Hits\ntea,5", '--column "Term=keyword"'),
+        ("Term,Hits\ntea,5", "columns={'Term': 'keyword'}"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "not text"),
         (b"\xd0\xcf\x11\xe0 old", "old Excel"),
         (b"PK\x03\x04 cut short", "damaged"),
@@ -150,8 +150,8 @@ def test_other_columns_settle_a_doubtful_number(read):
         ("keyword,start,end,clicks\ntea,2026-02-01,2026-01-01,1", "after the period's end"),
         ("site,keyword,clicks\na.example,tea,1\nb.example,tea,2", "several sites"),
         (made_up.FILTERS, "Give the queries file"),
-        ("keyword,organic_clicks\ntea,1", "queryworth segments"),
-        ('{"index": {}}\n{"user_query": "tea", "query_id": 1}', "queryworth segments"),
+        ("keyword,organic_clicks\ntea,1", "`count_searches`"),
+        ('{"index": {}}\n{"user_query": "tea", "query_id": 1}', "`count_searches`"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(read, text, message):
@@ -183,7 +183,18 @@ def test_an_encoding_leaves_unicode_files_alone(read):
 @given(st.lists(st.sampled_from(["чай", "شاي أخضر", "🍵 ✅", "– ™ €5", "$$$ #!", "thé", "tea,12,3.5%"]), min_size=1))
 def test_utf8_is_never_taken_for_something_else(words):
     text = "\n".join(["keyword", *words]).encode()
-    assert to_utf8("file", text, None) == text
+    assert decode("file", text) == (text, "utf_8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["é", "€;™;–\n1;2;3", '"#","%"\n"½","§"', "keyword\n" + "tea\n" * 3000 + "thé"])
+def test_text_comes_back_however_short_or_full_of_symbols(text, encoding):
+    assert decode("file", text.encode(encoding)).text == text.encode()
+
+
+def test_only_a_file_read_as_windows_1252_says_so(read):
+    files = ["keyword\nthé".encode(encoding) for encoding in ("cp1252", "utf-8", "utf-16")]
+    assert [any("1252" in note for note in source.notes) for source in read(*files).sources] == [True, False, False]
 
 
 @given(st.lists(st.text(max_size=8), max_size=20))

@@ -12,21 +12,21 @@ from hypothesis import strategies as st
 from web import stubborn
 from web.serving import queries
 
+import queryworth as qw
 from queryworth.planning import edits
 from queryworth.progress import silent
-from queryworth.report.advice import LABELS
+from queryworth.remedies import Remedy
 from queryworth.settings import Settings, descriptions
 from queryworth.sources.preview import preview
 from queryworth.sources.usable import read_usable
 from queryworth.web.app import create_app
 from queryworth.web.forms import fields_of, filled
 from queryworth.web.jobs import Jobs
-from queryworth.web.kinds import KINDS
-from queryworth.web.options import ReadingOptions
 from queryworth.web.projects import new_project
-from queryworth.web.rendering import in_page_terms
+from queryworth.web.survey import last_survey, take_survey
 from queryworth.web.tasks import read_shelf
 from queryworth.web.uploads import safe_name
+from queryworth.web.wording import on_page
 from queryworth.web.workspace import Workspace
 
 
@@ -50,18 +50,24 @@ def test_every_setting_but_the_groups_has_a_control_and_an_empty_one_is_the_defa
     assert filled(settings, form, fields.values()) == Settings(brand=("a",), exclude=("a", "b"), propose_brand=False)
 
 
-def test_messages_point_to_the_page_and_not_to_commands():
-    assert (
-        in_page_terms("Give it to `queryworth segments`, or give --site.")
-        == "Give it to the Segments tab, or set “Site”."
+def test_remedies_point_to_the_page_and_drop_what_it_cannot_do():
+    options = {"use it": "count_searches", "list them": "pairs", "name it": "site", "try these": "titles", "stop": None}
+    error = qw.InputError("No --site.", *(Remedy(action, option) for action, option in options.items()))
+    assert error.worded(on_page) == (
+        "No --site. Use it in the Segments tab, or name it under “Site”, or try these under “Titles to try”, or stop."
     )
 
 
-def test_every_option_in_advice_has_a_control_of_that_label():
-    forms = [Settings(), ReadingOptions(), *(kind.options() for kind in KINDS.values())]
-    labels = {field.label for form in forms for field in fields_of(form).values()}
-    # The Files tab has these two of its own.
-    assert set(LABELS.values()) <= labels | {"Brand terms", "Columns"}
+def test_a_survey_is_stored_in_the_words_of_the_page(tmp_path):
+    project = new_project(tmp_path)
+    with project.filling("files") as folder:
+        (folder / "ranks.csv").write_text("site,keyword,position,--days\na.example,tea,1,x\nb.example,tea,2,x\n")
+        (folder / "log.csv").write_text("keyword,organic_clicks\ntea,1\n")
+    take_survey(project, "inputs", tmp_path, silent)
+    survey = last_survey(project, "inputs")
+    assert survey.refused["log.csv"].endswith("in the Segments tab.")
+    assert survey.site_problem.endswith("Say which is yours under “Site”.")
+    assert survey.parts[0].lines[-1] == "Columns not used: --days. To use one, say what it means under “Columns”."
 
 
 def test_a_fault_of_ours_is_a_page_that_says_so(tmp_path, monkeypatch):

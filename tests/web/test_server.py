@@ -107,4 +107,4 @@ def test_the_browser_is_opened_without_the_token_on_its_command_line(tab, tmp_pa
 def test_a_port_in_use_is_bad_input(tmp_path, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert run(["serve", "--port", str(taken.getsockname()[1]), "--projects", str(tmp_path)]) == 2
-    assert "Give another --port" in capsys.readouterr().err
+    assert "Give another with --port" in capsys.readouterr().err

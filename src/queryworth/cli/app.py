@@ -21,6 +21,7 @@ from queryworth.cli.study import study
 from queryworth.cli.titles import titles
 from queryworth.errors import InputError
 from queryworth.garbage import collect_rarely
+from queryworth.report.wording import in_command
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -41,7 +42,7 @@ def run(arguments: Sequence[str]) -> int:
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError) as error:
-        print(f"queryworth: {error}", file=sys.stderr)
+        print(f"queryworth: {error.worded(in_command) if isinstance(error, InputError) else error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("queryworth: stopped. Earlier output is unchanged.", file=sys.stderr)

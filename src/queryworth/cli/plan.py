@@ -1,15 +1,12 @@
 """`queryworth plan`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import queryworth as qw
 from queryworth.cli.reading import Reading
 from queryworth.cli.settings import chosen_settings
 from queryworth.cli.working import working
 from queryworth.progress import stage
-
-if TYPE_CHECKING:
-    from queryworth.settings import Settings
 
 
 def plan(
@@ -65,19 +62,18 @@ def plan(
     run_plan(reading, chosen, out)
 
 
-def run_plan(reading: Reading, settings: "Settings", out: Path) -> None:
+def run_plan(reading: Reading, settings: "qw.Settings", out: Path) -> None:
     """Read, plan, write and show."""
-    from queryworth.planning import planner
-    from queryworth.report.outputs import load, require_writable, write
+    from queryworth.report.outputs import require_writable
     from queryworth.report.plan_terminal import show_plan
     from queryworth.report.terminal import say
 
     require_writable(out, "plan")
     with working() as progress:
-        fit = load(settings.segments, "segments") if settings.segments else None
+        fit = qw.load(settings.segments, "segments") if settings.segments else None
         data = reading.read(stage(progress, 0, 0.2))
-        result = planner.plan(data, settings=settings, segments=fit, progress=stage(progress, 0.2, 0.8))
+        result = qw.plan(data, settings=settings, segments=fit, progress=stage(progress, 0.2, 0.8))
         progress("Writing the report and the workbook", 0.8)
-        write(result, out)
+        qw.write(result, out)
     show_plan(result)
     say(f"\nOpen {out / 'report.html'}. The workbook and the tables are beside it.", "bold")

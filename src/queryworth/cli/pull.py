@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
+import queryworth as qw
 from queryworth.cli.reading import Reading
 from queryworth.cli.working import working
 from queryworth.errors import InputError
@@ -52,10 +53,8 @@ def search_console(
     out
         The files go in its search-console folder.
     """
-    from queryworth.pulling import pull_search_console
-
     with working() as progress:
-        result = pull_search_console(
+        result = qw.pull_search_console(
             out,
             site=site,
             credentials=credentials,
@@ -158,11 +157,10 @@ def volumes(buying: Buying = Buying()) -> None:
 
 
 def _buy(buying: Buying, max_searches: int | None, **wanted: Any) -> None:
-    from queryworth.pulling import order_results, price_results, pull_results
     from queryworth.report.pull_terminal import show_quote
 
-    order = order_results(_keywords(buying), market=buying.market, top=buying.top, retry=buying.retry, **wanted)
-    quote = price_results(order, buying.out)
+    order = qw.order_results(_keywords(buying), market=buying.market, top=buying.top, retry=buying.retry, **wanted)
+    quote = qw.price_results(order, buying.out)
     show_quote(order, quote)
     if buying.dry_run:
         return
@@ -173,22 +171,20 @@ def _buy(buying: Buying, max_searches: int | None, **wanted: Any) -> None:
         max_cost = cost.dollars if max_cost is None else max_cost
         max_searches = cost.searches if max_searches is None else max_searches
     with working() as progress:
-        result = pull_results(
+        result = qw.pull_results(
             order, buying.out, max_cost=max_cost or 0, max_searches=max_searches or 0, progress=progress
         )
     _finish(result)
 
 
 def _keywords(buying: Buying) -> Any:
-    from queryworth.report.outputs import load
-
     files = buying.files
     if bool(files) == bool(buying.keyword):
         raise InputError("Give files of keywords or a plan's folder, or else --keyword.")
     if any(file.name == "plan.json" or (file / "plan.json").is_file() for file in files):
         if len(files) > 1:
             raise InputError("Give a plan's folder alone. Pull other keywords in a second run, to the same --out.")
-        return load(files[0], "plan")
+        return qw.load(files[0], "plan")
     if buying.keyword:
         return buying.keyword
     reading = Reading(files, column=buying.column, encoding=buying.encoding)

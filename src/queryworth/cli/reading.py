@@ -2,15 +2,13 @@
 
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
+import queryworth as qw
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from queryworth.data.tables import Data
 
 
 @Parameter(name="*")
@@ -36,12 +34,10 @@ class Reading:
     encoding: str | None = None
     market: str | None = None
 
-    def read(self, progress: Progress = silent) -> "Data":
+    def read(self, progress: Progress = silent) -> "qw.Data":
         """The tables that the files hold."""
-        from queryworth.sources.read import read
-
         columns = column_meanings(self.column)
-        return read(*self.files, columns=columns, encoding=self.encoding, market=self.market, progress=progress)
+        return qw.read(*self.files, columns=columns, encoding=self.encoding, market=self.market, progress=progress)
 
 
 def column_meanings(options: list[str]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import queryworth as qw
 from queryworth.cli.reading import Reading
 from queryworth.cli.working import working
 
@@ -27,14 +28,13 @@ def review(
     out
         The folder for the report.
     """
-    from queryworth.planning import review as reviewing
-    from queryworth.report.outputs import load, require_writable, write
+    from queryworth.report.outputs import require_writable
     from queryworth.report.review_files import show_review
     from queryworth.report.terminal import say
 
     require_writable(out, "review")
     with working() as progress:
-        result = reviewing.review(load(plan_dir, "plan"), reading.read(progress), worked=worked, days=days)
-        write(result, out)
+        result = qw.review(qw.load(plan_dir, "plan"), reading.read(progress), worked=worked, days=days)
+        qw.write(result, out)
     show_review(result)
     say(f"\nOpen {out / 'report.html'}.", "bold")

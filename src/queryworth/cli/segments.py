@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+import queryworth as qw
 from queryworth.cli.reading import column_meanings
 from queryworth.cli.working import working
 from queryworth.progress import stage
@@ -89,7 +90,6 @@ def segments(
     """
     from queryworth.report.outputs import require_writable, write
     from queryworth.report.terminal import say
-    from queryworth.segments.counting import count_searches
     from queryworth.segments.log.spark_files import read_log
     from queryworth.segments.log.spark_session import spark_session
     from queryworth.segments.settings import Sampling, require_segments
@@ -99,7 +99,7 @@ def segments(
     limits = {"max_sweeps": max_sweeps, "max_keywords": max_keywords}
     sampling = Sampling(**{name: limit for name, limit in limits.items() if limit is not None})
     with working() as progress, ExitStack() as cluster:
-        counts = count_searches(
+        counts = qw.count_searches(
             logs if spark is None else read_log(cluster.enter_context(spark_session(spark)), logs, encoding),
             keywords,
             one_per,
@@ -120,10 +120,9 @@ def segments(
         cluster.close()
         # Only now, so that a bad log is refused without waiting for the sampler's libraries.
         from queryworth.report.segments_terminal import show_segments
-        from queryworth.segments.fitting import fit_segments
 
-        fitting = stage(progress, 0.05, 0.95)
-        fit = fit_segments(counts, segments, method, seed, popularity=popularity, sampling=sampling, progress=fitting)
+        rest = stage(progress, 0.05, 0.95)
+        fit = qw.fit_segments(counts, segments, method, seed, popularity=popularity, sampling=sampling, progress=rest)
         progress("Writing the report", 0.95)
         write(fit, out)
     show_segments(fit)

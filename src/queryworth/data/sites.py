@@ -9,6 +9,7 @@ import polars as pl
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
+from queryworth.remedies import Remedy
 from queryworth.text.urls import host, is_within, related, site_name
 
 if TYPE_CHECKING:
@@ -25,17 +26,18 @@ def choose_site(data: Data, typed: str | None) -> str | None:
     if typed is not None:
         site = site_name(typed)
         if not site or " " in site:
-            raise InputError(f"'{shown(typed)}' is not a site. Give its domain, as in --site example.com.")
+            raise InputError(f"'{shown(typed)}' is not a site.", Remedy("give its domain", "site", "example.com"))
         # Rivals' rankings may be given beside the site's own traffic or crawl.
         is_named = any(related(site, other) for other in sites + own)
         if sites and not data.rankings["site"].has_nulls() and not is_named:
-            raise InputError(f"{shown(site)} is not among the rankings' sites: {listed(sites)}. Give one as --site.")
+            problem = f"{shown(site)} is not among the rankings' sites: {listed(sites)}."
+            raise InputError(problem, Remedy("name one of them", "site"))
         return site
     if len(own) == 1:
         return own[0]
     named = sites_of(pl.Series(sites + own, dtype=pl.String)).unique(maintain_order=True).to_list()
     if len(named) > 1:
-        raise InputError(f"The files name several sites: {listed(named)}. Say which is yours with --site.")
+        raise InputError(f"The files name several sites: {listed(named)}.", Remedy("say which is yours", "site"))
     return next(iter(named), None)
 
 

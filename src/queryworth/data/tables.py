@@ -8,6 +8,7 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.frames import as_frame, mended
+from queryworth.remedies import Remedy, Wording, in_python, worded
 
 _TEXT, _NUMBER, _WHOLE, _FLAG, _DATE = pl.String(), pl.Float64(), pl.Int64(), pl.Boolean(), pl.Date()
 AUTHORITIES = ("page_authority", "domain_authority")
@@ -144,6 +145,7 @@ class Source:
     """One file as it was read. `dropped` counts the rows left out, by reason.
 
     `merged` counts the rows joined to another row for the same thing. `days` is the length of the file's period.
+    `remedies` has what can be done about some of the `notes`, by note.
     """
 
     file: str
@@ -159,6 +161,11 @@ class Source:
     merged: int = 0
     site: str | None = None
     days: int | None = None
+    remedies: dict[str, tuple[Remedy, ...]] = field(default_factory=dict)
+
+    def worded_notes(self, wording: Wording = in_python) -> list[str]:
+        """Each note, followed by its remedies in a front end's words."""
+        return [f"{note} {worded(self.remedies.get(note, ()), wording)}".strip() for note in self.notes]
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

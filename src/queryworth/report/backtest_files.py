@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from queryworth.checks import Check
 from queryworth.evaluation.result import (
     AMONG_RIVALS,
     NEW_KEYWORDS,
@@ -17,7 +16,7 @@ from queryworth.evaluation.result import (
 )
 from queryworth.report.charts import ACCENT, CONTRAST, QUIET, amount, colours, layer, svg
 from queryworth.report.csv_text import csv_bytes
-from queryworth.report.figures import UNKNOWN, Table, figures_beside_labels, fixed, percent, spelled
+from queryworth.report.figures import UNKNOWN, Spelling, Table, fixed, percent, right_aligned
 from queryworth.report.html import render
 from queryworth.report.saved import Output
 from queryworth.report.terminal import say, show_checks, show_table
@@ -50,50 +49,36 @@ class Shown:
     chart: str
 
 
-@dataclass(frozen=True)
-class Section:
-    """What the `section` macro of backtest_section.html takes."""
-
-    tests: list[Shown]
-    checks: tuple[Check, ...]
-    quick: bool
-
-
-def section(backtest: Backtest, charts: bool = True) -> Section:
+def shown_tests(backtest: Backtest, charts: bool = True) -> list[Shown]:
     """Each test's table and calibration chart."""
     tests = []
     for (test,), rows in backtest.scores.group_by("test", maintain_order=True):
         title, method = _TESTS[test]
         chart = _chart(backtest.calibration.filter(test=test), _CHARTED[test]) if charts and test in _CHARTED else ""
         tests.append(Shown(title, f"{method} {rows['rows'][0]:,} rows.", _table(rows), chart))
-    return Section(tests, backtest.checks, backtest.quick)
+    return tests
 
 
 def show_backtest(backtest: Backtest) -> None:
-    for test in section(backtest, charts=False).tests:
+    for test in shown_tests(backtest, charts=False):
         show_table(test.table, test.title)
     say()
-    for check in backtest.checks:
-        if check.status == "pass":
-            say(check.finding)
-    show_checks(backtest.checks)
+    show_checks(backtest.checks, passed=True)
 
 
 def _table(rows: pl.DataFrame) -> Table:
     intervals = [
         UNKNOWN if None in ends else " to ".join(map(percent, ends)) for ends in rows["skill_low", "skill_high"].rows()
     ]
-    table = spelled(
-        rows.with_columns(pl.col("forecast").str.strip_prefix("the "), interval=pl.Series(intervals)),
-        {
-            "forecast": "Forecast",
-            "error": ("Error", fixed(3 if (rows["error"] < 10).all() else 1)),
-            "skill": ("Error removed", percent),
-            "interval": "95% interval",
-            "coverage": ("80% ranges held", percent),
-        },
-    )
-    return figures_beside_labels(table.headers, table.rows)
+    columns: dict[str, Spelling] = {
+        "forecast": "Forecast",
+        "error": ("Error", fixed(3 if (rows["error"] < 10).all() else 1)),
+        "skill": ("Error removed", percent),
+        "interval": "95% interval",
+        "coverage": ("80% ranges held", percent),
+    }
+    rows = rows.with_columns(pl.col("forecast").str.strip_prefix("the "), interval=pl.Series(intervals))
+    return right_aligned(rows, columns)
 
 
 def _chart(points: pl.DataFrame, measure: str) -> str:
@@ -109,7 +94,8 @@ def _chart(points: pl.DataFrame, measure: str) -> str:
 
 
 def _files(backtest: Backtest) -> dict[str, bytes]:
-    return {"report.html": render("backtest.html", shown=section(backtest)), "scores.csv": csv_bytes(backtest.scores)}
+    page = render("backtest.html", result=backtest, tests=shown_tests(backtest))
+    return {"report.html": page, "scores.csv": csv_bytes(backtest.scores)}
 
 
 OUTPUT = Output("backtest", 1, Backtest, _files)

@@ -68,3 +68,8 @@ def spelled(frame: pl.DataFrame, columns: Mapping[str, Spelling] | None = None) 
     cells = [map(cache(spell), column.to_list()) for column, (_, spell) in zip(shown, spellings, strict=True)]
     rows = list(map(list, zip(*cells, strict=True)))
     return Table([header for header, _ in spellings], [kind.is_numeric() for kind in shown.dtypes], rows)
+
+
+def right_aligned(frame: pl.DataFrame, columns: Mapping[str, Spelling]) -> Table:
+    table = spelled(frame, columns)
+    return figures_beside_labels(table.headers, table.rows)

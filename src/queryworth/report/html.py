@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from queryworth.report import figures
-from queryworth.report.advice import without_options
+from queryworth.report.wording import in_report
 
 
 @cache
@@ -20,8 +20,8 @@ def environment() -> Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     spellers = {"number": figures.number, "percent": figures.percent, "text": figures.text}
-    templates.filters.update(spellers, without_options=without_options)
-    templates.globals.update(spellers, fixed=figures.fixed, spelled=figures.spelled)
+    templates.filters.update(spellers)
+    templates.globals.update(spellers, fixed=figures.fixed, spelled=figures.spelled, in_report=in_report)
     return templates
 
 

@@ -7,14 +7,16 @@ import polars as pl
 from queryworth.data.periods import Period, Traffic, traffic_by_period
 from queryworth.data.tables import SCHEMAS, Data, Source
 from queryworth.prose import counted
+from queryworth.remedies import Remedy, Wording
 from queryworth.report.figures import number, percent, spelled
 from queryworth.report.terminal import say, show_table
+from queryworth.report.wording import in_command
 
 
 def show_inspection(data: Data) -> None:
     for source in data.sources:
         say(f"{source.file}: {source.format}", "bold")
-        for line in account(source):
+        for line in account(source, in_command):
             say(f"  {line}")
     filled = [(name, rows) for name in SCHEMAS if (rows := data.table(name)).height]
     if filled:
@@ -22,7 +24,7 @@ def show_inspection(data: Data) -> None:
         show_table(spelled(pl.DataFrame(summary)), "Tables")
     traffic = traffic_by_period(data)
     _section("Search traffic", list(traffic_lines(traffic)))
-    _section("Still missing", list(missing(data, traffic)))
+    _section("Still missing", list(missing(data, traffic, in_command)))
 
 
 def _section(title: str, lines: list[str]) -> None:
@@ -32,7 +34,7 @@ def _section(title: str, lines: list[str]) -> None:
         say(f"  {line}")
 
 
-def account(source: Source) -> Iterator[str]:
+def account(source: Source, wording: Wording) -> Iterator[str]:
     if source.rows:
         yield counted(source.rows, "row") + (f", into {', '.join(source.tables)}" if source.tables else "")
     for reason, rows in source.dropped.items():
@@ -50,7 +52,7 @@ def account(source: Source) -> Iterator[str]:
         yield "; ".join(known)
     if source.top_rows_only:
         yield "The export was cut to its top rows."
-    yield from source.notes
+    yield from source.worded_notes(wording)
 
 
 def _known(rows: pl.DataFrame) -> str:
@@ -77,7 +79,7 @@ def _when(period: Period) -> str:
     )
 
 
-def missing(data: Data, traffic: Traffic) -> Iterator[str]:
+def missing(data: Data, traffic: Traffic, wording: Wording) -> Iterator[str]:
     titled = data.pages["title"].count() or data.rankings["title"].count()
     scored = data.domains.height or any(rows["domain_authority"].count() for rows in (data.results, data.rankings))
     if not any(rows.height for rows in (data.keywords, data.traffic, data.rankings, data.results, data.ads)):
@@ -85,7 +87,8 @@ def missing(data: Data, traffic: Traffic) -> Iterator[str]:
     if not data.traffic.height:
         yield "Search Console's queries: the site's real clicks, and its own click curve."
     elif traffic.latest.days is None:
-        yield "The queries' period: give Search Console's whole zip or workbook, or --days to the plan."
+        stated = wording(Remedy("give the plan its length", "days"))
+        yield f"The queries' period: give Search Console's whole zip or workbook, or {stated}."
     if not data.keywords["volume"].count():
         yield "Search volumes (Keyword Planner, Semrush, Ahrefs): demand for keywords that the site hardly shows for."
     if not data.rankings["url"].count() and not data.traffic["url"].count():

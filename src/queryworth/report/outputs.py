@@ -33,7 +33,26 @@ _FURTHER_FILES = {
 
 
 def write(result: object, folder: str | PathLike[str]) -> list[Path]:
-    """Write a result's report, tables and saved form into `folder`. Returns the files."""
+    """Write a result's report, tables and saved form: all of them or none, and never over a file of yours.
+
+    Parameters
+    ----------
+    result
+        A plan, review, backtest, comparison of titles, study or segment fit.
+    folder
+        It is made if need be. An earlier result of the same kind in it is replaced.
+
+    Returns
+    -------
+    list of Path
+        The files.
+
+    Examples
+    --------
+    >>> plan = qw.plan(qw.Data(keywords={"keyword": ["wool socks"], "volume": [880]}))
+    >>> [file.name for file in qw.write(plan, "socks")]
+    ['report.html', 'plan.xlsx', 'keywords.csv', 'pages.csv', 'plan.json']
+    """
     if type(result).__name__ not in KINDS:
         raise InputError(f"A {type(result).__name__} cannot be written. These can: {', '.join(KINDS)}.")
     output = _output(KINDS[type(result).__name__])
@@ -43,7 +62,27 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
 
 
 def load(path: str | PathLike[str], kind: str | None = None) -> Any:
-    """The result that `write` stored, from its folder or its JSON file. With `kind`, such as "plan", only that."""
+    """Open a result that `write` stored, in this release or an earlier one.
+
+    Parameters
+    ----------
+    path
+        Its folder, or its JSON file.
+    kind
+        Open only a "plan", "review", "backtest", "titles", "study" or "segments".
+
+    Returns
+    -------
+    object
+        The result, with its exact values.
+
+    Examples
+    --------
+    >>> plan = qw.plan(qw.Data(keywords={"keyword": ["wool socks"], "volume": [880]}))
+    >>> files = qw.write(plan, "socks")
+    >>> qw.load("socks").keywords.equals(plan.keywords)
+    True
+    """
     path, wanted = Path(path), [name for name in KINDS.values() if kind in (name, None)]
     for name in wanted:
         file = path if path.name == f"{name}.json" else path / f"{name}.json"

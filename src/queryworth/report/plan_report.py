@@ -59,7 +59,7 @@ def plan_page(plan: Plan) -> bytes:
         channels=dict(plan.keywords.filter(pl.col("set_aside").is_null())["channel"].value_counts().rows()),
         channel_bases=set(plan.views.ads["channel_basis"]),
         set_aside=_set_aside(plan),
-        accuracy=backtest_files.section(plan.accuracy),
+        tests=backtest_files.shown_tests(plan.accuracy),
         sources=plan_tables.sources_table(plan),
     )
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from queryworth.planning.result import Plan
 from queryworth.report import figures
-from queryworth.report.advice import without_options
+from queryworth.report.wording import in_report
 from queryworth.text.escapes import unescaped
 
 Kind = Literal["text", "long text", "count", "position", "share", "chance", "money"]
@@ -173,7 +173,7 @@ def sources_table(plan: Plan) -> pl.DataFrame:
             source.format,
             source.rows,
             "; ".join(f"{count:,} {reason}" for reason, count in source.dropped.items()) or None,
-            " ".join(map(without_options, source.notes)) or None,
+            " ".join(source.worded_notes(in_report)) or None,
         )
         for source in plan.sources
     ]

@@ -10,9 +10,9 @@ from xlsxwriter.worksheet import Worksheet
 
 from queryworth.planning.result import Plan
 from queryworth.report import plan_summary
-from queryworth.report.advice import without_options
 from queryworth.report.charts import ACCENT, MUTED
 from queryworth.report.plan_tables import COLUMNS, DECIMALS, Kind, sources_table, views
+from queryworth.report.wording import in_report
 
 _MOST_ROWS, _MOST_IN_VIEW = 1_048_575, 10_000
 _NUMBER_FORMATS = {"count": "[<10]0.0;#,##0", "position": "0.0", "share": "0%", "chance": "0%", "money": "#,##0.00"}
@@ -92,7 +92,7 @@ def _summary(book: Workbook, plan: Plan) -> None:
     paragraph(" ".join(f"{name.capitalize()}: {meaning}." for name, meaning in plan_summary.BASES.items()))
     for check in plan.checks:
         if check.status != "pass":
-            paragraph(f"{check.finding} {without_options(check.advice)}")
+            paragraph(f"{check.finding} {check.worded(in_report)}")
     for view in views(plan):
         if view.rows.height > _MOST_IN_VIEW:
             paragraph(f"The sheet {view.name} holds the first {_MOST_IN_VIEW:,} of {view.rows.height:,} rows.")

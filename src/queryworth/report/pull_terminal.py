@@ -24,10 +24,7 @@ def show_pull(pull: Pull) -> None:
     files = pl.DataFrame({"file": [str(pull.folder / name) for name in pull.rows], "rows": list(pull.rows.values())})
     say()
     show_table(spelled(files, {"file": "File", "rows": ("Rows", number)}))
-    for check in pull.checks:
-        if check.status == "pass":
-            say(check.finding)
-    show_checks(pull.checks)
+    show_checks(pull.checks, passed=True)
     if pull.spent:
         say(f"Spent {pull.spent}.")
     say(f"\nNext: queryworth plan {pull.folder.parent}", "bold")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from queryworth.report.figures import UNKNOWN, Spelling, Table, figures_beside_labels, fixed, percent, spelled
+from queryworth.report.figures import UNKNOWN, Spelling, Table, fixed, percent, right_aligned, spelled
 from queryworth.segments.result import SegmentFit
 
 _TWO, _THREE = fixed(2), fixed(3)
@@ -30,11 +30,6 @@ def _with_range(
     return pl.Series(name, texts, pl.String)
 
 
-def _right_aligned(rows: pl.DataFrame, columns: dict[str, Spelling]) -> Table:
-    table = spelled(rows, columns)
-    return figures_beside_labels(table.headers, table.rows)
-
-
 def _segment_columns(fit: SegmentFit) -> dict[str, Spelling]:
     return {f"segment_{number}": (f"Segment {number}", _share) for number in fit.segments["segment"]}
 
@@ -46,7 +41,7 @@ def profiles(fit: SegmentFit) -> Table:
     columns["clicks_per_search"] = "Clicks per search"
     if fit.specification.has_ads:
         columns["sponsored_share"] = "Sponsored share"
-    return _right_aligned(rows, columns | {"overlap": ("Overlap with next", percent)})
+    return right_aligned(rows, columns | {"overlap": ("Overlap with next", percent)})
 
 
 def keywords(fit: SegmentFit, leans: str | None, limit: int) -> Table:
@@ -60,7 +55,7 @@ def keywords(fit: SegmentFit, leans: str | None, limit: int) -> Table:
         "searches": "Searches",
         "clicks_per_search": "Clicks per search",
     }
-    return _right_aligned(rows, columns | ({"sponsored_share": "Sponsored share"} if leans else {}))
+    return right_aligned(rows, columns | ({"sponsored_share": "Sponsored share"} if leans else {}))
 
 
 def leanings(fit: SegmentFit) -> dict[str, int]:
@@ -86,7 +81,7 @@ def popularity(fit: SegmentFit) -> Table:
     rows = rows.with_columns(
         pl.col("equation").replace(_EQUATIONS), _with_range(rows, "estimate", _THREE, ("low", "high"))
     )
-    return _right_aligned(rows, {"equation": "Equation", "segments": "Segments", "estimate": "Popularity effect"})
+    return right_aligned(rows, {"equation": "Equation", "segments": "Segments", "estimate": "Popularity effect"})
 
 
 def popularity_reading(fit: SegmentFit) -> str:

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from queryworth.checks import Check
 from queryworth.report.figures import Table
+from queryworth.report.wording import in_command
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _STYLES = {"pass": "green", "review": "yellow", "fail": "bold red"}
@@ -34,9 +35,11 @@ def show_table(table: Table, title: str = "") -> None:
     Console().print(grid)
 
 
-def show_checks(checks: Iterable[Check]) -> None:
-    """The checks that need attention."""
-    for check in checks:
+def show_checks(checks: Iterable[Check], passed: bool = False) -> None:
+    """The checks that need attention, and with `passed` the findings of the others before them."""
+    for check in sorted(checks, key=lambda check: check.status != "pass"):
         if check.status != "pass":
             status = plain(f"{check.status}: ", _STYLES[check.status])
-            Console().print(Text.assemble(status, plain(f"{check.finding} {check.advice}".strip())))
+            Console().print(Text.assemble(status, plain(f"{check.finding} {check.worded(in_command)}".strip())))
+        elif passed:
+            say(check.finding)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,6 +13,7 @@ from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
 from queryworth.prose import shown
+from queryworth.remedies import Remedy
 from queryworth.segments.characteristics import characterise
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.evidence import MOST_CLICKS
@@ -55,14 +56,54 @@ def count_searches(
 ) -> SearchCounts:
     """Stream a search log, and count its searches by keyword, covariates and clicks.
 
-    `log` is a frame, or paths, folders and patterns of CSV, Parquet or JSON Lines. A Spark frame is counted on its
-    cluster. `keywords` is a frame or file with brand, retailer and any `keyword_covariates`; `brands` and `retailers`
-    flag keywords by name instead.
+    The paper's preparation is `sample_keywords=120, one_per="user", fraction=0.2`.
 
-    The paper's preparation is `sample_keywords=120, one_per="user", fraction=0.2`. `order="users_first"` takes one
-    search per user before the keywords are sampled. In a log of events, `sponsored_when` names the attribute that marks
-    a sponsored click, as "event_attributes.ad" or "event_attributes.slot=paid". A search with more than `max_clicks`
-    is a robot's, and is set aside. `columns` says what headers of your own mean, as in {"Term": "keyword"}.
+    Parameters
+    ----------
+    log
+        A frame, or paths, folders and patterns of CSV, Parquet or JSON Lines. A Spark frame is counted on its cluster.
+    keywords
+        A frame or file with keyword, brand, retailer and any `keyword_covariates`.
+    one_per
+        Keep one random search for each value of this column, such as "user".
+    seed
+        Of every random choice.
+    sample_keywords
+        Keep this many keywords, chosen at random.
+    order
+        With "users_first", one search per user is taken before the keywords are sampled.
+    fraction
+        Keep this share of the searches, chosen at random.
+    brands, retailers
+        Names that flag the keywords which hold them, in place of a table of `keywords`.
+    keyword_covariates
+        Further columns of `keywords` to model.
+    search_covariates
+        Further columns of the log to model.
+    sponsored_when
+        In a log of events, what marks a sponsored click, as "event_attributes.ad" or "event_attributes.slot=paid".
+    max_clicks
+        A search with more is a robot's, and is set aside.
+    columns
+        What headers of your own mean, as in {"Term": "keyword"}.
+    encoding
+        For text that is not UTF-8, UTF-16 or Windows-1252.
+    progress
+        Called with each step's name and the share of the work that is done.
+
+    Returns
+    -------
+    SearchCounts
+        `cells` has keyword, the covariates, organic_clicks, sponsored_clicks and searches.
+
+    Examples
+    --------
+    >>> counts = qw.count_searches("log.csv")
+    >>> counts.cells["searches"].sum() == pl.read_csv("log.csv").height
+    True
+    >>> log = pl.DataFrame({"keyword": ["tea", "Tea", "tea"], "organic_clicks": [1, 1, 0]})
+    >>> qw.count_searches(log).cells.select("keyword", "organic_clicks", "searches").rows()
+    [('tea', 0, 1), ('tea', 1, 2)]
     """
     require_whole("seed", seed, 0)
     require_whole("max_clicks", max_clicks, 1, MOST_CLICKS)
@@ -78,9 +119,9 @@ def count_searches(
         known = read_keyword_table(keywords, request.keyword_covariates, encoding, database)
         engine: Engine
         if is_spark_frame(log):
-            from queryworth.segments.log.spark import open_spark
+            from queryworth.segments.log.spark import Spark
 
-            engine = spark = opened.enter_context(open_spark(log))
+            engine = spark = opened.enter_context(closing(Spark(log.sparkSession)))
             tables, copies = [spark.table(log, request.wanted())], 0
             zone_checks = spark.zone_checks(tables[0])
         else:
@@ -156,9 +197,7 @@ def _sample_first(size: int | None, seed: int, engine: Engine) -> pl.Series | No
 def _count(log: Log, request: Request, keywords_first: bool, seed: int, engine: Engine) -> pl.DataFrame:
     by_user = bool(request.one_per)
     if by_user and "searches" in log.values:
-        raise InputError(
-            "One search per user cannot be chosen from a log that is already aggregated. Leave out --one-per."
-        )
+        raise InputError("One search per user cannot be chosen from a log that is already aggregated. Count them all.")
     repeats = engine.may_repeat() if log.has_search_ids else None
     values = engine.query(f"SELECT {', '.join(log.values)} FROM log LIMIT 0").schema
     query = cell_query(values, may_repeat=repeats, one_per_user=by_user, keywords_first=keywords_first, seed=seed)
@@ -193,9 +232,9 @@ def _findings(cells: pl.DataFrame, logged: int, set_aside: Counter[str]) -> list
         status: Literal["pass", "review"] = "review" if lost > MUCH_SET_ASIDE * logged else "pass"
         checks.append(Check("set aside", status, finding, "Check that the log is whole, and holds people's searches."))
     if not cells["sponsored_clicks"].max():
-        advice = "Give a column of sponsored_clicks or, in a log of events, --sponsored-when."
+        remedies = Remedy("give a column of sponsored_clicks"), Remedy("mark them in a log of events", "sponsored_when")
         finding = "The log has no sponsored click, so only clicks are modelled, and no keyword leans to SEO or ads."
-        checks.append(Check("sponsored clicks", "review", finding, advice))
+        checks.append(Check("sponsored clicks", "review", finding, remedies=remedies))
     if (cells["organic_clicks"] + cells["sponsored_clicks"]).min():
         advice = "If searches without a click were left out of the log, put them back: clicks per search are too high."
         checks.append(Check("unclicked searches", "review", "Every search in the log has a click.", advice))

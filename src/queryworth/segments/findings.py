@@ -4,6 +4,7 @@ import polars as pl
 
 from queryworth.checks import Check
 from queryworth.prose import counted
+from queryworth.remedies import Remedy
 from queryworth.segments.settings import Sampling, Specification
 
 CLOSE_ENOUGH = 0.015
@@ -16,12 +17,10 @@ def convergence(parameters: pl.DataFrame, sweeps: int, sampling: Sampling) -> Ch
     run = f"{sampling.chains} chains of {sweeps:,} sweeps"
     if r_hat <= sampling.max_r_hat and ess >= sampling.min_ess:
         return Check("convergence", "pass", f"The fit converged in {run}: {figures}.")
-    return Check(
-        "convergence",
-        "fail",
-        f"The fit has not converged in {run}: {figures} ({sampling.max_r_hat} and {sampling.min_ess:,.0f} are wanted).",
-        "Treat its figures as provisional. Allow more sweeps (--max-sweeps), or ask for fewer segments.",
-    )
+    wanted = f"{sampling.max_r_hat} and {sampling.min_ess:,.0f} are wanted"
+    finding = f"The fit has not converged in {run}: {figures} ({wanted}). Treat its figures as provisional."
+    remedies = Remedy("allow more sweeps", "max_sweeps"), Remedy("ask for fewer segments")
+    return Check("convergence", "fail", finding, remedies=remedies)
 
 
 def click_fit(distribution: pl.DataFrame, specification: Specification) -> Check:

@@ -63,7 +63,7 @@ def _latest_first(label: str) -> tuple[bool, int]:
 
 
 def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:
-    if column.name in ("row", "look") or (column.dtype.is_numeric() and field_of(column.name) in COUNTS | DECIMALS):
+    if column.name in ("row", "response") or (column.dtype.is_numeric() and field_of(column.name) in COUNTS | DECIMALS):
         return column
     try:
         if column.dtype == pl.List:

@@ -5,6 +5,7 @@ from functools import cache
 
 from queryworth.errors import InputError
 from queryworth.prose import shown
+from queryworth.remedies import Remedy
 from queryworth.sources.fields import header_key
 from queryworth.sources.numbers import UNKNOWN
 
@@ -36,7 +37,7 @@ def is_country(said: str) -> bool:
 
 def country(market: str) -> Country:
     if not is_country(market):
-        raise InputError(f"'{shown(market)}' is not a country. Give its two letters, as in --market gb.")
+        raise InputError(f"'{shown(market)}' is not a country.", Remedy("give its two letters", "market", "gb"))
     return _countries()[_key(market)]
 
 

@@ -14,12 +14,16 @@ from queryworth.errors import InputError
 from queryworth.sources import limits
 
 _DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
-_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
 class UnusableError(InputError):
     """A file of another kind, or an empty one: refused when named, passed over in a folder, zip or workbook."""
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"{name} is damaged or cut short. Download or save it again.")
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class File:
 
     @property
     def is_workbook(self) -> bool:
-        return self.content is not None and self.content.startswith(_ZIP)
+        return self.content is not None and self.content.startswith(ZIP)
 
 
 def find_files(paths: Sequence[str | os.PathLike[str]]) -> list[tuple[Path, bool]]:
@@ -89,11 +93,11 @@ class _Unpacker:
     files: int = 0
 
     def unpack(self, file: File, depth: int) -> Iterator[File]:
-        if file.content is None or not file.content.startswith((_ZIP, _GZIP)):
+        if file.content is None or not file.content.startswith((ZIP, _GZIP)):
             yield file
             return
         try:
-            packed = self._members(file, file.content) if file.content.startswith(_ZIP) else self._gunzip(file)
+            packed = self._members(file, file.content) if file.content.startswith(ZIP) else self._gunzip(file)
             for inner in packed:
                 if inner is file:
                     yield file
@@ -101,7 +105,7 @@ class _Unpacker:
                     limits.require_within(self.name, depth + 1, limits.ARCHIVE_DEPTH, "archives inside one another")
                     yield from self.unpack(inner, depth + 1)
         except _DAMAGED:
-            raise InputError(f"{file.name} is damaged or cut short. Download or save it again.") from None
+            raise damaged(file.name) from None
 
     def _gunzip(self, file: File) -> Iterator[File]:
         # Measured first, so that a file past the limit is refused without filling memory.

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from queryworth.remedies import Remedy
 from queryworth.sources.fields import IGNORE, LABEL_MARK, field_of, header_key
 
 if TYPE_CHECKING:
@@ -49,8 +50,8 @@ class Format:
     unescaped_quotes: bool = False
     # Of two columns with one header the first that is spelt as declared is meant. Otherwise they must be equal.
     first_of_twins: bool = False
-    # For a kind that is known but not read: why, and what to do.
-    refusal: str | None = None
+    # For a kind that is known but not read: what to do with it.
+    refusal: Remedy | None = None
 
 
 @dataclass(frozen=True)

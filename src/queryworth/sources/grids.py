@@ -9,8 +9,8 @@ from typing import Protocol
 
 import polars as pl
 
-from queryworth.errors import InputError
 from queryworth.sources import limits
+from queryworth.sources.files import damaged
 from queryworth.sources.formats import Match
 
 PARQUET = b"PAR1"
@@ -63,7 +63,7 @@ class NamedGrid:
         try:
             return _numbered(self.rows, wanted)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-            raise _damaged(self.name) from None
+            raise damaged(self.name) from None
 
 
 def filled(row: list[str]) -> int:
@@ -76,7 +76,7 @@ def parquet_grid(name: str, content: bytes) -> NamedGrid:
         rows = pl.scan_parquet(io.BytesIO(content))
         height = rows.select(pl.len()).collect().item()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        raise _damaged(name) from None
+        raise damaged(name) from None
     limits.require_within(name, height, limits.ROWS, "rows")
     return NamedGrid(name, rows)
 
@@ -93,7 +93,7 @@ def sheet_grids(name: str, content: bytes) -> Iterator[tuple[str, SheetGrid]]:
             if sheet.visible == "visible":
                 yield title, SheetGrid(sheet.to_polars())
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError):
-        raise _damaged(name) from None
+        raise damaged(name) from None
 
 
 def _require_small_sheets(name: str, content: bytes) -> None:
@@ -145,7 +145,3 @@ def _column_number(letters: str) -> int:
 
 def _numbered(rows: pl.LazyFrame, wanted: list[int]) -> pl.DataFrame:
     return rows.select(pl.nth(number).alias(str(number)) for number in wanted).collect()
-
-
-def _damaged(name: str) -> InputError:
-    return InputError(f"{name} is damaged or cut short. Download or save it again.")

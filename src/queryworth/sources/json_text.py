@@ -19,8 +19,9 @@ _FEW_LINES = 100
 _GAP = re.compile(r"\s*")
 
 
-def is_json(text: bytes) -> bool:
-    return re.match(rb'\s*(?:\{|\[\s*[\[\]{"]|/[/*] )', text) is not None
+def is_json(text: bytes, stray_lines: int = 0) -> bool:
+    """With `stray_lines`, also JSON Lines below that many others, so that those can be reported."""
+    return re.match(rb'\s*(?:\{|\[\s*[\[\]{"]|/[/*] )|(?:.*\n){0,%d}\s*\{\s*"' % stray_lines, text) is not None
 
 
 def require_within_limits(name: str, text: bytes) -> None:

@@ -46,18 +46,20 @@ def _keywords(stack: Stack) -> pl.DataFrame:
         named = renamed(stack.rows.select("features", "held_features")[holding].select(both).to_series(), feature_names)
         stack.rows = stack.rows.with_columns(stack.rows["features"].clone().scatter(holding, named))
     # An exact volume is better than a range, and a range's bounds go with its volume.
-    merit = pl.col("volume").is_not_null().cast(pl.Int8) * (1 + pl.col("volume_high").is_null().cast(pl.Int8))
+    priority = pl.col("volume").is_not_null().cast(pl.Int8) * (1 + pl.col("volume_high").is_null().cast(pl.Int8))
     volumes = ("volume", "volume_low", "volume_high") if stack.rows["volume_high"].count() else ()
-    return stack.collapse(["keyword"], [pl.col(name).get(merit.arg_max()) for name in volumes], united="features")
+    return stack.collapse(["keyword"], [pl.col(name).get(priority.arg_max()) for name in volumes], united="features")
 
 
 def _results(stack: Stack) -> pl.DataFrame:
-    """Two looks at one results page are not mixed, but its first and second pages may come in two files."""
-    look = pl.col("look")
-    if len(stack.parts) > 1 or stack.rows["look"].n_unique() > 1:
-        stack.rows = stack.rows.with_columns(page=(pl.col("position").min().over("keyword", "file", look) + 1) // 10)
+    """Two responses for one results page are not mixed, but its first and second pages may come in two files."""
+    response = pl.col("response")
+    if len(stack.parts) > 1 or stack.rows["response"].n_unique() > 1:
+        stack.rows = stack.rows.with_columns(
+            page=(pl.col("position").min().over("keyword", "file", response) + 1) // 10
+        )
         stack.keep_one_file(["keyword", "page"], pl.col("page").first())
-        stack.drop("a later response has the keyword", look < look.max().over("keyword", "page"))
+        stack.drop("a later response has the keyword", response < response.max().over("keyword", "page"))
     first = first_with_key(stack.rows, ["keyword", "position"])
     stack.drop("its place is already taken", pl.Series(first != np.arange(len(first))))
     return stack.rows

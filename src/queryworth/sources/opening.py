@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from queryworth.prose import shown
-from queryworth.sources.decoding import to_utf8
+from queryworth.remedies import Remedy
+from queryworth.sources.decoding import GIVE_ENCODING, decode
 from queryworth.sources.delimited import text_grids
 from queryworth.sources.files import File, UnusableError
 from queryworth.sources.formats import Format
@@ -46,18 +47,18 @@ class Opener:
                 opened.folder = file.folder
                 yield opened
         except UnusableError as error:
-            yield Part(file.name, NOT_READ, notes=[str(error)])
+            yield _unread(file.name, error.problem, *error.remedies)
 
     def _sheets(self, file: File, content: bytes) -> Iterator[Part]:
         sheets = [(title, grid) for title, grid in sheet_grids(file.name, content) if not grid.cells.is_empty()]
         if not sheets:
-            yield Part(file.name, NOT_READ, notes=[f"{file.name} is empty. Export it again."])
+            yield _unread(file.name, f"{file.name} is empty. Export it again.")
         for title, grid in sheets:
             name = f"{file.name} [{shown(title)}]" if len(sheets) > 1 else file.name
             try:
                 part = recognise(name, [grid], self.meanings)
             except UnusableError as error:
-                part = Part(name, NOT_READ, notes=[str(error)])
+                part = _unread(name, error.problem, *error.remedies)
             part.folder = file.name if len(sheets) > 1 else file.folder
             yield part
 
@@ -68,7 +69,9 @@ class Opener:
             raise UnusableError(f"{name} is an old Excel file, or has a password. Save it as xlsx or CSV, without one.")
         if content.startswith(PARQUET):
             yield recognise(name, [parquet_grid(name, content)], self.meanings)
-        elif is_json(text := _unfenced(to_utf8(name, content, self.encoding))):
+            return
+        text, encoding = decode(name, content, self.encoding)
+        if is_json(text := _unfenced(text)):
             require_within_limits(name, text)
             if (table := flat_lines(name, text)) is None:
                 yield from self._json(name, documents(name, text))
@@ -76,8 +79,8 @@ class Opener:
                 yield recognise(name, [NamedGrid(name, table.lazy())], self.meanings)
         else:
             part = recognise(name, text_grids(name, text), self.meanings)
-            if not self.encoding and len(text) > len(content) and not content.startswith((b"\xff\xfe", b"\xfe\xff")):
-                part.note("It was read as Windows-1252. If its letters look wrong, give its --encoding.")
+            if encoding == "cp1252" and not self.encoding:
+                part.note("It was read as Windows-1252, so its letters may look wrong.", GIVE_ENCODING)
             yield part
 
     def _json(self, name: str, found: list[Record]) -> Iterator[Part | Flattened]:
@@ -98,6 +101,10 @@ class Opener:
             yield recognise(name, [NamedGrid(name, frame_of(name, records).lazy())], self.meanings)
 
 
+def _unread(name: str, reason: str, *remedies: Remedy) -> Part:
+    return Part(name, NOT_READ, notes={reason: remedies})
+
+
 def _unfenced(text: bytes) -> bytes:
     """Without the code fence of a table copied from a chat or a README. Its lines keep their numbers."""
     if not text.startswith(b"```"):
@@ -115,7 +122,7 @@ def _responses(name: str, found: list[Record]) -> Iterator[Part | Flattened]:
         kinds.setdefault(_kind(response), []).append(response)
     yield from (flatten(name, kind, responses) for kind, responses in kinds.items() if kind)
     if strangers := len(kinds.get(None, ())):
-        yield Part(name, NOT_READ, notes=[f"{strangers:,} responses in {name} are errors, or of another kind."])
+        yield _unread(name, f"{strangers:,} responses in {name} are errors, or of another kind.")
 
 
 def _longest_list(document: Record, depth: int = 3) -> list[Record]:

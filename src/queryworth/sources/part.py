@@ -11,6 +11,7 @@ from queryworth.data.spans import days_in
 from queryworth.data.tables import Source
 from queryworth.errors import InputError
 from queryworth.prose import shown
+from queryworth.remedies import Remedy
 from queryworth.sources.formats import Format
 
 
@@ -28,7 +29,7 @@ class Part:
     read: int = 0
     merged: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)
+    notes: dict[str, tuple[Remedy, ...]] = field(default_factory=dict)
     market: str | None = None
     currency: str | None = None
     authority_vendor: str | None = None
@@ -59,18 +60,17 @@ class Part:
             self.count(reason, self.rows["row"].filter(mask).n_unique())
             self.rows = self.rows.filter(~mask)
 
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
+    def note(self, text: str, *remedies: Remedy) -> None:
+        self.notes[text] = remedies
 
     def refuse(self, column: str, wrong: pl.Series, problem: str) -> NoReturn:
         """Stop at the first `wrong` cell of a column."""
         row, cell = self.rows.filter(wrong).select("row", column).row(0)
         header = shown(self.headers.get(column, column))
         cell = f"{cell:g}" if isinstance(cell, float) else cell
-        if self.format.tables is None and column in self.headers and column != "keyword":
-            problem += f' If the column means something else: --column "{header}=ignore".'
-        raise InputError(f"{self.name}, row {row}, column '{header}': '{shown(cell)}' {problem}")
+        is_guessed = self.format.tables is None and column in self.headers and column != "keyword"
+        remedies = [Remedy("if the column means something else, say so", "columns", {header: "ignore"})] * is_guessed
+        raise InputError(f"{self.name}, row {row}, column '{header}': '{shown(cell)}' {problem}", *remedies)
 
     def source(self) -> Source:
         return Source(
@@ -84,6 +84,7 @@ class Part:
             authority_vendor=self.authority_vendor,
             top_rows_only=self.top_rows_only,
             notes=tuple(self.notes),
+            remedies={note: remedies for note, remedies in self.notes.items() if remedies},
             merged=self.merged,
             site=self.site,
             days=days_in(*self.span) if self.span else None,

@@ -8,7 +8,7 @@ import polars as pl
 
 from queryworth.prose import shown
 from queryworth.sources import limits
-from queryworth.sources.decoding import to_utf8
+from queryworth.sources.decoding import decode
 from queryworth.sources.delimited import text_grids
 from queryworth.sources.files import File, open_file
 from queryworth.sources.grids import PARQUET, filled, parquet_grid, sheet_grids
@@ -41,7 +41,7 @@ def _tops(file: File, encoding: str | None) -> Iterator[Rows]:
         yield from (grid.top for _, grid in sheet_grids(file.name, file.content))
     elif file.content.startswith(PARQUET):
         yield _top(parquet_grid(file.name, file.content).rows.head(_EXAMPLES).collect())
-    elif is_json(text := to_utf8(file.name, file.content, encoding)):
+    elif is_json(text := decode(file.name, file.content, encoding).text):
         require_within_limits(file.name, text)
         # A lone document is a service's response, whose fields are not the user's to name.
         if len(records := documents(file.name, text)) > 1:

@@ -1,12 +1,13 @@
 """`read`: files, folders and zips in, `Data` out."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 from queryworth.prose import shown
+from queryworth.remedies import Remedy
 from queryworth.sources.cells import parse_cells
 from queryworth.sources.companions import apply_companions, date_traffic
 from queryworth.sources.fields import IGNORE, MEANINGS, header_key
@@ -32,9 +33,33 @@ def read(
 ) -> Data:
     """Read exports and plain tables, each recognised by its headers.
 
-    `columns` says what headers of your own mean, as in {"Term": "keyword"}. `encoding` is for text that is not
-    UTF-8, UTF-16 or Windows-1252. `market` is the country to keep where the files cover several.
-    `data.sources` tells what each file gave, and counts every row that was left out.
+    Parameters
+    ----------
+    *paths
+        Files, folders and zips.
+    columns
+        What headers of your own mean, as in {"Term": "keyword"}.
+    encoding
+        For text that is not UTF-8, UTF-16 or Windows-1252, such as "shift_jis".
+    market
+        The country to keep, such as "gb", where the files cover several.
+    progress
+        Called with each step's name and the share of the work that is done.
+
+    Returns
+    -------
+    Data
+        Its `sources` tell what each file gave, and count every row that was left out.
+
+    Examples
+    --------
+    >>> data = qw.read("exports/")
+    >>> data.traffic.is_empty()
+    False
+    >>> pl.DataFrame({"Term": ["Wool Socks"], "Hits": [880]}).write_csv("terms.csv")
+    >>> data = qw.read("terms.csv", columns={"Term": "keyword", "Hits": "volume"})
+    >>> data.keywords.select("keyword", "volume").rows()
+    [('wool socks', 880.0)]
     """
     parts = list(_parts(paths, Opener(_meanings(columns or {}), encoding), progress))
     _require_readable(", ".join(map(str, paths[:3])), parts)
@@ -52,7 +77,7 @@ def read(
     unify_urls(parts)
     tables = merge(parts)
     if not any(rows.height for rows in tables.values()) and not any(part.may_be_empty for part in parts):
-        raise InputError("\n".join(_why_empty(part) for part in parts[:5]))
+        raise InputError("\n".join(map(_why_empty, parts[:5])), *_remedies(parts[:5]))
     progress("Joining the files", 1.0)
     return Data.from_conforming(tables, tuple(part.source() for part in parts))
 
@@ -92,17 +117,20 @@ def _meanings(columns: Mapping[str, str]) -> dict[str, str]:
 
 
 def _require_readable(name: str, parts: list[Part]) -> None:
-    if any(part.format is not NOT_READ for part in parts):
-        return
-    reasons = [part.notes[0] for part in parts]
-    if len(reasons) == 1:
-        raise InputError(reasons[0])
-    raise InputError("\n  ".join([f"Nothing in {name} can be read.", *reasons[:5]]))
+    if all(part.format is NOT_READ for part in parts):
+        heading = [f"Nothing in {name} can be read."] * (len(parts) != 1)
+        raise InputError("\n  ".join([*heading, *map(_why_empty, parts[:5])]), *_remedies(parts[:5]))
+
+
+def _remedies(parts: list[Part]) -> Iterable[Remedy]:
+    """For the files that were not read, one of each kind."""
+    notes = (remedies for part in parts if part.format is NOT_READ for remedies in part.notes.values())
+    return {remedy.action: remedy for remedies in notes for remedy in remedies}.values()
 
 
 def _why_empty(part: Part) -> str:
     if part.format is NOT_READ:
-        return part.notes[0]
+        return next(iter(part.notes))
     if part.format.tables == ():
         return f"{part.name} holds only {part.format.name}. Give the queries file of that export too."
     dropped = "; ".join(f"{reason}: {rows:,}" for reason, rows in part.dropped.items())
@@ -113,4 +141,4 @@ def _require_headers_seen(columns: Mapping[str, str], parts: list[Part]) -> None
     seen = {header_key(header) for part in parts for header in part.headers.values()}
     for header, meaning in columns.items():
         if header_key(header) not in seen and header_key(meaning) != IGNORE:
-            raise InputError(f"No file has a column named '{shown(header)}'. Check its spelling in --column.")
+            raise InputError(f"No file has a column named '{shown(header)}'.", Remedy("check its spelling", "columns"))

@@ -8,6 +8,7 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
+from queryworth.remedies import Remedy
 from queryworth.sources import limits
 from queryworth.sources.delimited import TextGrid
 from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key
@@ -41,7 +42,7 @@ class _Header:
         return len(self.match.columns) > 2 or bool(self.match.format.signature)
 
     @property
-    def merit(self) -> tuple[int, ...]:
+    def score(self) -> tuple[int, ...]:
         """A single column is best not split at all, so that its keywords may hold commas."""
         match, widest = self.match, max(map(len, self.grid.top))
         return bool(match.format.signature), len(match.columns), len(match.header), -self.row, -widest
@@ -56,16 +57,17 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> 
         headers += _headers(name, grid, meanings, last_row)
     if not headers:
         raise _unknown(name, max((row for grid in grids for row in grid.top[:10]), key=filled, default=[]))
-    header = max(headers, key=lambda header: header.merit)
+    header = max(headers, key=lambda header: header.score)
     match = header.match
     if match.format.refusal:
-        raise UnusableError(f"{name} is {match.format.name}. {match.format.refusal}")
+        raise UnusableError(f"{name} is {match.format.name}.", match.format.refusal)
     fields = {field_of(column) for column in match.columns}
     for needed in match.format.needs:
         if needed not in fields and needed != match.format.repeats_by:
             raise InputError(
-                f"{name} looks like {match.format.name}, but has no column for {needed}. "
-                f'Export it with that column, or name yours: --column "Their header={needed}".'
+                f"{name} looks like {match.format.name}, but has no column for {needed}.",
+                Remedy("export it with that column"),
+                Remedy("name yours", "columns", {"Their header": needed}),
             )
     if match.format is plain.PLAIN and not plain.is_table(fields):
         raise _unknown(name, list(match.header))
@@ -82,7 +84,8 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> 
     if match.format in (plain.PLAIN, search_console.DATES):
         used = match.columns.values()
         if unused := [cell for number, cell in enumerate(match.header) if number not in used and cell.strip()]:
-            part.note(f'Columns not used: {listed(unused)}. To use one: --column "{shown(unused[0])}=MEANING".')
+            use = Remedy("to use one, say what it means", "columns", {shown(unused[0]): "MEANING"})
+            part.note(f"Columns not used: {listed(unused)}.", use)
     return part
 
 
@@ -127,8 +130,8 @@ def _unknown(name: str, header: list[str]) -> UnusableError:
     cells = [cell for cell in cells if not re.search(r"""[:="]|\w{20}|\d\w*[a-zA-Z]\w*\d""", cell[:200])]
     unknown = next((cell for cell in cells if not match_header([cell], [plain.PLAIN], {})), "Their header")
     return UnusableError(
-        f"{name} is not a known export, and has no keyword column. "
-        + (f"Its headers seem to be: {listed(cells)}. " if cells else "")
-        + f'If one holds keywords, say which, as in --column "{shown(unknown)}=keyword". '
-        "A bare list of keywords needs a first line that says: keyword"
+        f"{name} is not a known export, and has no keyword column."
+        + (f" Its headers seem to be: {listed(cells)}." if cells else ""),
+        Remedy("say which column holds keywords", "columns", {shown(unknown): "keyword"}),
+        Remedy("give a bare list of keywords a first line that says 'keyword'"),
     )

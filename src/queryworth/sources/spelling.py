@@ -40,8 +40,8 @@ def _changes(seen: pl.DataFrame) -> pl.DataFrame:
     url, clean = pl.col("url"), pl.col("clean")
     keyed = _keyed(seen)
     contested = keyed.filter(pl.Series(sharing(first_with_key(keyed, ["key"]))) | (url != clean))
-    merit = [clean.str.contains("^https?://"), "trusted", clean.str.starts_with("https"), url == clean, "clean"]
-    ordered = contested.sort(merit, descending=[True, True, True, True, False])
+    priority = [clean.str.contains("^https?://"), "trusted", clean.str.starts_with("https"), url == clean, "clean"]
+    ordered = contested.sort(priority, descending=[True, True, True, True, False])
     return ordered.select("url", best=clean.first().over("key")).filter(url != pl.col("best"))
 
 

@@ -16,7 +16,7 @@ ELSEWHERE = "also in another file"
 SLICES: dict[str, pl.DataType] = {"country": pl.String(), "device": pl.String(), "shard": pl.UInt64()}
 _EXTRA: dict[str, dict[str, pl.DataType]] = {
     "keywords": {"held_features": pl.String()},
-    "results": {"look": pl.UInt32()},
+    "results": {"response": pl.UInt32()},
     "traffic": SLICES,
     "totals": SLICES,
     "page_scores": {"url": pl.String(), "page_authority": pl.Float64()},
@@ -46,14 +46,14 @@ class Stack:
             part.count(reason, rows)
         self.rows = self.rows.filter(~mask)
 
-    def keep_one_file(self, key: Sequence[str], merit: pl.Expr) -> None:
-        """For each key, keep the rows of the file where the aggregate `merit` is highest, or else the latest."""
+    def keep_one_file(self, key: Sequence[str], priority: pl.Expr) -> None:
+        """For each key, keep the rows of the file where the aggregate `priority` is highest, or else the latest."""
         if len(self.parts) < 2:
             return
         file = pl.col("file")
         rows = self.rows.with_columns(group=first_with_key(self.rows, key))
-        rows = rows.select("group", file, merit=merit.over("group", file).fill_null(-1))
-        rows = rows.with_columns(best=pl.when(pl.col("merit") == pl.col("merit").max().over("group")).then(file))
+        rows = rows.select("group", file, priority=priority.over("group", file).fill_null(-1))
+        rows = rows.with_columns(best=pl.when(pl.col("priority") == pl.col("priority").max().over("group")).then(file))
         self.drop(ELSEWHERE, rows.select(file != pl.col("best").min().over("group")).to_series())
 
     def collapse(self, key: Sequence[str], aggregates: Sequence[pl.Expr] = (), united: str = "") -> pl.DataFrame:

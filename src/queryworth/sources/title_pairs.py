@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from queryworth.errors import InputError
-from queryworth.sources.decoding import to_utf8
+from queryworth.sources.decoding import decode
 from queryworth.sources.delimited import text_grids
 from queryworth.sources.files import File, open_file
 from queryworth.sources.formats import Format, match_header
@@ -32,4 +32,4 @@ def _grids(file: File, encoding: str | None) -> list[Grid]:
         return []
     if file.is_workbook:
         return [grid for _, grid in sheet_grids(file.name, file.content)]
-    return list(text_grids(file.name, to_utf8(file.name, file.content, encoding)))
+    return list(text_grids(file.name, decode(file.name, file.content, encoding).text))

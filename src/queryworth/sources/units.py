@@ -8,6 +8,7 @@ import polars as pl
 from queryworth.data.sites import on_several_sites
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
+from queryworth.remedies import Remedy
 from queryworth.sources.countries import market_code
 from queryworth.sources.fields import AUTHORITIES
 from queryworth.sources.part import Part
@@ -21,10 +22,8 @@ def keep_one_market(parts: Sequence[Part], wanted: str | None) -> None:
             part.market = _commonest(part.rows["market"])
     found = {part.market: part.name for part in parts if part.market}
     if wanted is None and len(found) > 1:
-        raise InputError(
-            f"The files are about different markets: {_with_files(found)}. One plan is for one market: "
-            f"choose it, as in --market {shown(next(iter(found)))}."
-        )
+        problem = f"The files are about different markets: {_with_files(found)}. One plan is for one market."
+        raise InputError(problem, Remedy("choose it", "market", shown(next(iter(found)))))
     market = market_code(wanted) if wanted else next(iter(found), None)
     for part in parts:
         if part.has("country"):
@@ -43,7 +42,8 @@ def _countries(part: Part, market: str | None) -> None:
             part.tables[name] = rows.with_columns(renamed(rows["country"], market_code))
         _narrow(part, pl.col("country"), market)
     elif (countries := part.rows["country"].n_unique()) > 1:
-        part.note(f"Traffic is from {countries} countries together, as in Search Console. For one, give --market.")
+        note = f"Traffic is from {countries} countries together, as in Search Console."
+        part.note(note, Remedy("to keep one, name it", "market"))
 
 
 def _narrow(part: Part, of_row: pl.Expr, market: str) -> None:
@@ -53,7 +53,7 @@ def _narrow(part: Part, of_row: pl.Expr, market: str) -> None:
     if part.rows.height:
         part.market = market
     if part.rows.height < before:
-        part.note(f"Only the market '{shown(market)}' was kept. For another, give --market.")
+        part.note(f"Only the market '{shown(market)}' was kept.", Remedy("for another, name it", "market"))
 
 
 def require_one_site(parts: Sequence[Part]) -> None:

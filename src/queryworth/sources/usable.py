@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
+from queryworth.remedies import Wording, in_python
 from queryworth.sources.read import read
 
 
@@ -28,6 +29,7 @@ def read_usable(
     encoding: str | None = None,
     market: str | None = None,
     progress: Progress = silent,
+    wording: Wording = in_python,
 ) -> Usable:
     """`files` has each file's path, and what its headers mean. As in `read`, a meaning holds for all the files."""
     refused: dict[str, str] = {}
@@ -36,10 +38,10 @@ def read_usable(
         try:
             return Usable(read(*left, columns=columns, encoding=encoding, market=market, progress=progress), refused)
         except InputError as error:
-            if (name := _at_fault(str(error), left)) is None:
-                return Usable(None, refused, str(error))
+            if (name := _at_fault(error.problem, left)) is None:
+                return Usable(None, refused, error.worded(wording))
             # Where no file has a usable row, the message has a line for each.
-            lines = [line for line in str(error).splitlines() if _at_fault(line, left) in (name, None)]
+            lines = [line for line in error.worded(wording).splitlines() if _at_fault(line, left) in (name, None)]
             refused[name] = "\n".join(lines)
     return Usable(None, refused)
 

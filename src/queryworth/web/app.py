@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from queryworth.errors import InputError
-from queryworth.web.rendering import in_page_terms
 from queryworth.web.routes import choices, files, home, results
 from queryworth.web.uploads import TooLargeError
+from queryworth.web.wording import on_page
 from queryworth.web.worker import fault
 from queryworth.web.workspace import Workspace, workspace_of
 
@@ -34,7 +34,7 @@ def create_app(space: Workspace) -> FastAPI:
 def _refuse(request: Request, error: Exception) -> Response:
     match error:
         case InputError():
-            status, message = 413 if isinstance(error, TooLargeError) else 400, in_page_terms(str(error))
+            status, message = 413 if isinstance(error, TooLargeError) else 400, error.worded(on_page)
         case OSError():
             status, message = 500, f"Cannot use {Path(error.filename or 'the disk').name}: {error.strerror}."
         case HTTPException() | RequestValidationError() | ClientDisconnect():

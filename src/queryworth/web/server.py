@@ -15,6 +15,7 @@ from pathlib import Path
 import uvicorn
 
 from queryworth.errors import InputError
+from queryworth.remedies import Remedy
 from queryworth.sources.limits import MEGABYTE
 from queryworth.web.app import create_app
 from queryworth.web.guard import Guard
@@ -72,18 +73,19 @@ class Server:
 def open_server(root: Path, port: int, upload_megabytes: int) -> Iterator[Server]:
     """Listening already, so that a link can be opened before `run`."""
     if not 0 <= port <= 65535 or upload_megabytes < 1:
-        raise InputError("--port takes a number from 0 to 65535, and --upload-limit one of 1 or more.")
+        raise InputError("The port must be from 0 to 65535, and the upload limit 1 or more.")
     with contextlib.ExitStack() as cleanup:
         try:
             listener = cleanup.enter_context(socket.create_server(("127.0.0.1", port)))
         except OSError as error:
             reason = os.strerror(error.errno or 0)
-            raise InputError(f"Cannot use port {port}: {reason}. Give another --port, or leave it out.") from error
+            raise InputError(f"Cannot use port {port}: {reason}.", Remedy("give another", "port")) from error
         try:
             root = root.expanduser().resolve()
             root.mkdir(PRIVATE, parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=root).close()
         except OSError as error:
-            raise InputError(f"Cannot keep projects in {root}: {error.strerror}. Give another --projects.") from error
+            problem = f"Cannot keep projects in {root}: {error.strerror}."
+            raise InputError(problem, Remedy("choose another folder", "projects")) from error
         jobs = cleanup.enter_context(contextlib.closing(Jobs()))
         yield Server(listener, Workspace(root, secrets.token_urlsafe(24), upload_megabytes * MEGABYTE, jobs), cleanup)

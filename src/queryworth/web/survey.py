@@ -1,6 +1,7 @@
 """What the library makes of a project's exports, kept until they change."""
 
 import contextlib
+from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
@@ -8,8 +9,11 @@ import msgspec
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
 from queryworth.web.projects import Project, read_json, write_json
+from queryworth.web.wording import on_page
 
 _FILE = ".survey.json"
+# Among its inputs, so that a survey stored in an earlier wording is taken again.
+_VERSION = 2
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -41,7 +45,7 @@ class Survey(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def survey_inputs(project: Project) -> str:
-    return project.fingerprint("files", project.settings().site)
+    return project.fingerprint("files", (_VERSION, project.settings().site))
 
 
 def last_survey(project: Project, inputs: str) -> Survey | None:
@@ -54,9 +58,8 @@ def last_survey(project: Project, inputs: str) -> Survey | None:
 
 
 def take_survey(project: Project, inputs: str, scratch: Path, progress: Progress) -> None:
-    from dataclasses import asdict
-
     from queryworth.data.periods import traffic_by_period
+    from queryworth.data.sites import choose_site
     from queryworth.planning.proposal import propose
     from queryworth.report import inspection
     from queryworth.web.tasks import read_shelf
@@ -68,14 +71,18 @@ def take_survey(project: Project, inputs: str, scratch: Path, progress: Progress
         try:
             proposed = asdict(propose(data, project.settings().site))
         except InputError as error:
-            proposed = {"problem": str(error)}
+            proposed = {"problem": error.worded(on_page)}
+        try:
+            choose_site(data, project.settings().site)
+        except InputError as error:
+            proposed["site_problem"] = error.worded(on_page)
         traffic = traffic_by_period(data)
         survey = msgspec.structs.replace(
             survey,
-            parts=[Part(source.file, source.format, list(inspection.account(source))) for source in data.sources],
+            parts=[Part(file.file, file.format, list(inspection.account(file, on_page))) for file in data.sources],
             shared_meanings=_shared_meanings(project, usable.refused),
             traffic=list(inspection.traffic_lines(traffic)),
-            missing=list(inspection.missing(data, traffic)),
+            missing=list(inspection.missing(data, traffic, on_page)),
             **proposed,
         )
     write_json(project.folder / _FILE, survey)

@@ -12,6 +12,7 @@ from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
 from queryworth.web.options import Options, ReviewOptions, SegmentOptions, StudyOptions, TitleOptions
 from queryworth.web.projects import Project, Run, Shelf
+from queryworth.web.wording import on_page
 
 if TYPE_CHECKING:
     from queryworth.sources.usable import Usable
@@ -59,7 +60,7 @@ def read_shelf(project: Project, shelf: Shelf, progress: Progress) -> "Usable":
     if state not in _last_read:
         _last_read.clear()
         with _inside(project, shelf):
-            _last_read[state] = read_usable(project.meanings(shelf), record.encoding, record.market, progress)
+            _last_read[state] = read_usable(project.meanings(shelf), record.encoding, record.market, progress, on_page)
     return _last_read[state]
 
 
@@ -74,8 +75,6 @@ def plan(bench: Bench, _: Options) -> object:
 
 
 def titles(bench: Bench, options: TitleOptions) -> object:
-    if (options.titles or options.url) and not options.keyword:
-        raise InputError("Say which keyword the titles are for.")
     return qw.compare_titles(
         bench.read() if bench.project.files("files") else None,
         keyword=options.keyword,

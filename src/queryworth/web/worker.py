@@ -8,7 +8,6 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -16,16 +15,12 @@ from queryworth.errors import InputError
 from queryworth.garbage import collect_rarely
 from queryworth.progress import Progress
 from queryworth.web.warming import warming_steps
+from queryworth.web.wording import on_page
 
 # Takes an empty scratch folder, and reports its progress.
 Task = Callable[[Path, Progress], None]
 
 _DIED = "The work stopped without a word, most likely for lack of memory. Try it with smaller files."
-
-
-@dataclass(frozen=True)
-class _Ended:
-    error: str | None
 
 
 class Worker:
@@ -43,12 +38,13 @@ class Worker:
         """Waits for the end of the task, and returns what went wrong, if anything did."""
         try:
             self._pipe.send((task, scratch))
-            while not isinstance(message := self._pipe.recv(), _Ended):
+            # Progress comes in pairs, and last the outcome.
+            while isinstance(message := self._pipe.recv(), tuple):
                 progress(*message)
         except (EOFError, OSError):
             self.kill()
             return _DIED
-        return message.error
+        return None if message is None else str(message)
 
     @property
     def is_alive(self) -> bool:
@@ -70,7 +66,7 @@ def _work(pipe: Connection) -> None:
             while idle_work and not pipe.poll():
                 idle_work.pop(0)()
             task, scratch = pipe.recv()
-            pipe.send(_Ended(_attempt(task, scratch, lambda step, done: pipe.send((step, done)))))
+            pipe.send(_attempt(task, scratch, lambda step, done: pipe.send((step, done))))
 
 
 def _attempt(task: Task, scratch: Path, progress: Progress) -> str | None:
@@ -79,7 +75,7 @@ def _attempt(task: Task, scratch: Path, progress: Progress) -> str | None:
     try:
         task(scratch, progress)
     except InputError as error:
-        return str(error)
+        return error.worded(on_page)
     except BaseException as error:  # A panic in Polars is no Exception.
         traceback.print_exc()
         return fault(error)

@@ -11,7 +11,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -23,15 +23,16 @@ from queryworth.errors import InputError
 from queryworth.frames import as_frame
 from queryworth.segments.log.database import Database, identifier, literal
 from queryworth.segments.log.headers import Wanted, find_header
-from queryworth.sources.decoding import to_utf8
+from queryworth.sources.decoding import GIVE_ENCODING, decode
 from queryworth.sources.delimited import TextGrid, text_grids
-from queryworth.sources.files import File, find_files, open_file
-from queryworth.sources.grids import Grid, sheet_grids
+from queryworth.sources.files import ZIP, File, UnusableError, damaged, find_files, open_file
+from queryworth.sources.grids import PARQUET, Grid, sheet_grids
+from queryworth.sources.json_text import is_json
 
 SMALL_BYTES = 8 * 2**20
-_TOP_BYTES, _TOP_LINES = 100_000, 60
+_TOP_BYTES, _TOP_LINES, _STRAY_LINES = 100_000, 60, 2
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5": "zstd"}
-_PARQUET, _ZIP, _UTF16 = b"PAR1", b"PK\x03\x04", (b"\xff\xfe", b"\xfe\xff")
+_NOT_ASCII = bytes(range(128, 256))
 
 
 @dataclass(frozen=True)
@@ -101,18 +102,19 @@ def reading(*names: str) -> Iterator[None]:
     except (duckdb.InvalidInputException, duckdb.IOException, duckdb.ConversionException) as error:
         name = max((known for known in names if known in str(error)), key=len, default=name)
         line = re.search(r"(?i)\bline:? (\d+)", str(error))
-        problem = "is damaged, cut short, or has more or fewer cells than the header. Correct it or save it again"
+        where = f"{name}, line {line[1]}," if line else name
         if "nvalid unicode" in str(error):
-            problem = "is not UTF-8. Give its --encoding"
-        elif "invalid state" in str(error):
+            raise InputError(f"{where} is not UTF-8.", GIVE_ENCODING) from None
+        problem = "is damaged, cut short, or has more or fewer cells than the header. Correct it or save it again"
+        if "invalid state" in str(error):
             problem = "mixes kinds of line ending, or has a stray quote. Save it again, or give its parts as they were"
-        raise InputError(f"{name}{f', line {line[1]},' if line else ''} {problem}.") from None
+        raise InputError(f"{where} {problem}.") from None
     except duckdb.OutOfMemoryException:
         raise InputError(
             f"{name} needs more memory or temporary disk space than there is. Count less at once."
         ) from None
     except (gzip.BadGzipFile, zlib.error, EOFError):
-        raise InputError(f"{name} is damaged or cut short. Download or save it again.") from None
+        raise damaged(name) from None
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
 
@@ -132,20 +134,27 @@ class _Opener:
         rows = rows.with_columns(pl.selectors.datetime().dt.replace_time_zone(None))
         if not names:
             raise InputError("The frame is empty.")
-        return replace(self._typed("The frame", self.database.park(rows), "read_parquet", ""), header=tuple(names))
+        return replace(self._parquet("The frame", self.database.park(rows)), header=tuple(names))
 
     def path(self, path: Path) -> Iterator[Table]:
         name = str(path)
         with reading(name):
             compression, top = self._top(path) if path.is_file() else ("none", b"")
-            is_utf8 = not self.encoding and not top.startswith((_ZIP, *_UTF16)) and _is_utf8(top)
-            if top.startswith(_PARQUET) and compression == "none":
-                yield self._typed(name, path, "read_parquet", "")
-            elif is_utf8 and (len(top) > SMALL_BYTES or compression == "zstd"):
+            if top.startswith(PARQUET) and compression == "none":
+                yield self._parquet(name, path)
+            elif (len(top) > SMALL_BYTES or compression == "zstd") and self._can_stream(name, top):
                 options = f", compression = '{'uncompressed' if compression == 'none' else compression}'"
-                yield self._json(name, path, options) if _is_json(top) else self._csv(name, path, top, options)
+                is_lines = is_json(top, _STRAY_LINES)
+                yield self._json(name, path, options) if is_lines else self._csv(name, path, top, options)
             else:
                 yield from (self._loaded(file) for file in open_file(path, named=True) if file.content is not None)
+
+    def _can_stream(self, name: str, top: bytes) -> bool:
+        """DuckDB reads UTF-8. `top` may end in half a letter."""
+        with suppress(UnusableError):
+            is_utf8 = decode(name, top.rstrip(_NOT_ASCII)).encoding == "utf_8"
+            return is_utf8 and not self.encoding and not top.startswith(ZIP)
+        return False
 
     def _top(self, path: Path) -> tuple[str, bytes]:
         with path.open("rb") as stream:
@@ -165,11 +174,11 @@ class _Opener:
         if file.is_workbook:
             return self._grid(file.name, [grid for _, grid in sheet_grids(file.name, content)])
         path = self.database.scratch_file()
-        if content.startswith(_PARQUET):
+        if content.startswith(PARQUET):
             path.write_bytes(content)
-            return self._typed(file.name, path, "read_parquet", "")
-        text = to_utf8(file.name, content, self.encoding) if content else b""
-        if _is_json(text):
+            return self._parquet(file.name, path)
+        text = decode(file.name, content, self.encoding).text
+        if is_json(text, _STRAY_LINES):
             path.write_bytes(text)
             return self._json(file.name, path, "")
         return self._grid(file.name, text_grids(file.name, text))
@@ -196,9 +205,9 @@ class _Opener:
         used = ", ".join(f"{literal(header)}: 'VARCHAR'" for header in sorted(set(table.headers.values())))
         return replace(table, options=f"{options}, format = 'auto', columns = {{{used}}}")
 
-    def _typed(self, name: str, path: Path, reader: str, options: str) -> Table:
-        columns = self._describe(_scan(reader, [path], options))
-        return self._table(name, path, reader, options, tuple(columns), columns)
+    def _parquet(self, name: str, path: Path) -> Table:
+        columns = self._describe(_scan("read_parquet", [path], ""))
+        return self._table(name, path, "read_parquet", "", tuple(columns), columns)
 
     def _describe(self, scan: str) -> dict[str, str]:
         return {name: kind for name, kind, *_ in self.database.connection.sql(f"DESCRIBE FROM {scan}").fetchall()}
@@ -216,13 +225,3 @@ class _Opener:
                 fields[field] = f"json_extract_string(TRY_CAST({fields[field]} AS JSON), {literal(pointer)})"
                 types[field] = "VARCHAR"
         return Table(name, path, reader, options, header, headers, fields, types)
-
-
-def _is_json(text: bytes) -> bool:
-    """By any of the first lines, so that a stray one above them is reported as such."""
-    return any(re.match(rb'\s*\[?\s*\{\s*("|$)', line) for line in text[:1000].splitlines()[:3])
-
-
-def _is_utf8(start: bytes) -> bool:
-    """The last letter may have been cut in two."""
-    return b"\0" not in start and "\ufffd" not in start.decode(errors="replace")[:-1]

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from queryworth.errors import InputError
-from queryworth.prose import shown
+from queryworth.prose import listed, shown
+from queryworth.remedies import Remedy
 from queryworth.sources.fields import header_key
 from queryworth.sources.formats import Format, Match, match_header
 from queryworth.sources.grids import Grid
@@ -69,8 +70,8 @@ def find_header(name: str, grids: Iterable[Grid], wanted: Wanted) -> tuple[Grid,
 
 def missing_column(name: str, header: Sequence[str], field: str) -> InputError:
     field = field.replace("user_id", "user")
-    listed = ", ".join(shown(cell, 30) for cell in header[:12] if cell.strip())
+    cells = [cell for cell in header if cell.strip()]
     return InputError(
-        f"{name} has no column for {field}. Its headers seem to be: {listed}. "
-        f'If one of them holds it, say which: --column "Their header={field}".'
+        f"{name} has no column for {field}. Its headers seem to be: {listed(cells)}.",
+        Remedy("if one of them holds it, say which", "columns", {"Their header": field}),
     )

@@ -62,7 +62,7 @@ def require_columns_seen(request: Request, tables: list[Table]) -> None:
     if not tables:
         raise InputError("There is no log among the files given.")
     if request.sponsored_when is not None and not is_events(tables[0]):
-        raise InputError(f"--sponsored-when is for a log of events, and {tables[0].name} is not one. Leave it out.")
+        raise InputError(f"{tables[0].name} is not a log of events. Name no attribute to mark its sponsored clicks.")
     seen = {header_key(header) for table in tables for header in table.header}
     for header in request.wanted().meanings:
         if not seen.intersection([header_key(header), header_key(header.partition(".")[0])]):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from queryworth.errors import InputError
+from queryworth.remedies import Remedy
 from queryworth.segments.log.engine import Engine
 from queryworth.segments.log.files import Table
 from queryworth.segments.log.headers import missing_column
@@ -178,6 +179,7 @@ def _count_events(
     tally = engine.query(f"SELECT {', '.join(f'{sql} AS sum_{n}' for n, sql in enumerate(sums))} FROM joined")
     *set_aside, marks, shown = (int(count or 0) for count in tally.row(0))
     if not marks and sponsored_as is not None:
-        raise InputError("No event has the attribute that --sponsored-when names. Give its whole path, with dots.")
+        whole_path = Remedy("give its whole dotted path", "sponsored_when", "event_attributes.ad")
+        raise InputError("No event has the attribute that is to mark a sponsored click.", whole_path)
     clicks = ["organic_clicks", "sponsored_clicks", *["sponsored_shown"] * bool(shown)]
     return clicks, Counter(dict(zip(_EVENTS_SET_ASIDE, set_aside, strict=True)))

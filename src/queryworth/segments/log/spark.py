@@ -1,7 +1,5 @@
 """Counts a Spark frame where it lies. Only the results of queries come back."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
@@ -59,6 +57,8 @@ class Spark:
 
     def table(self, frame: Any, wanted: Wanted) -> Table:
         """The wanted columns, under their fields' names: no header of the user's is part of the SQL."""
+        if not hasattr(type(frame), "toArrow"):
+            raise InputError(INSTALL_SPARK)
         header = tuple(frame.columns)
         if frame.isStreaming:
             raise InputError(f"{NAME} is a stream, which has no end. Read the log with spark.read.")
@@ -95,17 +95,6 @@ class Spark:
         frame.createTempView(name := f"queryworth_{uuid4().hex}")
         self._views.append(name)
         return name
-
-
-@contextmanager
-def open_spark(frame: Any) -> Iterator[Spark]:
-    if not hasattr(type(frame), "toArrow"):
-        raise InputError(INSTALL_SPARK)
-    spark = Spark(frame.sparkSession)
-    try:
-        yield spark
-    finally:
-        spark.close()
 
 
 def _plain(column: str, kind: str, name: str, keys: list[str]) -> str:

@@ -56,10 +56,10 @@ def _format(files: list[str]) -> str:
     for file in files:
         known = [_FORMATS[suffix] for suffix in PurePosixPath(file.lower()).suffixes if suffix in _FORMATS]
         if not known:
-            raise InputError(f"With --spark, a file's name must say its format ({', '.join(_FORMATS)}): {file}.")
+            raise InputError(f"On Spark, a file's name must say its format ({', '.join(_FORMATS)}): {file}.")
         kinds[known[-1]] = file
     if len(kinds) > 1:
-        raise InputError(f"With --spark, the files must be of one format, unlike {' and '.join(kinds.values())}.")
+        raise InputError(f"On Spark, the files must be of one format, unlike {' and '.join(kinds.values())}.")
     return next(iter(kinds))
 
 

@@ -25,7 +25,7 @@ _SQL = {
     "spark.sql.csv.parser.columnPruning.enabled": "false",
     # Polars and pandas write nanoseconds, which Spark reads only as a Unix time.
     "spark.sql.legacy.parquet.nanosAsLong": "true",
-    # Otherwise --encoding could name only a few encodings.
+    # Otherwise only a few encodings can be named.
     "spark.sql.legacy.javaCharsets": "true",
 }
 # About five seconds. Spark Connect's own patience is ten minutes.
@@ -36,7 +36,9 @@ _FIRST_RETRIES = 4
 def spark_session(url: str) -> Iterator[Any]:
     """Connect to a master or a Spark Connect server, and turn Spark's failures meanwhile into messages."""
     if not re.fullmatch(_ADDRESS, url):
-        raise InputError("--spark takes local[*], spark://host:7077, yarn, k8s://..., or sc://host:15002.")
+        raise InputError(
+            "Spark's address must be like local[*], spark://host:7077, yarn, k8s://..., or sc://host:15002."
+        )
     if not all(map(find_spec, ("pyspark", "pyarrow", *["grpc"] * url.startswith("sc://")))):
         raise InputError(INSTALL_SPARK)
     # PySpark's doubt is about conversions to pandas, and none is made.

@@ -8,48 +8,50 @@ import polars as pl
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
+from queryworth.remedies import Remedy
+from queryworth.sources.services.cache import Cache
 from queryworth.sources.services.dataforseo_facts import Volume
 from queryworth.sources.services.formats import ORIGIN
-from queryworth.sources.services.holdings import Holdings
 from queryworth.sources.services.journal import SETTINGS, Gap
 from queryworth.sources.services.order import AUTHORITY, OWN, RESULTS, VOLUME
-from queryworth.sources.services.result import Cost, Harvest, unknown_table
+from queryworth.sources.services.result import Cost, Download, unknown_table
 from queryworth.sources.vocabulary import feature_names
 
 FILES = ("keywords.csv", "results.csv", "seasons.csv", "domains.csv", "page-authority.csv")
 _STALE_DAYS = 30
-_GO_ON = "Run the command again, with a cap that covers the rest. Nothing is bought twice."
+_RETRY = Remedy("see unknown.csv"), Remedy("pay to ask again for any that failed", "retry")
+_GO_ON = "Pull again, with a cap that covers the rest. Nothing is bought twice."
 
 
-def harvest(holdings: Holdings, stops: Mapping[str, str], spent: Cost, markup: float) -> Harvest:
+def assemble(cache: Cache, stops: Mapping[str, str], spent: Cost, markup: float) -> Download:
     """`stops` says, by kind, why buying ended early."""
-    volumes = holdings.journal.values(VOLUME, Volume)
+    volumes = cache.journal.values(VOLUME, Volume)
     lacking = {
-        kind: {key: gap or Gap(stops.get(kind, "It was not asked for.")) for key, gap in holdings.lacking(kind).items()}
+        kind: {key: gap or Gap(stops.get(kind, "It was not asked for.")) for key, gap in cache.lacking(kind).items()}
         for kind in (RESULTS, VOLUME, AUTHORITY)
     }
-    if stops and not (spent or holdings.looks or holdings.queued or volumes):
+    if stops and not (spent or cache.serps or cache.queued or volumes):
         raise InputError(f"Nothing was pulled. {next(iter(stops.values()))}")
     unknown = [(kind, key, gap.reason) for kind, gaps in lacking.items() for key, gap in gaps.items()]
-    unmeasured = [key for key in holdings.wanted(VOLUME) if key in volumes and volumes[key].search_volume is None]
+    unmeasured = [key for key in cache.wanted(VOLUME) if key in volumes and volumes[key].search_volume is None]
     unknown += [(VOLUME, key, "Google Ads gives no volume for it.") for key in unmeasured]
-    checks = [check for kind, gaps in lacking.items() for check in _gap_checks(kind, gaps, holdings)]
+    checks = [check for kind, gaps in lacking.items() for check in _gap_checks(kind, gaps, cache)]
     if unmeasured:
         finding = f"Keywords for which Google Ads gives no volume: {len(unmeasured):,}. It is unknown, not zero."
         checks.append(Check("unmeasured", "review", finding))
-    checks += _other_checks(holdings, markup)
-    return Harvest(_tables(holdings, volumes), unknown_table(unknown), tuple(checks), spent)
+    checks += _other_checks(cache, markup)
+    return Download(_tables(cache, volumes), unknown_table(unknown), tuple(checks), spent)
 
 
-def _tables(holdings: Holdings, volumes: Mapping[str, Volume]) -> dict[str, pl.DataFrame]:
-    order, looks, scores = holdings.order, holdings.looks, holdings.journal.values(AUTHORITY, float)
+def _tables(cache: Cache, volumes: Mapping[str, Volume]) -> dict[str, pl.DataFrame]:
+    order, serps, scores = cache.order, cache.serps, cache.journal.values(AUTHORITY, float)
 
     def scored(column: str) -> pl.Expr:
         return pl.col(column).replace_strict(scores, default=None, return_dtype=pl.Float64)
 
-    names = list(dict.fromkeys([*order.keywords, *looks, *volumes]))
+    names = list(dict.fromkeys([*order.keywords, *serps, *volumes]))
     facts = [volumes.get(name) or Volume(name) for name in names]
-    features = [feature_names(",".join(looks[name].features)) if name in looks else None for name in names]
+    features = [feature_names(",".join(serps[name].features)) if name in serps else None for name in names]
     keywords = pl.DataFrame(
         {"keyword": names, "volume": [row.search_volume for row in facts], "cpc": [row.cpc for row in facts]},
         schema_overrides={"volume": pl.Float64, "cpc": pl.Float64},
@@ -63,13 +65,13 @@ def _tables(holdings: Holdings, volumes: Mapping[str, Volume]) -> dict[str, pl.D
         if month.search_volume is not None
     ]
     seasons = pl.DataFrame(months, {"keyword": pl.String, "month": pl.Date, "volume": pl.Float64}, orient="row")
-    results = holdings.results.with_columns(page_authority=scored("url"), domain_authority=scored("domain"))
+    results = cache.results.with_columns(page_authority=scored("url"), domain_authority=scored("domain"))
     targets = pl.DataFrame({"url": list(scores)}, {"url": pl.String}).with_columns(score=scored("url"))
     is_page = pl.col("url").str.contains("/", literal=True)
-    own_pages = targets.filter(is_page, pl.col("url").is_in(holdings.journal.keys(OWN)))
+    own_pages = targets.filter(is_page, pl.col("url").is_in(cache.journal.keys(OWN)))
 
     service = {"dataforseo": "DataForSEO", "serpapi": "SerpApi"}.get(
-        holdings.journal.values(SETTINGS, str).get("service", "")
+        cache.journal.values(SETTINGS, str).get("service", "")
     )
     market = {"market": pl.lit(order.market.code)}
     tables = {
@@ -89,8 +91,8 @@ def _tables(holdings: Holdings, volumes: Mapping[str, Volume]) -> dict[str, pl.D
     }
 
 
-def _gap_checks(kind: str, gaps: Mapping[str, Gap], holdings: Holdings) -> Iterator[Check]:
-    wanted = len(holdings.wanted(kind))
+def _gap_checks(kind: str, gaps: Mapping[str, Gap], cache: Cache) -> Iterator[Check]:
+    wanted = len(cache.wanted(kind))
     if wanted and not gaps:
         yield Check(kind, "pass", f"{kind.capitalize()}: all {wanted:,} are there.")
     for final in (False, True):
@@ -99,17 +101,15 @@ def _gap_checks(kind: str, gaps: Mapping[str, Gap], holdings: Holdings) -> Itera
             which = "" if len(reasons) == 1 else "The commonest reason: "
             finding = f"{kind.capitalize()}: {reasons.total():,} of {wanted:,} unknown. {which}{reason}"
             if final:
-                yield Check(
-                    kind, "review", finding, "See unknown.csv. --retry asks again for any that failed, and pays again."
-                )
+                yield Check(kind, "review", finding, remedies=_RETRY)
             else:
                 yield Check(kind, "fail", finding, _GO_ON)
 
 
-def _other_checks(holdings: Holdings, markup: float) -> Iterator[Check]:
-    if old := sum((date.today() - look.day).days > _STALE_DAYS for look in holdings.looks.values()):
+def _other_checks(cache: Cache, markup: float) -> Iterator[Check]:
+    if old := sum((date.today() - serp.day).days > _STALE_DAYS for serp in cache.serps.values()):
         finding = f"Results pages pulled more than {_STALE_DAYS} days ago: {old:,}."
-        yield Check("age", "review", finding, "For fresh ones, choose another folder with --out.")
+        yield Check("age", "review", finding, remedies=(Remedy("for fresh ones, choose another folder", "out"),))
     if markup > 1.01:
         finding = f"DataForSEO charged up to {markup:.2f} times the price that was shown."
         yield Check("price", "review", finding, "Its prices have risen. The cap counts what was charged.")

@@ -8,16 +8,17 @@ from msgspec.structs import replace
 
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
+from queryworth.remedies import Remedy
 from queryworth.sources.services import dataforseo_facts as facts
 from queryworth.sources.services import dataforseo_results as pages
 from queryworth.sources.services import serpapi
-from queryworth.sources.services.bought import harvest
+from queryworth.sources.services.bought import assemble
+from queryworth.sources.services.cache import Cache
 from queryworth.sources.services.connection import Stop, address
 from queryworth.sources.services.dataforseo import DataForSeo
-from queryworth.sources.services.holdings import Holdings
 from queryworth.sources.services.journal import Journal
 from queryworth.sources.services.order import AUTHORITY, OWN, RESULTS, TASKS, VOLUME, Order
-from queryworth.sources.services.result import Cost, Harvest
+from queryworth.sources.services.result import Cost, Download
 from queryworth.sources.services.spending import Budget
 from queryworth.sources.services.workers import for_each
 
@@ -42,15 +43,15 @@ class Purchase:
         require_fitting(order, journal)
         self._order, self._journal = order, journal
         self._dollars, self._searches = Budget(journal, cap.dollars), Budget(journal, cap.searches)
-        holdings = Holdings(order, journal)
-        cost = holdings.quote().cost
+        cache = Cache(order, journal)
+        cost = cache.quote().cost
         if (cost.dollars and not cap.dollars) or (cost.searches and not cap.searches):
-            option = "--max-searches" if cost.searches and not cap.searches else "--max-cost"
-            raise InputError(f"This would cost up to {cost}, and nothing was spent. Allow it with {option}.")
-        self._dataforseo = DataForSeo() if cost.dollars or holdings.queued else None
+            option = "max_searches" if cost.searches and not cap.searches else "max_cost"
+            raise InputError(f"This would cost up to {cost}, and nothing was spent.", Remedy("allow it", option))
+        self._dataforseo = DataForSeo() if cost.dollars or cache.queued else None
         self._serpapi = serpapi.SerpApi() if cost.searches else None
 
-    def run(self, progress: Progress) -> Harvest:
+    def run(self, progress: Progress) -> Download:
         stages = {
             RESULTS: (self._results, 0, 0.8),
             VOLUME: (self._volumes, 0.8, 0.85),
@@ -63,9 +64,7 @@ class Purchase:
             except Stop as stop:
                 stops[kind] = str(stop)
         spent = Cost(abs(round(self._dollars.spent, 6)), round(self._searches.spent))
-        return harvest(
-            Holdings(self._order, self._journal), stops, spent, max(self._dollars.markups.values(), default=1)
-        )
+        return assemble(Cache(self._order, self._journal), stops, spent, max(self._dollars.markups.values(), default=1))
 
     def _results(self, progress: Progress) -> None:
         order, journal = self._order, self._journal
@@ -75,22 +74,22 @@ class Purchase:
             elif self._dataforseo and order.depth and order.service == "dataforseo":
                 self._from_dataforseo(self._dataforseo, progress)
         finally:
-            reached = Holdings(order, journal).newly_whole()
-            journal.record(RESULTS, {key: replace(look, whole=len(look.links)) for key, look in reached.items()})
+            reached = Cache(order, journal).newly_whole()
+            journal.record(RESULTS, {key: replace(serp, whole=len(serp.links)) for key, serp in reached.items()})
 
     def _from_serpapi(self, api: serpapi.SerpApi, progress: Progress) -> None:
-        holdings = Holdings(self._order, self._journal)
+        cache = Cache(self._order, self._journal)
 
         def buy(keyword: str) -> None:
-            api.buy(self._searches, self._order, keyword, holdings.looks.get(keyword))
+            api.buy(self._searches, self._order, keyword, cache.serps.get(keyword))
 
-        with self._searches.share(holdings.to_buy(RESULTS), holdings.searches_for) as keywords:
+        with self._searches.share(cache.to_buy(RESULTS), cache.searches_for) as keywords:
             for_each(keywords, buy, api.connection, _PAGES_STEP, progress, serpapi.AT_ONCE)
 
     def _from_dataforseo(self, api: DataForSeo, progress: Progress) -> None:
         order, budget, journal, at_start = self._order, self._dollars, self._journal, stage(progress, 0, 0)
         pages.collect(api, journal, at_start)
-        wanted = Holdings(order, journal).to_buy(RESULTS)
+        wanted = Cache(order, journal).to_buy(RESULTS)
         journal.forget(TASKS, wanted)
         with budget.share(wanted, lambda _: pages.price(order)) as keywords:
             if not order.queued:
@@ -118,7 +117,7 @@ class Purchase:
             for_each(self._in_thousands(AUTHORITY), buy, api.connection, "Pulling authority", progress, at_once=4)
 
     def _in_thousands(self, kind: str) -> list[Sequence[str]]:
-        return _batches(Holdings(self._order, self._journal).to_buy(kind), facts.BATCH)
+        return _batches(Cache(self._order, self._journal).to_buy(kind), facts.BATCH)
 
 
 def _batches(keys: Sequence[str], size: int) -> list[Sequence[str]]:

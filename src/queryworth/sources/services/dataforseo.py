@@ -18,18 +18,19 @@ _KEYS_PAGE = "app.dataforseo.com/api-access"
 _Dollars = Annotated[float, msgspec.Meta(ge=0)]
 
 
-class Task(msgspec.Struct):
+class _Status(msgspec.Struct):
     status_code: int
     status_message: str = ""
+
+
+class Task(_Status):
     id: str = ""
     cost: _Dollars = 0
     data: dict[str, Any] | None = None
     result: Any = None
 
 
-class _Envelope(msgspec.Struct):
-    status_code: int
-    status_message: str = ""
+class _Envelope(_Status):
     cost: _Dollars | None = None
     tasks: list[Task] | None = None
 
@@ -44,7 +45,7 @@ class DataForSeo:
         """At least one task, each with a status of its own. A request that was charged is never repeated."""
         return self.connection.patiently(lambda: self._attempt(path, requests))
 
-    def said(self, status: Task | _Envelope) -> str:
+    def said(self, status: _Status) -> str:
         return self.connection.quoting(status.status_code, status.status_message)
 
     def result(self, task: Task, shape: type[T]) -> T:
@@ -76,7 +77,7 @@ class DataForSeo:
             raise Failure(reason, envelope.cost)
         return tasks
 
-    def _require_working(self, status: Task | _Envelope) -> None:
+    def _require_working(self, status: _Status) -> None:
         if status.status_code in _ACCOUNT:
             raise Stop(self.said(status))
         if status.status_code in _RATE_LIMITS:

@@ -11,7 +11,7 @@ from queryworth.progress import Progress, stage
 from queryworth.sources.services.connection import Failure, Stop
 from queryworth.sources.services.dataforseo import CREATED, OK, DataForSeo, Task
 from queryworth.sources.services.journal import Gap, Journal
-from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, TASKS, Link, Look, Order, unreadable_link
+from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, TASKS, Link, Order, Serp, unreadable_link
 from queryworth.sources.services.spending import Budget, Receipt
 from queryworth.sources.services.workers import for_each
 
@@ -124,4 +124,4 @@ def _receipt(api: DataForSeo, task: Task, keyword: str, pages: int, day: date) -
         return Receipt(task.cost, gaps={keyword: Gap(reason, final=True)})
     if problem := unreadable_link(links):
         raise Failure(problem, task.cost)
-    return Receipt(task.cost, {keyword: Look(day, pages, links, tuple(page.item_types or ()), whole=len(links))})
+    return Receipt(task.cost, {keyword: Serp(day, pages, links, tuple(page.item_types or ()), whole=len(links))})

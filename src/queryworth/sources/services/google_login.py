@@ -12,6 +12,7 @@ from google.auth.transport.requests import Request
 from google.oauth2 import credentials, service_account
 
 from queryworth.errors import InputError
+from queryworth.remedies import Remedy
 from queryworth.sources.services.connection import TIMEOUT, Busy, Connection, Stop, require_private
 
 _SCOPES = ["https://www.googleapis.com/auth/webmasters.readonly"]
@@ -62,7 +63,8 @@ class GoogleLogin:
 
 def _read(file: str | os.PathLike[str] | None) -> Any:
     if not file:
-        raise InputError(f"Give --credentials FILE, or set GOOGLE_APPLICATION_CREDENTIALS to it: {_KINDS}.")
+        remedies = Remedy("give its file", "credentials"), Remedy("set GOOGLE_APPLICATION_CREDENTIALS to its path")
+        raise InputError(f"Search Console needs {_KINDS}.", *remedies)
     # Neither error repeats the path, in case the key itself was given in its place.
     try:
         return json.loads(Path(file).expanduser().read_bytes())

@@ -11,12 +11,14 @@ from typing import Any, TypeVar
 import msgspec
 
 from queryworth.errors import InputError
+from queryworth.remedies import Remedy
 
 T = TypeVar("T")
 
 # Hidden, so that `read` passes over it.
 NAME = ".replies.sqlite"
 SETTINGS = "settings"
+_ELSEWHERE = Remedy("choose another folder", "out")
 _VERSION = 1
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
@@ -69,10 +71,7 @@ class Journal:
         kept, has_replies = self.values(SETTINGS, str), any(map(self.keys, kinds))
         for name, value in settings.items():
             if has_replies and kept.get(name, value) != value:
-                raise InputError(
-                    f"{self._folder} holds a pull whose {name} is {kept[name]}, not {value}. "
-                    "Choose another folder with --out."
-                )
+                raise InputError(f"{self._folder} holds a pull whose {name} is {kept[name]}, not {value}.", _ELSEWHERE)
         self.record(SETTINGS, settings)
 
     def _column(self, column: str, kind: str, shape: type[T]) -> dict[str, T]:
@@ -93,7 +92,7 @@ def open_journal(folder: Path, create: bool = True) -> Iterator[Journal]:
         with closing(sqlite3.connect(place, timeout=0, check_same_thread=False)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
             if database.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
-                raise InputError(f"{file} was written by a later queryworth. Upgrade, or choose another --out.")
+                raise InputError(f"{file} was written by a later queryworth.", Remedy("upgrade"), _ELSEWHERE)
             database.executescript(
                 "CREATE TABLE IF NOT EXISTS replies (kind TEXT, key TEXT, value BLOB, gap BLOB, "
                 f"PRIMARY KEY (kind, key)); PRAGMA user_version = {_VERSION}"
@@ -102,6 +101,6 @@ def open_journal(folder: Path, create: bool = True) -> Iterator[Journal]:
     except (sqlite3.Error, msgspec.DecodeError) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise InputError(f"Another pull is writing to {folder}. Wait for it to end.") from None
-        raise InputError(f"Cannot use {file}: {error}. Choose another folder with --out.") from None
+        raise InputError(f"Cannot use {file}: {error}.", _ELSEWHERE) from None
     except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another folder with --out.") from None
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.", _ELSEWHERE) from None

@@ -13,6 +13,7 @@ import polars as pl
 from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError
 from queryworth.prose import shown
+from queryworth.remedies import Remedy
 from queryworth.sources.countries import Country
 
 Service = Literal["dataforseo", "serpapi"]
@@ -49,13 +50,13 @@ class Order:
         if not 0 < len(self.keywords) <= MOST_KEYWORDS:
             raise InputError(f"A pull takes from 1 to {MOST_KEYWORDS:,} keywords, not {len(self.keywords):,}.")
         if self.service not in ("dataforseo", "serpapi") or self.device not in ("desktop", "mobile"):
-            raise InputError("--service is dataforseo or serpapi, and --device is desktop or mobile.")
+            raise InputError("The service must be dataforseo or serpapi, and the device desktop or mobile.")
         if not 0 <= self.depth <= _DEEPEST or not (self.depth or self.volumes):
-            raise InputError(f"--depth must be from 1 to {_DEEPEST}.")
+            raise InputError(f"The depth must be from 1 to {_DEEPEST}.")
         if self.queued and self.service != "dataforseo":
-            raise InputError("Only DataForSEO has a queue. Leave out --queued.")
+            raise InputError("Only DataForSEO has a queue. Do without it.")
         if self.depth and not self.language:
-            raise InputError(f"Give the language of the searches in '{self.market.code}', as in --language de.")
+            raise InputError(f"The language of '{self.market.code}' is unknown.", Remedy("give it", "language", "de"))
         if self.language and not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,4})?", self.language):
             raise InputError(f"'{shown(self.language)}' is not a language code. Give one such as en, de or zh-TW.")
 
@@ -69,7 +70,7 @@ class Link(NamedTuple):
     title: str | None
 
 
-class Look(msgspec.Struct, frozen=True):
+class Serp(msgspec.Struct, frozen=True):
     """The organic results on a keyword's first `pages` pages; `ended` if Google has no more.
 
     Only the first `whole` links come from a request that was answered to its full depth, and only they are written.

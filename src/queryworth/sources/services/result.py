@@ -39,7 +39,7 @@ class Quote:
 
 
 @dataclass(frozen=True, eq=False)
-class Harvest:
+class Download:
     """`tables` are by file name."""
 
     tables: Mapping[str, pl.DataFrame]

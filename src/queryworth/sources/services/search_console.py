@@ -11,11 +11,12 @@ import polars as pl
 from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
+from queryworth.remedies import Remedy
 from queryworth.sources.countries import Country
 from queryworth.sources.services.connection import Failure, Stop
 from queryworth.sources.services.formats import ORIGIN
 from queryworth.sources.services.journal import Gap, Journal
-from queryworth.sources.services.result import Harvest, unknown_table
+from queryworth.sources.services.result import Download, unknown_table
 from queryworth.sources.services.search_console_api import SearchConsole
 from queryworth.sources.services.workers import for_each
 
@@ -39,7 +40,7 @@ class Window:
 
     def __post_init__(self) -> None:
         if not 1 <= self.days <= _KEPT_DAYS:
-            raise InputError(f"--days must be from 1 to {_KEPT_DAYS}: Search Console keeps 16 months.")
+            raise InputError(f"The days must number from 1 to {_KEPT_DAYS}: Search Console keeps 16 months.")
         if self.end is not None and type(self.end) is not date:
             raise InputError(f"`end` must be a datetime.date, not {type(self.end).__name__}.")
 
@@ -52,7 +53,7 @@ class TrafficPull:
         journal.require_same({"property": site, "market": market.code if market else "all countries"}, _BY_DAY)
         self._stopped = ""
 
-    def run(self, window: Window, progress: Progress) -> Harvest:
+    def run(self, window: Window, progress: Progress) -> Download:
         totals = self._totals(window.end, progress)
         periods = _periods(window, totals["date"])
         clicks = dict(totals.select("date", "clicks").iter_rows())
@@ -77,20 +78,20 @@ class TrafficPull:
         labels = {"market": pl.lit(self._market.code)} if self._market else {}
         tables = {name: rows.with_columns(**labels, **{ORIGIN: pl.lit("Google")}) for name, rows in tables.items()}
         tables["queries.csv"] = tables["queries.csv"].with_columns(site=pl.lit(self._site))
-        return Harvest(tables, unknown_table(missing), tuple(checks))
+        return Download(tables, unknown_table(missing), tuple(checks))
 
     def _totals(self, end: date | None, progress: Progress) -> pl.DataFrame:
         """All that Google keeps, since it is one request and shows the seasons."""
         today = date.today()
         first, last = today - timedelta(_KEPT_DAYS), min(end or today, today)
         if last < first:
-            raise InputError(f"Search Console keeps 16 months, so --end must be {first} or later.")
+            raise InputError(f"Search Console keeps 16 months, so the end must be {first} or later.")
         totals = self._once("date", first, last, stage(progress, 0, 0))
         totals = totals.select(pl.col("date").str.to_date("%F", strict=False), "clicks", "impressions").drop_nulls()
         if totals.is_empty():
             raise InputError(
                 f"Search Console has no figures for {self._site} up to {last}. They are unknown, not zero. "
-                "Check the property and any --market; a new property needs a few days."
+                "Check the property and any market; a new property needs a few days."
             )
         return totals.sort("date")
 
@@ -174,7 +175,7 @@ def _period_checks(
     covered = f"The files cover {' and '.join(map(_span, whole))}."
     if unknown:
         finding = f"Days unknown: {len(unknown):,}. {next(iter(unknown.values()))} {covered}"
-        yield Check("days", "fail", finding, "Run the same command again: it asks only for what is missing.")
+        yield Check("days", "fail", finding, "Run the same pull again: it asks only for what is missing.")
     elif (available := sum(map(len, periods))) < window.days * (1 + window.compare):
         yield Check("days", "review", f"Search Console has figures for only {available:,} of the days. {covered}")
     else:
@@ -185,7 +186,8 @@ def _row_checks(tables: Mapping[str, pl.DataFrame], period: list[date]) -> Itera
     daily = [tables[name]["date"].value_counts() for name in _BY_DAY]
     if cut := {day for counts in daily for day, rows in counts.iter_rows() if rows >= DAILY_CEILING}:
         finding = f"Days at Google's ceiling of {DAILY_CEILING:,} rows, which lack their rarest queries: {len(cut):,}."
-        yield Check("ceiling", "review", finding, "Pull one --market, or use Search Console's bulk export.")
+        remedies = Remedy("pull one country", "market"), Remedy("use Search Console's bulk export")
+        yield Check("ceiling", "review", finding, remedies=remedies)
     within, queries = pl.col("date").is_between(period[0], period[-1]), tables["queries.csv"]
     if queries.is_empty():
         yield Check("coverage", "review", "Google lists no query for these days: it hides all that are rare.")

@@ -10,6 +10,7 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.prose import shown
+from queryworth.remedies import Remedy
 from queryworth.sources.countries import Country
 from queryworth.sources.services.connection import Busy, Connection, Failure, Stop
 from queryworth.sources.services.google_login import GoogleLogin
@@ -74,7 +75,7 @@ class SearchConsole:
             return fitting[0]
         listed = ", ".join(shown(name, 80) for name in (fitting or readable)[:30]) or "none"
         if fitting:
-            raise InputError(f"Say which property to pull, with --site: {listed}.")
+            raise InputError(f"There are several properties: {listed}.", Remedy("say which to pull", "site"))
         raise InputError(
             f"{shown(typed or 'No property', 80)} is {'not ' * bool(typed)}shared with {shown(self._login.who, 120)}. "
             f"Add that account in Search Console, under Settings, Users and permissions. It can read: {listed}."

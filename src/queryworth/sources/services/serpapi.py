@@ -8,7 +8,7 @@ import msgspec
 
 from queryworth.sources.services.connection import Busy, Connection, Failure, Stop, secret
 from queryworth.sources.services.journal import Gap
-from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, Link, Look, Order, unreadable_link
+from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, Link, Order, Serp, unreadable_link
 from queryworth.sources.services.spending import Budget, Receipt
 from queryworth.sources.vocabulary import feature_sections
 
@@ -33,16 +33,16 @@ class SerpApi:
         self._key = secret("SERPAPI_API_KEY", "serpapi.com/manage-api-key")
         self.connection = Connection("SerpApi", [self._key])
 
-    def buy(self, budget: Budget, order: Order, keyword: str, look: Look | None) -> None:
-        """The pages after those of `look`."""
-        so_far: Any = look or Look(date.today())
+    def buy(self, budget: Budget, order: Order, keyword: str, serp: Serp | None) -> None:
+        """The pages after those of `serp`."""
+        so_far: Any = serp or Serp(date.today())
         while so_far and not so_far.reaches(order.pages) and not self.connection.halted.is_set():
             request = partial(self.connection.patiently, partial(self._next_page, order, keyword, so_far))
             so_far = budget.buy(RESULTS, [keyword], 1, request).found.get(keyword)
 
-    def _next_page(self, order: Order, keyword: str, look: Look) -> Receipt:
+    def _next_page(self, order: Order, keyword: str, serp: Serp) -> Receipt:
         query = {"engine": "google", "q": keyword, "gl": order.market.code, "hl": str(order.language).lower()}
-        query |= {"device": order.device, "start": str(look.pages * PAGE_LENGTH), "api_key": self._key}
+        query |= {"device": order.device, "start": str(serp.pages * PAGE_LENGTH), "api_key": self._key}
         response = self.connection.send("/search.json", query=query)
         try:
             page = self.connection.decode(response, _Page)
@@ -56,15 +56,15 @@ class SerpApi:
         links = [Link(result.link or "", result.title) for result in page.organic_results]
         if not links:
             # Even after a full page: Google sometimes gives an empty page in the midst of its results.
-            return Receipt(1, gaps={keyword: Gap(f"Page {look.pages + 1} holds no organic result.", final=True)})
+            return Receipt(1, gaps={keyword: Gap(f"Page {serp.pages + 1} holds no organic result.", final=True)})
         if problem := unreadable_link(links):
             raise Failure(problem, paid=1)
         # Places are counted here, since `position` may start again on each page.
-        seen = {link.url for link in look.links}
-        joined = (*look.links, *(link for link in links if link.url not in seen))
-        features = look.features if look.pages else feature_sections(self.connection.decode(response, dict[str, Any]))
+        seen = {link.url for link in serp.links}
+        joined = (*serp.links, *(link for link in links if link.url not in seen))
+        features = serp.features if serp.pages else feature_sections(self.connection.decode(response, dict[str, Any]))
         ended = not page.serpapi_pagination.get("next")
-        longer = Look(look.day, look.pages + 1, joined, tuple(features), ended, look.whole)
+        longer = Serp(serp.day, serp.pages + 1, joined, tuple(features), ended, serp.whole)
         return Receipt(1, {keyword: longer})
 
 

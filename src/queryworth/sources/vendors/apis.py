@@ -24,13 +24,13 @@ def _whole_number(response: Record, path: str, default: int) -> int:
     return int(said) if said.isascii() and said.isdigit() and len(said) < 6 else default
 
 
-def _looks(part: Part) -> None:
+def _number_responses(part: Part) -> None:
     """Number each response, later ones higher, and carry positions on from the pages before it."""
     if part.has("updated"):
-        part.set(look=pl.struct(pl.col("updated").fill_null(""), "look").rank("dense"))
+        part.set(response=pl.struct(pl.col("updated").fill_null(""), "response").rank("dense"))
     if part.has("skipped"):
         skipped = pl.col("skipped").cast(pl.Float64)
-        restarts = pl.col("position").min().over("look") <= skipped
+        restarts = pl.col("position").min().over("response") <= skipped
         part.set(position=pl.col("position") + pl.when(restarts).then(skipped).otherwise(0))
 
 
@@ -52,7 +52,7 @@ def _ranked_keywords(part: Part) -> None:
 
 RESPONSES = (
     Response(
-        Format("SerpApi results", tables=_RESULTS, quirks=(_looks,)),
+        Format("SerpApi results", tables=_RESULTS, quirks=(_number_responses,)),
         marker="search_parameters.q",
         items="organic_results",
         shared={
@@ -65,7 +65,7 @@ RESPONSES = (
         each=_ORGANIC,
     ),
     Response(
-        Format("Serper results", tables=_RESULTS, quirks=(_looks,)),
+        Format("Serper results", tables=_RESULTS, quirks=(_number_responses,)),
         marker="searchParameters.q",
         items="organic",
         shared={
@@ -122,7 +122,7 @@ RESPONSES = (
         monthly="monthly_searches",
     ),
     Response(
-        Format("DataForSEO results", tables=_RESULTS, quirks=(features_are_not_ranks, _looks)),
+        Format("DataForSEO results", tables=_RESULTS, quirks=(features_are_not_ranks, _number_responses)),
         marker="endpoint.serp",
         items="items",
         shared={
@@ -175,7 +175,7 @@ def search_analytics(name: str, records: list[Record]) -> Part:
     """The response does not say which dimensions were asked for, so each is known by what it holds."""
     if not records:
         note = "The response holds no rows. Its traffic is unknown, not zero."
-        return Part(name, _SEARCH_ANALYTICS, notes=[note], may_be_empty=True)
+        return Part(name, _SEARCH_ANALYTICS, notes={note: ()}, may_be_empty=True)
     keys = [record.get("keys") for record in records]
     lists = [key for key in keys if isinstance(key, list)]
     if len(lists) < len(keys) or len(set(map(len, lists))) > 1 or len(lists[0]) > 7:

@@ -1,5 +1,7 @@
 """Google Search Console and Bing Webmaster Tools."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from queryworth.sources.formats import Format
@@ -105,16 +107,13 @@ FORMATS = (
     ),
     COMPARISON,
     QUERIES,
-    Format(
-        "Search Console pages, compared",
+    replace(
+        COMPARISON,
+        name="Search Console pages, compared",
         tables=("pages",),
         signature=(_PAGES,),
         columns={"url": _PAGES},
-        needs=("period", *_NEEDS),
-        repeats_by="period",
-        repeated=_COMPARED,
         quirks=(_latest_period_only,),
-        caps=(1000,),
     ),
     Format(
         "Search Console pages",

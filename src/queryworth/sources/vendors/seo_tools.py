@@ -1,6 +1,7 @@
 """Semrush, Ahrefs, Screaming Frog and advertools."""
 
 import re
+from functools import partial
 from pathlib import PurePath
 
 import polars as pl
@@ -127,8 +128,10 @@ def _tagged_pages(part: Part) -> None:
         )
 
 
+# Both vendors look at the first 100 places.
+_tracked = partial(Format, caps=_CAPS, depth=100)
 FORMATS = (
-    Format(
+    _tracked(
         "Semrush keyword gap",
         tables=("keywords", "rankings"),
         signature=("Keyword", "Competition Density|Results"),
@@ -137,10 +140,8 @@ FORMATS = (
         repeats_by="site",
         repeated={"position": _TARGET, "url": _TARGET + r" ?\(pages\)"},
         quirks=(_semrush_units,),
-        caps=_CAPS,
-        depth=100,
     ),
-    Format(
+    _tracked(
         "Semrush organic positions",
         tables=("rankings", "keywords"),
         signature=("Keyword", "Search Volume", "Position Type|Traffic Cost|SERP Features by Keyword"),
@@ -154,8 +155,6 @@ FORMATS = (
         },
         needs=("position", "url"),
         quirks=(_semrush_units, features_are_not_ranks),
-        caps=_CAPS,
-        depth=100,
     ),
     Format(
         "Semrush keyword list",
@@ -181,7 +180,7 @@ FORMATS = (
         quirks=(_keyword_from_name, _semrush_units, features_are_not_ranks),
         authority_vendor="Semrush",
     ),
-    Format(
+    _tracked(
         "Ahrefs content gap",
         tables=("keywords", "rankings"),
         signature=("Keyword",),
@@ -189,11 +188,9 @@ FORMATS = (
         needs=("site", "position"),
         repeats_by="site",
         repeated={"position": _TARGET + ": ?Organic.?Position", "url": _TARGET + ": ?URL"},
-        caps=_CAPS,
-        depth=100,
         currency="USD",
     ),
-    Format(
+    _tracked(
         "Ahrefs organic keywords",
         tables=("rankings", "keywords"),
         signature=("Keyword", "Current URL|Current URL inside|Current position kind"),
@@ -208,8 +205,6 @@ FORMATS = (
         },
         needs=("position", "url"),
         quirks=(features_are_not_ranks, _intent_columns, _lost_keywords),
-        caps=_CAPS,
-        depth=100,
         currency="USD",
     ),
     Format(

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 import polars as pl
@@ -16,9 +15,6 @@ from queryworth.web.forms import Field, fields_of, filled, last
 from queryworth.web.kinds import PLAN
 from queryworth.web.projects import Project
 from queryworth.web.workspace import Form, Opened, Space
-
-if TYPE_CHECKING:
-    from queryworth.planning.result import Plan
 
 router = APIRouter(prefix="/projects/{name}")
 ROWS_SHOWN, _PAGES_OFFERED = 25, 1_000
@@ -96,14 +92,14 @@ def edit_keywords(space: Space, project: Opened, form: Form) -> Response:
     return space.go(project, "keywords", rest=f"?{urlencode(place)}")
 
 
-def latest_plan(project: Project) -> "Plan | None":
+def latest_plan(project: Project) -> "qw.Plan | None":
     return next((_loaded(project.folder / name, run.finished) for name, run in project.runs("plan").items()), None)
 
 
 @lru_cache(maxsize=2)
-def _loaded(folder: Path, finished: object) -> "Plan":
+def _loaded(folder: Path, finished: object) -> "qw.Plan":
     """`finished` tells a run from a deleted one of the same name."""
-    plan: Plan = qw.load(folder, "plan")
+    plan: qw.Plan = qw.load(folder, "plan")
     return plan
 
 

@@ -16,6 +16,7 @@ from queryworth.web.kinds import KINDS, PLAN
 from queryworth.web.options import ReadingOptions
 from queryworth.web.projects import Project, Shelf
 from queryworth.web.survey import Survey, last_survey, survey_inputs, take_survey
+from queryworth.web.wording import on_page
 from queryworth.web.workspace import Form, Opened, Space, Workspace
 
 router = APIRouter(prefix="/projects/{name}")
@@ -85,7 +86,7 @@ def columns(space: Space, project: Opened, shelf: Shelf, file: str) -> Response:
     try:
         headers, error = preview(path, project.record().encoding), None
     except InputError as refusal:
-        headers, error = {}, str(refusal).replace(str(path), file)
+        headers, error = {}, refusal.worded(on_page).replace(str(path), file)
     return space.page(
         "columns.html",
         project=project,

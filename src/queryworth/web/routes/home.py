@@ -9,6 +9,7 @@ from queryworth.errors import InputError
 from queryworth.web.kinds import PLAN
 from queryworth.web.projects import Project, new_project, projects_in
 from queryworth.web.rendering import environment
+from queryworth.web.wording import on_page
 from queryworth.web.workspace import Form, Opened, Space
 
 router = APIRouter()
@@ -78,5 +79,5 @@ def _listed(project: Project) -> dict[str, object]:
         latest = next(iter(project.runs("plan").values()), None)
         known = {"site": project.settings().site, "simulated": project.record().simulated, "latest": latest}
     except InputError as error:
-        return {"project": project, "site": None, "simulated": False, "latest": None, "error": str(error)}
+        return {"project": project, "site": None, "simulated": False, "latest": None, "error": error.worded(on_page)}
     return {"project": project, "error": None, **known}

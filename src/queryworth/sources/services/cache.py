@@ -11,20 +11,20 @@ from queryworth.data.tables import tidy_text
 from queryworth.sources.services import dataforseo_facts as facts
 from queryworth.sources.services import dataforseo_results
 from queryworth.sources.services.journal import Gap, Journal
-from queryworth.sources.services.order import AUTHORITY, PAGE_LENGTH, RESULTS, TASKS, VOLUME, Look, Order, unsearchable
+from queryworth.sources.services.order import AUTHORITY, PAGE_LENGTH, RESULTS, TASKS, VOLUME, Order, Serp, unsearchable
 from queryworth.sources.services.result import Cost, Quote
 from queryworth.text.urls import host, untracked
 
 
-class Holdings:
+class Cache:
     """The journal as it stands when first asked. Make another after buying."""
 
     def __init__(self, order: Order, journal: Journal) -> None:
         self.order, self.journal = order, journal
 
     @cached_property
-    def looks(self) -> dict[str, Look]:
-        return self.journal.values(RESULTS, Look)
+    def serps(self) -> dict[str, Serp]:
+        return self.journal.values(RESULTS, Serp)
 
     @cached_property
     def queued(self) -> set[str]:
@@ -34,9 +34,9 @@ class Holdings:
     def results(self) -> pl.DataFrame:
         """keyword, position, url, title, date, and the domain whose authority goes with the url."""
         rows = [
-            (keyword, position, link.url, link.title, look.day)
-            for keyword, look in self.looks.items()
-            for position, link in enumerate(look.links[: look.whole], 1)
+            (keyword, position, link.url, link.title, serp.day)
+            for keyword, serp in self.serps.items()
+            for position, link in enumerate(serp.links[: serp.whole], 1)
         ]
         schema = {"keyword": pl.String, "position": pl.Int64, "url": pl.String, "title": pl.String, "date": pl.Date}
         results = pl.DataFrame(rows, schema, orient="row").with_columns(
@@ -60,7 +60,7 @@ class Holdings:
         held = self.journal.keys(kind)
         gaps = self.journal.gaps(kind)
         if kind == RESULTS:
-            held = {keyword for keyword, look in self.looks.items() if look.reaches(self.order.pages)}
+            held = {keyword for keyword, serp in self.serps.items() if serp.reaches(self.order.pages)}
             gaps |= {key: gap for key, gap in self.journal.gaps(TASKS).items() if gap.final or key not in gaps}
             gaps = {key: gap for key, gap in gaps.items() if key not in self.queued}
         missing = [key for key in self.wanted(kind) if key not in held]
@@ -76,15 +76,15 @@ class Holdings:
             and not (kind == RESULTS and key in self.queued)
         ]
 
-    def newly_whole(self) -> dict[str, Look]:
-        """Looks that are as deep as this order asks, though not yet written to that depth."""
-        looks = {key: self.looks[key] for key in self.wanted(RESULTS) if key in self.looks}
+    def newly_whole(self) -> dict[str, Serp]:
+        """Results pages that are as deep as this order asks, though not yet written to that depth."""
+        serps = {key: self.serps[key] for key in self.wanted(RESULTS) if key in self.serps}
         return {
-            key: look for key, look in looks.items() if look.reaches(self.order.pages) and look.whole < len(look.links)
+            key: serp for key, serp in serps.items() if serp.reaches(self.order.pages) and serp.whole < len(serp.links)
         }
 
     def searches_for(self, keyword: str) -> int:
-        return self.order.pages - (self.looks[keyword].pages if keyword in self.looks else 0)
+        return self.order.pages - (self.serps[keyword].pages if keyword in self.serps else 0)
 
     def quote(self) -> Quote:
         order = self.order
