@@ -21,7 +21,7 @@ def lay_out(part: Part) -> None:
         return
     _complete_volumes(part)
     names = _tables_allowed(part) if part.format.tables is None else part.format.tables
-    laid_out = {name: _BUILDERS.get(name, _as_they_are)(part) for name in names}
+    laid_out = {name: _BUILDERS[name](part) if name in _BUILDERS else part.rows for name in names}
     part.tables = {name: laid_out.get(name, rows) for name, rows in (laid_out | part.tables).items()}
     if "rankings" in part.tables and "rankings" not in names:
         part.tables["rankings"] = _with_site(part.tables["rankings"])
@@ -80,10 +80,6 @@ def _complete_volumes(part: Part) -> None:
         stated = volume_for_range(low, high)
         part.set(volume=pl.coalesce("volume", stated) if part.has("volume") else stated)
         part.set(volume_low=pl.when(low < high).then(low), volume_high=pl.when(low < high).then(high))
-
-
-def _as_they_are(part: Part) -> pl.DataFrame:
-    return part.rows
 
 
 def _keywords(part: Part) -> pl.DataFrame:

@@ -55,9 +55,8 @@ def _results(stack: Stack) -> pl.DataFrame:
     """Two responses for one results page are not mixed, but its first and second pages may come in two files."""
     response = pl.col("response")
     if len(stack.parts) > 1 or stack.rows["response"].n_unique() > 1:
-        stack.rows = stack.rows.with_columns(
-            page=(pl.col("position").min().over("keyword", "file", response) + 1) // 10
-        )
+        top = pl.col("position").min().over("keyword", "file", response)
+        stack.rows = stack.rows.with_columns(page=(top + 1) // 10)
         stack.keep_one_file(["keyword", "page"], pl.col("page").first())
         stack.drop("a later response has the keyword", response < response.max().over("keyword", "page"))
     first = first_with_key(stack.rows, ["keyword", "position"])

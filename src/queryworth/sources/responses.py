@@ -69,17 +69,15 @@ def flatten(name: str, kind: Response, responses: Sequence[Record]) -> Flattened
 
 
 def as_part(files: Sequence[Flattened]) -> Part:
-    """One part for them all. A row's number is that of its item, and `response` that of its response, through the files."""
+    """One part for them all. `row` numbers the items, and `response` the responses, through the files."""
     first = files[0]
     name = first.name if len(files) == 1 else f"{first.name} and {len(files) - 1:,} more files"
     counts = [count for file in files for count in file.items_per_response]
     response = _owners([max(count, 1) for count in counts])
     require_small_table(name, len(first.shared) + len(first.each), response.len())
     shared = {field: column.gather(response) for field, column in _joined([file.shared for file in files]).items()}
-    rows = pl.DataFrame(shared | _joined([file.each for file in files]) | {"response": response}).with_row_index(
-        "row", 1
-    )
-    part = Part(name, first.kind.format, rows, first.folder, may_be_empty=True)
+    rows = pl.DataFrame(shared | _joined([file.each for file in files]) | {"response": response})
+    part = Part(name, first.kind.format, rows.with_row_index("row", 1), first.folder, may_be_empty=True)
     if empty := counts.count(0):
         part.note(f"{empty:,} of its responses hold no results. Their rankings are unknown, not absent.")
     if (item := _owners([count for file in files for count in file.months_per_item])).len():

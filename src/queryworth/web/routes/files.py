@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from queryworth.errors import InputError
 from queryworth.web import uploads
-from queryworth.web.forms import Field, fields_of, filled
+from queryworth.web.forms import fields_of, filled
 from queryworth.web.jobs import Job
 from queryworth.web.kinds import KINDS, PLAN
 from queryworth.web.options import ReadingOptions
@@ -38,7 +38,7 @@ def files(space: Space, project: Opened) -> Response:
         project=project,
         survey=survey,
         job=job,
-        confirm=_to_confirm(project, survey) if survey else None,
+        confirm=fields_of(replace(project.settings(), site=project.settings().site or survey.site)) if survey else None,
         reading=fields_of(ReadingOptions.of(project)).values(),
         command=_command(project, survey) if survey else None,
     )
@@ -131,11 +131,6 @@ def _meanings(shelf: Shelf) -> list[str]:
     from queryworth.sources.fields import IGNORE, MEANINGS
 
     return list(LOG.columns) if shelf == "logs" else [*_COMMONEST, *sorted(set(MEANINGS) - set(_COMMONEST)), IGNORE]
-
-
-def _to_confirm(project: Project, survey: Survey) -> dict[str, Field]:
-    settings = project.settings()
-    return fields_of(replace(settings, site=settings.site or survey.site))
 
 
 def _command(project: Project, survey: Survey) -> str:
