@@ -103,7 +103,7 @@ def test_a_bad_file_gets_its_message_and_an_unknown_one_is_mapped(tab, planned):
         upload("mine.csv", "Phrase;Demand\n<img src=x onerror=alert(1)>;1200\nblue kayaks;300\n"),
     )
     expect(row(tab, "broken.xlsx")).to_contain_text("broken.xlsx is damaged")
-    expect(row(tab, "mine.csv")).to_contain_text("say which under “Columns”")
+    expect(row(tab, "mine.csv")).to_contain_text("holds keywords under “Columns”")
     expect(row(tab, "Queries.csv")).to_contain_text("31 rows")
     expect(tab.locator("#notices")).to_contain_text("huge.csv is past the limit of 3 MB")
     expect(tab.locator(".missing")).to_contain_text("Search volumes")
