@@ -21,15 +21,12 @@ from .ranks.model import RankModel as RankModel
 from .ranks.work import Work as Work
 from .remedies import Remedy as Remedy
 from .report.outputs import load as load, write as write
+from .segments.comparison import compare_segments as compare_segments
 from .segments.counting import count_searches as count_searches
 from .segments.counts import SearchCounts as SearchCounts
 from .segments.exploration import Exploration as Exploration, explore_searches as explore_searches
 from .segments.fitting import fit_segments as fit_segments
-from .segments.result import (
-    SegmentComparison as SegmentComparison,
-    SegmentFit as SegmentFit,
-    compare_segments as compare_segments,
-)
+from .segments.result import SegmentComparison as SegmentComparison, SegmentFit as SegmentFit
 from .segments.settings import Sampling as Sampling
 from .settings import Settings as Settings, read_settings as read_settings
 from .sources.read import read as read

@@ -48,7 +48,7 @@ def test_observed_clicks_are_untouched_and_put_per_month():
 
 
 def test_an_unknown_period_beside_monthly_volumes_asks_for_days():
-    with pytest.raises(qw.InputError, match="--days"):
+    with pytest.raises(qw.InputError, match="days"):
         plan(traffic=traffic(), keywords=table("keyword volume", ("light boots", 100)))
 
 

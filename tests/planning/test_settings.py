@@ -42,3 +42,9 @@ def test_a_bad_file_names_its_fault(tmp_path, text, cause):
     (file := tmp_path / "settings.toml").write_text(text)
     with pytest.raises(qw.InputError, match=cause):
         qw.read_settings(file)
+
+
+@pytest.mark.parametrize("wrong", [{"pages": -3}, {"brand": "acme"}, {"shared_error": float("nan")}, {"start": 5}])
+def test_an_impossible_setting_is_refused_when_it_is_made(wrong):
+    with pytest.raises(qw.InputError, match=f"`{next(iter(wrong))}` cannot be"):
+        qw.Settings(**wrong)

@@ -10,12 +10,13 @@ from msgspec.structs import asdict, replace
 
 from queryworth.errors import InputError
 from queryworth.web import uploads
-from queryworth.web.forms import Field, fields_of, filled
+from queryworth.web.forms import fields_of, filled
 from queryworth.web.jobs import Job
 from queryworth.web.kinds import KINDS, PLAN
 from queryworth.web.options import ReadingOptions
 from queryworth.web.projects import Project, Shelf
 from queryworth.web.survey import Survey, last_survey, survey_inputs, take_survey
+from queryworth.web.wording import on_page
 from queryworth.web.workspace import Form, Opened, Space, Workspace
 
 router = APIRouter(prefix="/projects/{name}")
@@ -37,7 +38,7 @@ def files(space: Space, project: Opened) -> Response:
         project=project,
         survey=survey,
         job=job,
-        confirm=_to_confirm(project, survey) if survey else None,
+        confirm=fields_of(replace(project.settings(), site=project.settings().site or survey.site)) if survey else None,
         reading=fields_of(ReadingOptions.of(project)).values(),
         command=_command(project, survey) if survey else None,
     )
@@ -85,7 +86,7 @@ def columns(space: Space, project: Opened, shelf: Shelf, file: str) -> Response:
     try:
         headers, error = preview(path, project.record().encoding), None
     except InputError as refusal:
-        headers, error = {}, str(refusal).replace(str(path), file)
+        headers, error = {}, refusal.worded(on_page).replace(str(path), file)
     return space.page(
         "columns.html",
         project=project,
@@ -130,11 +131,6 @@ def _meanings(shelf: Shelf) -> list[str]:
     from queryworth.sources.fields import IGNORE, MEANINGS
 
     return list(LOG.columns) if shelf == "logs" else [*_COMMONEST, *sorted(set(MEANINGS) - set(_COMMONEST)), IGNORE]
-
-
-def _to_confirm(project: Project, survey: Survey) -> dict[str, Field]:
-    settings = project.settings()
-    return fields_of(replace(settings, site=settings.site or survey.site))
 
 
 def _command(project: Project, survey: Survey) -> str:
