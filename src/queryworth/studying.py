@@ -81,9 +81,10 @@ def fit_study(
     """
     _check_options(data, days, errors, seed)
     progress("Finding each site's pages", 0.0)
-    prepared = prepare(data, settings=settings)
-    named = sites or prepared.settings.site or []
-    seen = observe(data, [named] if isinstance(named, str) else named, days or prepared.settings.days, prepared.brand)
+    named = [sites] if isinstance(sites, str) else list(sites or ())
+    prepared = prepare(data, named[0] if len(named) == 1 else None, settings)
+    named = named or list(filter(None, [prepared.settings.site]))
+    seen = observe(prepared.data, named, days or prepared.settings.days, prepared.brand)
     progress("Scoring titles", 0.2)
     measured = measure(data, seen.rows, seen.listed, language=language)
     scaling = learn_scaling(measured)

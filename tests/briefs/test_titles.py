@@ -86,7 +86,7 @@ def test_bare_pairs_are_scored_with_assumed_ranks_and_unknown_clicks():
     [
         ({}, "no keyword to score"),
         ({"titles": ["Boots"]}, "for a keyword"),
-        ({"keyword": "boots"}, "Give some with --title"),
+        ({"keyword": "boots"}, "Give some with `titles`"),
         ({"keyword": "boots", "titles": ["Boots", " "]}, "Pair 2 has no title"),
         ({"keyword": " ", "titles": ["Boots"]}, "Pair 1 has no keyword"),
         ({"keyword": "boots", "titles": ["x" * 1001]}, "over 1,000 characters"),

@@ -23,7 +23,8 @@ def test_known_parameters_are_recovered(study):
     truth = pl.Series([*site_paper.SIGMA.values(), *site_paper.RHO.values()])
     assert ((study.fit.errors["estimate"] - truth).abs() / study.fit.errors["std_error"]).max() < 3.3
     assert study.coefficients.height == 19
-    assert study.instrument.is_strong and not study.left_out and not study.changes
+    assert study.instrument.is_strong and not study.left_out
+    assert study.changes == ("9 rows are brand searches, and are left out.",)
 
 
 def test_expected_clicks_add_up_and_order_the_keywords(study):
@@ -127,7 +128,9 @@ def test_clicks_are_put_per_month_or_said_not_to_be(shop_data):
     undated = qw.Data(
         rankings=shop_data.rankings, keywords=shop_data.keywords, traffic=latest.drop("period", "start", "end")
     )
-    unknown, known = qw.fit_study(undated), qw.fit_study(undated, days=28)
+    unknown, known = (
+        qw.fit_study(undated, days=days, settings=qw.Settings(propose_brand=False)) for days in (None, 28)
+    )
     assert not unknown.monthly and any("period is unknown" in change for change in unknown.changes)
     assert unknown.keywords["clicks"].sum() == latest["clicks"].sum()
     assert known.keywords["clicks"].sum() == pytest.approx(latest["clicks"].sum() * 365.25 / 12 / 28)
@@ -150,7 +153,7 @@ def test_a_constant_measure_is_dropped_and_named(shop_data):
         (lambda data: qw.fit_study(data.rankings), "fit_study takes a Data.*not DataFrame"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), ["other.example"]), f"not among.*{SHOP}"),
         (lambda data: qw.fit_study(qw.Data(results=data.results), ["other.example"]), "no position.*listed most"),
-        (lambda data: qw.fit_study(qw.Data(rankings=data.rankings.head(12))), "Too few rows.*has 12"),
+        (lambda data: qw.fit_study(qw.Data(rankings=data.rankings.head(12))), "Too few rows.*has 10"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings.with_columns(position=1))), "only 0 of"),
         (lambda data: qw.fit_study(qw.Data(traffic=data.traffic)), "Name the site with `sites`"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), broad="tea"), "'tea' is not in the study"),

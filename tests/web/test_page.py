@@ -166,6 +166,7 @@ def test_backtest_review_and_a_study_that_lacks_its_data(tab, planned):
     expect(report(tab)).to_be_visible()
     assert (qw.load(planned / "review-1").pages["gain_actual"] > 0).any()
     go(tab, "Study")
+    tab.get_by_label("Broad keyword").fill("a keyword that the files lack")
     press(tab, "Run the study")
     expect(tab.locator(".alarm")).to_be_visible()
     assert "fault in queryworth" not in tab.locator(".alarm").inner_text()
