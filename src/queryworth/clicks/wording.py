@@ -14,7 +14,7 @@ from queryworth.text.tokens import word_tokens
 Singles = NDArray[np.float32]
 
 _MOST_STEPS = 50
-_TOLERANCE = 1e-4
+_TOLERANCE = 1e-2
 
 
 @dataclass(frozen=True)
@@ -52,38 +52,30 @@ class WordingRidge:
         rows = np.arange(len(target))
         fold = rows % FOLDS
         weights = (weight[:, None] * (fold[:, None] != np.arange(FOLDS + 1))).astype(np.float32)
-        effects = self._solve(target.astype(np.float32), weights, controls)
+        effects = self._solve(target, weights, controls)
         held_out = (self._words @ (self._grams @ effects))[rows, fold]
         return Wording(self._columns, effects[:, -1].copy()), held_out.astype(np.float64)
 
-    def _solve(self, target: Singles, weights: Singles, controls: Floats) -> Singles:
-        """Conjugate gradients for every column of `weights` at once, on the controls' principal axes."""
+    def _solve(self, target: Floats, weights: Singles, controls: Floats) -> Singles:
+        """The grams' effects for each column of `weights`, by conjugate gradients on the controls' principal axes."""
+        from scipy.sparse.linalg import LinearOperator, cg
+
         curvatures, axes = np.linalg.eigh((controls.T * weights[:, -1]) @ controls)
-        dense, count = (controls @ axes).astype(np.float32), len(self._columns)
+        dense, count = controls @ axes, len(self._columns)
         words, grams = self._words.T, self._grams.T
+        penalty = np.append(np.full(count, GRAM_SD**-2), np.ones(len(axes)))
+        scale = (penalty + np.append(grams @ (words @ weights[:, -1]), curvatures)) ** -0.5
 
-        def gather(values: Singles) -> Singles:
-            return np.vstack([grams @ (words @ values), dense.T @ values])
+        def gather(values: Floats) -> Floats:
+            return scale * np.append(grams @ (words @ values), values @ dense)
 
-        penalty = np.append(np.full(count, GRAM_SD**-2), np.ones(len(axes)))[:, None].astype(np.float32)
-        diagonal = penalty + np.append(grams @ (words @ weights[:, -1]), curvatures)[:, None].astype(np.float32)
-        residual = gather(weights * target[:, None])
-        solution, direction = np.zeros_like(residual), residual / diagonal
-        size = first_size = _dots(residual, direction)
-        for _ in range(_MOST_STEPS):
-            fitted = self._words @ (self._grams @ direction[:count]) + dense @ direction[count:]
-            pushed = gather(weights * fitted) + penalty * direction
-            stride = size / _dots(direction, pushed)
-            solution += stride * direction
-            residual -= stride * pushed
-            scaled = residual / diagonal
-            size, previous = _dots(residual, scaled), size
-            if np.all(size <= _TOLERANCE * first_size):
-                break
-            direction = scaled + size / previous * direction
-        return solution[:count]
+        def solve(weight: Singles) -> Floats:
+            def product(scaled: Floats) -> Floats:
+                effects = scale * scaled
+                fitted = self._words @ (self._grams @ effects[:count]) + dense @ effects[count:]
+                return gather(weight * fitted) + scale * penalty * effects
 
+            normal = LinearOperator((len(scale), len(scale)), product, dtype=float)
+            return scale * cg(normal, gather(weight * target), rtol=_TOLERANCE, maxiter=_MOST_STEPS)[0]
 
-def _dots(left: Singles, right: Singles) -> Singles:
-    """By column, and never quite 0, so that a column with nothing to fit divides safely."""
-    return np.asarray(np.einsum("ij,ij->j", left, right) + np.float32(1e-20))
+        return np.column_stack([solve(weight)[:count] for weight in weights.T]).astype(np.float32)
