@@ -67,15 +67,15 @@ class WordingRidge:
         scale = (penalty + np.append(grams @ (words @ weights[:, -1]), curvatures)) ** -0.5
 
         def gather(values: Floats) -> Floats:
-            return scale * np.append(grams @ (words @ values), values @ dense)
+            return np.asarray(scale * np.append(grams @ (words @ values), values @ dense))
 
         def solve(weight: Singles) -> Floats:
             def product(scaled: Floats) -> Floats:
                 effects = scale * scaled
                 fitted = self._words @ (self._grams @ effects[:count]) + dense @ effects[count:]
-                return gather(weight * fitted) + scale * penalty * effects
+                return np.asarray(gather(weight * fitted) + scale * penalty * effects)
 
             normal = LinearOperator((len(scale), len(scale)), product, dtype=float)
-            return scale * cg(normal, gather(weight * target), rtol=_TOLERANCE, maxiter=_MOST_STEPS)[0]
+            return np.asarray(scale * cg(normal, gather(weight * target), rtol=_TOLERANCE, maxiter=_MOST_STEPS)[0])
 
         return np.column_stack([solve(weight)[:count] for weight in weights.T]).astype(np.float32)
