@@ -25,12 +25,18 @@ class Period:
 
 @dataclass(frozen=True, eq=False)
 class Traffic:
-    """`coverage` is the share of `site_clicks`, the whole site's in the latest period, that the keywords hold."""
+    """`coverage` is the share of `site_clicks`, the whole site's in the latest period, that the keywords hold.
+
+    `pages` has each address that is still shown, with its clicks, impressions and position in that period where they
+    are known. `by_page` has the same for each keyword and address.
+    """
 
     latest: Period
     previous: Period | None
     site_clicks: float | None
     coverage: float | None
+    pages: pl.DataFrame
+    by_page: pl.DataFrame
 
 
 def traffic_by_period(data: Data) -> Traffic:
@@ -43,9 +49,12 @@ def traffic_by_period(data: Data) -> Traffic:
     if previous and previous.days is None and "same period" in (previous.label or "").lower():
         previous = replace(previous, days=latest.days)
     site_clicks, clicks = _site_clicks(data, latest), float(latest.keywords["clicks"].sum())
+    by_page = data.traffic.drop_nulls("url").group_by("keyword", "url", maintain_order=True).agg(added_up())
+    seen = data.pages.drop_nulls("impressions").select("url", "clicks", "impressions", "position")
+    pages = pl.concat([seen, by_page.select("url")], how="diagonal").unique("url", keep="first", maintain_order=True)
     if not site_clicks or not latest.keywords.height or exceeds_site(clicks, site_clicks):
-        return Traffic(latest, previous, None, None)
-    return Traffic(latest, previous, site_clicks, min(1.0, clicks / site_clicks))
+        return Traffic(latest, previous, None, None, pages, by_page)
+    return Traffic(latest, previous, site_clicks, min(1.0, clicks / site_clicks), pages, by_page)
 
 
 def latest_period(traffic: pl.DataFrame) -> Period:

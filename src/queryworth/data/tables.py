@@ -51,7 +51,12 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "position": _NUMBER,
     },
     "ads": {"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER, "start": _DATE, "end": _DATE},
-    "pages": {"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
+    "page_traffic": {"url": _TEXT, "start": _DATE, "end": _DATE, **_SEEN, "position": _NUMBER},
+    "pages": {
+        **{"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
+        **dict.fromkeys(["heading", "subheadings", "description", "text", "language"], _TEXT),
+    },
+    "links": {"source": _TEXT, "target": _TEXT, "anchor": _TEXT},
     "domains": {"domain": _TEXT, "domain_authority": _NUMBER},
     "totals": {"date": _DATE, **_SEEN},
     "seasons": {"keyword": _TEXT, "month": _DATE, "volume": _NUMBER},
@@ -175,7 +180,7 @@ class Data:
 
     Parameters
     ----------
-    keywords, results, rankings, other_rankings, traffic, ads, pages, domains, totals, seasons
+    keywords, results, rankings, other_rankings, traffic, ads, page_traffic, pages, links, domains, totals, seasons
         Each a Polars or pandas frame, or a mapping of columns, as in the manual's reference of input tables. Rows are
         kept in order and never joined. Missing columns become null, and others are left out.
     sources
@@ -196,7 +201,9 @@ class Data:
     other_rankings: pl.DataFrame
     traffic: pl.DataFrame
     ads: pl.DataFrame
+    page_traffic: pl.DataFrame
     pages: pl.DataFrame
+    links: pl.DataFrame
     domains: pl.DataFrame
     totals: pl.DataFrame
     seasons: pl.DataFrame

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from queryworth.data.listings import own_listings, rival_listings
+from queryworth.data.periods import Traffic
 from queryworth.data.tables import Data
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
@@ -28,11 +29,11 @@ class Candidates:
 
 
 def gather_candidates(
-    rows: pl.DataFrame, data: Data, site: str | None, language: str, settings: Settings
+    rows: pl.DataFrame, data: Data, traffic: Traffic, site: str | None, language: str, settings: Settings
 ) -> Candidates:
     """`rows` are a preparation's keywords."""
     own, rivals, weights = own_listings(data, site), rival_listings(data, site), term_weights(rows)
-    pages = site_pages(data, site, own, language)
+    pages = site_pages(data, traffic, site, own, language)
     rows = best_rival(rows, rivals)
     rows = fixed(rows, settings.groups, pages["url"])
     rows = topics(rows, pages, rivals, weights, language)

@@ -4,15 +4,16 @@ import polars as pl
 
 from queryworth.columns import beside, gives, takes
 from queryworth.data.listings import is_own
+from queryworth.data.periods import Traffic
 from queryworth.data.tables import AUTHORITIES, Data, normal_keyword
 from queryworth.keywords.wording import headline, topic_terms
 from queryworth.text.urls import host, page_key, path, path_words
 
 
-def site_pages(data: Data, site: str | None, own: pl.DataFrame, language: str) -> pl.DataFrame:
+def site_pages(data: Data, traffic: Traffic, site: str | None, own: pl.DataFrame, language: str) -> pl.DataFrame:
     """Every known page of the site: url, title, authorities, and the terms of its title, headline and path."""
     mine = is_own("url", site) | host(pl.col("url")).is_null() if site else pl.lit(True)
-    seen = [data.pages.filter(mine), own, data.traffic.select("url").unique(maintain_order=True)]
+    seen = [data.pages.filter(mine), own, traffic.pages.select("url")]
     named = pl.concat(seen, how="diagonal_relaxed").drop_nulls("url")
     pages = named.group_by("url", maintain_order=True).agg(pl.col("title", *AUTHORITIES).drop_nulls().first())
     paths = pl.lit(pages.select(path_words(pl.col("url"))).to_series())

@@ -3,7 +3,6 @@
 import polars as pl
 
 from queryworth.columns import beside, gives, takes
-from queryworth.data.periods import added_up
 from queryworth.gains.prospects import serving
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
@@ -14,10 +13,9 @@ from queryworth.planning.parameters import Merging
 
 
 @takes(standing["position_now url"], demand["searches"], eligibility["set_aside"])
-def competing(rows: pl.DataFrame, own: pl.DataFrame, traffic: pl.DataFrame) -> pl.DataFrame:
+def competing(rows: pl.DataFrame, own: pl.DataFrame, by_page: pl.DataFrame) -> pl.DataFrame:
     """One row per keyword and further page: keyword, searches, url, position_now, other_url, other_position."""
-    shown = traffic.drop_nulls("url").group_by("keyword", "url", maintain_order=True).agg(added_up())
-    shown = shown.filter(pl.col("impressions") >= Merging.LEAST_SHARE * pl.col("impressions").sum().over("keyword"))
+    shown = by_page.filter(pl.col("impressions") >= Merging.LEAST_SHARE * pl.col("impressions").sum().over("keyword"))
     listed = pl.concat(table.select("keyword", other_url="url", other_position="position") for table in (shown, own))
     listed = listed.drop_nulls().unique(["keyword", "other_url"], keep="first", maintain_order=True)
     wanted = rows.filter(pl.col("set_aside").is_null(), pl.col("position_now") > Merging.NEAR_TOP)

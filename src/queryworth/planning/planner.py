@@ -75,7 +75,7 @@ def plan(
     if settings.segments and segments is None:
         raise InputError("The settings name a segment fit. Pass it too, as segments=qw.load(settings.segments).")
     candidates = prepared.candidates()
-    clashes = competing(candidates.rows, candidates.own, data.traffic)
+    clashes = competing(candidates.rows, candidates.own, prepared.traffic.by_page)
     rows = merging(serving(candidates.rows, candidates.pages, pl.col("group_url")), clashes, candidates.pages)
 
     progress("Fitting the click curve", 0.25)

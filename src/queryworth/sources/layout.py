@@ -44,7 +44,8 @@ def _site_tables(part: Part, fields: set[str]) -> dict[str, bool]:
         "pages": own,
         "domains": about_sites and part.has("domain_authority"),
         "page_scores": scored,
-        "totals": not about_sites,
+        "links": part.has("source", "target"),
+        "totals": not about_sites and part.has("date"),
     }
 
 

@@ -1,27 +1,22 @@
 """`read`: files, folders and zips in, `Data` out."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 from queryworth.prose import shown
 from queryworth.remedies import Remedy
-from queryworth.sources.cells import parse_cells
 from queryworth.sources.companions import apply_companions, date_traffic
 from queryworth.sources.fields import IGNORE, MEANINGS, header_key
-from queryworth.sources.files import find_files, open_file
 from queryworth.sources.layout import lay_out
 from queryworth.sources.merging import merge
-from queryworth.sources.opening import NOT_READ, Opener
+from queryworth.sources.opening import Opener
 from queryworth.sources.part import Part
-from queryworth.sources.responses import Flattened, Response, as_part
+from queryworth.sources.parts import read_parts, require_readable, unread_remedies, why_empty
 from queryworth.sources.spelling import unify_urls
 from queryworth.sources.units import keep_one_authority_vendor, keep_one_currency, keep_one_market, require_one_site
-
-# Responses come one keyword to a file. More of one kind than this in a folder are parsed, and listed, as one.
-_LISTED_APART = 20
 
 
 def read(
@@ -61,8 +56,8 @@ def read(
     >>> data.keywords.select("keyword", "volume").rows()
     [('wool socks', 880.0)]
     """
-    parts = list(_parts(paths, Opener(_meanings(columns or {}), encoding), progress))
-    _require_readable(", ".join(map(str, paths[:3])), parts)
+    parts = list(read_parts(paths, Opener(_meanings(columns or {}), encoding), progress))
+    require_readable(", ".join(map(str, paths[:3])), parts)
     _require_headers_seen(columns or {}, parts)
 
     progress("Joining the files", 0.8)
@@ -77,35 +72,9 @@ def read(
     unify_urls(parts)
     tables = merge(parts)
     if not any(rows.height for rows in tables.values()) and not any(part.may_be_empty for part in parts):
-        raise InputError("\n".join(map(_why_empty, parts[:5])), *_remedies(parts[:5]))
+        raise InputError("\n".join(map(why_empty, parts[:5])), *unread_remedies(parts[:5]))
     progress("Joining the files", 1.0)
     return Data.from_conforming(tables, tuple(part.source() for part in parts))
-
-
-def _parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress: Progress) -> Iterator[Part]:
-    found = find_files(paths)
-    responses: dict[tuple[str, Response], list[Flattened]] = {}
-    for number, (path, named) in enumerate(found):
-        progress(f"Reading {shown(path.name)}", 0.8 * number / len(found))
-        opened = [item for file in open_file(path, named) for item in opener.open(file)]
-        parts = [item for item in opened if isinstance(item, Part)]
-        if named and len(parts) == len(opened):
-            _require_readable(str(path), parts)
-        yield from map(_parsed, parts)
-        for item in opened:
-            if isinstance(item, Flattened):
-                responses.setdefault((item.folder, item.kind), []).append(item)
-    for files in responses.values():
-        for batch in [files] if len(files) > _LISTED_APART else [[file] for file in files]:
-            yield _parsed(as_part(batch))
-
-
-def _parsed(part: Part) -> Part:
-    if part.rows.width:
-        parse_cells(part)
-        if not part.read:
-            part.note("It has a header, but no rows.")
-    return part
 
 
 def _meanings(columns: Mapping[str, str]) -> dict[str, str]:
@@ -114,27 +83,6 @@ def _meanings(columns: Mapping[str, str]) -> dict[str, str]:
         if header_key(meaning) not in known:
             raise InputError(f"A column cannot mean '{shown(meaning)}'. It can mean: {', '.join(known.values())}.")
     return {header_key(header): known[header_key(meaning)] for header, meaning in columns.items()}
-
-
-def _require_readable(name: str, parts: list[Part]) -> None:
-    if all(part.format is NOT_READ for part in parts):
-        heading = [f"Nothing in {name} can be read."] * (len(parts) != 1)
-        raise InputError("\n  ".join([*heading, *map(_why_empty, parts[:5])]), *_remedies(parts[:5]))
-
-
-def _remedies(parts: list[Part]) -> Iterable[Remedy]:
-    """For the files that were not read, one of each kind."""
-    notes = (remedies for part in parts if part.format is NOT_READ for remedies in part.notes.values())
-    return {remedy.action: remedy for remedies in notes for remedy in remedies}.values()
-
-
-def _why_empty(part: Part) -> str:
-    if part.format is NOT_READ:
-        return next(iter(part.notes))
-    if part.format.tables == ():
-        return f"{part.name} holds only {part.format.name}. Give the queries file of that export too."
-    dropped = "; ".join(f"{reason}: {rows:,}" for reason, rows in part.dropped.items())
-    return f"{part.name} has no rows that can be used{f' ({dropped})' if dropped else ''}. Export it again."
 
 
 def _require_headers_seen(columns: Mapping[str, str], parts: list[Part]) -> None:

@@ -1,0 +1,64 @@
+"""From paths to parsed parts: one for each file or sheet, or for many small files of one kind."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from queryworth.errors import InputError
+from queryworth.progress import Progress
+from queryworth.prose import shown
+from queryworth.remedies import Remedy
+from queryworth.sources.cells import parse_cells
+from queryworth.sources.files import find_files, open_file
+from queryworth.sources.opening import NOT_READ, Opener
+from queryworth.sources.part import Part
+from queryworth.sources.responses import Flattened, Response, as_part
+
+# Responses come one keyword to a file. More of one kind than this in a folder are parsed, and listed, as one.
+_LISTED_APART = 20
+
+
+def read_parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress: Progress) -> Iterator[Part]:
+    found = find_files(paths)
+    responses: dict[tuple[str, Response], list[Flattened]] = {}
+    for number, (path, named) in enumerate(found):
+        progress(f"Reading {shown(path.name)}", 0.8 * number / len(found))
+        opened = [item for file in open_file(path, named) for item in opener.open(file)]
+        parts = [item for item in opened if isinstance(item, Part)]
+        if named and len(parts) == len(opened):
+            require_readable(str(path), parts)
+        yield from map(_parsed, parts)
+        for item in opened:
+            if isinstance(item, Flattened):
+                responses.setdefault((item.folder, item.kind), []).append(item)
+    for files in responses.values():
+        for batch in [files] if len(files) > _LISTED_APART else [[file] for file in files]:
+            yield _parsed(as_part(batch))
+
+
+def _parsed(part: Part) -> Part:
+    if part.rows.width:
+        parse_cells(part)
+        if not part.read:
+            part.note("It has a header, but no rows.")
+    return part
+
+
+def require_readable(name: str, parts: list[Part]) -> None:
+    if all(part.format is NOT_READ for part in parts):
+        heading = [f"Nothing in {name} can be read."] * (len(parts) != 1)
+        raise InputError("\n  ".join([*heading, *map(why_empty, parts[:5])]), *unread_remedies(parts[:5]))
+
+
+def unread_remedies(parts: list[Part]) -> Iterable[Remedy]:
+    """For the files that were not read, one of each kind."""
+    notes = (remedies for part in parts if part.format is NOT_READ for remedies in part.notes.values())
+    return {remedy.action: remedy for remedies in notes for remedy in remedies}.values()
+
+
+def why_empty(part: Part) -> str:
+    if part.format is NOT_READ:
+        return next(iter(part.notes))
+    if part.format.tables == ():
+        return f"{part.name} holds only {part.format.name}. Give the queries file of that export too."
+    dropped = "; ".join(f"{reason}: {rows:,}" for reason, rows in part.dropped.items())
+    return f"{part.name} has no rows that can be used{f' ({dropped})' if dropped else ''}. Export it again."
