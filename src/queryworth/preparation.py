@@ -7,8 +7,8 @@ import polars as pl
 
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.fitting import fit_curve
-from queryworth.data.periods import Traffic, traffic_by_period
-from queryworth.data.sites import choose_site
+from queryworth.data.history import Traffic, traffic_by_period
+from queryworth.data.owner import choose_site, own_part, without_addresses
 from queryworth.data.tables import SCHEMAS, Data
 from queryworth.data.unit import Unit, choose_unit, has_volumes
 from queryworth.errors import InputError
@@ -25,7 +25,7 @@ from queryworth.text.tokens import detect_language
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    """`keywords` has a row for each, with what the files say of it, its wording and whether it is `brand`.
+    """`data` has the site's own traffic alone. `keywords` has each one's facts, wording and whether it is `brand`.
 
     `site_problem` says why the site could not be told. Only some jobs need it, or need the period's length.
     """
@@ -73,7 +73,7 @@ class Preparation:
         return gather_candidates(self.keywords, self.data, self.traffic, self.site, self.language, self.settings)
 
     def click_curve(self) -> ClickCurve:
-        return fit_curve(self.data.traffic, self.brand, cut=self.data.traffic_is_cut)
+        return fit_curve(self.traffic.searches, self.brand, cut=self.data.traffic_is_cut, cut_to=self.data.cut_to)
 
     def rank_model(self, titles: pl.DataFrame | None = None) -> RankModel:
         """`titles` are any pairs of keyword and title that it will be asked to score."""
@@ -92,11 +92,12 @@ def prepare(
         site = choose_site(data, site or settings.site)
     except InputError as error:
         site, problem = None, error
-    traffic = traffic_by_period(data)
+    traffic = traffic_by_period(data := own_part(data, site))
+    data = without_addresses(data, traffic.retired)
     unit = choose_unit(data, traffic.latest, settings.days)
 
     rows = facts.described(facts.all_keywords(data, traffic.latest, more), data)
-    rows = facts.standing(facts.measured(rows, traffic.latest, unit), data, site)
+    rows = facts.standing(facts.measured(rows, traffic, unit, data), data, site)
     rows = facts.advertised(facts.earlier(rows, traffic, unit), data, unit, settings.days)
     rows = wording(rows, language := detect_language(rows["keyword"]))
     terms = brand_terms(rows, site, settings)

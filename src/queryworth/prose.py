@@ -1,5 +1,7 @@
 """Counts, and users' text, in sentences."""
 
+import re
+from collections import Counter
 from collections.abc import Collection
 from itertools import islice
 
@@ -20,7 +22,23 @@ def shown(text: object, length: int = 40) -> str:
     return printable if len(printable) <= length else printable[:length] + "…"
 
 
-def listed(items: Collection[object]) -> str:
+def listed(items: Collection[object], length: int = 40) -> str:
     """The first few of a user's cells or headers, for a message."""
     rest = len(items) - _MOST_LISTED
-    return ", ".join(map(shown, islice(items, _MOST_LISTED))) + (f" and {rest:,} more" if rest > 0 else "")
+    return ", ".join(shown(item, length) for item in islice(items, _MOST_LISTED)) + (
+        f" and {rest:,} more" if rest > 0 else ""
+    )
+
+
+def short_names(paths: Collection[str]) -> dict[str, str]:
+    """Each file's name, with only as many of its folders as tell it from the others. A zip is part of the name."""
+    steps = {
+        path: re.sub(r"(?i)(\.zip)/.*", lambda found: found[0].replace("/", "\0"), path.replace("\\", "/")).split("/")
+        for path in paths
+    }
+    names: dict[str, str] = {}
+    for length in range(1, max(map(len, steps.values()), default=0) + 1):
+        endings = {path: "/".join(each[-length:]) for path, each in steps.items()}
+        uses = Counter(endings.values())
+        names = {path: ending.replace("\0", "/") for path, ending in endings.items() if uses[ending] == 1} | names
+    return {path: names.get(path, path) for path in paths}

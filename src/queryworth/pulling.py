@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
-from queryworth.data.periods import traffic_by_period
+from queryworth.data.history import traffic_by_period
 from queryworth.data.sites import registered_domain
 from queryworth.data.tables import Data
 from queryworth.errors import InputError, require_whole

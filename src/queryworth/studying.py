@@ -84,7 +84,7 @@ def fit_study(
     named = [sites] if isinstance(sites, str) else list(sites or ())
     prepared = prepare(data, named[0] if len(named) == 1 else None, settings)
     named = named or list(filter(None, [prepared.settings.site]))
-    seen = observe(prepared.data, named, days or prepared.settings.days, prepared.brand)
+    seen = observe(data, named, days or prepared.settings.days, prepared.brand)
     progress("Scoring titles", 0.2)
     measured = measure(data, seen.rows, seen.listed, language=language)
     scaling = learn_scaling(measured)

@@ -3,11 +3,11 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
-from planning.shops import MARCH, plan, rate, traffic, url
+from planning.shops import plan, rate, traffic, url
 
 import queryworth as qw
 
-NEXT_MARCH = {"start": date(2027, 3, 1), "end": date(2027, 3, 31)}
+MARCH, NEXT_MARCH = ({"start": date(year, 3, 1), "end": date(year, 3, 31)} for year in (2023, 2024))
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_ranges_hold_about_as_often_as_they_should_when_the_assumptions_are_true
 
 
 def test_only_the_gain_that_is_due_is_expected(earlier):
-    may = {"start": date(2026, 5, 1), "end": date(2026, 5, 31)}
+    may = {"start": date(2023, 5, 1), "end": date(2023, 5, 31)}
     review = qw.review(earlier, later({url("boots"): 1.0}, period=may))
     assert review.gain_forecast == pytest.approx(earlier.months["gain"][1], rel=0.05)
 
@@ -76,9 +76,16 @@ def test_worked_pages_can_be_named(earlier, tmp_path):
         (traffic(**NEXT_MARCH), "the very clicks"),
         (traffic(**NEXT_MARCH).drop("clicks"), "needs clicks"),
         (traffic(**NEXT_MARCH).with_columns(keyword="used " + pl.col("keyword")), "same site"),
-        (traffic(seed=1, start=date(2026, 4, 1), end=date(2026, 4, 28)), "due yet"),
+        (traffic(seed=1, start=date(2023, 4, 1), end=date(2023, 4, 28)), "due yet"),
     ],
 )
 def test_an_export_that_cannot_test_the_plan_is_refused(earlier, rows, cause):
     with pytest.raises(qw.InputError, match=cause):
         qw.review(earlier, qw.Data(traffic=rows))
+
+
+def test_positions_are_not_compared_across_a_change_in_googles_counting():
+    first, second = ({"start": date(year, 3, 1), "end": date(year, 3, 31)} for year in (2025, 2026))
+    review = qw.review(plan({"pages": 8}, traffic=traffic(**first)), later({}, period=second))
+    assert review.suggestions.is_empty()
+    assert "Google's counting" in [check.name for check in review.checks]

@@ -8,7 +8,7 @@ from services.servers import LAST_DAY
 
 import queryworth as qw
 from queryworth.cli.app import run
-from queryworth.data.periods import traffic_by_period
+from queryworth.data.history import traffic_by_period
 from queryworth.demo.site import write_site
 
 SOCKS = ["pull", "results", "--keyword", "socks", "--keyword", "yarn", "--market", "us"]

@@ -12,7 +12,7 @@ import requests
 from services.servers import CLIENT_SECRET, HANG_UP, LAST_DAY, PROPERTY, REFRESH_TOKEN, SCOPE, SITE, google_error
 
 import queryworth as qw
-from queryworth.data.periods import traffic_by_period
+from queryworth.data.history import traffic_by_period
 from queryworth.sources.services import search_console, search_console_api
 
 QUOTA = google_error(403, "Search Analytics load quota exceeded.", "quotaExceeded")

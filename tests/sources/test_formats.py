@@ -10,8 +10,8 @@ import xlsxwriter
 from sources import made_up
 
 import queryworth as qw
+from queryworth.data.history import traffic_by_period
 from queryworth.data.listings import site_rankings
-from queryworth.data.periods import traffic_by_period
 from queryworth.data.tables import SCHEMAS, conform
 
 
@@ -49,12 +49,14 @@ def test_keywords_stay_text(read):
 
 
 def test_a_thousand_queries_are_a_cut_export(read):
-    def cut(rows):
-        lines = "".join(f"q{n},1,9,1%,2\n" for n in range(rows))
+    def cut(rows, least=0):
+        lines = "".join(f"q{n},{least + n % 2},9,1%,2\n" for n in range(rows))
         return read(f"Top queries,Clicks,Impressions,CTR,Position\n{lines}\n\n").sources[0].top_rows_only
 
     assert cut(1000)
     assert not cut(998)
+    # A whole list has queries that nobody clicked.
+    assert cut(998, least=1) and cut(1001, least=1) and not cut(50, least=1)
 
 
 def test_position_0_in_a_comparison_is_not_shown(read):
@@ -138,7 +140,7 @@ def test_api_dimensions_are_known_by_what_they_hold(read):
 def test_a_response_with_no_rows_is_unknown(read):
     data = read({"responseAggregationType": "byProperty"})
     assert data.traffic.is_empty()
-    assert "unknown" in data.sources[0].notes[0]
+    assert "unknown" in " ".join(data.sources[0].notes)
 
 
 def test_bing_does_not_escape_quotes(read):
@@ -149,7 +151,7 @@ def test_bing_does_not_escape_quotes(read):
 def test_bing_is_not_mixed_with_google(read):
     data = read(made_up.BING, made_up.QUERIES)
     assert data.traffic.equals(read(made_up.QUERIES).traffic)
-    assert data.sources[0].dropped == {"another file has better figures": 2}
+    assert data.sources[0].dropped == {"another search engine's": 2}
 
 
 def test_keyword_planner(read):
@@ -175,8 +177,8 @@ def test_ads_add_repeats_and_check_the_total(read):
     ]
     assert values(data.ads.head(1), "start", "end") == [(date(2026, 3, 1), date(2026, 3, 28))]
     assert (data.sources[0].dropped["a total"], data.sources[0].merged) == (2, 1)
-    assert "add up to the report's own total" in data.sources[0].notes[0]
-    assert "total is 99" in read(made_up.ADS.replace(",,,,15,", ",,,,99,")).sources[0].notes[0]
+    assert "add up to the report's own total" in " ".join(data.sources[0].notes)
+    assert "total is 99" in read(made_up.ADS.replace(",,,,15,", ",,,,99,")).sources[0].notes[-1]
 
 
 def test_german_ads(read):

@@ -8,9 +8,9 @@ import pytest
 from sources import made_up
 
 import queryworth as qw
+from queryworth.data.history import traffic_by_period
 from queryworth.data.listings import site_rankings
-from queryworth.data.periods import traffic_by_period
-from queryworth.data.sites import choose_site
+from queryworth.data.owner import choose_site
 from queryworth.data.tables import SCHEMAS
 from queryworth.sources.stack import first_with_key
 
@@ -79,7 +79,7 @@ def test_rows_dated_by_month_are_months(read):
 def test_overlapping_periods_count_once(read):
     data = read(DATED + "tea,2026-01-01,2026-03-31,90,900", DATED + "tea,2026-02-01,2026-04-30,80,800")
     assert data.traffic["clicks"].to_list() == [80]
-    assert data.sources[0].dropped == {"overlaps a later period": 1}
+    assert data.sources[0].dropped == {"overlaps another period": 1}
 
 
 def test_a_period_and_its_days_count_once(read):

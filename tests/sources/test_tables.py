@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import queryworth as qw
-from queryworth.data.periods import traffic_by_period
+from queryworth.data.history import traffic_by_period
 
 
 def test_rows_keep_their_order_and_missing_columns_are_null():

@@ -155,7 +155,7 @@ def test_a_constant_measure_is_dropped_and_named(shop_data):
         (lambda data: qw.fit_study(qw.Data(results=data.results), ["other.example"]), "no position.*listed most"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings.head(12))), "Too few rows.*has 10"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings.with_columns(position=1))), "only 0 of"),
-        (lambda data: qw.fit_study(qw.Data(traffic=data.traffic)), "Name the site with `sites`"),
+        (lambda data: qw.fit_study(qw.Data(traffic=data.traffic.drop("site"))), "Name the site with `sites`"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), broad="tea"), "'tea' is not in the study"),
         (lambda data: qw.fit_study(qw.Data(rankings=data.rankings), strong=(150, 3)), "from 0 to 100"),
         (lambda data: qw.fit_study(data, days=0), "at least 1 day"),

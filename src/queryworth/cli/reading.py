@@ -1,8 +1,9 @@
 """The arguments of every command that reads exports."""
 
+import re
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -21,7 +22,7 @@ class Reading:
     files
         Exports or plain tables: files, folders or zips.
     column
-        What a header of yours means, as "Their header=keyword". Repeat it for each column.
+        What a header of yours means, as "Their header=keyword", or in one file as "a.csv:Their header=keyword".
     encoding
         The text encoding, such as shift_jis, of files that are not UTF-8, UTF-16 or Windows-1252.
     market
@@ -36,7 +37,7 @@ class Reading:
 
     def read(self, progress: Progress = silent) -> "qw.Data":
         """The tables that the files hold."""
-        columns = column_meanings(self.column)
+        columns = _by_file(column_meanings(self.column))
         return qw.read(*self.files, columns=columns, encoding=self.encoding, market=self.market, progress=progress)
 
 
@@ -48,4 +49,15 @@ def column_meanings(options: list[str]) -> dict[str, str]:
         if not header.strip():
             raise InputError(f'--column takes a header and its meaning, as "Their header=keyword", not "{typed}".')
         columns[header] = meaning
+    return columns
+
+
+def _by_file(meanings: dict[str, str]) -> dict[str, Any]:
+    """A header may have a colon of its own, but not after what looks like a file's name."""
+    columns: dict[str, Any] = {}
+    for typed, meaning in meanings.items():
+        if found := re.fullmatch(r"(.+?\.[A-Za-z]{2,7}):(.+)", typed):
+            columns.setdefault(found[1], {})[found[2]] = meaning
+        else:
+            columns[typed] = meaning
     return columns

@@ -51,13 +51,21 @@ def fit_click_curve(
     if method not in ("auto", "paper"):
         raise InputError(f'There is no click curve method {method!r}. Use "auto" or "paper".')
     cut = data.traffic_is_cut if top_rows_only is None else top_rows_only
-    return fit_curve(data.traffic, data.keywords.filter("brand")["keyword"], cut=cut, method=method)
+    return fit_curve(data.traffic, data.keywords.filter("brand")["keyword"], cut=cut, cut_to=data.cut_to, method=method)
 
 
 def fit_curve(
-    rows: pl.DataFrame, brand: pl.Series | None = None, *, cut: bool = False, method: Literal["auto", "paper"] = "auto"
+    rows: pl.DataFrame,
+    brand: pl.Series | None = None,
+    *,
+    cut: bool = False,
+    cut_to: int = 0,
+    method: Literal["auto", "paper"] = "auto",
 ) -> ClickCurve:
-    """From `rows` of the traffic table. The `brand` keywords are fitted apart."""
+    """From `rows` of the traffic table. The `brand` keywords are fitted apart.
+
+    Where the export was `cut`, any rows beyond the `cut_to` most clicked came from elsewhere.
+    """
     traffic = usable(rows)
     keywords = by_keyword(traffic)
     if method == "paper":
@@ -65,7 +73,7 @@ def fit_curve(
         checks = findings.line(line, cut)
         return ClickCurve(method, "fitted", checks, _bands(keywords), pl.DataFrame(schema=_SEEN), line, line)
     cut = cut and not traffic.is_empty()
-    training = as_cut(traffic) if cut else keywords.with_columns(least_clicks=0.0)
+    training = as_cut(traffic, cut_to or traffic.height) if cut else keywords.with_columns(least_clicks=0.0)
     brands = (pl.Series(dtype=pl.String) if brand is None else brand).drop_nulls().unique().sort()
     is_brand = pl.col("keyword").is_in(brands.implode())
 

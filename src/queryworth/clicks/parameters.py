@@ -16,6 +16,9 @@ LEVEL_SD, DROP_SD = 0.7, 0.45
 LEAST_KEYWORDS, LEAST_CLICKS = 20, 30
 # Judged: a cut export broke its ties by impressions if this many times more keywords than chance say so.
 TIE_EVIDENCE = 3
+# Judged: up to this share of a cut export's rows were added by hand, if they have under this share of the
+# clicks or impressions of the rows above them.
+STRAY_ROWS, STRAY_SHARE = 0.005, 0.6
 
 # --- How keywords differ
 # Judged: size is log impressions less the usual. Its effect bends at these knots, and ends at this quantile.

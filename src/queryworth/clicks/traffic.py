@@ -3,7 +3,7 @@
 import polars as pl
 
 from queryworth.clicks.generic import generic_position, generic_rate
-from queryworth.clicks.parameters import TIE_EVIDENCE
+from queryworth.clicks.parameters import STRAY_ROWS, STRAY_SHARE, TIE_EVIDENCE
 
 
 def usable(traffic: pl.DataFrame) -> pl.DataFrame:
@@ -26,13 +26,21 @@ def by_keyword(traffic: pl.DataFrame) -> pl.DataFrame:
     return sums.select("keyword", "clicks", "impressions", position=position, size=size).sort("keyword")
 
 
-def as_cut(traffic: pl.DataFrame) -> pl.DataFrame:
+def as_cut(traffic: pl.DataFrame, listed: int) -> pl.DataFrame:
     """`by_keyword` for the period that an export was cut on, with the `least_clicks` that each needed to be listed."""
+    strays = int(STRAY_ROWS * min(listed, traffic.height))
+
+    def least(values: pl.Series) -> float:
+        descending = values.sort(descending=True).head(listed)
+        near_end = descending[max(len(descending) - 1 - strays, 0)]
+        return float(descending.filter(descending >= STRAY_SHARE * near_end)[-1])
+
     periods = traffic.sort("end", descending=True, nulls_last=True, maintain_order=True).partition_by("period")
-    rows = max((by_keyword(period) for period in periods), key=lambda rows: rows.select(pl.min("clicks")).item())
-    floor = rows.select(pl.min("clicks")).item()
+    rows = max(map(by_keyword, periods), key=lambda rows: least(rows["clicks"]))
+    floor = least(rows["clicks"])
+    smaller = pl.col("impressions") < least(rows.filter(clicks=floor)["impressions"])
+    rows = rows.filter(pl.col("clicks") >= floor + smaller)
     tied, above = rows.filter(clicks=floor), rows.filter(pl.col("clicks") > floor)
-    smaller = pl.col("impressions") < tied.select(pl.min("impressions")).item()
     # Search Console breaks ties by impressions, which leaves many keywords with more clicks and fewer impressions than
     # any of the tied. Where there are no more than chance would leave, the rule is unknown and the tied say nothing.
     if floor == 0 or above.filter(smaller).height > TIE_EVIDENCE * above.height / tied.height:

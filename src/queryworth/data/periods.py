@@ -1,166 +1,136 @@
-"""Each keyword's search traffic in the latest period and the one before, however the exports split it."""
+"""The days, weeks, months and named periods that traffic comes in, and which of them make up the present."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
+from queryworth.data import parameters
+from queryworth.data.parameters import LEAST_DAYS, MOST_DAYS
 from queryworth.data.spans import EARLIER, days_in, days_named
-from queryworth.data.tables import Data
-from queryworth.frames import known_sum
-
-_LONGEST_QUIET_SPELL = 14
 
 
-@dataclass(frozen=True, eq=False)
-class Period:
-    """`keywords` has one row per keyword: keyword, url (its main page, if known), clicks, impressions, position."""
+class Slot(NamedTuple):
+    """One day or period of the rows. Slots are numbered from 0 for the latest."""
 
+    number: int
     label: str | None
     start: date | None
     end: date | None
-    days: int | None
-    keywords: pl.DataFrame
+    impressions: float
+
+    @property
+    def days(self) -> int | None:
+        return days_in(self.start, self.end) if self.start and self.end else days_named(self.label or "")
 
 
-@dataclass(frozen=True, eq=False)
-class Traffic:
-    """`coverage` is the share of `site_clicks`, the whole site's in the latest period, that the keywords hold.
+@dataclass(frozen=True)
+class Stretch:
+    """Slots that follow each other, the latest first."""
 
-    `pages` has each address that is still shown, with its clicks, impressions and position in that period where they
-    are known. `by_page` has the same for each keyword and address.
-    """
+    slots: tuple[Slot, ...] = ()
 
-    latest: Period
-    previous: Period | None
-    site_clicks: float | None
-    coverage: float | None
-    pages: pl.DataFrame
-    by_page: pl.DataFrame
+    @property
+    def start(self) -> date | None:
+        return self.slots[-1].start if self.slots else None
 
+    @property
+    def end(self) -> date | None:
+        return self.slots[0].end if self.slots else None
 
-def traffic_by_period(data: Data) -> Traffic:
-    """Without any traffic, the latest period has no keywords."""
-    rows = number_periods(data.traffic)
-    periods = describe_periods(rows)
-    latest = _period(rows, periods.head(1))
-    earlier = periods.slice(1).filter(pl.col("end") < latest.start if latest.start else pl.col("period").is_not_null())
-    previous = _period(rows, earlier.head(1)) if earlier.height else None
-    if previous and previous.days is None and "same period" in (previous.label or "").lower():
-        previous = replace(previous, days=latest.days)
-    site_clicks, clicks = _site_clicks(data, latest), float(latest.keywords["clicks"].sum())
-    by_page = data.traffic.drop_nulls("url").group_by("keyword", "url", maintain_order=True).agg(added_up())
-    seen = data.pages.drop_nulls("impressions").select("url", "clicks", "impressions", "position")
-    pages = pl.concat([seen, by_page.select("url")], how="diagonal").unique("url", keep="first", maintain_order=True)
-    if not site_clicks or not latest.keywords.height or exceeds_site(clicks, site_clicks):
-        return Traffic(latest, previous, None, None, pages, by_page)
-    return Traffic(latest, previous, site_clicks, min(1.0, clicks / site_clicks), pages, by_page)
+    @property
+    def label(self) -> str | None:
+        return self.slots[0].label if len({slot.label for slot in self.slots}) == 1 else None
 
+    @property
+    def days(self) -> int | None:
+        if not (self.start and self.end):
+            return self.slots[0].days if self.slots else None
+        gaps = (days_in(one.end, two.start) - 2 for two, one in pairwise(self.slots) if one.end and two.start)
+        return days_in(self.start, self.end) - sum(gap for gap in gaps if gap > parameters.LONGEST_QUIET_SPELL)
 
-def latest_period(traffic: pl.DataFrame) -> Period:
-    """Of these rows of the traffic table."""
-    rows = number_periods(traffic)
-    return _period(rows, describe_periods(rows).head(1))
+    def holds(self) -> pl.Expr:
+        return pl.col("slot").is_in([slot.number for slot in self.slots])
+
+    def latest(self, days: int) -> "Stretch":
+        """The fewest of its latest slots that cover so many days, or else all."""
+        starts = (Stretch(self.slots[:count]) for count in range(1, len(self.slots)))
+        return next((start for start in starts if (start.days or 0) >= days), self)
 
 
-def exceeds_site(keyword_clicks: float, site_clicks: float) -> bool:
-    """Keywords with more clicks than the site are from another period, or the site's figure is filtered."""
-    return keyword_clicks > 1.02 * site_clicks
-
-
-def number_periods(traffic: pl.DataFrame) -> pl.DataFrame:
-    """With `number`, from 0 for the latest period. Single days make one period, unless they are labelled apart."""
-    names = ["period", "start", "end"]
-    if traffic.select(pl.all_horizontal(pl.col(names).null_count() == pl.len())).item():
-        return traffic.with_columns(number=pl.lit(0, pl.UInt32))
-    start, end, label = pl.col("start"), pl.col("end"), pl.col("period")
-    is_day = (start == end).fill_null(False)
-    group = pl.when(label.is_duplicated()).then(label)
-    spans = traffic.select(names).unique(maintain_order=True).with_row_index("seen")
-    spans = spans.with_columns(
-        first=pl.when(is_day).then(start.min().over(is_day, group)).otherwise(start),
-        last=pl.when(is_day).then(end.max().over(is_day, group)).otherwise(end),
-        undated=pl.when(end.is_null()).then(label),
-    )
-    undated = pl.col("undated")
+def in_slots(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[Slot]]:
+    """`rows` with their `slot`, and the slots. A slot that overlaps a later or longer one is not among them."""
+    names, undated = ["period", "start", "end"], pl.when(pl.col("end").is_null()).then("period")
+    spans = rows.group_by(names, maintain_order=True).agg(pl.col("impressions").sum())
     # Labels with a year in them, such as 2026-03, sort as dates do. Others stay in the order of the file.
     by_year = pl.when(undated.str.contains(r"^\d{4}")).then(undated)
-    spans = spans.sort(
-        ["last", "first", undated.str.contains(EARLIER), by_year, "seen"],
-        descending=[True, False, False, True, False],
-        nulls_last=True,
-    )
-    numbers = spans.select(*names, number=pl.struct("first", "last", "undated").rle_id())
-    return traffic.join(numbers, on=names, how="left", nulls_equal=True, maintain_order="left")
+    order = ["end", "start", undated.str.contains(EARLIER).alias("earlier"), by_year.alias("year")]
+    spans = spans.sort(order, descending=[True, False, False, True], nulls_last=True, maintain_order=True)
+    spans = spans.with_columns(slot=pl.struct("start", "end", undated).rle_id())
+    slots: list[Slot] = []
+    described = spans.group_by("slot", maintain_order=True).agg(pl.col(names).first(), pl.col("impressions").sum())
+    for slot in map(Slot._make, described.rows()):
+        later = slots[-1] if slots else None
+        if not later or (bool(slot.end and slot.end < later.start) if later.start else bool(slot.label)):
+            slots.append(slot)
+    if spans.height == 1:
+        return rows.with_columns(slot=pl.lit(0, pl.UInt32)), slots
+    return rows.join(spans.drop("impressions"), on=names, how="left", nulls_equal=True, maintain_order="left"), slots
 
 
-def describe_periods(numbered: pl.DataFrame) -> pl.DataFrame:
-    """One row per period, latest first: number, period, start, end."""
-    label = pl.when(pl.col("period").drop_nulls().n_unique() == 1).then(pl.col("period").drop_nulls().first())
-    spans = numbered.select("number", "period", "start", "end").unique()
-    return spans.group_by("number").agg(label, pl.col("start").min(), pl.col("end").max()).sort("number")
+def next_period(slots: list[Slot], most_days: int = MOST_DAYS) -> Stretch:
+    """The first slot and, if it is short, those before it. The two sides of a comparison stay apart."""
+    compared, taken = len({slot.label for slot in slots}) == 2, slots[:1]
+    for slot in slots[1:]:
+        so_far, longer = Stretch(tuple(taken)).days or 0, Stretch((*taken, slot))
+        if not (longer.start and longer.end and slot.days) or (compared and slot.label != slots[0].label):
+            break
+        too_long = days_in(longer.start, longer.end) > most_days
+        if so_far >= min(LEAST_DAYS, most_days) and (too_long or slot.days >= LEAST_DAYS):
+            break
+        if too_long and slot.days < LEAST_DAYS:
+            break
+        taken.append(slot)
+    return Stretch(tuple(taken))
 
 
-def added_up() -> list[pl.Expr]:
-    """Aggregates for rows that count different searches: sums that stay unknown, and a weighted position."""
-    position = pl.col("position")
-    weight = pl.when(position.is_not_null()).then("impressions")
-    weighted = pl.when(weight.sum() > 0).then((position * weight).sum() / weight.sum()).otherwise(position.mean())
-    return [known_sum("clicks"), known_sum("impressions"), weighted.alias("position")]
+def count_unfinished(slots: list[Slot], last_day: date | None) -> int:
+    """How many of the latest slots were exported before they ended. `last_day` is that of the site's daily totals."""
+    latest = slots[0] if slots else None
+    if not (latest and latest.start and latest.end and latest.days) or len(slots) < 2:
+        return 0
+    if latest.days == 1:
+        weekdays = (
+            [slot for slot in slots[at:] if _weekday(slot) == _weekday(slots[at])]
+            for at in range(min(len(slots), parameters.FRESH_DAYS))
+        )
+        return next((at for at, alike in enumerate(weekdays) if not _falls_short(alike)), parameters.FRESH_DAYS)
+    is_month = latest.start.day == 1 and LEAST_DAYS <= latest.days <= 31
+    if not (is_month or latest.days == 7) or abs((slots[1].days or 0) - latest.days) > 3:
+        return 0
+    if last_day and last_day >= latest.start:
+        return int(last_day < latest.end)
+    return int(latest.start <= date.today() <= latest.end or (len(slots) > 2 and _falls_short(slots)))
 
 
-def _period(numbered: pl.DataFrame, described: pl.DataFrame) -> Period:
-    number, label, start, end = described.row(0) if described.height else (0, None, None, None)
-    rows = numbered.filter(pl.col("number") == number)
-    days = days_named(label) if label else None
-    if start and end:
-        days = days_in(start, end)
-        if (rows["start"] == rows["end"]).all():
-            # A long gap between days lies between two exports, and is no part of either.
-            steps = rows["start"].unique().sort().diff().dt.total_days() - 1
-            days -= int(steps.filter(steps > _LONGEST_QUIET_SPELL).sum())
-    return Period(label, start, end, days, _per_keyword(rows))
+def _weekday(slot: Slot) -> int | None:
+    return slot.start.weekday() if slot.start and slot.days == 1 else None
 
 
-def _per_keyword(rows: pl.DataFrame) -> pl.DataFrame:
-    columns = ["keyword", "url", "clicks", "impressions", "position"]
-    if rows["keyword"].n_unique() == rows.height:
-        return rows.select(columns)
-    by_page = rows.drop_nulls("url")
-    whole = rows.filter(pl.col("url").is_null())
-    length = (pl.col("end") - pl.col("start")).fill_null(pl.duration(days=0))
-    whole = whole.filter(length == length.max().over("keyword"))
-    only_by_page = by_page.join(whole, on="keyword", how="anti").filter(length == length.max().over("keyword"))
-    figures = pl.concat([whole.select(pl.col(columns).exclude("url")), _across_pages(only_by_page)])
-    pages = by_page.group_by("keyword", "url").agg(pl.col("clicks", "impressions").sum())
-    main = pages.sort("clicks", "impressions", "url", descending=[True, True, False]).unique("keyword", keep="first")
-    return (
-        rows.select(pl.col("keyword").unique(maintain_order=True))
-        .join(figures.group_by("keyword").agg(added_up()), on="keyword", maintain_order="left")
-        .join(main.select("keyword", "url"), on="keyword", how="left", maintain_order="left")
-        .select(columns)
-    )
+def _falls_short(slots: list[Slot]) -> bool:
+    """Whether the first has far fewer impressions a day than those before it, for how much they vary."""
+    latest, *before = (slot.impressions / (slot.days or 1) for slot in slots)
+    usual = np.median(before[: parameters.COMPARED_WITH]) if before else 0
+    if usual * (slots[0].days or 1) < parameters.LEAST_IMPRESSIONS:
+        return False
+    changes = np.abs(np.diff(np.log1p(before[:13])))
+    allowed = 1 - parameters.USUAL_CHANGES * np.median(changes) if len(changes) >= parameters.COMPARED_WITH else 0
+    return bool(latest < usual * np.clip(allowed, parameters.SURELY_UNFINISHED, parameters.PERHAPS_UNFINISHED))
 
 
-def _across_pages(rows: pl.DataFrame) -> pl.DataFrame:
-    """One search can show several pages, so the searches are those of the page shown most.
-
-    A search's position is that of its top page: each page counts for the searches that better pages leave over.
-    """
-    search = ["keyword", "start"]
-    pages = rows.group_by(*search, "url").agg(added_up()).sort("position", "url", nulls_last=True)
-    reached = pl.col("impressions").cum_max()
-    shares = pages.with_columns(impressions=(reached - reached.shift(fill_value=0)).over(search))
-    searches = shares.group_by(search).agg(added_up()).sort(search)
-    at_least_clicks = pl.when(pl.col("clicks") > pl.col("impressions")).then("clicks").otherwise("impressions")
-    return searches.select("keyword", "clicks", at_least_clicks.alias("impressions"), "position")
-
-
-def _site_clicks(data: Data, period: Period) -> float | None:
-    days = data.totals
-    if period.start and period.end:
-        days = days.filter(pl.col("date").is_between(period.start, period.end))
-    # Days say nothing of a period whose length is known to be another.
-    if days["clicks"].count() and (period.days is None or abs(days.height - period.days) <= 0.1 * period.days + 1):
-        return float(days["clicks"].sum())
-    return float(data.pages["clicks"].sum()) or None
+def crosses_break(start: date | None, end: date | None) -> bool:
+    """Whether Google changed how it counts impressions and positions between these days."""
+    return bool(start and end and any(start < day <= end for day in parameters.BREAKS))

@@ -1,4 +1,4 @@
-"""Which site the files are about."""
+"""Which site an address is on, and whether two lists of positions are one site's."""
 
 from collections import Counter
 from functools import cache
@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from queryworth.data.tables import Data
-from queryworth.errors import InputError
-from queryworth.prose import listed, shown
-from queryworth.remedies import Remedy
-from queryworth.text.urls import host, is_within, related, site_name
+from queryworth.data.parameters import LEAST_LISTED, POSITION_FACTOR, SHARED_KEYWORDS
+from queryworth.text.urls import host, is_within, site_name
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -18,27 +15,14 @@ if TYPE_CHECKING:
 _ORIGIN = r"^(?:[^/]*//)?[^/]*/?"
 
 
-def choose_site(data: Data, typed: str | None) -> str | None:
-    """The site to plan for, as a bare host: the one typed, else the one that the files name, else None."""
-    ranked = data.rankings.drop_nulls("site").group_by(site=host(pl.col("site"))).len()
-    sites = ranked.drop_nulls().sort("len", "site", descending=[True, False])["site"].to_list()
-    own = _own_sites(data)
-    if typed is not None:
-        site = site_name(typed)
-        if not site or " " in site:
-            raise InputError(f"'{shown(typed)}' is not a site.", Remedy("give its domain", "site", "example.com"))
-        # Rivals' rankings may be given beside the site's own traffic or crawl.
-        is_named = any(related(site, other) for other in sites + own)
-        if sites and not data.rankings["site"].has_nulls() and not is_named:
-            problem = f"{shown(site)} is not among the rankings' sites: {listed(sites)}."
-            raise InputError(problem, Remedy("name one of them", "site"))
-        return site
-    if len(own) == 1:
-        return own[0]
-    named = sites_of(pl.Series(sites + own, dtype=pl.String)).unique(maintain_order=True).to_list()
-    if len(named) > 1:
-        raise InputError(f"The files name several sites: {listed(named)}.", Remedy("say which is yours", "site"))
-    return next(iter(named), None)
+def same_site(one: pl.DataFrame, other: pl.DataFrame) -> bool | None:
+    """Whether two lists of keyword and position are one site's. None where they are too short to tell."""
+    one, other = (rows.select("keyword", "position").drop_nulls() for rows in (one, other))
+    if min(one.height, other.height) < LEAST_LISTED:
+        return None
+    both = one.join(other, on="keyword")
+    factor = both.select((pl.col("position") / pl.col("position_right")).log().abs().median().exp()).item()
+    return both.height >= SHARED_KEYWORDS * min(one.height, other.height) and factor < POSITION_FACTOR
 
 
 def sites_of(urls: pl.Series) -> pl.Series:
@@ -72,16 +56,6 @@ def _sites_by_host(hosts: list[str]) -> dict[str, str]:
     for name in hosts:
         families.setdefault(registered_domain(name) if endings[_last_two_labels(name)] > 1 else name, []).append(name)
     return {name: site for family in families.values() for site in [_shared_ending(family)] for name in family}
-
-
-def _own_sites(data: Data) -> list[str]:
-    """Only a site's owner has its Search Console. A crawl is likely the owner's too."""
-    stated = pl.Series([source.site for source in data.sources], dtype=pl.String)
-    measured = data.pages.filter(pl.col("impressions").is_not_null())
-    for urls in (pl.concat([stated, data.traffic["url"].unique(), measured["url"]]), data.pages["url"]):
-        if sites := sites_of(urls.drop_nulls()).drop_nulls().unique().sort().to_list():
-            return sites
-    return []
 
 
 def _shared_ending(hosts: list[str]) -> str:

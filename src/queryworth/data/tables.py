@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from inspect import Parameter, Signature
 from typing import Any, cast
 
@@ -15,6 +16,8 @@ _TEXT, _NUMBER, _WHOLE, _FLAG, _DATE = pl.String(), pl.Float64(), pl.Int64(), pl
 AUTHORITIES = ("page_authority", "domain_authority")
 _AUTHORITY = dict.fromkeys(AUTHORITIES, _NUMBER)
 _SEEN = {"clicks": _NUMBER, "impressions": _NUMBER}
+_MEASURED = {"start": _DATE, "end": _DATE, **_SEEN, "position": _NUMBER, "site": _TEXT}
+TRAFFIC_TABLES = ("traffic", "page_traffic", "totals")
 
 SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "keywords": {
@@ -41,24 +44,16 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "held_features": _TEXT,
     },
     "other_rankings": {"site": _TEXT, "keyword": _TEXT, "position": _NUMBER, "url": _TEXT},
-    "traffic": {
-        "keyword": _TEXT,
-        "url": _TEXT,
-        "period": _TEXT,
-        "start": _DATE,
-        "end": _DATE,
-        **_SEEN,
-        "position": _NUMBER,
-    },
+    "traffic": {"keyword": _TEXT, "url": _TEXT, "period": _TEXT, **_MEASURED, "top_impressions": _NUMBER},
     "ads": {"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER, "start": _DATE, "end": _DATE},
-    "page_traffic": {"url": _TEXT, "start": _DATE, "end": _DATE, **_SEEN, "position": _NUMBER},
+    "page_traffic": {"url": _TEXT, **_MEASURED},
     "pages": {
         **{"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
         **dict.fromkeys(["heading", "subheadings", "description", "text", "language"], _TEXT),
     },
     "links": {"source": _TEXT, "target": _TEXT, "anchor": _TEXT},
     "domains": {"domain": _TEXT, "domain_authority": _NUMBER},
-    "totals": {"date": _DATE, **_SEEN},
+    "totals": {"date": _DATE, **_SEEN, "site": _TEXT},
     "seasons": {"keyword": _TEXT, "month": _DATE, "volume": _NUMBER},
 }
 
@@ -68,6 +63,9 @@ PLAIN_LETTERS = "ß-ÿа-џא-תء-يぁ-ゖァ-ー一-鿕가-힣"
 _PLAIN_WORD = rf"[!-&(-<>-@\[-~{PLAIN_LETTERS}]+"
 # Surely in its normal spelling already, and without the = or ' with which spreadsheets mark text.
 PLAIN_KEYWORD = f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$"
+GOOGLE = "Google"
+# The format of a source that is of no known kind.
+NOT_READ = "not read"
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
@@ -151,7 +149,8 @@ class Source:
     """One file as it was read. `dropped` counts the rows left out, by reason.
 
     `merged` counts the rows joined to another row for the same thing. `days` is the length of the file's period.
-    `remedies` has what can be done about some of the `notes`, by note.
+    `engine`, `start`, `end` and `filters` are those of an export of search traffic. `remedies` has what can be done
+    about some of the `notes`, by note.
     """
 
     file: str
@@ -168,6 +167,10 @@ class Source:
     site: str | None = None
     days: int | None = None
     remedies: dict[str, tuple[Remedy, ...]] = field(default_factory=dict)
+    engine: str | None = None
+    start: date | None = None
+    end: date | None = None
+    filters: dict[str, str] = field(default_factory=dict)
 
     def worded_notes(self, wording: Wording = in_python) -> list[str]:
         """Each note, followed by its remedies in a front end's words."""
@@ -238,7 +241,15 @@ class Data:
     @property
     def traffic_is_cut(self) -> bool:
         """Whether `traffic` came from an export that holds only the rows with the most clicks."""
-        return any(source.top_rows_only and "traffic" in source.tables for source in self.sources)
+        return self.is_cut("traffic")
+
+    @property
+    def cut_to(self) -> int:
+        """How many rows such exports have."""
+        return sum(source.rows for source in self.sources if source.top_rows_only and "traffic" in source.tables)
+
+    def is_cut(self, table: str) -> bool:
+        return any(source.top_rows_only and table in source.tables for source in self.sources)
 
     def table(self, name: str) -> pl.DataFrame:
         """The table of that name."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 import polars as pl
 
-from queryworth.data.periods import Period
+from queryworth.data.history import Period
 from queryworth.data.spans import DAYS_IN_MONTH, days_in
 from queryworth.data.tables import Data
 

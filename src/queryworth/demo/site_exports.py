@@ -8,7 +8,7 @@ import polars as pl
 from queryworth.demo.site_market import Market, rounded_volume
 from queryworth.demo.site_traffic import DAYS, LAST_DAY, PERIODS, WITH_HIDDEN, mean_position, season
 
-_MONTHS = pl.date_range(date(2025, 6, 1), LAST_DAY, "1mo", eager=True)
+_MONTHS = pl.date_range(date(2025, 7, 1), LAST_DAY, "1mo", eager=True)
 _CLICKS, _IMPRESSIONS = pl.col("clicks"), pl.col("impressions")
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from queryworth.arrays import Floats
 from queryworth.data.spans import DAYS_IN_MONTH
 
-LAST_DAY, DAYS = date(2026, 5, 31), 28
+LAST_DAY, DAYS = date(2026, 6, 30), 28
 PERIODS = {"Last 28 days": LAST_DAY, "Previous 28 days": LAST_DAY - timedelta(DAYS)}
 # Search Console hides rare queries: the site's totals are this many times the listed queries'.
 WITH_HIDDEN = 1.45

@@ -10,7 +10,7 @@ from queryworth.arrays import Floats
 from queryworth.clicks.fitting import fit_curve
 from queryworth.clicks.generic import generic_rate
 from queryworth.clicks.traffic import usable
-from queryworth.data.periods import Traffic
+from queryworth.data.history import Traffic
 from queryworth.data.tables import conform
 from queryworth.errors import InputError
 from queryworth.evaluation.result import GENERIC_CURVE, NEW_KEYWORDS, NEXT_PERIOD, NO_CHANGE, OURS, PAPER
@@ -45,7 +45,7 @@ def click_trials(
             NEW_KEYWORDS, "click forecasts for new keywords", GENERIC_CURVE, remedy, pl.concat(parts, how="diagonal")
         )
     ]
-    if traffic.previous:
+    if traffic.previous and traffic.comparable:
         progress("Testing the click curve", folds / (folds + 1))
         before = usable(traffic.previous.keywords).join(latest, on="keyword", how="semi", maintain_order="left")
         # Half a click more, at the generic curve's rate, keeps a keyword with no clicks from being ruled out.

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from queryworth.data.history import Traffic
 from queryworth.data.listings import own_listings, rival_listings
-from queryworth.data.periods import Traffic
 from queryworth.data.tables import Data
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility

@@ -17,8 +17,8 @@ from queryworth.keywords.wording import like_any, topic_terms, wording
 from queryworth.settings import Settings
 
 # Why a keyword gains nothing, in the order in which they are tried.
-REASONS = ("excluded", "own brand", "navigational", "garbled", "off topic", "close variant")
-EXCLUDED, BRAND, NAVIGATIONAL, GARBLED, OFF_TOPIC, VARIANT = REASONS
+REASONS = ("excluded", "own brand", "navigational", "garbled", "off topic", "close variant", "no longer searched")
+EXCLUDED, BRAND, NAVIGATIONAL, GARBLED, OFF_TOPIC, VARIANT, LAPSED = REASONS
 _POSITION = pl.col("position_now")
 # Names that send a search to one site, which a bare keyword list cannot show. A platform's name does so only when
 # it is tacked on ("socks amazon", but not "sell on amazon" or "amazon seller").
@@ -50,7 +50,11 @@ _WELL_KNOWN = pl.col("words").str.contains(f"(?:^| )(?:{_SHOPS})(?: |$)") | (
 
 @gives("set_aside")
 @takes(
-    wording["words"] + described["asked"] + measured["impressions"] + standing["position_now url"] + branding["brand"],
+    wording["words"]
+    + described["asked"]
+    + measured["impressions lapsed"]
+    + standing["position_now url"]
+    + branding["brand"],
     intent["intent"]
     + fixed["fixed_page"]
     + topics["fit covered off_topic"]
@@ -69,6 +73,7 @@ def eligibility(rows: pl.DataFrame, rivals: pl.DataFrame, language: str, setting
     tests = {
         EXCLUDED: like_any(pl.col("keyword"), settings.exclude).any().over(pl.coalesce("variant_of", "keyword")),
         BRAND: pl.col("brand"),
+        LAPSED: doubted & pl.col("lapsed"),
         NAVIGATIONAL: doubted & navigational,
         GARBLED: doubted & pl.col("garbled") & pl.col("variant_of").is_null(),
         OFF_TOPIC: doubted & pl.col("off_topic"),

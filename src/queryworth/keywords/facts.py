@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import polars as pl
 
 from queryworth.columns import beside, gives, takes
+from queryworth.data.history import Period, Traffic
 from queryworth.data.listings import site_rankings
-from queryworth.data.periods import Period, Traffic
 from queryworth.data.spans import DAYS_IN_MONTH
 from queryworth.data.tables import Data
 from queryworth.data.unit import Unit, ad_days
@@ -33,19 +33,25 @@ def described(rows: pl.DataFrame, data: Data) -> pl.DataFrame:
     return beside(rows, stated).with_columns(asked=~found | bought)
 
 
-@gives("clicks_observed clicks_measured impressions measured_position measured_url")
-@takes()
-def measured(rows: pl.DataFrame, latest: Period, unit: Unit) -> pl.DataFrame:
-    """Search Console's present figures. `clicks_observed` alone is as exported, and not in the unit."""
-    figures = latest.keywords.select(
+@gives("clicks_observed clicks_measured impressions measured_position measured_url scale lapsed")
+@takes(described["asked"])
+def measured(rows: pl.DataFrame, traffic: Traffic, unit: Unit, data: Data) -> pl.DataFrame:
+    """Search Console's present figures, whose counts were multiplied by `scale`. `clicks_observed` is as exported.
+
+    A keyword has `lapsed` if only its history names it.
+    """
+    figures = traffic.present.select(
         "keyword",
-        clicks_observed="clicks",
         clicks_measured=pl.col("clicks") * unit.scale,
         impressions=pl.when(pl.col("impressions") > 0).then("impressions") * unit.scale,
         measured_position="position",
         measured_url="url",
+        scale=pl.col("stretched") * unit.scale,
     )
-    return beside(rows, figures)
+    observed = beside(rows, traffic.latest.keywords)["clicks"]
+    tables = (traffic.present, (traffic.previous or traffic.latest).keywords, data.keywords, data.rankings)
+    current = pl.col("keyword").is_in(pl.concat(table["keyword"] for table in tables).implode())
+    return beside(rows, figures).with_columns(clicks_observed=observed, lapsed=~current & ~pl.col("asked"))
 
 
 @gives("position_now url unplaced depth previous_position held_features rival_page_authority rival_domain_authority")

@@ -3,8 +3,8 @@
 import polars as pl
 
 from queryworth.columns import beside, gives, takes
+from queryworth.data.history import Traffic
 from queryworth.data.listings import is_own
-from queryworth.data.periods import Traffic
 from queryworth.data.tables import AUTHORITIES, Data, normal_keyword
 from queryworth.keywords.wording import headline, topic_terms
 from queryworth.text.urls import host, page_key, path, path_words

@@ -1,6 +1,7 @@
 """What a plan says about itself: its checks, its assumptions, and the file that would help it most."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ import polars as pl
 
 from queryworth.checks import Check
 from queryworth.columns import takes
-from queryworth.data.tables import Data
+from queryworth.data.tables import NOT_READ, Data, Source
 from queryworth.gains.prospects import FEATURE_LOSSES, lifts, serving
 from queryworth.keywords.brand import branding
 from queryworth.keywords.demand import demand
@@ -20,6 +21,7 @@ from queryworth.planning.channels import channels
 from queryworth.planning.parameters import Lists
 from queryworth.planning.result import Money
 from queryworth.preparation import Preparation
+from queryworth.prose import counted, listed, short_names
 from queryworth.ranks.model import RankModel
 from queryworth.remedies import Remedy
 from queryworth.settings import Settings, descriptions
@@ -45,6 +47,7 @@ def plan_checks(
             f"of {traffic.site_clicks:,.0f}.",
             "Search Console hides rare queries, and its export stops at 1,000 rows.",
         )
+    yield from _file_checks(prepared)
     if unit.name != "month":
         finding = "The files do not say how many days they cover, so figures are per export period, not per month."
         remedies = Remedy("give their length", "days"), Remedy("add the export's dates file")
@@ -91,6 +94,42 @@ def plan_checks(
     if segments is not None and not segments.converged:
         finding = "The segment fit has not converged, so advice on ads that rests on it is provisional."
         yield Check("Segments", "review", finding, "Fit the segments again with more sweeps.")
+
+
+def _file_checks(prepared: Preparation) -> Iterator[Check]:
+    """What was made of the files and their history. Files that were not read are counted, and never named."""
+    data, traffic = prepared.data, prepared.traffic
+    if unread := sum(source.format == NOT_READ for source in data.sources):
+        finding = f"{counted(unread, 'file')} of another kind {'was' if unread == 1 else 'were'} passed over."
+        yield Check("Files", "review", finding, remedies=(Remedy("if an export is among them, see why", "read"),))
+    filters = [source.filters for source in data.sources if "traffic" in source.tables]
+    if filters and all(filters):
+        kinds = " and ".join(sorted(set(chain(*filters))))
+        finding = f"The traffic was filtered by {kinds}, so it may not be the whole site's."
+        yield Check("Filters", "review", finding, "For the whole site, add an export with no filter.")
+    if (last := traffic.unfinished).slots:
+        days = f"{last.start} to {last.end}" if last.start != last.end else f"{last.end}"
+        yield Check("Unfinished period", "pass", f"The figures for {days} look unfinished, and are left out.")
+    if not traffic.comparable:
+        finding = "Google changed how it counts impressions and positions between the two periods compared"
+        advice = "Click rates are learned from the latest period."
+        yield Check("Google's counting", "review", f"{finding}, so declines rest on clicks alone.", advice)
+    if gone := len(traffic.retired):
+        finding = f"The plan leaves out {counted(gone, 'address')} that Google used to show and no longer does."
+        yield Check("Old addresses", "pass", finding)
+    if (
+        prepared.site is None
+        and data.traffic.height
+        and (others := data.rankings["site"].drop_nulls().unique().sort()).len()
+    ):
+        finding = f"The rankings of {listed(others)} do not match the queries' positions, and are taken as a rival's."
+        yield Check("Site", "review", finding, remedies=(Remedy("name your site", "site"),))
+
+
+def sources_used(data: Data) -> tuple[Source, ...]:
+    """A plan is sent to others, so it names no folder of the user's, and has nothing from a file that was not read."""
+    names = short_names({source.file for source in data.sources})
+    return tuple(replace(source, file=names[source.file]) for source in data.sources if source.format != NOT_READ)
 
 
 def _unmatched(rows: pl.DataFrame, typed: list[str]) -> list[str]:

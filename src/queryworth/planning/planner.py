@@ -1,9 +1,11 @@
 """`plan`: the main job."""
 
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
@@ -71,7 +73,7 @@ def plan(
     require_data(data, "plan")
     progress("Grouping keywords into pages", 0.05)
     prepared = prepare(data, site, settings)
-    settings, unit = prepared.settings, prepared.unit
+    data, settings, unit = prepared.data, prepared.settings, prepared.unit
     if settings.segments and segments is None:
         raise InputError("The settings name a segment fit. Pass it too, as segments=qw.load(settings.segments).")
     candidates = prepared.candidates()
@@ -108,9 +110,9 @@ def plan(
         months=monthly_path(rows, pages.filter(chosen), draws[chosen], data, unit, settings),
         views=Views(
             quick_wins=views.quick_wins(rows),
-            underclicked=views.underclicked(rows, curve, unit),
+            underclicked=views.underclicked(rows, curve),
             competing=clashes,
-            declines=views.declines(rows, unit),
+            declines=views.declines(rows, prepared.traffic, unit, data.traffic_is_cut),
             gaps=views.gaps(rows),
             ads=views.ad_advice(rows),
             breadth=views.breadth(rows, forecast, model.basis),
@@ -121,6 +123,6 @@ def plan(
         assumptions=findings.assumptions(rows, settings),
         next_file=findings.next_file(rows, data, model),
         checks=(*findings.plan_checks(rows, prepared, money, segments), *curve.checks, *model.checks, *accuracy.checks),
-        sources=data.sources,
-        settings=settings,
+        sources=findings.sources_used(data),
+        settings=replace(settings, segments=settings.segments and PurePath(settings.segments).name),
     )

@@ -10,7 +10,8 @@ from scipy.special import ndtri
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
-from queryworth.data.periods import Period
+from queryworth.data.history import Period
+from queryworth.data.periods import crosses_break
 from queryworth.data.spans import DAYS_IN_MONTH
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
@@ -77,11 +78,14 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
     (5, 2)
     """
     require_data(later, "review")
-    period = prepare(later, plan.site, plan.settings).traffic.latest
+    prepared = prepare(later, plan.site, plan.settings)
+    period = prepared.traffic.latest
     _require_later(plan, period)
     scale = _scale(plan, period, days)
-    cut = later.traffic_is_cut
-    pages = _pages(plan, period, scale, cut).with_columns(worked=pl.col("page").is_in(_worked_pages(plan, worked)))
+    cut, alike = prepared.data.traffic_is_cut, not crosses_break(plan.unit.start, period.end)
+    pages = _pages(plan, period, scale, cut, alike).with_columns(
+        worked=pl.col("page").is_in(_worked_pages(plan, worked))
+    )
     done, others = pages.filter(_WORKED), pages.filter(~_WORKED, pl.col("clicks_basis") == "measured")
     if done.is_empty():
         raise InputError("None of the pages worked on has a keyword in the later export. Is it the same site's?")
@@ -154,14 +158,14 @@ def _worked_pages(plan: Plan, worked: Sequence[str] | None) -> list[str]:
     return pages
 
 
-def _pages(plan: Plan, period: Period, scale: float, cut: bool) -> pl.DataFrame:
+def _pages(plan: Plan, period: Period, scale: float, cut: bool, alike: bool) -> pl.DataFrame:
     """Each page's clicks before and after, over the keywords whose later clicks are known."""
     after = period.keywords.select("keyword", clicks_actual=pl.col("clicks") * scale, position_actual="position")
     rows = plan.keywords.drop_nulls("page").join(after, on="keyword", how="left")
     # A keyword missing from a cut export may have had any number of clicks below the cut.
     rows = rows.with_columns(whole_gain=pl.col("gain").sum().over("page"))
     rows = rows.drop_nulls("clicks_actual") if cut else rows.with_columns(_ACTUAL.fill_null(0))
-    change = (pl.col("position_actual") / pl.col("position_now")).log()
+    change = pl.when(alike).then((pl.col("position_actual") / pl.col("position_now")).log())
     has_room = pl.col("position_now") > Reviewing.NO_ROOM
     weight = pl.when(change.is_not_null(), has_room).then(pl.col("searches").fill_null(1).log1p())
     seen = (
@@ -242,6 +246,9 @@ def _checks(
     if np.isinf(_months_elapsed(plan, period)):
         finding = "The dates are not known, so the work is taken to have had its full effect."
         yield Check("Ramp-up", "review", finding, "Add the exports' dates files.")
+    if crosses_break(plan.unit.start, period.end):
+        finding = "Google changed how it counts positions between the two periods, so only clicks are compared."
+        yield Check("Google's counting", "review", finding, "The movement settings get no suggestion.")
     if cut:
         finding = "The later export lists only its top rows. Other keywords are left out, which flatters the result."
         yield Check("Cut export", "review", finding, "Export every row.")

@@ -9,6 +9,7 @@ from queryworth.checks import Basis
 from queryworth.clicks.curve import ClickCurve
 from queryworth.clicks.generic import generic_rate
 from queryworth.columns import takes
+from queryworth.data.history import Traffic
 from queryworth.data.unit import Unit
 from queryworth.frames import first_true
 from queryworth.keywords.demand import demand
@@ -40,8 +41,8 @@ def quick_wins(rows: pl.DataFrame) -> pl.DataFrame:
     return _best_first(near, "p_top3", "gain", "gain_low", "gain_high")
 
 
-@takes(*_LISTED, measured["measured_position impressions clicks_measured"])
-def underclicked(rows: pl.DataFrame, curve: ClickCurve, unit: Unit) -> pl.DataFrame:
+@takes(*_LISTED, measured["measured_position impressions clicks_measured scale"])
+def underclicked(rows: pl.DataFrame, curve: ClickCurve) -> pl.DataFrame:
     """Pages whose page-one keywords get under half of the clicks that the site's curve gives for their positions.
 
     A keyword with almost none is left out: it is searched by robots or for another site, and no title would mend that.
@@ -49,25 +50,38 @@ def underclicked(rows: pl.DataFrame, curve: ClickCurve, unit: Unit) -> pl.DataFr
     seen = rows.filter(_WANTED, pl.col("measured_position") <= PAGE_ONE).drop_nulls(["impressions", "clicks_measured"])
     seen = seen.with_columns(clicks_expected=pl.col("impressions") * curve.rate(seen["measured_position"].to_numpy()))
     clicks, expected = pl.col("clicks_measured"), pl.col("clicks_expected")
-    real = seen.filter((expected / unit.scale < Lists.MANY_EXPECTED) | (clicks >= Lists.NO_CLICKS * expected))
+    real = seen.filter((expected / pl.col("scale") < Lists.MANY_EXPECTED) | (clicks >= Lists.NO_CLICKS * expected))
     pages = (
         real.sort(clicks - expected, "keyword")
         .group_by("page", maintain_order=True)
-        .agg(pl.col("keyword", "position_now").first(), pl.col("impressions").sum(), clicks.sum(), expected.sum())
+        .agg(
+            pl.col("keyword", "position_now").first(),
+            pl.col("impressions").sum(),
+            clicks.sum(),
+            expected.sum(),
+            variance=(expected * pl.col("scale")).sum(),
+        )
     )
-    clear = expected - clicks > Lists.CLEARLY * (expected * unit.scale).sqrt()
+    clear = expected - clicks > Lists.CLEARLY * pl.col("variance").sqrt()
     short = pages.filter(clicks < Lists.FEW_CLICKS * expected, clear).sort(clicks - expected, "page")
-    return short.rename({"clicks_measured": "clicks_now"})
+    return short.drop("variance").rename({"clicks_measured": "clicks_now"})
 
 
-@takes(*_LISTED, standing["url"], measured["impressions clicks_measured"], earlier.gives)
-def declines(rows: pl.DataFrame, unit: Unit) -> pl.DataFrame:
-    """Keywords that clearly lost clicks between two periods, or else five places, with the likeliest cause."""
-    now, before = pl.col("clicks_measured"), pl.col("clicks_before")
-    was, chance = pl.col("position_before"), Lists.CLEARLY * ((before + now) * unit.scale).sqrt()
+@takes(*_LISTED, standing["url"], measured["impressions clicks_measured scale"], earlier.gives)
+def declines(rows: pl.DataFrame, traffic: Traffic, unit: Unit, cut: bool) -> pl.DataFrame:
+    """Keywords that clearly lost clicks between two periods, or else five places, with the likeliest cause.
+
+    Where Google changed its counting in between, only clicks are compared.
+    """
+    # A keyword that a whole list no longer has got no clicks.
+    gone = pl.when(pl.col("scale").is_null() & (not cut)).then(0.0)
+    now, before = pl.coalesce("clicks_measured", gone), pl.col("clicks_before")
+    scale, alike = pl.col("scale").fill_null(unit.scale), pl.lit(traffic.comparable)
+    was, chance = pl.col("position_before"), Lists.CLEARLY * ((before + now) * scale).sqrt()
     lost_clicks = (before - now > chance) & (now < Lists.KEPT_SHARE * before)
-    lost_places = (was <= PAGE_ONE) & (was + Lists.LOST_PLACES <= _POSITION)
+    lost_places = alike & (was <= PAGE_ONE) & (was + Lists.LOST_PLACES <= _POSITION)
     causes = {
+        "unknown: Google changed its counting": ~alike,
         "ranks lower": (_POSITION / was >= Lists.LOWER_FACTOR) & (_POSITION - was >= Lists.LOWER_PLACES),
         "no longer shown": _POSITION.is_null(),
         "fewer searches": pl.col("impressions") < Lists.KEPT_SHARE * pl.col("impressions_before"),
@@ -76,7 +90,7 @@ def declines(rows: pl.DataFrame, unit: Unit) -> pl.DataFrame:
     lost = rows.filter(wanted, pl.coalesce(lost_clicks, lost_places))
     return lost.sort(now - before, -pl.col("searches"), "keyword", nulls_last=True).select(
         *("keyword", pl.coalesce("url", "page").alias("page"), "searches", before, now.alias("clicks_now")),
-        *(was, _POSITION, first_true(causes).fill_null("clicked less often").alias("cause")),
+        *(pl.when(alike).then(was), _POSITION, first_true(causes).fill_null("clicked less often").alias("cause")),
     )
 
 

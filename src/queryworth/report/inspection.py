@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from queryworth.data.periods import Period, Traffic, traffic_by_period
+from queryworth.data.history import Period, Traffic, latest_period, traffic_by_period
+from queryworth.data.owner import own_part
 from queryworth.data.tables import SCHEMAS, Data, Source
 from queryworth.prose import counted
 from queryworth.remedies import Remedy, Wording
 from queryworth.report.figures import number, percent, spelled
+from queryworth.report.sources import used_for
 from queryworth.report.terminal import say, show_table
 from queryworth.report.wording import in_command
 
@@ -22,9 +24,8 @@ def show_inspection(data: Data) -> None:
     if filled:
         summary = [{"table": name, "rows": rows.height, "known": _known(rows)} for name, rows in filled]
         show_table(spelled(pl.DataFrame(summary)), "Tables")
-    traffic = traffic_by_period(data)
-    _section("Search traffic", list(traffic_lines(traffic)))
-    _section("Still missing", list(missing(data, traffic, in_command)))
+    _section("Search traffic", list(traffic_lines(data)))
+    _section("Still missing", list(missing(data, in_command)))
 
 
 def _section(title: str, lines: list[str]) -> None:
@@ -37,6 +38,8 @@ def _section(title: str, lines: list[str]) -> None:
 def account(source: Source, wording: Wording) -> Iterator[str]:
     if source.rows:
         yield counted(source.rows, "row") + (f", into {', '.join(source.tables)}" if source.tables else "")
+    if source.rows and source.engine:
+        yield f"Used for {use}." if (use := used_for(source)) else "Not used."
     for reason, rows in source.dropped.items():
         yield f"{rows:,} left out: {reason}"
     if source.merged:
@@ -61,7 +64,18 @@ def _known(rows: pl.DataFrame) -> str:
     return ", ".join(name if count == rows.height else f"{name} ({count:,})" for name, count in counts.items())
 
 
-def traffic_lines(traffic: Traffic) -> Iterator[str]:
+def traffic_lines(data: Data) -> Iterator[str]:
+    """Of each site that has traffic."""
+    sites = data.traffic["site"].drop_nulls().unique().sort()
+    for site in sites if len(sites) > 1 else [None]:
+        yield from (
+            f"{site}: {line}" if site else line for line in _traffic_lines(traffic_by_period(own_part(data, site)))
+        )
+
+
+def _traffic_lines(traffic: Traffic) -> Iterator[str]:
+    if (last := traffic.unfinished).slots:
+        yield f"Unfinished, and left out: {last.start} to {last.end}"
     for name, period in (("Latest", traffic.latest), ("Previous", traffic.previous)):
         if period and period.keywords.height:
             clicks = period.keywords["clicks"]
@@ -79,14 +93,14 @@ def _when(period: Period) -> str:
     )
 
 
-def missing(data: Data, traffic: Traffic, wording: Wording) -> Iterator[str]:
+def missing(data: Data, wording: Wording) -> Iterator[str]:
     titled = data.pages["title"].count() or data.rankings["title"].count()
     scored = data.domains.height or any(rows["domain_authority"].count() for rows in (data.results, data.rankings))
     if not any(rows.height for rows in (data.keywords, data.traffic, data.rankings, data.results, data.ads)):
         yield "Keywords, without which there is no plan: Search Console's queries, or any keyword list."
     if not data.traffic.height:
         yield "Search Console's queries: the site's real clicks, and its own click curve."
-    elif traffic.latest.days is None:
+    elif latest_period(data.traffic).days is None:
         stated = wording(Remedy("give the plan its length", "days"))
         yield f"The queries' period: give Search Console's whole zip or workbook, or {stated}."
     if not data.keywords["volume"].count():

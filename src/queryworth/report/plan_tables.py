@@ -1,15 +1,16 @@
 """What a plan's columns are called and how they are spelled, in the report and in the workbook."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Any, Literal
 
 import polars as pl
 
+from queryworth.data.tables import NOT_READ
 from queryworth.planning.result import Plan
+from queryworth.prose import short_names
 from queryworth.report import figures
+from queryworth.report.sources import used_for
 from queryworth.report.wording import in_report
 from queryworth.text.escapes import unescaped
 
@@ -165,17 +166,19 @@ def views(plan: Plan) -> list[View]:
 
 
 def sources_table(plan: Plan) -> pl.DataFrame:
-    """Each file, and what became of its rows. The folders that all share are the analyst's own business."""
-    shared = re.sub(r"[^/\\]*$", "", commonprefix([source.file for source in plan.sources]))  # noqa: RUF071
+    """Each file, what it was used for, and what became of its rows. Earlier releases stored paths and unread files."""
+    read = [source for source in plan.sources if source.format != NOT_READ]
+    names = short_names({source.file for source in read})
     rows = [
         (
-            source.file.removeprefix(shared),
+            names[source.file],
             source.format,
+            used_for(source),
             source.rows,
             "; ".join(f"{count:,} {reason}" for reason, count in source.dropped.items()) or None,
             " ".join(source.worded_notes(in_report)) or None,
         )
-        for source in plan.sources
+        for source in read
     ]
-    schema = {"file": pl.String, "format": pl.String, "rows": pl.Int64, "left_out": pl.String, "notes": pl.String}
-    return pl.DataFrame(rows, schema, orient="row")
+    schema = dict.fromkeys(["file", "format", "used_for", "rows", "left_out", "notes"], pl.String)
+    return pl.DataFrame(rows, schema | {"rows": pl.Int64}, orient="row")

@@ -8,6 +8,7 @@ from queryworth.remedies import Remedy
 COMMANDS = {
     "count_searches": "segments",
     "pull_search_console": "pull",
+    "read": "inspect",
     "read_settings": "settings",
     "review": "review",
 }

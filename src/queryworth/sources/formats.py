@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from queryworth.data.tables import GOOGLE
 from queryworth.remedies import Remedy
 from queryworth.sources.fields import IGNORE, LABEL_MARK, field_of, header_key
 
@@ -47,6 +48,8 @@ class Format:
     authority_vendor: str | None = None
     # Tables taken from it only when no other file fills them.
     stands_in: tuple[str, ...] = ()
+    # Whose searches its traffic is of.
+    engine: str = GOOGLE
     unescaped_quotes: bool = False
     # Of two columns with one header the first that is spelt as declared is meant. Otherwise they must be equal.
     first_of_twins: bool = False

@@ -23,8 +23,18 @@ def lay_out(part: Part) -> None:
     names = _tables_allowed(part) if part.format.tables is None else part.format.tables
     laid_out = {name: _BUILDERS[name](part) if name in _BUILDERS else part.rows for name in names}
     part.tables = {name: laid_out.get(name, rows) for name, rows in (laid_out | part.tables).items()}
+    if "pages" in part.tables and _FIGURES & set(part.rows.columns):
+        _split_page_figures(part)
     if "rankings" in part.tables and "rankings" not in names:
         part.tables["rankings"] = _with_site(part.tables["rankings"])
+
+
+def _split_page_figures(part: Part) -> None:
+    """A page's figures are for a period, and are combined as the queries' are."""
+    rows = part.tables.pop("pages")
+    figures, facts = _with_dates(part, rows), rows.drop("clicks", "impressions", "position", strict=False)
+    described = len(set(facts.columns) & set(SCHEMAS["pages"])) > 1
+    part.tables = ({"pages": facts} if described else {}) | {"page_traffic": figures} | part.tables
 
 
 def _tables_allowed(part: Part) -> tuple[str, ...]:
@@ -144,6 +154,10 @@ def _traffic(part: Part) -> pl.DataFrame:
             names = listed(sites.to_list())
             raise InputError(f"{part.name} holds the traffic of several sites ({names}). Keep one site's rows.")
         part.site = next(iter(sites_of(sites)), None)
+    return _with_dates(part, rows)
+
+
+def _with_dates(part: Part, rows: pl.DataFrame) -> pl.DataFrame:
     if part.has("start") != part.has("end"):
         raise InputError(f"{part.name} has only one of the columns start and end. Give both, or a date column.")
     if part.has("start"):

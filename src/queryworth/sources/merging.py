@@ -9,29 +9,39 @@ import numpy as np
 import polars as pl
 
 from queryworth.arrays import Indices
-from queryworth.data.periods import added_up, describe_periods, number_periods
 from queryworth.data.tables import SCHEMAS
 from queryworth.frames import known_sum
 from queryworth.sources.part import Part
 from queryworth.sources.stack import (
-    ELSEWHERE,
-    SLICES,
     Stack,
     first_known,
     first_with_key,
     sharing,
     united_features,
 )
+from queryworth.sources.traffic import daily_totals, page_traffic, query_traffic
 from queryworth.sources.vocabulary import feature_names, renamed
 
 
 def merge(parts: Sequence[Part]) -> dict[str, pl.DataFrame]:
     """Every table of `Data`. What is merged or left out is counted on its part."""
-    stacks = {name: Stack(name, parts) for name in ["rankings", *_JOINS]}
+    stacks = {name: Stack(name, parts) for name in ["rankings", "page_traffic", *_JOINS]}
     with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
-        rankings = threads.submit(_rankings, stacks["rankings"])
+        rankings, of_pages = (
+            threads.submit(_rankings, stacks["rankings"]),
+            threads.submit(page_traffic, stacks["page_traffic"]),
+        )
         tables = dict(zip(_JOINS, threads.map(lambda name: _JOINS[name](stacks[name]), _JOINS), strict=True))
         tables["rankings"], tables["other_rankings"] = rankings.result()
+        tables["page_traffic"], figures = of_pages.result()
+    facts = tables["pages"].drop("clicks", "impressions", "position")
+    tables["pages"] = facts.join(
+        figures["url", "clicks", "impressions", "position"],
+        on="url",
+        how="full",
+        coalesce=True,
+        maintain_order="left_right",
+    )
     scores = Stack("page_scores", parts).rows.drop_nulls("page_authority").unique("url", keep="first")
     if scores.height:
         scored = pl.col("url").replace_strict(scores["url"], scores["page_authority"], default=None)
@@ -100,44 +110,6 @@ def _least_in_group(values: pl.Series, first: Indices) -> Indices:
     return row[first]
 
 
-def _traffic(stack: Stack) -> pl.DataFrame:
-    if len(stack.parts) > 1:
-        label = pl.when(pl.col("end").is_null()).then("period")
-        stack.rows = stack.rows.with_columns(label=label)
-        _keep_one_file_by_slice(stack, ["keyword", "url", "label", "start", "end"])
-        is_dated = pl.col("end").is_not_null() | pl.col("label").is_not_null()
-        stack.drop("may overlap a file that states its period", ~is_dated & is_dated.any().over("keyword", "url"))
-        dated = stack.rows.filter(is_dated)["file"].unique()
-        for number, part in enumerate(stack.parts):
-            if dated.len() and number not in dated:
-                part.note("It states no period, and another file does. Only that file's figures go into a plan.")
-            elif part.dropped[ELSEWHERE] and number not in dated:
-                part.note("It states no period and may overlap another file, so each keyword's larger figures count.")
-    if (stack.rows["start"] < stack.rows["end"]).any():
-        _drop_overlaps(stack)
-    return stack.collapse(["keyword", "url", "period", "start", "end"], added_up())
-
-
-def _keep_one_file_by_slice(stack: Stack, key: list[str]) -> None:
-    """Files add up by country or device only if all of them are split that way."""
-    slices = [name for name in SLICES if not stack.rows[name].has_nulls()]
-    stack.keep_one_file([*key, *slices], pl.col("impressions").sum())
-
-
-def _drop_overlaps(stack: Stack) -> None:
-    """Where periods overlap, a keyword keeps the one that ends later. A period's own row wins over its days."""
-    stack.rows, length = number_periods(stack.rows), pl.col("end") - pl.col("start")
-    if (stack.rows["start"] == stack.rows["end"]).any():
-        stack.drop("a day of a period that is also given whole", length < length.max().over("number", "keyword", "url"))
-    periods = describe_periods(stack.rows).drop_nulls(["start", "end"])
-    pairs = periods.join_where(
-        periods, pl.col("number") > pl.col("number_right"), pl.col("end") >= pl.col("start_right")
-    )
-    for number, later in pairs.group_by("number").agg("number_right").sort("number").iter_rows():
-        counted = stack.rows.filter(pl.col("number").is_in(later))["keyword"].implode()
-        stack.drop("overlaps a later period", (pl.col("number") == number) & pl.col("keyword").is_in(counted))
-
-
 def _ads(stack: Stack) -> pl.DataFrame:
     """Reports for periods that do not meet add up. `start` and `end` are set if they make one unbroken period."""
     spans = sorted(part.span for part in stack.parts if part.span)
@@ -158,30 +130,14 @@ def _ads(stack: Stack) -> pl.DataFrame:
     return rows.with_columns(start=pl.lit(first, pl.Date), end=pl.lit(last, pl.Date))
 
 
-def _pages(stack: Stack) -> pl.DataFrame:
-    if len(stack.parts) > 1:
-        described = pl.col("title", "page_authority")
-        stack.rows = stack.rows.with_columns(described.first(ignore_nulls=True).over("url"))
-        measured = [part for part in stack.parts if part.has("clicks")]
-        if len(measured) > 1:
-            stack.keep_one_file(["url"], pl.col("clicks").sum() + pl.col("impressions").sum())
-    return stack.collapse(["url"], added_up())
-
-
-def _totals(stack: Stack) -> pl.DataFrame:
-    _keep_one_file_by_slice(stack, ["date"])
-    return stack.collapse(["date"], [known_sum("clicks"), known_sum("impressions")]).drop_nulls("date").sort("date")
-
-
 _JOINS: dict[str, Callable[[Stack], pl.DataFrame]] = {
     "keywords": _keywords,
     "results": _results,
-    "traffic": _traffic,
+    "traffic": query_traffic,
     "ads": _ads,
-    "page_traffic": lambda stack: stack.rows,
-    "pages": _pages,
+    "pages": lambda stack: stack.collapse(["url"]),
     "links": lambda stack: stack.collapse(["source", "target", "anchor"]).drop_nulls(["source", "target"]),
     "domains": lambda stack: stack.collapse(["domain"]).drop_nulls("domain"),
-    "totals": _totals,
+    "totals": daily_totals,
     "seasons": lambda stack: stack.collapse(["keyword", "month"]),
 }

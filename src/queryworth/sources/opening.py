@@ -1,6 +1,6 @@
 """From one file's bytes to its unparsed rows, whatever kind of file it is."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from queryworth.prose import shown
@@ -21,6 +21,7 @@ from queryworth.sources.json_text import (
     records_in,
     require_within_limits,
 )
+from queryworth.sources.meanings import Meanings
 from queryworth.sources.part import Part
 from queryworth.sources.recognition import recognise
 from queryworth.sources.responses import Flattened, Response, flatten
@@ -32,9 +33,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 @dataclass(frozen=True)
 class Opener:
-    """`meanings` are the user's, by header key."""
-
-    meanings: Mapping[str, str]
+    meanings: Meanings
     encoding: str | None
 
     def open(self, file: File) -> Iterator[Part | Flattened]:

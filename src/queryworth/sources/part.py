@@ -8,7 +8,7 @@ from typing import NoReturn
 import polars as pl
 
 from queryworth.data.spans import days_in
-from queryworth.data.tables import Source
+from queryworth.data.tables import TRAFFIC_TABLES, Source
 from queryworth.errors import InputError
 from queryworth.prose import shown
 from queryworth.remedies import Remedy
@@ -43,6 +43,29 @@ class Part:
     # Addresses that are pages in their own right, though they differ from another only by campaign tags.
     tagged_pages: list[str] = field(default_factory=list)
 
+    # Its name in sentences, without the user's folders.
+    label: str = ""
+    # Of search traffic: its export's number and filters, and what sets its searches apart from other exports'.
+    export: int = -1
+    filters: dict[str, str] = field(default_factory=dict)
+    scope: str = ""
+    # Rows by keyword that do not count, but may still name their pages.
+    left_out: pl.DataFrame | None = None
+
+    @property
+    def is_search_console(self) -> bool:
+        return self.format.name.startswith("Search Console")
+
+    def gives(self, table: str) -> bool:
+        return table in self.tables and self.tables[table].height > 0
+
+    def leave_out(self, table: str, reason: str, note: str) -> None:
+        """A row that fills several tables is accounted for in the first."""
+        rows, self.tables[table] = self.tables[table], self.tables[table].clear()
+        self.count(reason, rows["row"].n_unique() * (next(iter(self.tables)) == table))
+        self.left_out = rows if table == "traffic" else self.left_out
+        self.note(note)
+
     def has(self, *fields: str) -> bool:
         return all(name in self.rows.columns for name in fields)
 
@@ -73,10 +96,15 @@ class Part:
         raise InputError(f"{self.name}, row {row}, column '{header}': '{shown(cell)}' {problem}", *remedies)
 
     def source(self) -> Source:
+        tables = [name for name in self.tables if self.gives(name) and name != "page_scores"]
+        start, end = self._dates()
+        if "page_traffic" in tables:
+            tables = list(dict.fromkeys(["pages", *tables]))
+            tables = tables if end else [name for name in tables if name != "page_traffic"]
         return Source(
             file=self.name,
             format=self.format.name,
-            tables=tuple(name for name, rows in self.tables.items() if rows.height and name != "page_scores"),
+            tables=tuple(tables),
             rows=self.read,
             dropped=dict(self.dropped),
             market=self.market,
@@ -88,4 +116,19 @@ class Part:
             merged=self.merged,
             site=self.site,
             days=days_in(*self.span) if self.span else None,
+            engine=self.format.engine if self.tables.keys() & TRAFFIC_TABLES else None,
+            start=start,
+            end=end,
+            filters=self.filters,
         )
+
+    def _dates(self) -> tuple[date | None, date | None]:
+        dated = pl.selectors.by_name("start", "end", "date", require_all=False)
+        days = [
+            day
+            for name in self.tables.keys() & TRAFFIC_TABLES
+            for column in self.tables[name].select(dated)
+            for day in (column.min(), column.max())
+            if isinstance(day, date)
+        ]
+        return (min(days), max(days)) if days else self.span or (None, None)

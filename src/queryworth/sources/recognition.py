@@ -15,8 +15,10 @@ from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key
 from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Match, match_header
 from queryworth.sources.grids import Grid, filled
+from queryworth.sources.meanings import Meanings
 from queryworth.sources.part import Part
 from queryworth.sources.services import formats as pulled
+from queryworth.sources.services.formats import ORIGIN
 from queryworth.sources.vendors import ads, plain, search_console, seo_tools, unread
 
 FORMATS = (
@@ -48,13 +50,13 @@ class _Header:
         return bool(match.format.signature), len(match.columns), len(match.header), -self.row, -widest
 
 
-def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> Part:
+def recognise(name: str, grids: Iterable[Grid], meanings: Meanings) -> Part:
     """The unparsed rows of the grid whose header is best understood. The grids are ways to split one file."""
     grids = list(grids)
-    headers: list[_Header] = []
-    for grid in sorted(grids, key=lambda grid: -max(map(filled, grid.top), default=0)):
-        last_row = min((header.row for header in headers if header.is_sure), default=limits.TITLE_ROWS)
-        headers += _headers(name, grid, meanings, last_row)
+    headers = _candidates(name, grids, meanings.of(name, is_export=True))
+    is_export = bool(headers) and _is_export(max(headers, key=lambda header: header.score).match)
+    if meanings and not is_export:
+        headers = _candidates(name, grids, meanings.of(name, is_export=False))
     if not headers:
         raise _unknown(name, max((row for grid in grids for row in grid.top[:10]), key=filled, default=[]))
     header = max(headers, key=lambda header: header.score)
@@ -81,12 +83,28 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Mapping[str, str]) -> 
             f"Rows with fewer cells than the header: {listed(short)}. "
             "Their last cells are taken to be empty. Check that none is missing a cell before those, or is cut short."
         )
-    if match.format in (plain.PLAIN, search_console.DATES):
-        used = match.columns.values()
-        if unused := [cell for number, cell in enumerate(match.header) if number not in used and cell.strip()]:
-            use = Remedy("to use one, say what it means", "columns", {shown(unused[0]): "MEANING"})
-            part.note(f"Columns not used: {listed(unused)}.", use)
+    meanings.mark_seen(name, match.header, is_export=is_export)
+    used = match.columns.values()
+    if unused := [cell for at, cell in enumerate(match.header) if at not in used and cell.strip() not in ("", ORIGIN)]:
+        use = Remedy("to use one, say what it means", "columns", {shown(unused[0]): "MEANING"})
+        is_open = match.format in (plain.PLAIN, search_console.DATES)
+        if match.format.tables != ():
+            part.note(f"Columns not used: {listed(unused)}.", *[use] * is_open)
     return part
+
+
+def _candidates(name: str, grids: list[Grid], meanings: Mapping[str, str]) -> list[_Header]:
+    headers: list[_Header] = []
+    for grid in sorted(grids, key=lambda grid: -max(map(filled, grid.top), default=0)):
+        last_row = min((header.row for header in headers if header.is_sure), default=limits.TITLE_ROWS)
+        headers += _headers(name, grid, meanings, last_row)
+    return headers
+
+
+def _is_export(match: Match) -> bool:
+    """Whether it is a vendor's, with all that it needs."""
+    needed = set(match.format.needs) - {match.format.repeats_by}
+    return bool(match.format.signature) and not match.format.refusal and needed <= set(map(field_of, match.columns))
 
 
 def _headers(name: str, grid: Grid, meanings: Mapping[str, str], last_row: int) -> Iterable[_Header]:

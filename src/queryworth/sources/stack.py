@@ -1,24 +1,30 @@
 """One table's rows from all files, and the ways in which repeated rows become one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import polars as pl
 
 from queryworth.arrays import Flags, Indices
-from queryworth.data.tables import SCHEMAS
+from queryworth.data.tables import SCHEMAS, TRAFFIC_TABLES
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, renamed
 
 ELSEWHERE = "also in another file"
 # Columns that tell apart rows which are to be added, even across files.
-SLICES: dict[str, pl.DataType] = {"country": pl.String(), "device": pl.String(), "shard": pl.UInt64()}
+SLICES: dict[str, pl.DataType] = {"country": pl.String(), "device": pl.String()}
+_OF_TRAFFIC: dict[str, pl.DataType] = SLICES | {
+    "date": pl.Date(),
+    "period": pl.String(),
+    "scope": pl.String(),
+    "export": pl.Int32(),
+}
 _EXTRA: dict[str, dict[str, pl.DataType]] = {
+    **dict.fromkeys(TRAFFIC_TABLES, _OF_TRAFFIC),
     "keywords": {"held_features": pl.String()},
     "results": {"response": pl.UInt32()},
-    "traffic": SLICES,
-    "totals": SLICES,
     "page_scores": {"url": pl.String(), "page_authority": pl.Float64()},
 }
 
@@ -28,16 +34,40 @@ class Stack:
 
     def __init__(self, name: str, parts: Sequence[Part]) -> None:
         self.name = name
-        holding = [part for part in parts if name in part.tables and part.tables[name].height]
-        self.parts = [part for part in holding if name not in part.format.stands_in] or holding
+        holding = [part for part in parts if part.gives(name)]
+        # Which traffic gives way is settled site by site.
+        better = holding if name in TRAFFIC_TABLES else [part for part in holding if name not in part.format.stands_in]
+        self.parts = better or holding
         for part in set(holding).difference(self.parts):
-            part.note(f"Its {name} figures were not used, as another file has better ones.")
-            part.count("another file has better figures", part.tables[name].height * self._accounts_for(part))
-            part.tables[name] = part.tables[name].clear()
+            part.leave_out(
+                name,
+                "another file has better figures",
+                f"Its {name} figures were not used, as another file has better ones.",
+            )
         self.parts.sort(key=lambda part: part.updated or date.min, reverse=True)
         schema = {**SCHEMAS.get(name, {}), **_EXTRA.get(name, {}), "row": pl.UInt32(), "file": pl.UInt32()}
-        frames = [_shaped(part.tables[name], schema, number) for number, part in enumerate(self.parts)]
+        frames = [_shaped(part, name, schema, number) for number, part in enumerate(self.parts)]
         self.rows = pl.concat(frames) if frames else pl.DataFrame(schema=schema)
+        # Rows that do not count, but may still name a keyword's page.
+        self.lenders = [
+            _shaped(replace(part, tables={name: part.left_out}), name, schema, 0)
+            for part in parts
+            if name == "traffic" and part.left_out is not None
+        ]
+
+    @property
+    def slices(self) -> list[str]:
+        """Files add up by country or device only if all of them are split that way."""
+        return [name for name in SLICES if not self.rows[name].has_nulls()]
+
+    def give_way(self, reason: str, unwanted: pl.Expr) -> None:
+        """`drop`, for rows of a period that does not count."""
+        if (rows := self.rows.filter(unwanted)).height:
+            self.lenders.append(rows)
+            self.drop(reason, unwanted)
+            for file in set(rows["file"]).difference(self.rows["file"].unique()):
+                self.parts[file].note(f"Its figures are not used: it {reason}.")
+                self.parts[file].tables[self.name] = self.parts[file].tables[self.name].clear()
 
     def drop(self, reason: str, unwanted: pl.Expr | pl.Series) -> None:
         """Leave rows out, and count them on their parts."""
@@ -46,11 +76,11 @@ class Stack:
             part.count(reason, rows)
         self.rows = self.rows.filter(~mask)
 
-    def keep_one_file(self, key: Sequence[str], priority: pl.Expr) -> None:
-        """For each key, keep the rows of the file where the aggregate `priority` is highest, or else the latest."""
+    def keep_one_file(self, key: Sequence[str], priority: pl.Expr, by: str = "file") -> None:
+        """For each key, keep the file or export whose aggregate `priority` is highest, or else the latest."""
         if len(self.parts) < 2:
             return
-        file = pl.col("file")
+        file = pl.col(by)
         rows = self.rows.with_columns(group=first_with_key(self.rows, key))
         rows = rows.select("group", file, priority=priority.over("group", file).fill_null(-1))
         rows = rows.with_columns(best=pl.when(pl.col("priority") == pl.col("priority").max().over("group")).then(file))
@@ -143,7 +173,10 @@ def united_features(features: pl.Series, head: Indices) -> pl.Series:
     return features.clone().scatter(lists["head"], renamed(names.to_series(), feature_names))
 
 
-def _shaped(rows: pl.DataFrame, schema: dict[str, pl.DataType], number: int) -> pl.DataFrame:
+def _shaped(part: Part, table: str, schema: dict[str, pl.DataType], number: int) -> pl.DataFrame:
+    rows = part.tables[table]
+    if table in TRAFFIC_TABLES:
+        rows = rows.with_columns(site=pl.lit(part.site), export=part.export, scope=pl.lit(part.scope))
     missing = {name: pl.lit(None, kind) for name, kind in schema.items() if name not in rows.columns}
     filled = rows.with_columns(**missing | {"file": pl.lit(number)})
     return filled.select(pl.col(name).cast(kind) for name, kind in schema.items())

@@ -1,11 +1,10 @@
-"""Markets, sites, currencies and vendors' authority scores, none of which may be pooled."""
+"""Markets, currencies and vendors' authority scores, none of which may be pooled."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from queryworth.data.sites import on_several_sites
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
@@ -54,13 +53,6 @@ def _narrow(part: Part, of_row: pl.Expr, market: str) -> None:
         part.market = market
     if part.rows.height < before:
         part.note(f"Only the market '{shown(market)}' was kept.", Remedy("for another, name it", "market"))
-
-
-def require_one_site(parts: Sequence[Part]) -> None:
-    """Traffic has no site column, so it must all be one site's."""
-    named = {part.site: part.name for part in parts if part.site}
-    if len(named) > 1 and on_several_sites(pl.Series(list(named))):
-        raise InputError(f"The files hold the traffic of several sites: {_with_files(named)}. Give one site's files.")
 
 
 def keep_one_currency(parts: Sequence[Part]) -> None:

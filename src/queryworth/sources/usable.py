@@ -31,10 +31,10 @@ def read_usable(
     progress: Progress = silent,
     wording: Wording = in_python,
 ) -> Usable:
-    """`files` has each file's path, and what its headers mean. As in `read`, a meaning holds for all the files."""
+    """`files` has each file's path, and what its headers mean."""
     refused: dict[str, str] = {}
     while left := [name for name in files if name not in refused]:
-        columns = {header: meaning for name in left for header, meaning in files[name].items()}
+        columns = {name: files[name] for name in left}
         try:
             return Usable(read(*left, columns=columns, encoding=encoding, market=market, progress=progress), refused)
         except InputError as error:

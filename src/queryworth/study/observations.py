@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from queryworth.data.history import Period, latest_period
 from queryworth.data.listings import assigned_to, listing, ranking_rows
-from queryworth.data.periods import Period, latest_period
-from queryworth.data.sites import choose_site
+from queryworth.data.owner import choose_site
 from queryworth.data.spans import DAYS_IN_MONTH
 from queryworth.data.tables import Data, conform
 from queryworth.errors import InputError
@@ -132,7 +132,7 @@ def _periods(data: Data, sites: list[str], owner: str | None) -> tuple[dict[str,
     if data.traffic.is_empty() or not sites:
         return {}, []
     unnamed = next((site for site in sites if owner and related(site, owner)), owner or sites[0])
-    named = assigned_to(sites, data.traffic["url"])
+    named = assigned_to(sites, data.traffic["url"].fill_null(data.traffic["site"]))
     guessed = named.has_nulls() and owner is None and len(sites) > 1
     own = {site: data.traffic.filter(named.fill_null(unnamed) == site) for site in sites}
     periods = {site: latest_period(rows) for site, rows in own.items() if rows.height}

@@ -1,6 +1,5 @@
 """What the library makes of a project's exports, kept until they change."""
 
-import contextlib
 from pathlib import Path
 
 import msgspec
@@ -29,7 +28,6 @@ class Survey(msgspec.Struct, frozen=True, kw_only=True):
     inputs: str
     parts: list[Part] = []
     refused: dict[str, str] = {}
-    shared_meanings: dict[str, list[str]] = {}
     problem: str | None = None
     traffic: list[str] = []
     missing: list[str] = []
@@ -57,7 +55,6 @@ def last_survey(project: Project, inputs: str) -> Survey | None:
 
 
 def take_survey(project: Project, inputs: str, scratch: Path, progress: Progress) -> None:
-    from queryworth.data.periods import traffic_by_period
     from queryworth.planning.proposal import propose
     from queryworth.report import inspection
     from queryworth.web.tasks import read_shelf
@@ -73,31 +70,11 @@ def take_survey(project: Project, inputs: str, scratch: Path, progress: Progress
             }
         except InputError as error:
             proposed = {"problem": error.worded(on_page)}
-        traffic = traffic_by_period(data)
         survey = msgspec.structs.replace(
             survey,
             parts=[Part(file.file, file.format, list(inspection.account(file, on_page))) for file in data.sources],
-            shared_meanings=_shared_meanings(project, usable.refused),
-            traffic=list(inspection.traffic_lines(traffic)),
-            missing=list(inspection.missing(data, traffic, on_page)),
+            traffic=list(inspection.traffic_lines(data)),
+            missing=list(inspection.missing(data, on_page)),
             **proposed,
         )
     write_json(project.folder / _FILE, survey)
-
-
-def _shared_meanings(project: Project, refused: dict[str, str]) -> dict[str, list[str]]:
-    """A meaning holds for every file with that header, which the owner of two such files must be told."""
-    from queryworth.sources.fields import header_key
-    from queryworth.sources.preview import preview
-
-    files = {name: own for name, own in project.meanings("files").items() if name not in refused}
-    given = {header_key(header): (meaning, name) for name, own in files.items() for header, meaning in own.items()}
-    notes: dict[str, list[str]] = {}
-    for name, own in files.items() if given else ():
-        with contextlib.suppress(InputError):
-            for header in preview(project.folder / "files" / name, project.record().encoding):
-                if (shared := given.get(header_key(header))) and shared[0] != own.get(header):
-                    notes.setdefault(name, []).append(
-                        f"Its column “{header}” is read as {shared[0]}, as in {shared[1]}."
-                    )
-    return notes

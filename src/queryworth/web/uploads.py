@@ -16,6 +16,7 @@ from queryworth.web.projects import Project, Shelf
 
 MOST_FILES = 5_000
 _LONGEST_NAME_BYTES = 150
+_FILTERS_BYTES = 256
 _STAGING, _LONGEST_UPLOAD_SECONDS = ".upload-", 3_600
 _SPARE_DISK = 256 * limits.MEGABYTE
 _WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\.|$)"
@@ -35,8 +36,13 @@ def safe_name(given: str) -> str:
     return f"_{stem}{suffix}" if re.match(_WINDOWS_DEVICE, stem) else stem + suffix
 
 
-async def store(project: Project, shelf: Shelf, given: str, size: int, chunks: AsyncIterator[bytes], most: int) -> None:
-    """`size` is what the sender announced, so that most refusals come at once. What arrives is counted too."""
+async def store(
+    project: Project, shelf: Shelf, given: str, size: int, chunks: AsyncIterator[bytes], most: int, among: int = 1
+) -> None:
+    """`size` is what the sender announced, so that most refusals come at once. What arrives is counted too.
+
+    `among` is how many files were added together.
+    """
     name, folder = safe_name(given), project.folder / shelf
     folder.mkdir(exist_ok=True)
     if len(project.files(shelf)) >= MOST_FILES:
@@ -50,7 +56,8 @@ async def store(project: Project, shelf: Shelf, given: str, size: int, chunks: A
             async for chunk in chunks:
                 _require_room(name, file.tell() + len(chunk), most, room)
                 file.write(chunk)
-        _keep(staged, folder / name)
+        # Each export needs its own file of filters, though that is often the same as the last one's.
+        _keep(staged, folder / name, again=shelf == "files" and among > 1 and staged.stat().st_size < _FILTERS_BYTES)
 
 
 def _remove_abandoned(project: Project) -> None:
@@ -69,12 +76,12 @@ def _require_room(name: str, size: int, most: int, room: int) -> None:
         raise TooLargeError(f"{name} was not added: the disk is nearly full. Free some space.")
 
 
-def _keep(staged: Path, wanted: Path) -> None:
+def _keep(staged: Path, wanted: Path, again: bool) -> None:
     """Two exports often share a name, so the second is numbered. The same file again is not a second export."""
     for number in count(1):
         target = wanted if number == 1 else wanted.with_stem(f"{wanted.stem} ({number})")
         if not target.exists():
             staged.rename(target)
             return
-        if filecmp.cmp(staged, target, shallow=False):
+        if not again and filecmp.cmp(staged, target, shallow=False):
             return

@@ -9,7 +9,7 @@ _FORMS = (Settings(), *(kind() for kind in Options.__subclasses__()))
 # By option. The Files tab has two controls of its own.
 LABELS = {name: field.label for form in _FORMS for name, field in fields_of(form).items()}
 LABELS |= {"brand": "Brand terms", "columns": "Columns"}
-TABS = {"count_searches": "Segments", "review": "Review"}
+TABS = {"count_searches": "Segments", "read": "Files", "review": "Review"}
 
 
 def on_page(remedy: Remedy) -> str | None:

@@ -9,6 +9,7 @@ from itertools import groupby
 import polars as pl
 
 from queryworth.checks import Check
+from queryworth.data.parameters import LEAST_DAYS, MOST_DAYS
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
 from queryworth.remedies import Remedy
@@ -20,8 +21,8 @@ from queryworth.sources.services.result import Download, unknown_table
 from queryworth.sources.services.search_console_api import SearchConsole
 from queryworth.sources.services.workers import for_each
 
-_BY_DAY = {"queries.csv": ("query",), "queries-by-page.csv": ("query", "page")}
-FILES = (*_BY_DAY, "pages.csv", "totals.csv")
+_BY_DAY = {"queries.csv": ("query",), "queries-by-page.csv": ("query", "page"), "pages.csv": ("page",)}
+FILES = (*_BY_DAY, "totals.csv")
 # Google keeps 16 months.
 _KEPT_DAYS = 490
 DAILY_CEILING = 50_000
@@ -58,7 +59,7 @@ class TrafficPull:
         periods = _periods(window, totals["date"])
         clicks = dict(totals.select("date", "clicks").iter_rows())
         days = sorted((day for period in periods for day in period if day in clicks), reverse=True)
-        held, unknown = self._days({day: clicks[day] for day in days}, stage(progress, 0, 0.9))
+        held, unknown = self._days({day: clicks[day] for day in days}, progress)
         # The gap would pass for days without traffic, so a period with a hole is cut to its longest whole stretch.
         whole = [run for period in periods if (run := _longest_run(period, unknown))]
         if not any(day in clicks for run in whole for day in run):
@@ -70,11 +71,6 @@ class TrafficPull:
         tables["totals.csv"] = totals.filter(pl.col("date") <= whole[0][-1])
         missing = [("day", str(day), reason) for day, reason in sorted(unknown.items())]
         checks = [*_period_checks(window, periods, whole, unknown), *_row_checks(tables, whole[0])]
-        try:
-            tables["pages.csv"] = self._once("page", whole[0][0], whole[0][-1], stage(progress, 0.9, 1))
-        except (Failure, Stop) as error:
-            missing.append(("totals by page", _span(whole[0]), str(error)))
-            checks.append(Check("pages", "fail", f"The totals by page are unknown. {error}", "Run the pull again."))
         labels = {"market": pl.lit(self._market.code)} if self._market else {}
         tables = {name: rows.with_columns(**labels, **{ORIGIN: pl.lit("Google")}) for name, rows in tables.items()}
         tables["queries.csv"] = tables["queries.csv"].with_columns(site=pl.lit(self._site))
@@ -86,26 +82,22 @@ class TrafficPull:
         first, last = today - timedelta(_KEPT_DAYS), min(end or today, today)
         if last < first:
             raise InputError(f"Search Console keeps 16 months, so the end must be {first} or later.")
-        totals = self._once("date", first, last, stage(progress, 0, 0))
-        totals = totals.select(pl.col("date").str.to_date("%F", strict=False), "clicks", "impressions").drop_nulls()
+        found = []
+
+        def fetch(by: str) -> None:
+            found.append(self._api.rows(self._site, self._market, first, last, (by,)))
+
+        for failure in for_each(
+            ["date"], fetch, self._api.connection, "Pulling totals", stage(progress, 0, 0), 1
+        ).values():
+            raise failure
+        totals = found[0].select(pl.col("date").str.to_date("%F", strict=False), "clicks", "impressions").drop_nulls()
         if totals.is_empty():
             raise InputError(
                 f"Search Console has no figures for {self._site} up to {last}. They are unknown, not zero. "
                 "Check the property and any market; a new property needs a few days."
             )
         return totals.sort("date")
-
-    def _once(self, what: str, start: date, end: date, progress: Progress) -> pl.DataFrame:
-        if self._stopped:
-            raise Stop(self._stopped)
-        found = []
-
-        def fetch(by: str) -> None:
-            found.append(self._api.rows(self._site, self._market, start, end, (by,)))
-
-        for failure in for_each([what], fetch, self._api.connection, "Pulling totals", progress, 1).values():
-            raise failure
-        return found[0]
 
     def _days(
         self, clicks: Mapping[date, int], progress: Progress
@@ -118,7 +110,9 @@ class TrafficPull:
             try:
                 rows = self._api.rows(self._site, self._market, day, day, _BY_DAY[name])
                 if rows.is_empty() and clicks[day] >= _CLICKS_WITH_QUERIES:
-                    raise Failure(f"Search Console listed no query, though the site had {clicks[day]:,} clicks.")
+                    raise Failure(
+                        f"Search Console listed no {_BY_DAY[name][0]}, though the site had {clicks[day]:,} clicks."
+                    )
             except Failure as failure:
                 journal.record(name, gaps={str(day): Gap(str(failure))})
                 raise
@@ -146,9 +140,12 @@ def _joined(held: Mapping[str, bytes], periods: list[list[date]], labelled: bool
     frames = []
     for period in periods:
         stated = {"period": pl.lit(_span(period))} if labelled else {}
-        stated |= {"start": pl.lit(period[0]), "end": pl.lit(period[-1])} if bounded else {}
-        days = (day for day in period if str(day) in held)
-        frames += [pl.read_parquet(held[str(day)]).with_columns(date=day, **stated) for day in days]
+        # A long period is stated in pieces, so that its present can be told from its past.
+        length = len(period) if len(period) <= MOST_DAYS or labelled else LEAST_DAYS
+        for piece in reversed([period[max(end - length, 0) : end] for end in range(len(period), 0, -length)]):
+            stated |= {"start": pl.lit(piece[0]), "end": pl.lit(piece[-1])} if bounded else {}
+            days = (day for day in piece if str(day) in held)
+            frames += [pl.read_parquet(held[str(day)]).with_columns(date=day, **stated) for day in days]
     return pl.concat(frames) if frames else pl.DataFrame(schema={"date": pl.Date})
 
 

@@ -86,7 +86,11 @@ def _countries_of_traffic(part: Part) -> None:
 
 def _longer_than_days(part: Part) -> None:
     """Traffic dated only on the first of each month is monthly, and dated every seventh day is weekly."""
-    if not part.has("keyword", "date") or not (part.has("clicks") or part.has("impressions")) or part.has("start"):
+    if (
+        not (part.has("keyword", "date") or part.has("url", "date"))
+        or not (part.has("clicks") or part.has("impressions"))
+        or part.has("start")
+    ):
         return
     date, days = pl.col("date"), part.rows["date"].drop_nulls().unique().sort()
     if days.len() == 1:

@@ -18,8 +18,10 @@ _TOP_PAGES = (
 _QUERIES = f"{_TOP_QUERIES}|Query|Requête|Consulta|Zoekopdracht|Suchanfrage|クエリ|查询"
 _PAGES = f"{_TOP_PAGES}|Page|Página|Pagina|Seite|ページ|网页"
 _DATES = "Date|Fecha|Datum|日期|日付"
+_COUNTRIES = "Country|Pays|País|Land|国家/地区|国"
+_DEVICES = "Device|Appareil|Dispositivo|Apparaat|Gerät|设备|デバイス"
 _BREAKDOWNS = (
-    "Country|Pays|País|Land|国家/地区|国|Device|Appareil|Dispositivo|Apparaat|Gerät|设备|デバイス|Search Appearance"
+    f"{_COUNTRIES}|{_DEVICES}|Search Appearance"
     "|Apparence dans les résultats de recherche|Aparición en búsquedas|Zoekopmaak|Darstellung in der Suche"
     "|搜索结果呈现|検索での見え方"
 )
@@ -33,13 +35,18 @@ _RATE = "CTR|点击率"
 _COLUMNS = {**_FIGURES, "rate": _RATE}
 # The period's name comes first and varies, so a comparison's headers are known by their ends.
 _COMPARED = {name: rf"(.*(?:\d|period|year).*?)[ _](?:{headers})" for name, headers in _FIGURES.items()}
+FILTER_NAMES = {
+    "date": _DATES,
+    "country": _COUNTRIES,
+    "device": _DEVICES,
+    "page": _PAGES,
+    "query": _QUERIES,
+    "search type": "Search type|Type de recherche|Tipo de búsqueda|Zoektype|Suchtyp|搜索类型|検索タイプ",
+}
+WEB = r"(?i)web(?: \(|$)|ウェブ|网络|网页$"
+DESKTOP = r"(?i)desktop|ordinateur|ordenador|computer|桌面|パソコン|pc"
+MOBILE = r"(?i)mobi|móvil|移动|モバイル"
 _NEEDS = ("clicks", "impressions")
-
-
-def _latest_period_only(part: Part) -> None:
-    """A comparison is stacked with its latest period first."""
-    if part.rows.height:
-        part.rows = part.rows.filter(pl.col("period") == pl.col("period").first())
 
 
 def _web_searches_only(part: Part) -> None:
@@ -51,10 +58,10 @@ def _bulk_export(part: Part) -> None:
     """Positions are summed from 0. Hidden queries have no text, but belong in the site's totals."""
     impressions = pl.col("impressions")
     part.set(position=pl.when(impressions > 0).then(pl.col("position_sum") / impressions + 1))
-    # Shards repeat a key with other figures, which add up; overlapping exports repeat the figures too.
-    part.set(shard=pl.struct("clicks", "impressions", "position_sum").hash())
     if part.has("date"):
         part.tables["totals"] = part.rows
+    if part.has("date", "url"):
+        part.tables["page_traffic"] = part.rows.with_columns(start="date", end="date")
     part.drop("a query that Google hides", pl.col("keyword").is_null())
 
 
@@ -88,23 +95,24 @@ COMPARISON = Format(
     repeated=_COMPARED,
     caps=(1000,),
 )
+BULK = Format(
+    "Search Console bulk export",
+    tables=("traffic",),
+    signature=("sum_top_position|sum_position", "query"),
+    columns={
+        "keyword": "query",
+        "url": "url",
+        "date": "data_date",
+        "site": "site_url",
+        "position_sum": "sum_top_position|sum_position",
+        **{name: name for name in ("clicks", "impressions", "country", "device", "search_type")},
+    },
+    needs=_NEEDS,
+    quirks=(_web_searches_only, _bulk_export),
+)
 
 FORMATS = (
-    Format(
-        "Search Console bulk export",
-        tables=("traffic",),
-        signature=("sum_top_position|sum_position", "query"),
-        columns={
-            "keyword": "query",
-            "url": "url",
-            "date": "data_date",
-            "site": "site_url",
-            "position_sum": "sum_top_position|sum_position",
-            **{name: name for name in ("clicks", "impressions", "country", "device", "search_type")},
-        },
-        needs=_NEEDS,
-        quirks=(_web_searches_only, _bulk_export),
-    ),
+    BULK,
     COMPARISON,
     QUERIES,
     replace(
@@ -113,7 +121,6 @@ FORMATS = (
         tables=("pages",),
         signature=(_PAGES,),
         columns={"url": _PAGES},
-        quirks=(_latest_period_only,),
     ),
     Format(
         "Search Console pages",
@@ -143,7 +150,15 @@ FORMATS = (
         },
         only_with=("Keyword|关键字|Impressions|印象数|Clicks|点击次数|Avg. Position|平均排名|平均位置", _RATE),
         needs=_NEEDS,
-        stands_in=("traffic",),
+        engine="Bing",
         unescaped_quotes=True,
+    ),
+    Format(
+        "Bing Webmaster dates",
+        tables=("totals",),
+        signature=("Date", "Clicks", "Impressions", "Avg. CTR"),
+        columns={"date": "Date", "clicks": "Clicks", "impressions": "Impressions", "rate": "Avg. CTR"},
+        only_with=("Date|Clicks|Impressions|Avg. CTR|Avg. Position",),
+        engine="Bing",
     ),
 )

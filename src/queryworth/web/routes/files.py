@@ -65,9 +65,9 @@ def confirm(space: Space, project: Opened, form: Form) -> Response:
 
 
 @router.put("/shelves/{shelf}")
-async def upload(space: Space, project: Opened, shelf: Shelf, file: str, request: Request) -> Response:
+async def upload(space: Space, project: Opened, shelf: Shelf, file: str, request: Request, among: int = 1) -> Response:
     size = int(request.headers.get("content-length", 0))
-    await uploads.store(project, shelf, file, size, request.stream(), space.upload_limit)
+    await uploads.store(project, shelf, file, size, request.stream(), space.upload_limit, among)
     return JSONResponse({})
 
 
@@ -137,6 +137,6 @@ def _command(project: Project, survey: Survey) -> str:
     """The same plan from a terminal, in the project's folder."""
     usable = {name: meanings for name, meanings in project.meanings("files").items() if name not in survey.refused}
     words = [f"files/{name}" for name in usable] if survey.refused else ["files"]
-    words += [f"--column={header}={meaning}" for meanings in usable.values() for header, meaning in meanings.items()]
+    words += [f"--column={name}:{header}={meant}" for name, own in usable.items() for header, meant in own.items()]
     words += [f"--{option}={value}" for option, value in asdict(ReadingOptions.of(project)).items() if value]
     return shlex.join(["queryworth", "plan", *words])

@@ -93,7 +93,7 @@ async function upload(zone, files) {
         next = (await ask(zone.dataset.create, { method: "POST" })).go;
         target = new URL("shelves/files", new URL(next, location)).pathname;
       }
-      await ask(`${target}?${new URLSearchParams({ file: file.name })}`, { method: "PUT", body: file });
+      await ask(`${target}?${new URLSearchParams({ file: file.name, among: files.length })}`, { method: "PUT", body: file });
     } catch (error) {
       messages.push(error.message);
     }

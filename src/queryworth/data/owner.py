@@ -1,0 +1,95 @@
+"""Which site the files are about, and its own part of them. Another site's traffic is a rival's rankings."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from queryworth.data.history import latest_period
+from queryworth.data.listings import site_rankings
+from queryworth.data.sites import same_site, sites_of
+from queryworth.data.tables import TRAFFIC_TABLES, Data, conform
+from queryworth.errors import InputError
+from queryworth.prose import listed, shown
+from queryworth.remedies import Remedy
+from queryworth.text.urls import host, on_site, related, site_name
+
+_MOST_COMPARED = 20
+_RIVALS = "It is another site's, so only its positions are used, as a rival's."
+
+
+def choose_site(data: Data, typed: str | None) -> str | None:
+    """The site to plan for, as a bare host: the one typed, else the one that the files name, else None."""
+    ranked = data.rankings.drop_nulls("site").group_by(site=host(pl.col("site"))).len()
+    sites = ranked.drop_nulls().sort("len", "site", descending=[True, False])["site"].to_list()
+    own, unnamed = _own_sites(data), data.traffic.filter(pl.col("site").is_null(), pl.col("url").is_null())
+    if typed is not None and (not (typed_site := site_name(typed)) or " " in typed_site):
+        raise InputError(f"'{shown(typed)}' is not a site.", Remedy("give its domain", "site", "example.com"))
+    if typed is not None and any(related(typed_site, other) for other in sites + own):
+        return typed_site
+    if typed is None and len(own) == 1 and (unnamed.is_empty() or not data.traffic["site"].count()):
+        return own[0]
+
+    # Queries that name no site are the user's own, and their positions tell whether some rankings are too.
+    queries = latest_period(unnamed).keywords if sites else unnamed
+    agrees = {site: same_site(queries, site_rankings(data, site)) for site in sites[:_MOST_COMPARED]}
+    if typed is not None:
+        measured = data.traffic["site"].drop_nulls().unique().sort().to_list()
+        could_be = data.rankings["site"].has_nulls() or (unnamed.height and not any(agrees.values()))
+        if (sites or (measured and not data.traffic["site"].has_nulls())) and not could_be:
+            whose = "rankings'" if sites else "traffic's"
+            problem = f"{shown(typed_site)} is not among the {whose} sites: {listed(sites or measured)}."
+            raise InputError(problem, Remedy("name one of them", "site"))
+        return typed_site
+    likely = [site for site in sites if agrees.get(site)] or [site for site in sites if agrees.get(site) is not False]
+    named = sites_of(pl.Series(likely + own, dtype=pl.String)).unique(maintain_order=True).to_list()
+    if len(named) > 1 or (own and unnamed.height and data.traffic["site"].count()):
+        others = ", and one that its files do not name" * bool(own and unnamed.height)
+        raise InputError(
+            f"The files name several sites: {listed(named)}{others}.", Remedy("say which is yours", "site")
+        )
+    return next(iter(named), None)
+
+
+def _own_sites(data: Data) -> list[str]:
+    """Only a site's owner has its Search Console. A crawl is likely the owner's too."""
+    stated = pl.Series([source.site for source in data.sources], dtype=pl.String)
+    measured = data.pages.filter(pl.col("impressions").is_not_null())
+    searched = [stated, data.traffic["site"].unique(), data.traffic["url"].unique(), data.page_traffic["url"].unique()]
+    for urls in (pl.concat([*searched, measured["url"]]), data.pages["url"]):
+        if sites := sites_of(urls.drop_nulls()).drop_nulls().unique().sort().to_list():
+            return sites
+    return []
+
+
+def own_part(data: Data, site: str | None) -> Data:
+    """With the traffic of `site` alone, and other sites' latest positions among the rankings."""
+    named = {name for table in TRAFFIC_TABLES for name in data.table(table)["site"].drop_nulls().unique()}
+    if not site or not (rivals := sorted(name for name in named if not related(site_name(name), site))):
+        return data
+    is_rivals = pl.col("site").is_in(rivals).fill_null(False)
+    tables = {name: data.table(name).filter(~is_rivals) for name in TRAFFIC_TABLES}
+    places = [latest_period(data.traffic.filter(site=name)).keywords.with_columns(site=pl.lit(name)) for name in rivals]
+    new = (
+        pl.concat(places)
+        .drop_nulls("position")
+        .join(data.rankings, on=["site", "keyword"], how="anti", maintain_order="left")
+    )
+    on_rivals = pl.any_horizontal(on_site(pl.col("url"), site_name(name)) for name in rivals).fill_null(False)
+    tables |= {"rankings": pl.concat([data.rankings, conform("rankings", new)]), "pages": data.pages.filter(~on_rivals)}
+    sources = tuple(
+        replace(source, tables=("rankings",) * ("traffic" in source.tables), notes=(*source.notes, _RIVALS))
+        if source.site in rivals
+        else source
+        for source in data.sources
+    )
+    return Data.from_conforming(vars(data) | tables, sources)
+
+
+def without_addresses(data: Data, retired: pl.Series) -> Data:
+    """So that an older list of pages or rankings does not bring back an address that was left behind."""
+    if retired.is_empty():
+        return data
+    gone = pl.col("url").is_in(retired.implode()).fill_null(False)
+    tables = {name: data.table(name).filter(~gone) for name in ("pages", "other_rankings")}
+    tables |= {name: data.table(name).with_columns(pl.when(~gone).then("url")) for name in ("rankings",)}
+    return Data.from_conforming(vars(data) | tables, data.sources)

@@ -1,0 +1,140 @@
+"""Which of the exports' periods count, so that no day counts twice and the parts of a whole cover the same days."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+from itertools import combinations
+from typing import NamedTuple
+
+import polars as pl
+
+from queryworth.data.parameters import LEAST_DAYS, MOST_DAYS
+from queryworth.data.spans import EARLIER, days_in, days_named
+from queryworth.errors import InputError
+from queryworth.prose import listed
+from queryworth.remedies import Remedy
+from queryworth.sources.pairing import KEEP_APART
+from queryworth.sources.stack import Stack
+
+# Exports made on different days are of one period if their ends differ by no more than this share of its length.
+_SHIFT = 0.15
+# Two files are of different traffic if their shared rows differ by this share of the smaller: undated, and dated.
+_DIFFERENT, _REVISED = 0.02, 0.1
+_LEAVE_OUT = Remedy("leave one out")
+
+
+class Span(NamedTuple):
+    start: date
+    end: date
+
+    @property
+    def days(self) -> int:
+        return days_in(*self)
+
+    def meets(self, other: "Span") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+    def is_near(self, other: "Span") -> bool:
+        return all(abs((one - two).days) <= _SHIFT * self.days for one, two in zip(self, other, strict=True))
+
+
+def settle_periods(stack: Stack, key: Sequence[str]) -> None:
+    """`key` names what the rows are about. Rows that give way may still say which page a keyword has."""
+    slots = stack.rows.select("site", "scope", "export", "file", "period", "start", "end").unique(maintain_order=True)
+    if slots["export"].n_unique() == 1 and not (slots["start"] < slots["end"]).any():
+        return
+    for (site, scope), own in slots.group_by("site", "scope", maintain_order=True):
+        here = pl.col("site").eq_missing(pl.lit(site, pl.String)) & (pl.col("scope") == scope)
+        if own["end"].count():
+            stack.give_way("states no period, and another export does", here & pl.col("end").is_null())
+            _drop_overlaps(stack, here, own.drop_nulls("end"))
+        else:
+            _drop_other_undated(stack, here, own)
+    if slots["scope"].n_unique() > 1:
+        _align_parts(stack)
+    if slots["export"].n_unique() > 1:
+        _require_agreement(stack, key)
+
+
+def _drop_overlaps(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:
+    """Days are best, where they cover a period. Of periods, the latest of a month to three is; then the latest."""
+    spans = {Span(*span) for span in slots["start", "end"].rows()}
+    days, last = {span.start for span in spans if span.days == 1}, max(span.end for span in spans)
+
+    def preference(span: Span) -> tuple[object, ...]:
+        recent = (last - span.end).days <= LEAST_DAYS
+        return recent and span.days >= LEAST_DAYS, recent and span.days <= MOST_DAYS, span.end, span.days
+
+    kept: list[Span] = []
+    for span in sorted((span for span in spans if span.days > 1), key=preference, reverse=True):
+        covered = sum(span.start + timedelta(day) in days for day in range(span.days)) if days else 0
+        if (span.days >= LEAST_DAYS and covered >= (1 - _SHIFT / 2) * span.days) or any(map(span.meets, kept)):
+            stack.give_way(
+                "overlaps another period", here & (pl.col("start") == span.start) & (pl.col("end") == span.end)
+            )
+        else:
+            kept.append(span)
+            if covered:
+                inside = (pl.col("start") == pl.col("end")) & pl.col("start").is_between(*span)
+                stack.give_way("has days of a period that is also given whole", here & inside)
+
+
+def _drop_other_undated(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:
+    """Of "Last 28 days" and "Last 3 months" one counts, and so does the latest of files that name their download."""
+
+    def preference(file: int) -> tuple[object, ...]:
+        labels = slots.filter(file=file)["period"].drop_nulls()
+        days = next((days_named(label) for label in labels if not re.search(EARLIER, label)), None) or 0
+        return len(labels) > 0, days >= LEAST_DAYS, 0 < days <= MOST_DAYS, days, stack.parts[file].updated or date.min
+
+    ranks = {file: preference(file) for file in slots["file"].unique()}
+    best = max(ranks.values())
+    worse = [file for file, rank in ranks.items() if rank < best]
+    stack.give_way("may overlap an export whose period is better known", here & pl.col("file").is_in(worse))
+
+
+def _align_parts(stack: Stack) -> None:
+    """Desktop's export of Monday and mobile's of Tuesday add up, but not May's and June's."""
+    slots = stack.rows.select("site", "scope", "file", "period", "start", "end").unique()
+    for own in slots.filter(pl.col("scope") != "").partition_by("site"):
+        ends = own.group_by("scope").agg(pl.col("start").min(), pl.col("end").max(), pl.col("period", "file").min())
+        spans = [Span(*span) for span in ends.drop_nulls("end")["start", "end"].rows()]
+        same = ends["period"].n_unique() == 1 if not spans else len(spans) == ends.height
+        if not same or not all(one.is_near(other) for one, other in combinations(spans, 2)):
+            names = listed(sorted(stack.parts[file].label for file in ends["file"]), 200)
+            problem = f"These exports are different parts of the site's traffic, and not of one period: {names}."
+            raise InputError(problem, Remedy("export each for the same days"), Remedy("give one export with no filter"))
+        periods = sorted({Span(*span) for span in own.filter(pl.col("start") < pl.col("end"))["start", "end"].rows()})
+        for span in periods:
+            if (latest := max(filter(span.is_near, periods))) != span:
+                moved = (
+                    (pl.col("start") == span.start)
+                    & (pl.col("end") == span.end)
+                    & pl.col("file").is_in(own["file"].implode())
+                )
+                dates = {name: pl.when(moved).then(day).otherwise(name) for name, day in latest._asdict().items()}
+                stack.rows = stack.rows.with_columns(**dates)
+
+
+def _require_agreement(stack: Stack, key: Sequence[str]) -> None:
+    """Two files of one period and filter give a row the same figures. If not, what sets them apart is not known."""
+    rows = stack.rows.filter(pl.col("start").ne_missing(pl.col("end")) | pl.col("end").is_null())
+    same: list[str | pl.Expr] = [
+        "site",
+        "scope",
+        *key,
+        pl.when(pl.col("end").is_null()).then("period"),
+        "start",
+        "end",
+        *stack.slices,
+    ]
+    shown = pl.coalesce("impressions", "clicks").sum()
+    sums = rows.group_by("export", *same).agg(pl.col("file").first(), shown=shown)
+    sums = sums.with_columns(whole=pl.col("shown").sum().over("export"))
+    shared = sums.group_by(pl.exclude("export", "file", "shown", "whole")).having(pl.len() > 1)
+    gaps = shared.agg(pl.col("file").sort(), pl.col("whole").min(), gap=pl.col("shown").max() - pl.col("shown").min())
+    allowed = pl.when(pl.col("end").is_null()).then(_DIFFERENT).otherwise(_REVISED) * pl.col("whole")
+    for files in gaps.filter(pl.col("gap").sum().over("file") > allowed)["file"].head(1):
+        names = listed(sorted(stack.parts[file].label for file in files), 200)
+        problem = f"These files have different figures for the same rows, and nothing says how they differ: {names}."
+        raise InputError(problem, _LEAVE_OUT, KEEP_APART)
