@@ -1,5 +1,7 @@
 """What the coefficients imply: the paper's Figures 4 to 7, and whether its claims hold here."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -9,7 +11,7 @@ from queryworth.study.censored import Z_95, CensoredFit
 from queryworth.study.descriptions import moments
 from queryworth.study.expectations import Parameters, as_columns, expectations, expected_values
 from queryworth.study.measures import Scaling
-from queryworth.study.system import SITE, with_interactions
+from queryworth.study.system import SITE, TERMS, TIMES, with_interactions
 
 OUTCOMES = ("expected_rank", "expected_share", "expected_clicks")
 _DRAWS = 400
@@ -20,7 +22,12 @@ def marginal_effects(fit: CensoredFit, rows: pl.DataFrame) -> pl.DataFrame:
     """Figure 4: the change in latent rank per unit of relevance, by keyword length and the site's authority."""
     shortest, longest = np.quantile(rows["specificity"], [0.01, 0.99]).round().astype(int)
     table = [
-        (level, authority, length, *_interval(fit, "rank", _by_relevance(length, authority)))
+        (
+            level,
+            authority,
+            length,
+            *_interval(fit, "rank", _derivative("relevance", specificity=length, authority=authority)),
+        )
         for level, authority in _authority_levels(fit, rows).items()
         for length in range(shortest, longest + 1)
         if "relevance" in fit.estimates("rank")
@@ -32,23 +39,14 @@ def marginal_effects(fit: CensoredFit, rows: pl.DataFrame) -> pl.DataFrame:
 
 def claims(fit: CensoredFit, rows: pl.DataFrame) -> pl.DataFrame:
     """The paper's findings, each as a combination of coefficients with the sign that it expects."""
-    length, relevance, authority = (moments(rows[name])[0] for name in ("specificity", "relevance", "authority"))
-    by_authority = {
-        "authority": 1,
-        "authority_x_specificity": length,
-        "authority_x_relevance": relevance,
-        "authority_x_relevance_x_specificity": relevance * length,
-    }
+    means = {name: moments(rows[name])[0] for name in ("specificity", "relevance", "authority")}
     levels = _authority_levels(fit, rows)
-    by_length = {
-        level: {"relevance_x_specificity": 1, "authority_x_relevance_x_specificity": value}
-        for level, value in levels.items()
-    }
+    by_length = {level: _derivative("relevance", "specificity", authority=value) for level, value in levels.items()}
     stated = [
         ("Popular keywords have more competition", "competition", {"popularity": 1.0}, 1),
         ("Competition worsens rank", "rank", {"competition": 1.0}, 1),
-        ("A more relevant title improves rank", "rank", _by_relevance(length, authority), -1),
-        ("Authority improves rank", "rank", by_authority, -1),
+        ("A more relevant title improves rank", "rank", _derivative("relevance", **means), -1),
+        ("Authority improves rank", "rank", _derivative("authority", **means), -1),
         ("With high authority, relevance helps more on broad keywords", "rank", by_length.get("high"), 1),
         ("With low authority, relevance helps more on specific keywords", "rank", by_length.get("low"), -1),
         ("A worse rank lowers the share of clicks", "share", {"rank": 1.0}, -1),
@@ -110,13 +108,10 @@ def comparison(
     return facts.hstack(expected).hstack(pl.DataFrame(ends, nan_to_null=True))
 
 
-def _by_relevance(length: float, authority: float) -> dict[str, float]:
-    return {
-        "relevance": 1,
-        "relevance_x_specificity": length,
-        "authority_x_relevance": authority,
-        "authority_x_relevance_x_specificity": authority * length,
-    }
+def _derivative(*by: str, **at: float) -> dict[str, float]:
+    """Each term's weight in the rank equation's derivative in the variables `by`, with the others held `at`."""
+    terms = (term for term in TERMS["rank"] if set(by) <= set(term.split(TIMES)))
+    return {term: math.prod(at[name] for name in term.split(TIMES) if name not in by) for term in terms}
 
 
 def _authority_levels(fit: CensoredFit, rows: pl.DataFrame) -> dict[str, float]:
