@@ -7,13 +7,10 @@ from queryworth.study.result import Study
 from queryworth.study.system import SITE, TERMS, TIMES
 
 _LABELS = {
-    "competition": "Competition",
-    "popularity": "Popularity",
     "relevance": "Relevance (diff)",
     "authority": "Authority (diff)",
     "relevance_mean": "Relevance (mean)",
     "authority_mean": "Authority (mean)",
-    "query_score": "Query score",
     "non_query_score": "Non-query score",
 }
 _STARS = ((0.01, "***"), (0.05, "**"), (0.1, "*"))

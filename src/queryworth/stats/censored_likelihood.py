@@ -10,7 +10,6 @@ elsewhere), censored residual j given the others is u'e with u = (I - P S)[:, j]
 Along a direction D of S, dP = -P D P and du = -P D u, from which everything below follows.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queryworth.arrays import Floats, Indices
+from queryworth.parallel import slices
 from queryworth.stats.newton import Derivatives
 from queryworth.stats.normal import LOG_TWO_PI, LogProbability, log_below, log_both_below
 
@@ -72,8 +72,8 @@ class Pattern:
         """The columns' cross-products (p, p)."""
         return self.values @ self.values.T
 
-    def blocks(self) -> Iterator[slice]:
-        return (slice(start, start + _BLOCK) for start in range(0, len(self.rows), _BLOCK))
+    def blocks(self) -> list[slice]:
+        return slices(len(self.rows), _BLOCK)
 
 
 class _Smooth(NamedTuple):

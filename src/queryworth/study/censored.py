@@ -14,10 +14,11 @@ from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.frames import as_frame
 from queryworth.stats.censored_system import AT_LOWER, AT_UPPER, Solution, System, solve, uncentre, variance
-from queryworth.study.censored_checks import fit_checks, unpaired_rows
+from queryworth.study.censored_checks import fit_checks
 from queryworth.study.equations import INTERCEPT, Equation, build_system, check_recursive
 
 Z_95 = float(ndtri(0.975))
+ESTIMATE = dict.fromkeys(["estimate", "std_error", "low", "high"], pl.Float64)
 # Curvature, against about 1 in a sound fit, below which the data do not settle a direction.
 _FLAT = 1e-8
 
@@ -173,10 +174,7 @@ def fit_censored(
         rows=system.rows,
         iterations=solution.optimum.steps,
         standard_errors="clustered" if cluster else "robust" if robust else "ordinary",
-        checks=(
-            *fit_checks(equations, samples, errors, rows.height - system.rows, clusters),
-            *unpaired_rows(equations, states, uncorrelated),
-        ),
+        checks=tuple(fit_checks(equations, states, errors, clusters, uncorrelated)),
     )
 
 
@@ -263,7 +261,4 @@ def _error_table(system: System, equations: Sequence[Equation], estimates: Float
             rho, low, high = np.tanh(ends)
             figures = (rho, (1 - rho**2) * error, low, high) if free else (0.0 if shared else None, None, None, None)
             rows.append(("rho", equations[first].outcome, equations[second].outcome, *figures))
-    schema = dict.fromkeys(["term", "equation", "other"], pl.String)
-    return pl.DataFrame(
-        rows, {**schema, **dict.fromkeys(["estimate", "std_error", "low", "high"], pl.Float64)}, orient="row"
-    )
+    return pl.DataFrame(rows, dict.fromkeys(["term", "equation", "other"], pl.String) | ESTIMATE, orient="row")

@@ -9,40 +9,39 @@ from numpy.typing import NDArray
 
 from queryworth.arrays import Indices
 from queryworth.checks import Check
+from queryworth.stats.censored_system import SEEN
 from queryworth.study.equations import Equation
 
 _FEW_CLUSTERS, _ROWS_PER_TERM, _STRONG_CORRELATION = 30, 10, 0.9
 
 
 def fit_checks(
-    equations: Sequence[Equation], samples: pl.DataFrame, errors: pl.DataFrame, unused: int, clusters: Indices | None
-) -> tuple[Check, ...]:
-    checks = [Check("Convergence", "pass", "The gradient vanishes and the likelihood curves down in every direction.")]
-    if unused:
+    equations: Sequence[Equation],
+    states: NDArray[np.uint8],
+    errors: pl.DataFrame,
+    clusters: Indices | None,
+    uncorrelated: Sequence[str],
+) -> Iterator[Check]:
+    yield Check("Convergence", "pass", "The gradient vanishes and the likelihood curves down in every direction.")
+    if unused := np.count_nonzero(states.max(axis=0) == 0):
         finding = f"{unused:,} rows are complete for no equation, and are left out."
-        checks.append(Check("Rows left out", "review", finding, "Make sure that they do not differ from the rest."))
-    for equation, (_, rows, at_lower, at_upper) in zip(equations, samples.iter_rows(), strict=True):
-        seen, terms = rows - at_lower - at_upper, len(equation.regressors) + 1
+        yield Check("Rows left out", "review", finding, "Make sure that they do not differ from the rest.")
+    for equation, state in zip(equations, states, strict=True):
+        seen, terms = np.count_nonzero(state == SEEN), len(equation.regressors) + 1
         if seen < _ROWS_PER_TERM * terms:
             finding = f"The {equation.outcome} equation has {seen:,} uncensored rows for {terms} coefficients."
-            checks.append(Check("Sample size", "review", finding, "Its standard errors are rough. Add rows."))
+            yield Check("Sample size", "review", finding, "Its standard errors are rough. Add rows.")
     for term, first, second, rho, *_ in errors.iter_rows():
         if term == "rho" and rho is None:
             finding = f"The {first} and {second} equations share no row, so their errors' correlation is unknown."
-            checks.append(Check("Correlation", "review", finding, "Add rows that have both outcomes."))
+            yield Check("Correlation", "review", finding, "Add rows that have both outcomes.")
         elif term == "rho" and abs(rho) > _STRONG_CORRELATION:
             finding = f"The errors of {first} and {second} have a correlation of {rho:.3f}."
-            checks.append(Check("Correlation", "review", finding, "Look for a weak instrument or an omitted term."))
+            yield Check("Correlation", "review", finding, "Look for a weak instrument or an omitted term.")
     if clusters is not None and (groups := int(clusters.max()) + 1) < _FEW_CLUSTERS:
         advice = "So few make clustered standard errors too small. Compare the robust ones."
-        checks.append(Check("Clusters", "review", f"There are {groups} clusters.", advice))
-    return tuple(checks)
-
-
-def unpaired_rows(
-    equations: Sequence[Equation], states: NDArray[np.uint8], uncorrelated: Sequence[str]
-) -> Iterator[Check]:
-    """An outcome that is a regressor is treated as exogenous in any row that its own equation lacks."""
+        yield Check("Clusters", "review", f"There are {groups} clusters.", advice)
+    # An outcome that is a regressor is treated as exogenous in any row that its own equation lacks.
     for (earlier, in_earlier), (later, in_later) in permutations(zip(equations, states > 0, strict=True), 2):
         endogenous = earlier.outcome in later.regressors and not {earlier.outcome, later.outcome} & set(uncorrelated)
         if endogenous and (count := np.count_nonzero(in_later & ~in_earlier)):

@@ -7,7 +7,7 @@ import polars as pl
 
 from queryworth.data.tables import AUTHORITIES
 from queryworth.errors import InputError
-from queryworth.study.censored import Z_95, CensoredFit
+from queryworth.study.censored import ESTIMATE, Z_95, CensoredFit
 from queryworth.study.descriptions import moments
 from queryworth.study.expectations import Parameters, as_columns, expectations, expected_values
 from queryworth.study.measures import Scaling
@@ -15,7 +15,6 @@ from queryworth.study.system import SITE, TERMS, TIMES, with_interactions
 
 OUTCOMES = ("expected_rank", "expected_share", "expected_clicks")
 _DRAWS = 400
-_ESTIMATE = dict.fromkeys(["estimate", "std_error", "low", "high"], pl.Float64)
 
 
 def marginal_effects(fit: CensoredFit, rows: pl.DataFrame) -> pl.DataFrame:
@@ -33,7 +32,7 @@ def marginal_effects(fit: CensoredFit, rows: pl.DataFrame) -> pl.DataFrame:
         if "relevance" in fit.estimates("rank")
     ]
     return pl.DataFrame(
-        table, {"level": pl.String, "authority": pl.Float64, "length": pl.Int64, **_ESTIMATE}, orient="row"
+        table, {"level": pl.String, "authority": pl.Float64, "length": pl.Int64, **ESTIMATE}, orient="row"
     )
 
 
@@ -58,7 +57,7 @@ def claims(fit: CensoredFit, rows: pl.DataFrame) -> pl.DataFrame:
             estimate, std_error, low, high = _interval(fit, outcome, weights)
             verdict = "inconclusive" if low <= 0 <= high else "agrees" if estimate * sign > 0 else "disagrees"
             table.append((claim, sign, verdict, estimate, std_error, low, high))
-    return pl.DataFrame(table, {"claim": pl.String, "sign": pl.Int64, "verdict": pl.String, **_ESTIMATE}, orient="row")
+    return pl.DataFrame(table, {"claim": pl.String, "sign": pl.Int64, "verdict": pl.String, **ESTIMATE}, orient="row")
 
 
 def example_sites(
