@@ -51,7 +51,7 @@ def rank_trials(
     data = _bounded(data, most_rankings, most_results, seed)
     ranked, results = _in_folds(ranked_pages(data), seed), _in_folds(result_pages(data.results), seed)
     tested: dict[str, list[pl.DataFrame]] = defaultdict(list)
-    forecasts: dict[tuple[str, str], list[Floats]] = defaultdict(list)
+    forecasts: dict[str, dict[str, list[Floats]]] = defaultdict(lambda: defaultdict(list))
     for fold in range(folds):
         progress("Testing rank forecasts", fold / folds)
         held = pl.col("fold") == fold
@@ -74,14 +74,10 @@ def rank_trials(
                 columns = [column for column in SCHEMAS["rankings"] if column in rows.columns and column != "position"]
                 for forecaster, model in models.items():
                     chances = model.forecast(rows.select(columns), data).cumulative()
-                    forecasts[name, forecaster].append(within_depth(chances, rows["depth"].to_numpy()))
+                    forecasts[name][forecaster].append(within_depth(chances, rows["depth"].to_numpy()))
     trials = []
     for name, parts in tested.items():
-        whole = {
-            who: np.vstack(made)
-            for (trial, who), made in forecasts.items()
-            if trial == name and len(made) == len(parts)
-        }
+        whole = {who: np.vstack(made) for who, made in forecasts[name].items() if len(made) == len(parts)}
         trials += _trials(name, pl.concat(parts), whole)
     return trials
 
@@ -93,11 +89,9 @@ def _bounded(data: Data, most_rankings: int, most_results: int, seed: int) -> Da
     if data.results.height > most_results:
         listed = pl.col("keyword").is_in(data.results["keyword"].unique().implode())
         sampled = pl.col("keyword").is_in(results["keyword"].unique().implode())
-        lucky = pl.Series(
-            rng.random(rankings.height)
-            < max(results.height / data.results.height, most_rankings / max(rankings.height, 1))
-        )
-        rankings = rankings.filter(pl.when(listed).then(sampled).otherwise(lucky))
+        share = max(results.height / data.results.height, most_rankings / max(rankings.height, 1))
+        drawn = pl.Series(rng.random(rankings.height) < share)
+        rankings = rankings.filter(pl.when(listed).then(sampled).otherwise(drawn))
     return data.replace(results=results, rankings=rankings[np.sort(rng.permutation(rankings.height)[:most_rankings])])
 
 
@@ -121,10 +115,7 @@ def _trials(name: str, rows: pl.DataFrame, chances: dict[str, Floats]) -> list[T
     tracked = rows["previous_position"].is_not_null().to_numpy()
     unchanged = (rows["previous_position"].to_numpy()[tracked, None] < CUTS + 0.5).astype(float)
     against_last = {NO_CHANGE: unchanged} | {who: made[tracked] for who, made in chances.items()}
-    return [
-        *_trial(name, rows, chances),
-        *_trial(TRACKED_PAGES, rows.filter(tracked), against_last),
-    ]
+    return _trial(name, rows, chances) + _trial(TRACKED_PAGES, rows.filter(tracked), against_last)
 
 
 def _trial(name: str, rows: pl.DataFrame, chances: dict[str, Floats]) -> list[Trial]:
@@ -143,10 +134,7 @@ def _trial(name: str, rows: pl.DataFrame, chances: dict[str, Floats]) -> list[Tr
 
 def _covered(chances: Floats, positions: Floats) -> Floats:
     """The share of each position that lies inside the middle 80%: positions are whole, and one may straddle its end."""
-    before, through = (
-        np.where(positions > 1, chance_within(chances, positions - 1), 0),
-        chance_within(chances, positions),
-    )
-    through = np.maximum(through, before + 1e-9)
+    before = np.where(positions > 1, chance_within(chances, positions - 1), 0)
+    through = np.maximum(chance_within(chances, positions), before + 1e-9)
     shares: Floats = (np.clip(through, 0.1, 0.9) - np.clip(before, 0.1, 0.9)) / (through - before)
     return shares

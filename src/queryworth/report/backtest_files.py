@@ -31,12 +31,8 @@ _TESTS = {
     NEW_KEYWORDS: ("Clicks of new keywords", "Keywords were hidden, and their clicks forecast from their position."),
     NEXT_PERIOD: ("Clicks in the next period", "The latest period's clicks were forecast from the period before."),
 }
-_CHARTED = {
-    NEW_PAGES: "chance of the top 3, 10 or 30",
-    AMONG_RIVALS: "chance of the top 3, 10 or 30",
-    NEW_KEYWORDS: "click rate",
-    NEXT_PERIOD: "click rate",
-}
+_CHARTED = dict.fromkeys((NEW_PAGES, AMONG_RIVALS), "chance of the top 3, 10 or 30")
+_CHARTED |= dict.fromkeys((NEW_KEYWORDS, NEXT_PERIOD), "click rate")
 
 
 @dataclass(frozen=True)
