@@ -1,7 +1,7 @@
 """How many segments: Table 4, by out-of-sample prediction."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -33,16 +33,8 @@ MAE_DRAWS = slice(None, None, 8)  # a mean over all searches needs few
 UNSETTLED_R_HAT = 1.1
 
 
-@dataclass(frozen=True, eq=False)
-class _Score:
-    """Of one number of segments."""
-
-    pointwise: Floats  # the log predictive density of one search in each cell
-    largest_pareto_k: float | None
-    bad_pareto_share: float
-    lmd: float
-    mae: float
-    r_hat: float
+# Of one number of segments: the log predictive density of one search in each cell, and its other columns in the table.
+_Score = tuple[Floats, dict[str, float]]
 
 
 def compare_segments(
@@ -107,9 +99,10 @@ def compare(
             title = f"Trying {counted(candidate.segments, 'segment')}"
             part = stage(progress, index / len(candidates), (index + 1) / len(candidates), title)
             posterior = sample_posterior(fitted, candidate, short, lambda draws: 0.0, part, problem.latent)
-            scores.append(_score(fitted, held_out, candidate, posterior))
-            if not held_out and scores[-1].bad_pareto_share > BAD_SEARCHES_ALLOWED:
+            pointwise, measures = _score(fitted, held_out, candidate, posterior)
+            if not held_out and measures["bad_pareto_share"] > BAD_SEARCHES_ALLOWED:
                 return None
+            scores.append((pointwise, measures))
             criterion = "held-out searches" if held_out else "leave-one-out"
             comparison = _comparison(candidates[: index + 1], scores, held_out or fitted, criterion)
             if candidate.segments >= comparison.chosen + patience:
@@ -135,14 +128,13 @@ def _score(fitted: Evidence, held_out: Evidence | None, candidate: Specification
         pointwise.append(_log_mean_exp(log_likelihoods(held_out.of(batch), *given)) if held_out else left_out)
     pareto_k = np.concatenate(pareto)
     chains = len(posterior.draws.mean)
-    return _Score(
-        pointwise=np.concatenate(pointwise),
-        largest_pareto_k=float(pareto_k[np.isfinite(pareto_k)].max()) if np.isfinite(pareto_k).any() else None,
-        bad_pareto_share=float(np.average(pareto_k > BAD_PARETO_K, weights=fitted.searches)),
-        lmd=-float(_log_mean_exp(-totals)),
-        mae=_mean_absolute_error(fitted, posterior),
-        r_hat=float(diagnose(totals.reshape(1, chains, -1))[1][0]),
-    )
+    return np.concatenate(pointwise), {
+        "largest_pareto_k": max(pareto_k[np.isfinite(pareto_k)], default=np.nan),
+        "bad_pareto_share": np.average(pareto_k > BAD_PARETO_K, weights=fitted.searches),
+        "lmd": -float(_log_mean_exp(-totals)),
+        "mae": _mean_absolute_error(fitted, posterior),
+        "r_hat": diagnose(totals.reshape(1, chains, -1))[1][0],
+    }
 
 
 def leave_one_out(each: Floats) -> tuple[Floats, Floats]:
@@ -175,19 +167,16 @@ def _mean_absolute_error(evidence: Evidence, posterior: Posterior) -> float:
 def _comparison(
     candidates: list[Specification], scores: list[_Score], scored: Evidence, criterion: str
 ) -> SegmentComparison:
-    pointwise = np.array([score.pointwise for score in scores])
+    pointwise = np.array([densities for densities, _ in scores])
     elpd = pointwise @ scored.searches
     gaps = pointwise - pointwise[elpd.argmax()]
     difference = gaps @ scored.searches
     error = np.sqrt((gaps - difference[:, None] / scored.searches.sum()) ** 2 @ scored.searches)
     numbers = [int(candidate.segments) for candidate in candidates]
     chosen = numbers[int(np.argmax(difference >= -2 * error))]
-    rest = ("largest_pareto_k", "bad_pareto_share", "lmd", "mae", "r_hat")
     table = pl.DataFrame({"segments": numbers, "elpd": elpd, "difference": difference, "difference_se": error})
-    table = table.with_columns(
-        *(pl.Series(name, [getattr(score, name) for score in scores], pl.Float64) for name in rest),
-        chosen=pl.col("segments") == chosen,
-    )
+    others = pl.DataFrame([measures for _, measures in scores]).fill_nan(None)
+    table = table.hstack(others).with_columns(chosen=pl.col("segments") == chosen)
     finding = f"Of {', '.join(map(str, numbers))} segments, {chosen} is the fewest that predicts as well as the best"
     advice = ""
     if unsettled := table.filter(pl.col("r_hat") > UNSETTLED_R_HAT)["segments"].to_list():

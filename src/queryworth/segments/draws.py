@@ -1,6 +1,6 @@
 """Posterior draws of the population, and the table that sums them up."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -33,13 +33,10 @@ class Draws:
 
     def pooled(self) -> "Draws":
         draws = self.zero_factor.size
-        return Draws(*(array.reshape(draws, *array.shape[2:]) for array in self._arrays()))
+        return Draws(*(array.reshape(draws, *array.shape[2:]) for array in vars(self).values()))
 
     def __getitem__(self, which: Any) -> "Draws":
-        return Draws(*(array[which] for array in self._arrays()))
-
-    def _arrays(self) -> list[Floats]:
-        return [getattr(self, field.name) for field in fields(self)]
+        return Draws(*(array[which] for array in vars(self).values()))
 
 
 def named(draws: Draws, design: Design, specification: Specification) -> dict[Name, Floats]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from queryworth.arrays import Floats, Indices
+from queryworth.parallel import slices
 from queryworth.segments.draws import Draws
 from queryworth.segments.evidence import ODDS, RATE, SHARE, Evidence
 
@@ -40,8 +41,7 @@ def mix_of(evidence: Evidence) -> Mix:
 def _by_group(mix: Mix, components: Components, draws: Draws) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
     """A few draws at a time: (draws, S, groups) of rates, log odds and renormalised shares, and the zero factors."""
     at_once = _NUMBERS_AT_ONCE // (len(mix.keyword) * components.shape[-1]) + 1
-    for first in range(0, len(components), at_once):
-        some = slice(first, first + at_once)
+    for some in slices(len(components), at_once):
         own = components[some].transpose(2, 0, 3, 1).astype(np.float64).take(mix.keyword, axis=-1)
         effects = (mix.covariates @ draws.search_effects[some]).transpose(2, 0, 1)[:, :, None, :]
         rate, zero_factor = np.exp(own[RATE] + effects[RATE]), draws.zero_factor[some, None, None]
