@@ -70,9 +70,8 @@ class KeywordSampler:
         self._open_window()
 
     def _open_window(self) -> None:
-        self._positions, self._gradients = (
-            RunningCovariance(len(self._dense), int(self._free.sum())) for _ in range(2)
-        )
+        self._positions = RunningCovariance(len(self._dense), int(self._free.sum()))
+        self._gradients = RunningCovariance(len(self._dense), int(self._free.sum()))
 
 
 class PopulationSampler:
@@ -129,7 +128,7 @@ class Chain:
     """Alternates between the population and the keywords. After a sweep, the state is one draw of everything."""
 
     def __init__(self, model: Model, state: State, rng: Generator) -> None:
-        self.state, self.sweeps = state, 0
+        self.state = state
         keywords = KeywordSampler(model, state, rng)
         # In this order, because a full update needs the labels that a collapsed one leaves out of date.
         self.samplers: list[PopulationSampler | KeywordSampler | OddsSampler] = [
@@ -141,7 +140,6 @@ class Chain:
             self.samplers.append(OddsSampler(model, state, keywords.workspace.searches, rng))
 
     def sweep(self) -> None:
-        self.sweeps += 1
         for sampler in self.samplers:
             sampler.sweep()
 

@@ -16,10 +16,6 @@ _SHARED = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INNER = {**_SHARED, "no_cpython_wrapper": True}
 
 
-def _compiler(**options: Any) -> Any:
-    return numba.njit(**options)
-
-
 @cache
 def _source_digest() -> str:
     """Of every file whose code or constants can be compiled into a kernel."""
@@ -32,7 +28,7 @@ def kernel(function: Function) -> Function:
     """Called from Python. Cached on disk, and releases the GIL so that chains can run on threads."""
     # The name is the cache's key. Numba itself would miss a change in any file but the kernel's own.
     function.__qualname__ += f"_{_source_digest()}"
-    compiled = _compiler(**_SHARED, nogil=True)(function)
+    compiled = numba.njit(**_SHARED, nogil=True)(function)
     # Where neither the installation nor the user's cache folder can be written to, each process compiles for itself.
     with suppress(RuntimeError):
         if not numba.config.DISABLE_JIT:
@@ -42,14 +38,14 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Called only from compiled code."""
-    return cast(Function, _compiler(**_INNER)(function))
+    return cast(Function, numba.njit(**_INNER)(function))
 
 
 def inlined(function: Function) -> Function:
     """Called only from compiled code, and short enough that the call would cost more than the work."""
-    return cast(Function, _compiler(**_INNER, forceinline=True)(function))
+    return cast(Function, numba.njit(**_INNER, forceinline=True)(function))
 
 
 def template(function: Function) -> Function:
     """Takes another compiled function as an argument. Pasted into its caller, which could not be cached otherwise."""
-    return cast(Function, _compiler(**_INNER, inline="always")(function))
+    return cast(Function, numba.njit(**_INNER, inline="always")(function))

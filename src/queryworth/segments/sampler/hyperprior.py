@@ -25,9 +25,8 @@ def free_entries(model: Model, *, full: bool = True) -> Flags:
     view.keyword_effects[:] = varies[:, None]
     view.search_effects[:] = full
     if not model.has_ads:
-        view.rows[[Row.ODDS_MEAN, Row.ODDS_LOG_VARIANCE]] = view.keyword_effects[:, ODDS] = view.search_effects[
-            :, ODDS
-        ] = 0
+        view.rows[[Row.ODDS_MEAN, Row.ODDS_LOG_VARIANCE]] = 0
+        view.keyword_effects[:, ODDS] = view.search_effects[:, ODDS] = 0
     return free > 0
 
 

@@ -7,9 +7,13 @@ The best plain numba measured makes a sweep 1.5 to 1.9 times as slow (docs/speed
 numba's version.
 """
 
+# A primitive is a signature and a docstring: its code is the argument of its decorator.
+# mypy: disable-error-code="empty-body"
+
 import operator
 from collections.abc import Callable
-from typing import Any, Protocol
+from functools import wraps
+from typing import Any, Protocol, cast
 
 from llvmlite import ir
 from numba import types
@@ -87,8 +91,12 @@ def _define(function: Any, arity: int, returns: Any, code: Callable[..., Any]) -
 
 def _primitive(code: Callable[..., Any], returns: Any = None) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
-        _define(function, function.__code__.co_argcount, returns, code)
-        return function
+        @wraps(function)
+        def compiled_only(*arguments: Any) -> Any:
+            raise NotImplementedError("Lanes exist only in compiled code.")
+
+        _define(compiled_only, function.__code__.co_argcount, returns, code)
+        return cast(Function, compiled_only)
 
     return declare
 
@@ -149,31 +157,25 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
     _define(getattr(operator, f"i{_name}"), 2, None, _arithmetic(_instruction))
 _define(operator.neg, 1, None, _arithmetic("fneg"))
 
-_COMPILED_ONLY = NotImplementedError("Lanes exist only in compiled code.")
-
 
 @_primitive(lambda builder, count, number, width: number)
 def fill(number: float, width: Width) -> Lanes:
     """`number` in every lane."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(lambda builder, count, data, row, width: builder.load(_row(builder, count, data, row), align=8))
 def load(array: Any, row: int, width: Width) -> Lanes:
     """One row of a contiguous float64 array, taken as rows of the lanes' width."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(lambda b, count, data, row, lanes: b.store(lanes, _row(b, count, data, row), align=8), types.none)
 def store(array: Any, row: int, lanes: Lanes) -> None:
     """The reverse of `load`."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(lambda builder, count, lanes, index: builder.extract_element(lanes, index), types.float64)
 def lane(lanes: Lanes, index: int) -> float:
     """The number in one lane."""
-    raise _COMPILED_ONLY
 
 
 def _with_lane(builder: Any, count: int, lanes: Any, index: Any, number: Any) -> Any:
@@ -185,46 +187,38 @@ def _with_lane(builder: Any, count: int, lanes: Any, index: Any, number: Any) ->
 @_primitive(_with_lane)
 def with_lane(lanes: Lanes, index: int, number: float) -> Lanes:
     """A copy with one lane changed."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(lambda builder, count, lanes: _fold(builder, count, lanes, builder.fadd), types.float64)
 def total(lanes: Lanes) -> float:
     """The sum of the lanes."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(lambda b, count, lanes: _fold(b, count, lanes, lambda x, y: _larger(b, x, y)), types.float64)
 def largest(lanes: Lanes) -> float:
     """The largest of the lanes."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(lambda builder, count, lanes, floor: _larger(builder, lanes, floor))
 def at_least(lanes: Lanes, floor: float) -> Lanes:
     """Each lane, raised to `floor` if below it. NaN stays NaN."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(lambda builder, count, lanes: _call(builder, count, "sqrt", lanes))
 def sqrt(lanes: Lanes) -> Lanes:
     """Each lane's square root."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(lambda builder, count, lanes: _call(builder, count, "rint", lanes))
 def rounded(lanes: Lanes) -> Lanes:
     """Each lane's nearest whole number."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(_power_of_two)
 def power_of_two(whole: Lanes) -> Lanes:
     """2 to a whole number from -1022 to 1023. It is 0 at -1023, and infinite at 1024."""
-    raise _COMPILED_ONLY
 
 
 @_primitive(_exponent)
 def exponent(positive: Lanes) -> Lanes:
     """The logarithm to base 2, rounded down."""
-    raise _COMPILED_ONLY

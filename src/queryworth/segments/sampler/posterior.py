@@ -84,7 +84,7 @@ class _Run:
             self.states.offer(self.sweeps, self._everything)
 
     def _finish_sweep(self, go_on: GoOn) -> None:
-        if self.volume and self.chain.sweeps % VOLUME_EVERY == 0:
+        if self.volume and (self.warmed + self.sweeps) % VOLUME_EVERY == 0:
             self.volume.sweep()
         go_on()
 
