@@ -19,11 +19,6 @@ def serve(
     upload_limit
         The largest file that the page accepts, in MB.
     """
-    from queryworth.web.server import open_server
+    from queryworth.web import server
 
-    with open_server(projects, port, upload_limit) as server:
-        # Plain and on one line, so that the link can be clicked, copied or read by a program.
-        print(f"queryworth is at {server.link}\nProjects are kept in {server.root}. Ctrl-C stops it.", flush=True)
-        if not no_browser:
-            server.open_browser()
-        server.run()
+    server.serve(projects, port, upload_limit, browser=not no_browser)

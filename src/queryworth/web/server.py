@@ -8,8 +8,6 @@ import socket
 import tempfile
 import threading
 import webbrowser
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import uvicorn
@@ -24,54 +22,8 @@ from queryworth.web.projects import PRIVATE
 from queryworth.web.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class Server:
-    _listener: socket.socket
-    _space: Workspace
-    _cleanup: contextlib.ExitStack
-
-    @property
-    def root(self) -> Path:
-        return self._space.root
-
-    @property
-    def link(self) -> str:
-        return f"http://127.0.0.1:{self._listener.getsockname()[1]}/{self._space.token}/"
-
-    def open_browser(self) -> None:
-        """Through a private file that leads to the link: a browser's command line is open to every user."""
-        # Not in the temporary folder, which a sandboxed browser cannot read.
-        handle, name = tempfile.mkstemp(prefix="open-", suffix=".html", dir=self.root)
-        self._cleanup.callback(Path(name).unlink, missing_ok=True)
-        with os.fdopen(handle, "w") as file:
-            file.write(
-                f'<meta http-equiv="refresh" content="0;url={self.link}"><a href="{self.link}">Open queryworth</a>'
-            )
-        threading.Thread(target=webbrowser.open, args=(Path(name).as_uri(),), daemon=True).start()
-
-    def run(self) -> None:
-        """Until Ctrl-C, or a request to terminate."""
-        guarded = Guard(create_app(self._space), self._listener.getsockname()[1], self._space.token)
-        # No access log, which would hold the token.
-        options = uvicorn.Config(
-            guarded,
-            interface="asgi3",
-            log_level="warning",
-            access_log=False,
-            lifespan="off",
-            ws="none",
-            proxy_headers=False,
-            timeout_graceful_shutdown=2,
-        )
-        # Uvicorn raises the signal again once it has stopped, which by default would skip the cleaning up.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(options).run([self._listener])
-
-
-@contextlib.contextmanager
-def open_server(root: Path, port: int, upload_megabytes: int) -> Iterator[Server]:
-    """Listening already, so that a link can be opened before `run`."""
+def serve(root: Path, port: int, upload_megabytes: int, *, browser: bool) -> None:
+    """Until Ctrl-C, or a request to terminate. It is listening by the time that the link is printed."""
     if not 0 <= port <= 65535 or upload_megabytes < 1:
         raise InputError("The port must be from 0 to 65535, and the upload limit 1 or more.")
     with contextlib.ExitStack() as cleanup:
@@ -88,4 +40,39 @@ def open_server(root: Path, port: int, upload_megabytes: int) -> Iterator[Server
             problem = f"Cannot keep projects in {root}: {error.strerror}."
             raise InputError(problem, Remedy("choose another folder", "projects")) from error
         jobs = cleanup.enter_context(contextlib.closing(Jobs()))
-        yield Server(listener, Workspace(root, secrets.token_urlsafe(24), upload_megabytes * MEGABYTE, jobs), cleanup)
+        space = Workspace(root, secrets.token_urlsafe(24), upload_megabytes * MEGABYTE, jobs)
+        link = f"http://127.0.0.1:{listener.getsockname()[1]}/{space.token}/"
+        # Plain and on one line, so that the link can be clicked, copied or read by a program.
+        print(f"queryworth is at {link}\nProjects are kept in {root}. Ctrl-C stops it.", flush=True)
+        if browser:
+            _open_browser(link, root, cleanup)
+        _run(listener, space)
+
+
+def _open_browser(link: str, root: Path, cleanup: contextlib.ExitStack) -> None:
+    """Through a private file that leads to the link: a browser's command line is open to every user."""
+    # Not in the temporary folder, which a sandboxed browser cannot read.
+    handle, name = tempfile.mkstemp(prefix="open-", suffix=".html", dir=root)
+    cleanup.callback(Path(name).unlink, missing_ok=True)
+    with os.fdopen(handle, "w") as file:
+        file.write(f'<meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Open queryworth</a>')
+    threading.Thread(target=webbrowser.open, args=(Path(name).as_uri(),), daemon=True).start()
+
+
+def _run(listener: socket.socket, space: Workspace) -> None:
+    guarded = Guard(create_app(space), listener.getsockname()[1], space.token)
+    # No access log, which would hold the token.
+    options = uvicorn.Config(
+        guarded,
+        interface="asgi3",
+        log_level="warning",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=2,
+    )
+    # Uvicorn raises the signal again once it has stopped, which by default would skip the cleaning up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(options).run([listener])
