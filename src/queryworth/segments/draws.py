@@ -33,10 +33,10 @@ class Draws:
 
     def pooled(self) -> "Draws":
         draws = self.zero_factor.size
-        return Draws(*(array.reshape(draws, *array.shape[2:]) for array in vars(self).values()))
+        return Draws(**{name: array.reshape(draws, *array.shape[2:]) for name, array in vars(self).items()})
 
     def __getitem__(self, which: Any) -> "Draws":
-        return Draws(*(array[which] for array in vars(self).values()))
+        return Draws(**{name: array[which] for name, array in vars(self).items()})
 
 
 def named(draws: Draws, design: Design, specification: Specification) -> dict[Name, Floats]:
