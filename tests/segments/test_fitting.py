@@ -101,8 +101,8 @@ def test_a_long_tail_is_sampled_and_then_scored():
     log = simulate_log(6000, 3000, seed=4, segments=(1, 4))
     counts = qw.count_searches(log.searches, log.keywords)
     evidence = arrange(counts)[1]
-    chosen, stands_for = sample_by_volume(evidence, 200, np.random.default_rng(0))
-    assert len(set(chosen)) == 200 and 0 in chosen and stands_for.sum() == pytest.approx(6000)
+    chosen, sampling_weights = sample_by_volume(evidence, 200, np.random.default_rng(0))
+    assert len(set(chosen)) == 200 and 0 in chosen and sampling_weights.sum() == pytest.approx(6000)
     fit = qw.fit_segments(counts, 2, sampling=replace(BRIEF, max_keywords=200))
     assert fit.keywords.height == 3000 and fit.keywords.null_count().sum_horizontal().item() == 0
     assert 0.65 < covered(fit.keywords, log.keyword_truth, "clicks_per_search") < 0.92

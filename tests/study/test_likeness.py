@@ -21,8 +21,8 @@ def test_the_title_chosen_is_the_best_of_all_pairs(words):
 
 
 def test_rare_words_find_their_title_when_common_ones_are_not_followed(words, monkeypatch):
-    monkeypatch.setattr(likeness, "HOLDER_BUDGET", 0)
-    monkeypatch.setattr(likeness, "FEWEST_HOLDERS", 10)
+    monkeypatch.setattr(likeness, "POSTINGS_BUDGET", 0)
+    monkeypatch.setattr(likeness, "FEWEST_POSTINGS", 10)
     titles, keywords = pl.Series(words) + " | Buy tea online", "buy " + pl.Series(words)
     assert most_alike(keywords, titles).tolist() == list(range(len(words)))
 

@@ -142,9 +142,9 @@ def leave_one_out(each: Floats) -> tuple[Floats, Floats]:
     from arviz_stats.base import array_stats
 
     log_weights, pareto_k = -each, np.full(len(each), np.nan)
-    wild = each.mean(axis=1) - each.min(axis=1) > MILD_LOG_WEIGHT
-    if wild.any():
-        log_weights[wild], pareto_k[wild] = array_stats.psislw(each[wild])
+    heavy_tailed = each.mean(axis=1) - each.min(axis=1) > MILD_LOG_WEIGHT
+    if heavy_tailed.any():
+        log_weights[heavy_tailed], pareto_k[heavy_tailed] = array_stats.psislw(each[heavy_tailed])
     return logsumexp(log_weights + each, axis=1) - logsumexp(log_weights, axis=1), pareto_k
 
 

@@ -88,7 +88,7 @@ def fit_segments(
     described, distribution = describe_log(problem, specification, posterior, overall, stage(progress, 0.9, 1))
     observed = clicks_by_keyword(counts.cells).drop("searches")
     keywords = counts.keywords.join(observed, on="keyword", maintain_order="left").hstack(described)
-    profiles = segment_profiles(posterior.draws.pooled(), keywords, posterior.components, problem.stands_for)
+    profiles = segment_profiles(posterior.draws.pooled(), keywords, posterior.components, problem.sampling_weights)
     convergence = findings.convergence(parameters, posterior.sweeps, sampling)
     return SegmentFit(
         specification=specification,

@@ -14,7 +14,7 @@ from queryworth.segments.problem import Problem
 from queryworth.segments.sampler.posterior import Posterior, as_draws
 from queryworth.segments.sampler.scoring import draw_components
 from queryworth.segments.settings import Specification
-from queryworth.segments.threads import GoOn, in_parallel
+from queryworth.segments.threads import CancelCheck, in_parallel
 
 BATCH_KEYWORDS, BATCH_CELLS = 1_500, 60_000
 LEAST_TOP_CLICKS = 7
@@ -27,9 +27,9 @@ def describe_log(
     evidence, draws = problem.evidence, as_draws(posterior.model, posterior.populations)
     clicks = evidence.organic + evidence.sponsored
     most = max(int(clicks.max()), LEAST_TOP_CLICKS)
-    stand_in = _stand_ins(evidence, problem.fitted)
-    copies = np.bincount(stand_in, minlength=len(stand_in))
-    others = np.setdiff1d(stand_in, problem.fitted)
+    representative = _representatives(evidence, problem.fitted)
+    copies = np.bincount(representative, minlength=len(representative))
+    others = np.setdiff1d(representative, problem.fitted)
     done = []
 
     def describe(keywords: Indices, some: Evidence, components: Components) -> tuple[pl.DataFrame, Floats]:
@@ -38,9 +38,11 @@ def describe_log(
         table = describe_keywords(mix, components, draws, overall).with_columns(number=keywords)
         return table, (mix.searches * copies[keywords][mix.keyword]) @ chances
 
-    def score(keywords: Indices, rng: Generator, go_on: GoOn) -> tuple[pl.DataFrame, Floats]:
+    def score(keywords: Indices, rng: Generator, check_cancelled: CancelCheck) -> tuple[pl.DataFrame, Floats]:
         some = evidence.of(keywords)
-        described = describe(keywords, some, draw_components(some, specification, posterior.populations, rng, go_on))
+        described = describe(
+            keywords, some, draw_components(some, specification, posterior.populations, rng, check_cancelled)
+        )
         done.append(len(keywords))
         return described
 
@@ -51,7 +53,7 @@ def describe_log(
     found.append(describe(problem.fitted, evidence.of(problem.fitted), posterior.components))
 
     rows = pl.concat(table for table, _ in found)
-    table = pl.DataFrame({"number": stand_in}).join(rows, on="number", maintain_order="left").drop("number")
+    table = pl.DataFrame({"number": representative}).join(rows, on="number", maintain_order="left").drop("number")
     distribution = {
         "clicks": np.arange(most + 1),
         "observed": np.bincount(clicks, evidence.searches, most + 1) / evidence.searches.sum(),
@@ -60,7 +62,7 @@ def describe_log(
     return table, pl.DataFrame(distribution)
 
 
-def _stand_ins(evidence: Evidence, fitted: Indices) -> Indices:
+def _representatives(evidence: Evidence, fitted: Indices) -> Indices:
     """For each keyword, one with the same cells and covariates, a fitted one if possible. A long tail has few kinds."""
     cells = pl.DataFrame({name: getattr(evidence, name) for name in ("pattern", "organic", "sponsored", "searches")})
     cells = cells.select(keyword=evidence.keyword, cell=pl.struct(pl.all()).rank("dense"))

@@ -22,7 +22,7 @@ class Problem:
     design: Design
     evidence: Evidence  # of every keyword
     fitted: Indices  # the keywords that the population is fitted to
-    stands_for: Floats  # the searches of the whole log that each of them represents
+    sampling_weights: Floats  # the searches of the whole log that each of them represents
     volumes: Volumes | None
 
     @property
@@ -45,10 +45,10 @@ def pose(counts: SearchCounts, specification: Specification, sampling: Sampling)
     if not (evidence.organic + evidence.sponsored).any():
         raise InputError("No search in the log has a click, so there is nothing to fit. Check its click columns.")
     rng = np.random.default_rng(specification.seed)
-    fitted, stands_for = sample_by_volume(evidence, sampling.max_keywords, rng)
+    fitted, sampling_weights = sample_by_volume(evidence, sampling.max_keywords, rng)
     volumes = None
     if specification.popularity == "latent":
         volumes = fit_volumes(counts.keywords["logged_searches"].to_numpy().astype(float), evidence.covariates, rng)
         popularity = volumes.popularity(volumes.log_volume, volumes.coefficients)
         evidence = replace(evidence, covariates=np.column_stack([popularity, evidence.covariates[:, 1:]]))
-    return Problem(design, evidence, fitted, stands_for, volumes)
+    return Problem(design, evidence, fitted, sampling_weights, volumes)

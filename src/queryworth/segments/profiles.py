@@ -12,14 +12,16 @@ from queryworth.segments.outcomes import Components, with_range
 POPULARITY_GROUPS = 4
 
 
-def segment_profiles(draws: Draws, keywords: pl.DataFrame, components: Components, stands_for: Floats) -> pl.DataFrame:
+def segment_profiles(
+    draws: Draws, keywords: pl.DataFrame, components: Components, sampling_weights: Floats
+) -> pl.DataFrame:
     """A row per segment, with 95% intervals. Clicks and share are at the segment's means, as in the paper's text.
 
     `overlap` is the chance that a keyword's searchers in this segment click more than those in the next.
     """
     names = [f"segment_{segment + 1}" for segment in range(components.shape[-1])]
     size = np.average(keywords.select(names).to_numpy(), axis=0, weights=keywords["searches"].to_numpy())
-    sizes = np.average(np.exp(components[:, :, SHARE]), axis=1, weights=stands_for)
+    sizes = np.average(np.exp(components[:, :, SHARE]), axis=1, weights=sampling_weights)
     rate = np.exp(draws.mean[:, RATE])
     measures = {
         # The estimate is from every keyword, and its spread from those that were fitted.

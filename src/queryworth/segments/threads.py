@@ -10,20 +10,20 @@ from threadpoolctl import threadpool_limits
 
 Result = TypeVar("Result")
 # A task calls this often. It raises if the work is no longer wanted.
-GoOn = Callable[[], None]
+CancelCheck = Callable[[], None]
 
 
-def in_parallel(tasks: Sequence[Callable[[GoOn], Result]], report: Callable[[], None]) -> list[Result]:
+def in_parallel(tasks: Sequence[Callable[[CancelCheck], Result]], report: Callable[[], None]) -> list[Result]:
     """Run tasks on threads, reporting from this one. An error anywhere, Ctrl-C included, stops them all."""
     stopped = Event()
 
-    def go_on() -> None:
+    def check_cancelled() -> None:
         if stopped.is_set():
             raise CancelledError
 
     with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
-            futures = [pool.submit(task, go_on) for task in tasks]
+            futures = [pool.submit(task, check_cancelled) for task in tasks]
             while True:
                 report()
                 done, pending = wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION)

@@ -76,26 +76,26 @@ class Pattern:
         return slices(len(self.rows), _BLOCK)
 
 
-class _Smooth(NamedTuple):
+class _Jet(NamedTuple):
     """A function of the covariance, with derivatives in its entries on the last one and two axes."""
 
     value: Floats
     first: Floats
     second: Floats
 
-    def times(self, scalar: "_Smooth") -> "_Smooth":
+    def times(self, scalar: "_Jet") -> "_Jet":
         cross = self.first[..., None] * scalar.first
-        return _Smooth(
+        return _Jet(
             self.value * scalar.value,
             self.first * scalar.value + self.value[..., None] * scalar.first,
             self.second * scalar.value + cross + cross.swapaxes(-1, -2) + self.value[..., None, None] * scalar.second,
         )
 
-    def inverse_root(self, sign: float) -> "_Smooth":
+    def inverse_root(self, sign: float) -> "_Jet":
         """sign / sqrt(self), for a scalar."""
         value, relative = sign / np.sqrt(self.value), self.first / self.value
         second = 0.75 * relative[:, None] * relative - 0.5 * self.second / self.value
-        return _Smooth(value, -0.5 * value * relative, value * second)
+        return _Jet(value, -0.5 * value * relative, value * second)
 
 
 class Likelihood:
@@ -114,22 +114,24 @@ class Likelihood:
         if self.correlation is not None and not abs(self.correlation.value) < 1:
             raise np.linalg.LinAlgError("The covariance is singular to working precision.")
 
-    def curved(self) -> Derivatives:
+    def derivatives(self) -> Derivatives:
         """The sum over rows, with its gradient and Hessian."""
         return self._density().plus(self._limits()) if self.loadings else self._density()
 
     def scores(self, block: slice) -> Floats:
         """Each row's gradient (parameters, rows)."""
         values, layout = self.pattern.values[:, block], self.layout
-        pull = self.precision @ self.residual_map.T @ values
-        by_covariance = ((layout.directions @ pull) * pull).sum(axis=1) - self.turns.trace(axis1=1, axis2=2)[:, None]
-        scores: Floats = np.vstack([values[layout.column] * pull[layout.equation], by_covariance / 2])
+        weighted = self.precision @ self.residual_map.T @ values
+        by_covariance = ((layout.directions @ weighted) * weighted).sum(axis=1) - self.turns.trace(axis1=1, axis2=2)[
+            :, None
+        ]
+        scores: Floats = np.vstack([values[layout.column] * weighted[layout.equation], by_covariance / 2])
         if self.loadings:
             for jacobian, slope in zip(self._jacobians(), self._probability(values).first, strict=True):
                 scores += jacobian.T @ (values[: len(jacobian)] * slope)
         return scores
 
-    def _standardise(self, covariance: Floats) -> tuple[list[_Smooth], _Smooth | None]:
+    def _standardise(self, covariance: Floats) -> tuple[list[_Jet], _Jet | None]:
         """Each censored residual's weights (m) that give its conditional z-score, and two such scores' correlation."""
         if not len(self.pattern.censored):
             return [], None
@@ -142,11 +144,11 @@ class Likelihood:
         dd_rest = pushed.swapaxes(1, 2)[:, None] @ du
         dd_rest = dd_rest + dd_rest.swapaxes(0, 1)
 
-        def conditional(i: int, j: int) -> _Smooth:
-            return _Smooth(rest[i, j, ...], d_rest[:, i, j], dd_rest[:, :, i, j])
+        def conditional(i: int, j: int) -> _Jet:
+            return _Jet(rest[i, j, ...], d_rest[:, i, j], dd_rest[:, :, i, j])
 
         scales = [conditional(j, j).inverse_root(side) for j, side in enumerate(self.pattern.sides)]
-        loadings = [_Smooth(u[:, j], du[:, :, j].T, ddu[..., j].T).times(scale) for j, scale in enumerate(scales)]
+        loadings = [_Jet(u[:, j], du[:, :, j].T, ddu[..., j].T).times(scale) for j, scale in enumerate(scales)]
         return loadings, conditional(0, 1).times(scales[0]).times(scales[1]) if len(scales) == 2 else None
 
     def _density(self) -> Derivatives:
@@ -188,7 +190,7 @@ class Likelihood:
         jacobians, split = self._jacobians(), len(self.layout.column)
         widths = [len(jacobian) for jacobian in jacobians]
         value, slopes = 0.0, [np.zeros(width) for width in widths]
-        bends: dict[tuple[int, int], Floats] = {}
+        curvatures: dict[tuple[int, int], Floats] = {}
         for block in self.pattern.blocks():
             values = self.pattern.values[:, block]
             probability = self._probability(values)
@@ -196,12 +198,12 @@ class Likelihood:
             for slope, first in zip(slopes, probability.first, strict=True):
                 slope += values[: len(slope)] @ first
             for (i, j), second in probability.second.items():
-                bends[i, j] = bends.get((i, j), 0.0) + values[: widths[i]] @ (values[: widths[j]] * second).T
+                curvatures[i, j] = curvatures.get((i, j), 0.0) + values[: widths[i]] @ (values[: widths[j]] * second).T
         gradient = np.concatenate(slopes) @ np.vstack(jacobians)
         # Half of the Hessian: it is added to its transpose.
         half = np.zeros((len(gradient), len(gradient)))
-        for (i, j), bend in bends.items():
-            half += jacobians[i].T @ (bend / 2 if i == j else bend) @ jacobians[j]
+        for (i, j), curvature in curvatures.items():
+            half += jacobians[i].T @ (curvature / 2 if i == j else curvature) @ jacobians[j]
         for loading, slope in zip(self.loadings, slopes, strict=False):
             half[:split, split:] -= slope[self.layout.column, None] * loading.first[self.layout.equation]
             half[split:, split:] += loading.second.T @ (slope @ self.residual_map) / 2

@@ -20,8 +20,8 @@ from queryworth.stats.newton import Derivatives, Optimum, maximise
 # A row's state in an equation.
 ABSENT, SEEN, AT_LOWER, AT_UPPER = range(4)
 MOST_STEPS = 100
-# A larger fit first finds its way on about this many rows.
-_SCOUTING_ROWS = 40_000
+# A larger fit starts from a pilot fit to about this many rows.
+_PILOT_ROWS = 40_000
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def log_likelihood(system: System, parameters: Floats) -> Derivatives | None:
             parts, jacobian, second = _contributions(system, parameters)
         except np.linalg.LinAlgError:
             return None
-        value, gradient, hessian = reduce(Derivatives.plus, (part.curved() for part in parts))
+        value, gradient, hessian = reduce(Derivatives.plus, (part.derivatives() for part in parts))
         hessian = jacobian.T @ hessian @ jacobian
         hessian[split:, split:] += second.T @ gradient[split:]
     return Derivatives(value, gradient @ jacobian, hessian) if np.isfinite(value + hessian.sum()) else None
@@ -120,7 +120,7 @@ def log_likelihood(system: System, parameters: Floats) -> Derivatives | None:
 def solve(system: System) -> Solution | None:
     """Newton's method from least squares. None if the likelihood cannot be computed even there."""
     start, basis = _least_squares(system)
-    stride = system.rows // _SCOUTING_ROWS
+    stride = system.rows // _PILOT_ROWS
     if stride > 2:
         thin = [replace(p, rows=p.rows[::stride], values=p.values[:, ::stride].copy()) for p in system.patterns]
         pilot = _maximised(replace(system, patterns=thin), start, basis * np.sqrt(stride), 25)

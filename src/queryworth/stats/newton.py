@@ -46,11 +46,11 @@ def maximise(
         curvature, axes = np.linalg.eigh(-basis.T @ here.hessian @ basis)
         slope = here.gradient @ basis @ axes
         # Taking the curvature's size turns a saddle into a direction of ascent.
-        stride = slope / np.maximum(np.abs(curvature), 1e-12)
-        decrement = float(slope @ stride)
+        newton_step = slope / np.maximum(np.abs(curvature), 1e-12)
+        decrement = float(slope @ newton_step)
         if decrement < _TOLERANCE:
             return Optimum(point, here, steps, True)
-        step, rounding = basis @ axes @ stride, 1e-11 * abs(here.value) + 1e-9
+        step, rounding = basis @ axes @ newton_step, 1e-11 * abs(here.value) + 1e-9
         for length in 0.5 ** np.arange(_HALVINGS):
             there = function(point + length * step)
             if there is not None and there.value >= here.value + 1e-4 * length * decrement - rounding:

@@ -63,13 +63,13 @@ def as_columns(rows: pl.DataFrame) -> Columns:
 class LatentRank:
     """Each row's uncensored rank, as a mixture of normals: `means` and `weights` are (rows, nodes).
 
-    `surprise` (rows) is the expected error of the competition equation, in standard deviations.
+    `generalised_residual` (rows) is the expected error of the competition equation, in standard deviations.
     """
 
     means: Floats
     weights: Floats
     spread: float
-    surprise: Floats
+    generalised_residual: Floats
 
     def below(self, limit: float | Floats) -> Floats:
         """P(rank < limit), for one limit or one per row."""
@@ -116,7 +116,7 @@ def expected_values(parameters: Parameters, columns: Columns) -> dict[str, Float
         # The share is linear in rank and the first page, so their means are enough.
         means = {"rank": rank, "first_page": first_page, "relevance_x_first_page": columns["relevance"] * first_page}
         share = parameters.linear("share", {**columns, **means})
-        share += parameters.rho.get("share", 0) * parameters.sigma["share"] * latent.surprise
+        share += parameters.rho.get("share", 0) * parameters.sigma["share"] * latent.generalised_residual
     return {
         "expected_rank": rank,
         "p_first_page": first_page,

@@ -17,9 +17,9 @@ _NOT_FOUND = pl.col("position").is_null() & pl.col("depth").is_not_null()
 def named_rows(data: Data, listed: pl.DataFrame, sites: Sequence[str]) -> pl.DataFrame:
     """Each site's best place for each keyword. Where a results page lacks it, it was looked for and not found."""
     # Of the results, only the sites' own and each page's last one matter.
-    telling = listed.filter(pl.col("site").is_in(sites) | (pl.col("position") == pl.col("depth")))
+    relevant = listed.filter(pl.col("site").is_in(sites) | (pl.col("position") == pl.col("depth")))
     rankings = ranking_rows(data.rankings) if len(sites) > 1 else data.rankings
-    rows = pl.concat(best_places(rankings, telling, site) for site in sites).drop_nulls("keyword").sort(_KEY)
+    rows = pl.concat(best_places(rankings, relevant, site) for site in sites).drop_nulls("keyword").sort(_KEY)
     return with_best_pages(rows, data, listed)
 
 

@@ -22,9 +22,9 @@ def fit_guarded(
     """The fit with the fewest errors held uncorrelated that is a proper one, and that change in words."""
     sample, equations = specification.sample, specification.equations
     present = {equation.outcome for equation in equations}
-    *hopeful, separate = (names for names in _RESTRICTIONS if set(held) <= set(names) <= present)
+    *joint, separate = (names for names in _RESTRICTIONS if set(held) <= set(names) <= present)
     trouble = ""
-    for names in hopeful:
+    for names in joint:
         try:
             fit = fit_censored(sample, equations, robust=robust, cluster=cluster, uncorrelated=names)
         except InputError:

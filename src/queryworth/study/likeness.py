@@ -10,9 +10,9 @@ from queryworth.text.grams import gram_matrix, gram_weights, row_products
 
 # A gram leads only to the titles in which it weighs most: this budget divided among the keywords, but no fewer than so
 # many. Where no gram is in more titles than that, the search is exact.
-HOLDER_BUDGET, FEWEST_HOLDERS = 4_000_000, 300
+POSTINGS_BUDGET, FEWEST_POSTINGS = 4_000_000, 300
 # The titles that a keyword's grams favour most are then compared by all their grams.
-FINALISTS = 16
+CANDIDATES = 16
 _KEYWORDS_AT_ONCE = 2_000
 
 
@@ -21,15 +21,15 @@ def most_alike(keywords: pl.Series, titles: pl.Series) -> Indices:
     firsts = titles.arg_unique()
     weights = gram_weights(titles)
     by_keyword, by_title = gram_matrix(keywords, weights), gram_matrix(titles.gather(firsts), weights)
-    holders = _largest(sparse.csr_array(by_title.T), max(HOLDER_BUDGET // len(keywords), FEWEST_HOLDERS))
+    postings = _largest(sparse.csr_array(by_title.T), max(POSTINGS_BUDGET // len(keywords), FEWEST_POSTINGS))
     chosen = np.zeros(len(keywords), np.int64)
     for part in slices(len(keywords), _KEYWORDS_AT_ONCE):
         some = by_keyword[part]
-        finalists = _largest(some @ holders, FINALISTS)
-        finalists.sort_indices()
-        keyword, title = np.array(finalists.nonzero(), np.int64)
-        finalists.data[:] = row_products(some, keyword, by_title, title)
-        chosen[part] = finalists.argmax(axis=1)
+        candidates = _largest(some @ postings, CANDIDATES)
+        candidates.sort_indices()
+        keyword, title = np.array(candidates.nonzero(), np.int64)
+        candidates.data[:] = row_products(some, keyword, by_title, title)
+        chosen[part] = candidates.argmax(axis=1)
     return firsts.cast(pl.Int64).to_numpy()[chosen]
 
 

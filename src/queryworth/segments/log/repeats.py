@@ -30,7 +30,7 @@ def recurring(batches: Iterable[Ids], folder: Path, most: int, threads: int = 1)
     """The 64-bit hashes that occur more than once, or None if over `most` do. They wait on disk, in pieces."""
     folder.mkdir()
     pieces = [folder / str(number) for number in range(2**_PIECE_BITS)]
-    _deal(batches, pieces)
+    _partition(batches, pieces)
     found, piece_bytes = [], max(piece.stat().st_size for piece in pieces)
     with ThreadPoolExecutor(min(threads, _BYTES_AT_ONCE // (piece_bytes + 1) + 1)) as pool:
         for repeated in pool.map(_recurring_in, pieces):
@@ -40,7 +40,7 @@ def recurring(batches: Iterable[Ids], folder: Path, most: int, threads: int = 1)
     return np.concatenate(found)
 
 
-def _deal(batches: Iterable[Ids], pieces: list[Path]) -> None:
+def _partition(batches: Iterable[Ids], pieces: list[Path]) -> None:
     """Write each hash to the piece that its highest bits name."""
     with ExitStack() as opened:
         files = [opened.enter_context(piece.open("wb")) for piece in pieces]

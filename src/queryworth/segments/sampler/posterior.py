@@ -18,7 +18,7 @@ from queryworth.segments.sampler.latent import Volumes, VolumeSampler
 from queryworth.segments.sampler.model import Model, Row, build_model, new_population, parts
 from queryworth.segments.sampler.start import starting_state
 from queryworth.segments.settings import Sampling, Specification
-from queryworth.segments.threads import GoOn, in_parallel
+from queryworth.segments.threads import CancelCheck, in_parallel
 
 # The fewest draws kept over all chains, once there are that many: of the population, and of every keyword.
 POPULATION_DRAWS, KEYWORD_DRAWS = 2400, 320
@@ -67,26 +67,26 @@ class _Run:
         self.parameters, self.states = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
         self.warmed = self.sweeps = 0
 
-    def warm_up(self, sweeps: int, go_on: GoOn) -> None:
+    def warm_up(self, sweeps: int, check_cancelled: CancelCheck) -> None:
         def after_sweep() -> None:
             self.warmed += 1
-            self._finish_sweep(go_on)
+            self._finish_sweep(check_cancelled)
 
         self.chain = Chain(self.model, self.state, self.rng)
         warm_up(self.chain, sweeps, after_sweep)
 
-    def run_to(self, sweeps: int, go_on: GoOn) -> None:
+    def run_to(self, sweeps: int, check_cancelled: CancelCheck) -> None:
         while self.sweeps < sweeps:
             self.chain.sweep()
             self.sweeps += 1
-            self._finish_sweep(go_on)
+            self._finish_sweep(check_cancelled)
             self.parameters.offer(self.sweeps, self._parameters)
             self.states.offer(self.sweeps, self._everything)
 
-    def _finish_sweep(self, go_on: GoOn) -> None:
+    def _finish_sweep(self, check_cancelled: CancelCheck) -> None:
         if self.volume and (self.warmed + self.sweeps) % VOLUME_EVERY == 0:
             self.volume.sweep()
-        go_on()
+        check_cancelled()
 
     def _parameters(self) -> Floats:
         volume = [*self.volume.coefficients, self.volume.variance] if self.volume else []

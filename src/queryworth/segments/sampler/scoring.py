@@ -13,27 +13,27 @@ from queryworth.segments.sampler.model import ABSENT, parts
 from queryworth.segments.sampler.posterior import model_of
 from queryworth.segments.sampler.start import starting_state
 from queryworth.segments.settings import Specification
-from queryworth.segments.threads import GoOn
+from queryworth.segments.threads import CancelCheck
 
 WARMUP, SWEEPS_PER_DRAW = 100, 2
 
 
 def draw_components(
-    evidence: Evidence, specification: Specification, populations: Floats, rng: Generator, go_on: GoOn
+    evidence: Evidence, specification: Specification, populations: Floats, rng: Generator, check_cancelled: CancelCheck
 ) -> NDArray[np.float32]:
     """(N, K, 3, S): the keywords' components given each population in turn. They do not inform the population."""
     model = model_of(evidence, specification)
     state = starting_state(evidence, model, rng)
     state.population[:] = populations[0]
     sampler = KeywordSampler(model, state, rng)
-    warm_up(sampler, WARMUP, go_on)
+    warm_up(sampler, WARMUP, check_cancelled)
     components = np.zeros((len(populations), len(state.components), 3, model.segments), np.float32)
     for draw, population in enumerate(populations):
         state.population[:] = population
         for _ in range(SWEEPS_PER_DRAW):
             sampler.sweep()
         components[draw] = state.components[..., : model.segments]
-        go_on()
+        check_cancelled()
     return components
 
 
