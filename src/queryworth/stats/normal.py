@@ -122,7 +122,6 @@ def censored_mean(mean: Floats, spread: Floats | float, lower: Floats | float, u
 
     def excess(limit: Floats | float) -> Floats:
         z = (mean - limit) / spread
-        above: Floats = spread * (z * ndtr(z) + np.exp(log_density(z)))
-        return above
+        return spread * (z * ndtr(z) + np.exp(log_density(z)))
 
     return lower + excess(lower) - excess(upper)

@@ -40,8 +40,7 @@ class RunningCovariance:
     def covariance(self) -> Floats:
         """Drawn a little toward its diagonal, so that few draws still give an inverse."""
         identity = np.eye(self._mean.shape[1])
-        shrunk: Floats = self._squares / self._draws * (1 + identity * 0.5 / self._draws) + 1e-8 * identity
-        return shrunk
+        return self._squares / self._draws * (1 + identity * 0.5 / self._draws) + 1e-8 * identity
 
 
 def matched_covariance(positions: RunningCovariance, gradients: RunningCovariance) -> Floats:
@@ -51,8 +50,7 @@ def matched_covariance(positions: RunningCovariance, gradients: RunningCovarianc
     """
     covariance, precision = positions.covariance(), gradients.covariance()
     root, inverse_root = _power(precision, 0.5), _power(precision, -0.5)
-    matched: Floats = inverse_root @ _power(root @ covariance @ root, 0.5) @ inverse_root
-    return matched
+    return inverse_root @ _power(root @ covariance @ root, 0.5) @ inverse_root
 
 
 def inverse_curvature(hessian: Floats) -> Floats:
