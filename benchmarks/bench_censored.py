@@ -14,12 +14,15 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import queryworth as qw
-from queryworth.demo.site_paper import COEFFICIENTS, draw_outcomes
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from simulated_paper import COEFFICIENTS, draw_outcomes
 
 LIMITS = {"competition": (0, np.inf), "rank": (1, 30), "share": (-np.inf, np.inf)}
 SITES = ["second_site", "third_site"]

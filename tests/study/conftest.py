@@ -1,15 +1,17 @@
-import polars as pl
+import numpy as np
 import pytest
+from simulated_paper import paper_tables
 
 import queryworth as qw
 from queryworth.demo.site import write_site
+from queryworth.demo.site_market import simulate_market
 
 
 @pytest.fixture(scope="session")
-def paper_data(tmp_path_factory):
+def paper_data():
     """Outcomes that follow the paper's equations exactly."""
-    site = write_site(tmp_path_factory.mktemp("paper"), seed=1, keywords=2500, paper=True)
-    return qw.Data(**{file.stem: pl.read_csv(file, try_parse_dates=True) for file in site.files})
+    rng = np.random.default_rng(1)
+    return qw.Data(**paper_tables(simulate_market(rng, 2500), rng))
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,9 @@
 import polars as pl
 import pytest
+import simulated_paper
 from polars.testing import assert_frame_equal
 
 import queryworth as qw
-from queryworth.demo import site_paper
 
 SHOP = "emberbean.example"
 
@@ -19,8 +19,8 @@ def outcomes(study):
 
 def test_known_parameters_are_recovered(study):
     for equation, term, estimate, std_error, *_ in study.coefficients.iter_rows():
-        assert estimate == pytest.approx(site_paper.COEFFICIENTS[equation][term], abs=3.3 * std_error), term
-    truth = pl.Series([*site_paper.SIGMA.values(), *site_paper.RHO.values()])
+        assert estimate == pytest.approx(simulated_paper.COEFFICIENTS[equation][term], abs=3.3 * std_error), term
+    truth = pl.Series([*simulated_paper.SIGMA.values(), *simulated_paper.RHO.values()])
     assert ((study.fit.errors["estimate"] - truth).abs() / study.fit.errors["std_error"]).max() < 3.3
     assert study.coefficients.height == 19
     assert study.instrument.is_strong and not study.left_out

@@ -8,7 +8,6 @@ import numpy as np
 from queryworth.demo import site_exports as exports
 from queryworth.demo.site_catalogue import BRAND
 from queryworth.demo.site_market import DOMAIN, simulate_market
-from queryworth.demo.site_paper import paper_tables
 from queryworth.demo.site_traffic import daily_totals, organic_traffic, paid_traffic
 from queryworth.errors import InputError
 
@@ -25,27 +24,24 @@ class Site:
     files: tuple[Path, ...]
 
 
-def write_site(folder: Path, seed: int = 0, *, keywords: int | None = None, paper: bool = False) -> Site:
+def write_site(folder: Path, seed: int = 0, *, keywords: int | None = None) -> Site:
     """Write the site's exports into `folder`, over any of the same names. Each keyword has 30 results.
 
-    `keywords` sets the size; by default it is the few hundred written by name. With `paper`, the files are plain
-    tables whose outcomes follow Nagpal and Petersen's equations, with the parameters in `site_paper`.
+    `keywords` sets the size; by default it is the few hundred written by name.
     """
-    exported = site_files(seed, keywords=keywords, paper=paper)
+    exported = site_files(seed, keywords=keywords)
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in exported.items():
         (folder / name).write_bytes(content)
     return Site(DOMAIN, BRAND_TERMS, tuple(folder / name for name in exported))
 
 
-def site_files(seed: int = 0, *, keywords: int | None = None, paper: bool = False) -> dict[str, bytes]:
+def site_files(seed: int = 0, *, keywords: int | None = None) -> dict[str, bytes]:
     """Each file's name and content. Nothing is written."""
     if keywords is not None and not FEWEST_KEYWORDS <= keywords <= MOST_KEYWORDS:
         raise InputError(f"A simulated site has {FEWEST_KEYWORDS} to {MOST_KEYWORDS:,} keywords, not {keywords:,}.")
     rng = np.random.default_rng(seed)
     market = simulate_market(rng, keywords)
-    if paper:
-        return {f"{name}.csv": table.write_csv().encode() for name, table in paper_tables(market, rng).items()}
     traffic = organic_traffic(market.keywords, rng)
     return {
         **exports.search_console(traffic, daily_totals(traffic, rng)),
