@@ -40,9 +40,8 @@ def describe_log(
 
     def score(keywords: Indices, rng: Generator, check_cancelled: CancelCheck) -> tuple[pl.DataFrame, Floats]:
         some = evidence.of(keywords)
-        described = describe(
-            keywords, some, draw_components(some, specification, posterior.populations, rng, check_cancelled)
-        )
+        components = draw_components(some, specification, posterior.populations, rng, check_cancelled)
+        described = describe(keywords, some, components)
         done.append(len(keywords))
         return described
 

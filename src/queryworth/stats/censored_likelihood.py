@@ -122,9 +122,8 @@ class Likelihood:
         """Each row's gradient (parameters, rows)."""
         values, layout = self.pattern.values[:, block], self.layout
         weighted = self.precision @ self.residual_map.T @ values
-        by_covariance = ((layout.directions @ weighted) * weighted).sum(axis=1) - self.turns.trace(axis1=1, axis2=2)[
-            :, None
-        ]
+        traces = self.turns.trace(axis1=1, axis2=2)[:, None]
+        by_covariance = ((layout.directions @ weighted) * weighted).sum(axis=1) - traces
         scores: Floats = np.vstack([values[layout.column] * weighted[layout.equation], by_covariance / 2])
         if self.loadings:
             for jacobian, slope in zip(self._jacobians(), self._probability(values).first, strict=True):
