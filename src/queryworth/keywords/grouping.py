@@ -8,24 +8,15 @@ from queryworth.columns import beside, gives, takes
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import best_rival, described, standing
-from queryworth.keywords.leaders import follow_leaders
+from queryworth.keywords.leaders import follow_leaders, group_by_text
+from queryworth.keywords.needs import group_needs
 from queryworth.keywords.parameters import Grouping
 from queryworth.keywords.site_pages import fixed
 from queryworth.keywords.topics import topics
 from queryworth.keywords.wording import TermWeights, is_home, wording
-from queryworth.text.tokens import distinct, encode
+from queryworth.text.tokens import encode
 
 _GROUP = pl.col("group")
-
-
-def group_by_text(
-    term_lists: pl.Series, weights: TermWeights, founders: int = 0, least: float = Grouping.SHARED_TEXT
-) -> Indices:
-    """Each list's leader. Different numbers ("primary 5", "primary 6") mean different pages."""
-    sets = encode(term_lists)
-    numbers = term_lists.list.eval(pl.element().filter(pl.element().str.contains(r"\d"))).list.sort().list.join(" ")
-    kinds = distinct(pl.concat([pl.Series([""]), numbers.rename("")]))[1][1:]
-    return follow_leaders(sets, weights.of(sets.vocabulary), least, founders, kinds)
 
 
 @gives("group group_url grouped_by")
@@ -47,7 +38,7 @@ def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, wei
     rows = _by_results(rows, rivals)
     rows = _by_label(rows, pl.col("topic"), "parent topic")
     rows = _by_label(rows, pl.when(~is_home(pl.col("rival_url"))).then("rival_url"), "rival's page")
-    rows = _by_text(rows, weights)
+    rows = _by_text(rows)
     return beside(every.select("keyword"), _matched(rows, pages, weights))
 
 
@@ -76,11 +67,10 @@ def _by_label(rows: pl.DataFrame, label: pl.Expr, how: str) -> pl.DataFrame:
     return _join_leaders(rows, ordered, leaders.astype(np.int64), how)
 
 
-def _by_text(rows: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
+def _by_text(rows: pl.DataFrame) -> pl.DataFrame:
     if not rows["group"].null_count():
         return rows
-    ordered = _placed_first(rows)
-    return _join_leaders(rows, ordered, group_by_text(ordered["terms"], weights, ordered["group"].count()), "text")
+    return _join_leaders(rows, rows, group_needs(rows["keyword"], rows["group"]), "text")
 
 
 def _matched(rows: pl.DataFrame, pages: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:

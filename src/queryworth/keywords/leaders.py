@@ -3,10 +3,12 @@
 from collections import defaultdict
 
 import numpy as np
+import polars as pl
 
 from queryworth.arrays import Floats, Indices
 from queryworth.keywords.parameters import Grouping
-from queryworth.text.tokens import Tokens
+from queryworth.keywords.wording import TermWeights
+from queryworth.text.tokens import Tokens, distinct, encode
 
 
 def follow_leaders(
@@ -44,3 +46,13 @@ def follow_leaders(
     # Only now are all the leaders known.
     leaders = [number if number in held else likest(number) for number in range(len(norms))]
     return np.array(leaders, np.int64)
+
+
+def group_by_text(
+    term_lists: pl.Series, weights: TermWeights, founders: int = 0, least: float = Grouping.SAME_AS_PAGE
+) -> Indices:
+    """Each list's leader. Different numbers ("primary 5", "primary 6") mean different pages."""
+    sets = encode(term_lists)
+    numbers = term_lists.list.eval(pl.element().filter(pl.element().str.contains(r"\d"))).list.sort().list.join(" ")
+    kinds = distinct(pl.concat([pl.Series([""]), numbers.rename("")]))[1][1:]
+    return follow_leaders(sets, weights.of(sets.vocabulary), least, founders, kinds)

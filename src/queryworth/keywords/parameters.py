@@ -1,5 +1,7 @@
 """The numbers that decide what a keyword is taken to be, by subject, each with its origin."""
 
+from typing import Final
+
 # Cited from Google's results pages: the organic results on the first page, and on the first two.
 PAGE_ONE, PAGE_TWO = 10, 20
 
@@ -67,9 +69,46 @@ class Grouping:
 
     # Judged: a cosine of three results in ten, the trade's usual rule, among at least so many results.
     SHARED_RESULTS, LEAST_RESULTS = 0.3, 3
-    # Measured on four sites' rankings (benchmarks/accuracy_grouping.py): the cosine of two keywords' terms.
-    SHARED_TEXT = 0.5
     # Judged: the cosine of a keyword's terms with those of an existing page's headline or address.
     SAME_AS_PAGE = 0.7
     # Judged: a term finds at most this many leaders. A commoner one still counts in the likeness of those found.
     LEADERS_PER_FEATURE = 12
+
+    # Judged: the fewest letters of a term that may be a typo, and the most of initials and of a clipped word.
+    SHORTEST_TYPO, MOST_INITIALS, LONGEST_CLIPPED = 5, 4, 7
+    # Judged: a short form stands among the same words as the full one so often, and in this share of its uses.
+    INITIALS_CONTEXTS, CLIPPED_CONTEXTS, CONTEXT_SHARE = 2, 3, 0.15
+    # Judged: a typo is of a term that the list uses this often.
+    USUAL_USES = 3
+    # Judged: a clipped word is at most this much commoner in the language than the full one, in powers of ten.
+    CLIPPED_LEAD = 0.3
+
+    # Measured on ten sites' rankings (benchmarks/accuracy_grouping.py): the log odds that two keywords share a page,
+    # by their cosine, and what each trait adds to the log of a meaning's squared weight.
+    INTERCEPT, SLOPE = -4.22, 6.12
+    EFFECTS: Final = {
+        "rarity": 3.97,
+        "uses": 0.89,
+        "once": -0.2,
+        "commonness": -0.31,
+        "neutral": -1.31,
+        "number": 0.52,
+        "brevity": 1.66,
+        "optional": -0.32,
+    }
+    # Measured on the same: the length of the longest lists.
+    MEASURED_LENGTH = 1000
+    # Measured on the same: F1 is within 0.01 of its best from 0.25 to 0.4, and the top of that range merges least.
+    LEAST_CHANCE = 0.4
+    # Judged: whatever a site's own pages suggest, the cosine at which groups join is in this range.
+    LIKENESS_RANGE = (0.45, 0.75)
+    # Measured on the same, as the best of five tried: prior standard deviations of a site's and a word's own shift.
+    SITE_SPREAD, WORD_SPREAD = 0.3, 0.5
+    # Judged: a known keyword is paired with so many others a meaning. So many pairs are fitted, in so many steps.
+    PARTNERS, MOST_PAIRS, STEPS = 3, 30_000, 30
+    # Judged: a site ignores a contrast once this many known pairs differ in it, and this share of them have one page.
+    LEAST_CLASHES, IGNORED_SHARE = 10, 0.8
+    # Judged: so many points are all compared. More are compared in blocks of this size, cut so many ways.
+    WHOLE_BLOCK, BLOCK, TURNS = 2500, 250, 3
+    # Judged: groups were nearly joined at this share of the cosine that joins them.
+    NEARLY = 0.7
