@@ -28,7 +28,7 @@ def by_keyword(traffic: pl.DataFrame) -> pl.DataFrame:
 
 def as_cut(traffic: pl.DataFrame, listed: int) -> pl.DataFrame:
     """`by_keyword` for the period that an export was cut on, with the `least_clicks` that each needed to be listed."""
-    strays = int(STRAY_ROWS * min(listed, traffic.height))
+    strays = int(STRAY_ROWS * min(listed, traffic["keyword"].n_unique()))
 
     def least(values: pl.Series) -> float:
         descending = values.sort(descending=True).head(listed)
