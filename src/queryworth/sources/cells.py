@@ -12,7 +12,7 @@ from queryworth.errors import InputError
 from queryworth.prose import shown
 from queryworth.sources import limits
 from queryworth.sources.dates import parse_date, parse_dates, parse_span
-from queryworth.sources.fields import COUNTS, DATES, DECIMALS, LABEL_MARK, field_of
+from queryworth.sources.fields import COUNTS, DATES, DECIMALS, LABEL_MARK, PROSE, field_of
 from queryworth.sources.numbers import parse_numbers
 from queryworth.sources.part import Part
 from queryworth.sources.texts import parse_texts
@@ -79,10 +79,11 @@ def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:
     longest = cast(int, lengths.max() or 0)
     if longest * len(lengths) > limits.UNPACKED_BYTES:
         limits.require_within(part.name, int(lengths.cast(pl.Int64).sum()), limits.UNPACKED_BYTES, "bytes unpacked")
-    if longest > limits.CELL_BYTES:
-        row = part.rows["row"].filter(lengths > limits.CELL_BYTES)[0]
+    most = 4 * limits.TEXT_LETTERS if column.name in PROSE else limits.CELL_BYTES
+    if longest > most:
+        row = part.rows["row"].filter(lengths > most)[0]
         raise InputError(
-            f"{part.name}, row {row} has a cell past the limit of {limits.CELL_BYTES:,} bytes. "
+            f"{part.name}, row {row} has a cell past the limit of {most:,} bytes. "
             "Shorten it, or look for a quote that is never closed."
         )
     return column.cast(pl.String)

@@ -14,6 +14,7 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.sources import limits
+from queryworth.sources.fields import PROSE
 from queryworth.sources.formats import Match
 
 _SEPARATORS = "\t,;|"
@@ -87,7 +88,9 @@ class TextGrid:
                 f"Put quotes around any text or number that holds {self.separator!r}."
             )
         if cells.height < lines:
-            self._refuse_swallowed_rows(cells, header_row, width)
+            # A page's text has line breaks and commas of its own.
+            prose = [str(number) for name, number in match.columns.items() if name in PROSE]
+            self._refuse_swallowed_rows(cells.drop(prose), header_row, width)
         return cells.drop(str(width))
 
     def short_rows(self, header_row: int) -> list[int]:

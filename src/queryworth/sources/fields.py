@@ -12,6 +12,7 @@ AUTHORITIES = ("page_authority", "domain_authority", "rival_page_authority", "ri
 DECIMALS = {"cpc", "cost", "conversions", "difficulty", "position", "previous_position", "bid_low", "bid_high"}
 DECIMALS |= set(AUTHORITIES)
 DATES = {"date", "start", "end", "month"}
+PROSE = ("text", "subheadings")
 FLAGS = ("retailer", "brand")
 
 # What `columns=` may map a header to.

@@ -6,7 +6,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -14,6 +14,8 @@ from queryworth.errors import InputError
 from queryworth.sources import limits
 
 _DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_DATA_SUFFIXES.update(_PAGE_SUFFIXES)
 ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
@@ -30,24 +32,30 @@ def damaged(name: str) -> InputError:
 class File:
     """`folder` tells which files came together; `named` is whether the user named this very file.
 
-    `content` is None for a file in a folder or zip whose suffix says that it is no table.
+    `content` is None for a file in a folder or zip whose suffix says that it is neither a table nor a page.
+    `archive` is the name of the zip that it came out of.
     """
 
     name: str
     folder: str
     content: bytes | None
     named: bool = False
+    archive: str = ""
+
+    @property
+    def is_page(self) -> bool:
+        return self.name.lower().removesuffix(".gz").endswith(_PAGE_SUFFIXES)
 
     @property
     def is_workbook(self) -> bool:
         return self.content is not None and self.content.startswith(ZIP)
 
 
-def find_files(paths: Sequence[str | os.PathLike[str]]) -> list[tuple[Path, bool]]:
-    """Every file under `paths`, and whether it was itself named."""
+def find_files(paths: Sequence[str | os.PathLike[str]]) -> list[tuple[Path, Path]]:
+    """Every file under `paths`, with the path that it was found under: itself, if it was named."""
     if not paths:
         raise InputError("Give at least one file or folder to read.")
-    found: list[tuple[Path, bool]] = []
+    found: list[tuple[Path, Path]] = []
     for given in paths:
         if not isinstance(given, str | os.PathLike):
             raise InputError(f"Expected a path, not {type(given).__name__}. For a frame, use Data(keywords=frame).")
@@ -55,13 +63,13 @@ def find_files(paths: Sequence[str | os.PathLike[str]]) -> list[tuple[Path, bool
         if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             # The Windows shell leaves patterns to the program.
             matches = sorted(path.parent.glob(path.name)) if path.name.count("*") == 1 else []
-            found += [(match, True) for match in matches or [path]]
+            found += [(match, match) for match in matches or [path]]
             continue
         before = len(found)
         for folder, folders, names in os.walk(path):
             folders[:] = sorted(name for name in folders if not _is_hidden(name) and not _is_output(Path(folder, name)))
             inside = (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
-            found += [(file, False) for file in inside if file.is_file()]
+            found += [(file, path) for file in inside if file.is_file()]
             limits.require_within(str(path), len(found), limits.FILES, "files")
         if len(found) == before:
             raise InputError(f"The folder {path} holds no files.")
@@ -113,7 +121,7 @@ class _Unpacker:
             while chunk := stream.read(16 * limits.MEGABYTE):
                 self._count(len(chunk))
             stream.seek(0)
-            yield File(file.name, file.folder, stream.read(), file.named)
+            yield replace(file, content=stream.read())
 
     def _members(self, file: File, content: bytes) -> Iterator[File]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -134,7 +142,7 @@ class _Unpacker:
                     continue
                 with archive.open(member) as stream:
                     held = stream.read(member.file_size) if inner.suffix.lower() in _DATA_SUFFIXES else None
-                yield File(f"{file.name}/{inner}", f"{file.name}/{inner.parent}", held)
+                yield File(f"{file.name}/{inner}", f"{file.name}/{inner.parent}", held, archive=file.name)
 
     def _count(self, size: int) -> None:
         self.size += size

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
@@ -32,6 +32,8 @@ class Format:
     never_with: str = ""
     # Field -> header.
     columns: Mapping[str, str] = field(default_factory=dict)
+    # Given the fields found: those whose headers mean something else in such company.
+    incidental: Callable[[Set[str]], Set[str]] | None = None
     # Fields without which the file is refused.
     needs: tuple[str, ...] = ()
     # For columns repeated per site, period or month: that field, and field -> a pattern whose group is the label.
@@ -83,6 +85,9 @@ def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Map
             if found := next((key for key in _keys(headers) if key in unexplained), None):
                 exact = format.first_of_twins and headers in header
                 columns[name] = header.index(headers) if exact else own.index(found)
+        if format.incidental:
+            unmeant = format.incidental({*columns, *(meanings[key] for key in present if key in meanings)})
+            columns = {name: number for name, number in columns.items() if name not in unmeant}
         taken = {None, *(own[number] for number in columns.values()), *chain(*map(_keys, format.signature))}
         repeated = _repeated_columns(
             format, ["" if key in taken else cell for key, cell in zip(own, header, strict=True)]

@@ -21,6 +21,7 @@ from queryworth.sources.json_text import (
     records_in,
     require_within_limits,
 )
+from queryworth.sources.markup import Page, parse_page
 from queryworth.sources.part import Part
 from queryworth.sources.recognition import recognise
 from queryworth.sources.responses import Flattened, Response, flatten
@@ -37,34 +38,37 @@ class Opener:
     meanings: Mapping[str, str]
     encoding: str | None
 
-    def open(self, file: File) -> Iterator[Part | Flattened]:
+    def open(self, file: File) -> Iterator[Part | Flattened | Page]:
         """One for each sheet of a workbook. What is of another kind comes as a part that says why it was not read."""
         if file.content is not None and file.is_workbook:
             yield from self._sheets(file, file.content)
             return
         try:
+            if file.is_page and file.content is not None:
+                yield parse_page(file.name, file.content, self.encoding)
+                return
             for opened in self._contents(file.name, file.content):
                 opened.folder = file.folder
                 yield opened
         except UnusableError as error:
-            yield _unread(file.name, error.problem, *error.remedies)
+            yield unread(file.name, error.problem, *error.remedies)
 
     def _sheets(self, file: File, content: bytes) -> Iterator[Part]:
         sheets = [(title, grid) for title, grid in sheet_grids(file.name, content) if not grid.cells.is_empty()]
         if not sheets:
-            yield _unread(file.name, f"{file.name} is empty. Export it again.")
+            yield unread(file.name, f"{file.name} is empty. Export it again.")
         for title, grid in sheets:
             name = f"{file.name} [{shown(title)}]" if len(sheets) > 1 else file.name
             try:
                 part = recognise(name, [grid], self.meanings)
             except UnusableError as error:
-                part = _unread(name, error.problem, *error.remedies)
+                part = unread(name, error.problem, *error.remedies)
             part.folder = file.name if len(sheets) > 1 else file.folder
             yield part
 
     def _contents(self, name: str, content: bytes | None) -> Iterator[Part | Flattened]:
         if content is None:
-            raise UnusableError(f"{name} is not a CSV, xlsx, Parquet or JSON file.")
+            raise UnusableError(f"{name} is not a CSV, xlsx, Parquet, JSON or HTML file.")
         if content.startswith(_OLD_OFFICE):
             raise UnusableError(f"{name} is an old Excel file, or has a password. Save it as xlsx or CSV, without one.")
         if content.startswith(PARQUET):
@@ -101,8 +105,12 @@ class Opener:
             yield recognise(name, [NamedGrid(name, frame_of(name, records).lazy())], self.meanings)
 
 
-def _unread(name: str, reason: str, *remedies: Remedy) -> Part:
+def unread(name: str, reason: str, *remedies: Remedy) -> Part:
     return Part(name, NOT_READ, notes={reason: remedies})
+
+
+def was_read(part: Part) -> bool:
+    return part.format is not NOT_READ
 
 
 def _unfenced(text: bytes) -> bytes:
@@ -122,7 +130,7 @@ def _responses(name: str, found: list[Record]) -> Iterator[Part | Flattened]:
         kinds.setdefault(_kind(response), []).append(response)
     yield from (flatten(name, kind, responses) for kind, responses in kinds.items() if kind)
     if strangers := len(kinds.get(None, ())):
-        yield _unread(name, f"{strangers:,} responses in {name} are errors, or of another kind.")
+        yield unread(name, f"{strangers:,} responses in {name} are errors, or of another kind.")
 
 
 def _longest_list(document: Record, depth: int = 3) -> list[Record]:

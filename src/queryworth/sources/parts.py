@@ -1,4 +1,4 @@
-"""From paths to parsed parts: one for each file or sheet, or for many small files of one kind."""
+"""From paths to parsed parts: one for each file or sheet, a saved site, or many small files of one kind."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,10 +8,11 @@ from queryworth.progress import Progress
 from queryworth.prose import shown
 from queryworth.remedies import Remedy
 from queryworth.sources.cells import parse_cells
-from queryworth.sources.files import find_files, open_file
+from queryworth.sources.files import File, find_files, open_file
 from queryworth.sources.opening import NOT_READ, Opener
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened, Response, as_part
+from queryworth.sources.site_files import Opened, SiteFiles, may_be_asset
 
 # Responses come one keyword to a file. More of one kind than this in a folder are parsed, and listed, as one.
 _LISTED_APART = 20
@@ -19,20 +20,36 @@ _LISTED_APART = 20
 
 def read_parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress: Progress) -> Iterator[Part]:
     found = find_files(paths)
+    parts: list[Part] = []
     responses: dict[tuple[str, Response], list[Flattened]] = {}
-    for number, (path, named) in enumerate(found):
+    site_files = SiteFiles()
+    for number, (path, given) in enumerate(found):
         progress(f"Reading {shown(path.name)}", 0.8 * number / len(found))
-        opened = [item for file in open_file(path, named) for item in opener.open(file)]
-        parts = [item for item in opened if isinstance(item, Part)]
-        if named and len(parts) == len(opened):
-            require_readable(str(path), parts)
-        yield from map(_parsed, parts)
-        for item in opened:
-            if isinstance(item, Flattened):
-                responses.setdefault((item.folder, item.kind), []).append(item)
+        opened = []
+        for file in open_file(path, named=path == given):
+            for item in _opened(file, opener):
+                site_files.add(given, file, item)
+                opened.append(item)
+                if isinstance(item, Flattened):
+                    responses.setdefault((item.folder, item.kind), []).append(item)
+        own = [item for item in opened if isinstance(item, Part)]
+        if path == given and len(own) == len(opened):
+            require_readable(str(path), own)
+        parts += own
     for files in responses.values():
         for batch in [files] if len(files) > _LISTED_APART else [[file] for file in files]:
-            yield _parsed(as_part(batch))
+            parts.append(_parsed(as_part(batch)))
+    yield from site_files.settled(parts)
+
+
+def _opened(file: File, opener: Opener) -> list[Opened]:
+    """An error in what may be one of a saved site's own files waits until that is known."""
+    try:
+        return [_parsed(item) if isinstance(item, Part) else item for item in opener.open(file)]
+    except InputError as error:
+        if not may_be_asset(file):
+            raise
+        return [error]
 
 
 def _parsed(part: Part) -> Part:

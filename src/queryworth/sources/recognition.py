@@ -17,7 +17,7 @@ from queryworth.sources.formats import Match, match_header
 from queryworth.sources.grids import Grid, filled
 from queryworth.sources.part import Part
 from queryworth.sources.services import formats as pulled
-from queryworth.sources.vendors import ads, plain, search_console, seo_tools, unread
+from queryworth.sources.vendors import ads, crawls, plain, search_console, seo_tools, unread
 
 FORMATS = (
     *pulled.FORMATS,
@@ -25,6 +25,7 @@ FORMATS = (
     *ads.FORMATS,
     *search_console.FORMATS,
     *seo_tools.FORMATS,
+    *crawls.FORMATS,
     unread.BARE_LOG,
     plain.PLAIN,
 )

@@ -12,26 +12,34 @@ from queryworth.text.escapes import unescaped
 from queryworth.text.urls import page_key, path, untracked
 
 # The site's own tables know best how its pages are spelt.
-_TRUSTED = ("pages", "traffic")
+_TRUSTED = ("pages", "traffic", "page_traffic")
+_WITHOUT_PAGES = ("keywords", "domains", "totals", "ads", "seasons")
 # An address whose key needs no more than its scheme, www. and closing slash taken off.
 _USUAL = r"^https?://[a-z0-9.-]+(?:/[^?#%/ ]+)*/?$"
 
 
 def unify_urls(parts: Sequence[Part]) -> None:
     """Respell addresses in every table, so that equal pages have equal text."""
-    tables = [(part, name) for part in parts for name, rows in part.tables.items() if "url" in rows.columns]
-    tables = [(part, name) for part, name in tables if name not in ("keywords", "domains", "totals", "ads", "seasons")]
-    if not tables:
+    columns = [
+        (part, name, column)
+        for part in parts
+        for name, rows in part.tables.items()
+        for column in (("source", "target") if name == "links" else ("url",))
+        if column in rows.columns and name not in _WITHOUT_PAGES
+    ]
+    if not columns:
         return
-    tables.sort(key=lambda table: table[1] not in _TRUSTED)
-    seen = pl.concat(part.tables[name].select("url", trusted=name in _TRUSTED) for part, name in tables).drop_nulls()
+    columns.sort(key=lambda found: found[1] not in _TRUSTED)
+    seen = pl.concat(
+        part.tables[name].select(url=column, trusted=name in _TRUSTED) for part, name, column in columns
+    ).drop_nulls()
     seen = seen.filter(first_with_key(seen, ["url"]) == np.arange(seen.height))
     if tagged := [url for part in parts for url in part.tagged_pages]:
         seen = seen.filter(~pl.col("url").is_in(tagged))
     changes = _changes(seen)
     if changes.height:
-        respelt = pl.col("url").replace(changes["url"], changes["best"])
-        for part, name in tables:
+        for part, name, column in columns:
+            respelt = pl.col(column).replace(changes["url"], changes["best"])
             part.tables[name] = part.tables[name].with_columns(respelt)
 
 

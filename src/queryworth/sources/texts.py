@@ -46,6 +46,16 @@ def _tidy(column: pl.Series) -> pl.Series:
     return mended(column, f"^{_WORD}(?: {_WORD})*$", tidy_text(pl.first()).replace("", None))
 
 
+def _lines(column: pl.Series) -> pl.Series:
+    """Tidy, but with its line breaks."""
+    lines = pl.first().str.replace_all(r"\r", "\n").str.split("\n").list.eval(tidy_text(pl.element()).replace("", None))
+    return column.to_frame().select(lines.list.join("\n").replace("", None)).to_series()
+
+
+def _language(column: pl.Series) -> pl.Series:
+    return _tidy(column).str.to_lowercase().str.replace_all("_", "-")
+
+
 def _keyword(column: pl.Series) -> pl.Series:
     # To keep 007 and +1 as text, spreadsheets write ="007" and '+1.
     bare = unguarded(pl.first().str.replace(r'^="(.*)"$', "$1"))
@@ -70,7 +80,12 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "url": _url,
     "site": _host,
     "domain": _host,
-    "title": _tidy,
+    "source": _url,
+    "target": _url,
+    **dict.fromkeys(["title", "heading", "next_subheading", "description", "anchor", "alt_text"], _tidy),
+    "subheadings": _lines,
+    "text": _lines,
+    "language": _language,
     "period": _tidy,
     "features": lambda column: renamed(column, feature_names),
     "held_features": lambda column: renamed(column, feature_names),

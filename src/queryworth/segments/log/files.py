@@ -66,7 +66,7 @@ def open_tables(source: Any, wanted: Wanted, encoding: str | None, database: Dat
     given = source if isinstance(source, list | tuple) else [source]
     found = find_files([match for path in given for match in _matches(path)])
     # Spark and Hadoop leave markers such as _SUCCESS beside their output.
-    paths = [path for path, named in found if named or not path.name.startswith("_")]
+    paths = [path for path, under in found if path == under or not path.name.startswith("_")]
     originals = _without_copies(paths)
     return [table for path in originals for table in opener.path(path)], len(paths) - len(originals)
 

@@ -7,7 +7,12 @@ import polars as pl
 from queryworth.sources.fields import MEANINGS, header_key
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
-from queryworth.sources.vendors.quirks import CPC_HEADERS, currency_from_header, features_are_not_ranks
+from queryworth.sources.vendors.quirks import (
+    CPC_HEADERS,
+    currency_from_header,
+    features_are_not_ranks,
+    links_within_site,
+)
 
 _VENDORS = {
     "Ahrefs": ("domainrating", "dr", "urlrating", "ur"),
@@ -27,6 +32,13 @@ _SYNONYMS = {
     "position": "rank|ranking|average position|avg. position|current position|google rank",
     "url": "link|landing page|ranking url|page url|address|page",
     "title": "page title|title tag",
+    "heading": "h1",
+    "subheadings": "h2",
+    "description": "meta description",
+    "text": "body text|page text",
+    "source": "source url|source page",
+    "target": "target url|target page|destination|destination url",
+    "anchor": "anchor text|link text",
     "clicks": "clics|klicks",
     "impressions": "impr.|impresiones|impressionen",
     "domain": "root domain",
@@ -38,6 +50,15 @@ _SYNONYMS = {
     "market": "country|country code",
     "currency": "currency code",
 }
+_PAGE_TEXTS = {"heading", "subheadings", "description", "text", "language"}
+_ENDS = {"source", "target"}
+
+
+def _incidental(fields: Set[str]) -> Set[str]:
+    """Words such as "Source" and "Text" head all sorts of columns. They count only in a table of pages or links."""
+    of_pages = "url" in fields and "keyword" not in fields
+    of_links = fields >= _ENDS and not fields & {"keyword", "url"}
+    return (set() if of_pages else _PAGE_TEXTS) | (set() if of_links else {*_ENDS, "anchor"})
 
 
 def is_table(fields: Set[str]) -> bool:
@@ -45,7 +66,8 @@ def is_table(fields: Set[str]) -> bool:
     figures = fields & {"clicks", "impressions"}
     return bool(
         "keyword" in fields
-        or ("url" in fields and (figures or fields & {"title", "page_authority", "domain_authority"}))
+        or ("url" in fields and (figures or fields & {"title", "page_authority", "domain_authority", *_PAGE_TEXTS}))
+        or fields >= _ENDS
         or (fields & {"domain", "site"} and "domain_authority" in fields)
         or ("date" in fields and figures)
     )
@@ -108,6 +130,7 @@ PLAIN = Format(
     tables=None,
     columns={name: f"{name}|{_SYNONYMS[name]}" if name in _SYNONYMS else name for name in MEANINGS}
     | {"rate": "ctr", "device": "device", "kind": "position type|result type|type"},
+    incidental=_incidental,
     quirks=(
         currency_from_header,
         _longer_than_days,
@@ -116,5 +139,6 @@ PLAIN = Format(
         _numbered_pages,
         _countries_of_traffic,
         _result_kinds,
+        links_within_site,
     ),
 )

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from queryworth.data.sites import sites_of
 from queryworth.sources.fields import header_key
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, renamed
@@ -36,3 +37,18 @@ def _feature(kind: str) -> str | None:
 def zero_cpc_is_unknown(part: Part) -> None:
     if part.has("cpc"):
         part.set(cpc=pl.when(pl.col("cpc") > 0).then("cpc"))
+
+
+def links_within_site(part: Part) -> None:
+    """A bare path is on the site. Of links between sites, such as backlinks, neither end is taken for it."""
+    if not part.has("source", "target"):
+        return
+    source, target = pl.col("source"), pl.col("target")
+    is_address = pl.col("source", "target").str.contains(r"(?i)^(?:https?://|/|[\w-]+(?:\.[\w-]+)+(?:/|$))")
+    part.drop("not a link between two addresses", ~pl.all_horizontal(is_address.fill_null(False)))
+    rows = part.rows.height
+    sites = sites_of(pl.concat([part.rows["source"], part.rows["target"]]))
+    # Where sources are bare paths, the targets' commonest site need not be theirs.
+    own = sites.head(rows).fill_null(next(iter(sites.head(rows).drop_nulls().mode().sort()), ""))
+    part.drop("a link to or from another site", pl.lit((own != sites.tail(rows)) & (own != "")))
+    part.drop("a link within one page", source == target.str.replace("#.*", ""))

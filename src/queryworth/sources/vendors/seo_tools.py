@@ -1,4 +1,4 @@
-"""Semrush, Ahrefs, Screaming Frog and advertools."""
+"""Semrush, Ahrefs and advertools."""
 
 import re
 from functools import partial
@@ -106,26 +106,6 @@ def _top_keywords(part: Part) -> None:
     if part.has("keyword"):
         part.tables["keywords"] = part.tables["rankings"] = part.rows.drop_nulls(["keyword", "url"])
     part.rows = part.tables["pages"]
-
-
-def _indexable_only(part: Part) -> None:
-    if part.has("status_code"):
-        part.drop("a redirect or an error", pl.col("status_code").fill_null(0) != 200)
-    if part.has("indexability"):
-        part.drop("not indexable", pl.col("indexability").str.contains(r"(?i)^\s*(?:no|nicht)"))
-    if part.has("content"):
-        part.drop("not a web page", pl.col("content").str.contains(r"(?i)image/|css|script|font|json|video/|audio/"))
-
-
-def _tagged_pages(part: Part) -> None:
-    """With no canonical link, an address with campaign tags is indexed as a page of its own. Such rows go last."""
-    is_tagged = pl.col("url").str.contains("[?&]utm_")
-    if part.has("indexability") and (tagged := part.rows.filter(is_tagged)["url"].unique().to_list()):
-        part.tagged_pages = tagged
-        part.rows = part.rows.sort(is_tagged, maintain_order=True)
-        part.note(
-            f"{len(tagged):,} addresses with utm_ tags are indexable as separate pages. Give them canonical links."
-        )
 
 
 # Both vendors look at the first 100 places.
@@ -265,19 +245,6 @@ FORMATS = (
         signature=("Domain", "Domain rating", "Intersect"),
         columns={"domain": "Domain", "domain_authority": "Domain rating"},
         authority_vendor="Ahrefs",
-    ),
-    Format(
-        "Screaming Frog crawl",
-        tables=("pages",),
-        signature=("Address|Dirección|Adresse", "Title 1|Título 1|Titel 1|Indexability|Indexabilidad|Status Code"),
-        columns={
-            "url": "Address|Dirección|Adresse",
-            "title": "Title 1|Título 1|Titel 1",
-            "status_code": "Status Code|Código de respuesta|Code HTTP",
-            "indexability": "Indexability|Indexabilidad|Indexierbarkeit|Indexabilité",
-            "content": "Content Type|Content|Tipo de contenido",
-        },
-        quirks=(_indexable_only, _tagged_pages),
     ),
     Format(
         "advertools results pages",
