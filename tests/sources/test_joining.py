@@ -209,7 +209,6 @@ def test_a_folder_passes_over_other_files(save):
     save(made_up.QUERIES, "all/deep/Queries.csv")
     save("price,mpg\n1,2", "all/cars.csv")
     save(made_up.MAGIC, "all/.hidden.csv")
-    save(made_up.MAGIC, "all/out/keywords.csv"), save("", "all/out/report.html"), save("{}", "all/out/plan.json")
     data = qw.read(save(b"%PDF", "all/brief.pdf").parent)
     assert [source.format for source in data.sources] == ["not read", "not read", "Search Console queries"]
 

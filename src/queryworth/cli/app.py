@@ -21,6 +21,7 @@ from queryworth.cli.study import study
 from queryworth.cli.titles import titles
 from queryworth.errors import InputError
 from queryworth.garbage import collect_rarely
+from queryworth.report import replaced
 from queryworth.report.wording import in_command
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
@@ -39,13 +40,16 @@ app.command(pull)
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
+    replaced.FOLDERS.clear()
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError) as error:
         print(f"queryworth: {error.worded(in_command) if isinstance(error, InputError) else error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("queryworth: stopped. Earlier output is unchanged.", file=sys.stderr)
+        new = " and ".join(map(str, replaced.FOLDERS))
+        state = f"The new output in {new} was already written, whole." if new else "Earlier output is unchanged."
+        print(f"queryworth: stopped. {state}", file=sys.stderr)
         return INTERRUPTED
     except (BrokenPipeError, SystemExit) as error:
         # Rich answers a closed pipe by exiting.

@@ -1,18 +1,16 @@
 """Writes an output folder: all of it or none, and never over a file that is not ours."""
 
-import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from queryworth.errors import InputError
 from queryworth.remedies import Remedy
-
-# Lists what we wrote, as {"version", "kind", "files": {name: [digests]}}.
-MANIFEST = ".queryworth.json"
+from queryworth.report import replaced
+from queryworth.report.swap import recover, swap
+from queryworth.sources.own_output import MANIFEST, digest
 
 
 @contextmanager
@@ -36,12 +34,13 @@ def require_replaceable(folder: Path, kind: str, names: Iterable[str], option: s
             raise InputError(f"{nearest} is a file, not a folder.", Remedy("move it"))
         if not os.access(nearest, os.W_OK):
             raise InputError(f"{nearest} is read-only.", Remedy("allow writing there"))
+        recover(folder)
         ours = _our_files(folder, kind)
         for name in sorted({*names, *ours}):
             file = folder / name
             if file.exists() and name not in ours:
                 raise InputError(f"{file} was not written by queryworth, so it is left alone.", Remedy("move it"))
-            if file.exists() and not (file.is_file() and _digest(file.read_bytes()) in ours[name]):
+            if file.exists() and not (file.is_file() and digest(file.read_bytes()) in ours[name]):
                 raise InputError(f"{file} has been edited, so it is left alone.", Remedy("rename it"))
         return ours
 
@@ -51,41 +50,25 @@ def replace_files(folder: Path, kind: str, files: Mapping[str, bytes], option: s
     earlier = require_replaceable(folder, kind, files, option)
     with _writing_to(folder, option):
         folder.mkdir(parents=True, exist_ok=True)
-        digests = {name: [_digest(content)] for name, content in files.items()}
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".queryworth-") as scratch:
-            staged = Path(scratch)
-            for name, content in files.items():
-                (staged / name).write_bytes(content)
-            # Claim both generations first, so that a kill in mid-swap leaves a folder that we may still write to.
-            both = {name: earlier.get(name, []) + digests.get(name, []) for name in {*earlier, *files}}
-            _write_manifest(folder, staged, kind, both)
-            _swap(folder, staged, sorted(both))
-            _write_manifest(folder, staged, kind, digests)
+        digests = {name: [digest(content)] for name, content in files.items()}
+        manifest = json.dumps({"version": 1, "kind": kind, "files": digests}, sort_keys=True).encode()
+        before = _manifest(folder)
+        try:
+            swap(folder, files, manifest, sorted(earlier))
+        finally:
+            if _manifest(folder) != before:
+                replaced.FOLDERS.append(folder)
 
 
-def _swap(folder: Path, staged: Path, names: list[str]) -> None:
-    retired = staged / ".earlier"
-    retired.mkdir()
-    outgoing = [(folder / name, retired / name) for name in names if (folder / name).exists()]
-    incoming = [(staged / name, folder / name) for name in names if (staged / name).exists()]
-    moves = outgoing + incoming
-    begun = 0
-    try:
-        for source, target in moves:
-            begun += 1
-            source.replace(target)
-    except BaseException:
-        for source, target in reversed(moves[:begun]):
-            if target.exists():
-                target.replace(source)
-        raise
+def _manifest(folder: Path) -> bytes | None:
+    return (folder / MANIFEST).read_bytes() if (folder / MANIFEST).exists() else None
 
 
 def _our_files(folder: Path, kind: str) -> dict[str, list[str]]:
-    if not (folder / MANIFEST).exists():
+    if (stored := _manifest(folder)) is None:
         return {}
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads(stored)
         held, files = manifest["kind"], dict(manifest["files"])
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder / MANIFEST} is damaged.", Remedy("empty the folder")) from error
@@ -93,12 +76,3 @@ def _our_files(folder: Path, kind: str) -> dict[str, list[str]]:
     if present and held != kind:
         raise InputError(f"{folder} holds the output of '{held}', which '{kind}' would replace.", Remedy("move it"))
     return present
-
-
-def _write_manifest(folder: Path, staged: Path, kind: str, files: dict[str, list[str]]) -> None:
-    (staged / MANIFEST).write_text(json.dumps({"version": 1, "kind": kind, "files": files}, sort_keys=True))
-    (staged / MANIFEST).replace(folder / MANIFEST)
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -8,6 +8,7 @@ from typing import Any
 from queryworth.errors import InputError
 from queryworth.report.folder import replace_files, require_replaceable
 from queryworth.report.saved import Output
+from queryworth.report.swap import recover
 
 # Result class -> its kind, which the OUTPUT in `<kind>_files.py` describes. That is imported on first use.
 KINDS = {
@@ -87,6 +88,7 @@ def load(path: str | PathLike[str], kind: str | None = None) -> Any:
     for name in wanted:
         file = path if path.name == f"{name}.json" else path / f"{name}.json"
         try:
+            recover(file.parent)
             if file.is_file():
                 return _output(name).decode(file)
         except OSError as error:

@@ -12,6 +12,7 @@ from typing import IO
 
 from queryworth.errors import InputError
 from queryworth.sources import limits
+from queryworth.sources.own_output import digest, listed_digests
 
 _DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -33,7 +34,7 @@ class File:
     """`folder` tells which files came together; `named` is whether the user named this very file.
 
     `content` is None for a file in a folder or zip whose suffix says that it is neither a table nor a page.
-    `archive` is the name of the zip that it came out of.
+    `archive` is the name of the zip that it came out of. `is_output` is whether a manifest lists it as a result.
     """
 
     name: str
@@ -41,6 +42,7 @@ class File:
     content: bytes | None
     named: bool = False
     archive: str = ""
+    is_output: bool = False
 
     @property
     def is_page(self) -> bool:
@@ -67,7 +69,7 @@ def find_files(paths: Sequence[str | os.PathLike[str]]) -> list[tuple[Path, Path
             continue
         before = len(found)
         for folder, folders, names in os.walk(path):
-            folders[:] = sorted(name for name in folders if not _is_hidden(name) and not _is_output(Path(folder, name)))
+            folders[:] = sorted(name for name in folders if not _is_hidden(name))
             inside = (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
             found += [(file, path) for file in inside if file.is_file()]
             limits.require_within(str(path), len(found), limits.FILES, "files")
@@ -89,7 +91,9 @@ def open_file(path: Path, named: bool) -> Iterator[File]:
     except OSError as error:
         raise InputError(f"Cannot open {name}: {error.strerror}. Check the path.") from None
     limits.require_within(name, len(content), limits.FILE_BYTES, "bytes")
-    yield from _Unpacker(name).unpack(File(name, folder, content, named), depth=0)
+    written = listed_digests(path)
+    file = File(name, folder, content, named, is_output=bool(written) and digest(content) in written)
+    yield from _Unpacker(name).unpack(file, depth=0)
 
 
 @dataclass
@@ -159,7 +163,3 @@ def _read_at_most(stream: IO[bytes], limit: int) -> bytes:
 
 def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX"))
-
-
-def _is_output(folder: Path) -> bool:
-    return (folder / "report.html").is_file() and any(folder.glob("*.json"))

@@ -22,12 +22,15 @@ from queryworth.sources.json_text import (
     require_within_limits,
 )
 from queryworth.sources.markup import Page, parse_page
+from queryworth.sources.own_output import is_marked, is_own_workbook
 from queryworth.sources.part import Part
 from queryworth.sources.recognition import recognise
 from queryworth.sources.responses import Flattened, Response, flatten
 from queryworth.sources.vendors.apis import RESPONSES, search_analytics, unwrapped
+from queryworth.sources.vendors.unread import OWN_OUTPUT, USE_REVIEW
 
 NOT_READ = Format("not read")
+_SKIPPED = "It was skipped."
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
@@ -40,6 +43,9 @@ class Opener:
 
     def open(self, file: File) -> Iterator[Part | Flattened | Page]:
         """One for each sheet of a workbook. What is of another kind comes as a part that says why it was not read."""
+        if file.is_output or (file.content and not file.is_workbook and is_marked(file.content, file.is_page)):
+            yield Part(file.name, OWN_OUTPUT, notes={_SKIPPED: ()})
+            return
         if file.content is not None and file.is_workbook:
             yield from self._sheets(file, file.content)
             return
@@ -57,6 +63,9 @@ class Opener:
         sheets = [(title, grid) for title, grid in sheet_grids(file.name, content) if not grid.cells.is_empty()]
         if not sheets:
             yield unread(file.name, f"{file.name} is empty. Export it again.")
+        if is_own_workbook(grid.top for _, grid in sheets):
+            yield Part(file.name, OWN_OUTPUT, notes={f"{_SKIPPED} Save any sheet of your own as another file.": ()})
+            return
         for title, grid in sheets:
             name = f"{file.name} [{shown(title)}]" if len(sheets) > 1 else file.name
             try:
@@ -106,11 +115,13 @@ class Opener:
 
 
 def unread(name: str, reason: str, *remedies: Remedy) -> Part:
+    if USE_REVIEW in remedies:
+        return Part(name, OWN_OUTPUT, notes={_SKIPPED: ()})
     return Part(name, NOT_READ, notes={reason: remedies})
 
 
 def was_read(part: Part) -> bool:
-    return part.format is not NOT_READ
+    return part.format not in (NOT_READ, OWN_OUTPUT)
 
 
 def _unfenced(text: bytes) -> bytes:

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from queryworth.errors import InputError
 from queryworth.progress import Progress
-from queryworth.prose import shown
+from queryworth.prose import counted, shown
 from queryworth.remedies import Remedy
 from queryworth.sources.cells import parse_cells
 from queryworth.sources.files import File, find_files, open_file
-from queryworth.sources.opening import NOT_READ, Opener
+from queryworth.sources.opening import NOT_READ, Opener, was_read
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened, Response, as_part
 from queryworth.sources.site_files import Opened, SiteFiles, may_be_asset
+from queryworth.sources.vendors.unread import OWN_OUTPUT, USE_REVIEW
 
 # Responses come one keyword to a file. More of one kind than this in a folder are parsed, and listed, as one.
 _LISTED_APART = 20
@@ -33,7 +34,8 @@ def read_parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress
                 if isinstance(item, Flattened):
                     responses.setdefault((item.folder, item.kind), []).append(item)
         own = [item for item in opened if isinstance(item, Part)]
-        if path == given and len(own) == len(opened):
+        # A pattern such as * names an earlier result along with the exports.
+        if path == given and len(own) == len(opened) and not any(part.format is OWN_OUTPUT for part in own):
             require_readable(str(path), own)
         parts += own
     for files in responses.values():
@@ -61,7 +63,11 @@ def _parsed(part: Part) -> Part:
 
 
 def require_readable(name: str, parts: list[Part]) -> None:
-    if all(part.format is NOT_READ for part in parts):
+    if parts and all(part.format is OWN_OUTPUT for part in parts):
+        more = f" and {counted(len(parts) - 1, 'other file')} are" if len(parts) > 1 else " is"
+        problem = f"{parts[0].name}{more} {OWN_OUTPUT.name}, which is not read as input."
+        raise InputError(problem, Remedy("give the exports that it was made from"), USE_REVIEW)
+    if not any(map(was_read, parts)):
         heading = [f"Nothing in {name} can be read."] * (len(parts) != 1)
         raise InputError("\n  ".join([*heading, *map(why_empty, parts[:5])]), *unread_remedies(parts[:5]))
 
@@ -75,6 +81,8 @@ def unread_remedies(parts: list[Part]) -> Iterable[Remedy]:
 def why_empty(part: Part) -> str:
     if part.format is NOT_READ:
         return next(iter(part.notes))
+    if part.format is OWN_OUTPUT:
+        return f"{part.name} is {OWN_OUTPUT.name}."
     if part.format.tables == ():
         return f"{part.name} holds only {part.format.name}. Give the queries file of that export too."
     dropped = "; ".join(f"{reason}: {rows:,}" for reason, rows in part.dropped.items())

@@ -13,7 +13,7 @@ from queryworth.prose import counted
 from queryworth.sources.files import File
 from queryworth.sources.hrefs import followed
 from queryworth.sources.markup import Page
-from queryworth.sources.opening import unread, was_read
+from queryworth.sources.opening import NOT_READ, unread, was_read
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened
 from queryworth.sources.saved_site import SavedPages, find_site, site_part
@@ -71,7 +71,7 @@ class SiteFiles:
 
 
 def _is_vague(part: Part) -> bool:
-    return not was_read(part) or (not part.format.signature and part.format.tables is None)
+    return part.format is NOT_READ or (not part.format.signature and part.format.tables is None)
 
 
 def _parts_of(place: _Place, known: list[str], taken: set[Part | InputError]) -> Iterator[Part]:

@@ -28,6 +28,7 @@ from queryworth.sources.delimited import TextGrid, text_grids
 from queryworth.sources.files import ZIP, File, UnusableError, damaged, find_files, open_file
 from queryworth.sources.grids import PARQUET, Grid, sheet_grids
 from queryworth.sources.json_text import is_json
+from queryworth.sources.own_output import looks_like_output
 
 SMALL_BYTES = 8 * 2**20
 _TOP_BYTES, _TOP_LINES, _STRAY_LINES = 100_000, 60, 2
@@ -66,7 +67,9 @@ def open_tables(source: Any, wanted: Wanted, encoding: str | None, database: Dat
     given = source if isinstance(source, list | tuple) else [source]
     found = find_files([match for path in given for match in _matches(path)])
     # Spark and Hadoop leave markers such as _SUCCESS beside their output.
-    paths = [path for path, under in found if path == under or not path.name.startswith("_")]
+    paths = [
+        path for path, under in found if path == under or not (path.name.startswith("_") or looks_like_output(path))
+    ]
     originals = _without_copies(paths)
     return [table for path in originals for table in opener.path(path)], len(paths) - len(originals)
 

@@ -1,16 +1,39 @@
 """Files that resemble an export, but are for something else."""
 
+from dataclasses import replace
+
 from queryworth.remedies import Remedy
 from queryworth.sources.formats import Format
 
 _USE_SEGMENTS = Remedy("use it instead to find searcher segments", "count_searches")
-_USE_REVIEW = Remedy("compare it with what then happened", "review")
+USE_REVIEW = Remedy("compare a plan with what then happened", "review")
+OWN_OUTPUT = Format("queryworth's own output", refusal=USE_REVIEW)
+
+# Headers that only a result's table has together, in any release. A workbook's sheets have labels of their own.
+_OWN_SIGNATURES = """
+    gain_low gain_high; clicks_observed clicks_now; skill_low skill_high;
+    extra_clicks basis; extra_clicks_low extra_clicks_high; clicks_before likely_cause; break_even_cpc rests_on;
+    clicks_per_search_low sponsored_share_low; term ess r_hat; keyword_rank most_searches; segments equation estimate;
+    mape mape_by_volume; elpd largest_pareto_k; variable sample_mean sample_sd; quartile share_of_searches;
+    first_page_searches linear_share; estimate std_error low high; variable relevance_mean authority_mean;
+    titles score std_dev; breadth keyword relevance; extrapolated expected_rank; relevance_x_specificity"""
+# Those whose headers are so common that they must be all there is.
+_OWN_HEADERS = """
+    clicks observed predicted; clicks share; organic sponsored share; of with correlation;
+    keyword site position url title relevance"""
+OWN_TABLES = (
+    *(replace(OWN_OUTPUT, signature=tuple(headers.split())) for headers in _OWN_SIGNATURES.split(";")),
+    *(
+        replace(OWN_OUTPUT, signature=tuple(headers.split()), only_with=(*headers.split(), "warning"))
+        for headers in _OWN_HEADERS.split(";")
+    ),
+)
 
 FORMATS = (
+    *OWN_TABLES,
     Format("a search log", signature=("keyword|query", "sponsored_clicks|sponsored_shown"), refusal=_USE_SEGMENTS),
     Format("a search log", signature=("user_query|AnonID",), refusal=_USE_SEGMENTS),
     Format("a site-search report", signature=("Search term", "Event count"), refusal=_USE_SEGMENTS),
-    Format("queryworth's own output", signature=("gain_low", "gain_high"), refusal=_USE_REVIEW),
 )
 
 # After Google Ads' paid and organic report, which has this column too.

@@ -1,0 +1,64 @@
+"""Tells the results that queryworth wrote, by their folder's manifest or by their own marks.
+
+Tables are also told by their headers, in `vendors/unread.py`, however they were saved again.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from queryworth.sources import limits
+from queryworth.sources.formats import match_header
+from queryworth.sources.vendors.unread import OWN_TABLES
+
+# Lists what we wrote, as {"version", "kind", "files": {name: [digests]}}.
+MANIFEST = ".queryworth.json"
+# Kinds that are written in order to be read.
+_INPUTS = ("demo", "pull")
+_FOOTER = b"<footer>Made with queryworth.</footer>"
+_STORED = re.compile(rb'"format"\s*:\s*"queryworth \w+"')
+_SUMMARY = "Extra clicks, low (1 in 10 is lower)"
+_END_BYTES = 4096
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def listed_digests(path: Path) -> list[str]:
+    """What the file held when it was written, if its folder's manifest lists it as a result."""
+    # A manifest that is missing or damaged leaves it to the marks.
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        if (file := path.parent / MANIFEST).is_file() and file.stat().st_size <= limits.MEGABYTE:
+            manifest = json.loads(file.read_bytes())
+            return [] if manifest["kind"].startswith(_INPUTS) else list(manifest["files"][path.name])
+    return []
+
+
+def is_marked(content: bytes, is_page: bool) -> bool:
+    """A report or a saved result. Sorting a result's keys puts its mark last."""
+    if is_page:
+        return _FOOTER in content
+    return bool(_STORED.search(content[:_END_BYTES]) or _STORED.search(content[-_END_BYTES:]))
+
+
+def is_own_workbook(sheets: Iterable[list[list[str]]]) -> bool:
+    """By the first rows of each sheet. A single sheet of ours may have been pasted into a workbook of the user's."""
+    marks = 0
+    for rows in sheets:
+        if any(_SUMMARY in row for row in rows):
+            return True
+        marks += bool(rows and match_header(rows[0][: limits.COLUMNS], OWN_TABLES, {}))
+    return marks > 1
+
+
+def looks_like_output(path: Path) -> bool:
+    """From the start of a file that may be too large to read whole."""
+    start = b""
+    with suppress(OSError), path.open("rb") as stream:
+        start = stream.read(_END_BYTES)
+    header = re.split("[,;]", start.partition(b"\n")[0].decode(errors="ignore"))
+    return bool(listed_digests(path) or is_marked(start, False) or match_header(header, OWN_TABLES, {}))
