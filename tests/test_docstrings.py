@@ -14,7 +14,7 @@ from queryworth.demo.site import write_site
 
 PUBLIC = {name: getattr(qw, name) for name in qw.__all__}
 # Their examples need a service, and run in tests/services.
-DOWNLOADS = ("pull_results", "pull_search_console")
+DOWNLOADS = ("pull_results", "pull_search_console", "pull_site")
 
 
 @pytest.fixture(scope="module")

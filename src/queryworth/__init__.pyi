@@ -15,6 +15,7 @@ from .pulling import (
     price_results as price_results,
     pull_results as pull_results,
     pull_search_console as pull_search_console,
+    pull_site as pull_site,
 )
 from .ranks.fitting import fit_ranks as fit_ranks
 from .ranks.model import RankModel as RankModel

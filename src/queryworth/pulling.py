@@ -5,14 +5,16 @@ import math
 import os
 from collections.abc import Iterable
 from datetime import date
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
+from queryworth.data.page_order import most_shown_pages
 from queryworth.data.periods import traffic_by_period
 from queryworth.data.sites import registered_domain
-from queryworth.data.tables import Data
+from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
 from queryworth.remedies import Remedy
@@ -20,6 +22,7 @@ from queryworth.report.csv_text import csv_bytes
 from queryworth.report.folder import replace_files, require_replaceable
 from queryworth.sources import limits
 from queryworth.sources.countries import country
+from queryworth.sources.hrefs import typed_address
 from queryworth.sources.services import bought, search_console
 from queryworth.sources.services.buying import Purchase, require_fitting
 from queryworth.sources.services.cache import Cache
@@ -93,6 +96,75 @@ def pull_search_console(
             name = api.find_property(site)
             with open_journal(folder) as journal:
                 return _written(folder, search_console.TrafficPull(api, journal, name, only).run(window, progress))
+    except (Failure, Stop) as error:
+        raise InputError(f"Nothing was pulled. {error}") from None
+
+
+def pull_site(
+    url: str,
+    out: Folder,
+    *,
+    data: Data | None = None,
+    max_pages: int = 500,
+    max_megabytes: float = 500,
+    max_minutes: float = 30,
+    refresh: bool = False,
+    progress: Progress = silent,
+) -> Pull:
+    """Fetch your own site's titles, text and internal links, from its sitemaps and links, as its robots.txt allows.
+
+    Pages fetched in the last seven days are kept, so a pull that was stopped, or reached a limit, carries on.
+
+    Parameters
+    ----------
+    url
+        The site, such as "example.com". No other host is contacted, except its twin with or without "www.".
+    out
+        The files go in its site folder.
+    data
+        Its pages with most impressions are fetched first. By default, any Search Console pull in `out`.
+    max_pages
+        The most pages that this call asks for.
+    max_megabytes
+        The most that it reads, counted unpacked.
+    max_minutes
+        The longest that it takes.
+    refresh
+        Fetch every page again.
+    progress
+        Called with each step's name and the share of the work that is done.
+
+    Returns
+    -------
+    Pull
+        Each file's rows, and the pages that are still unknown.
+
+    Examples
+    --------
+    >>> pull = qw.pull_site("https://example.com", "pulled", max_pages=100)
+    >>> pull.complete, sorted(pull.rows)
+    (True, ['links.csv', 'pages.csv'])
+    >>> qw.read("pulled").pages["title"].to_list()
+    ['Home', 'Ash', 'Oak']
+    """
+    from queryworth.sources.read import read
+    from queryworth.sources.services import crawled
+    from queryworth.sources.services.crawl import Allowance, Crawl
+
+    start = typed_address(url)
+    require_whole("The limit on pages", max_pages, 1)
+    if not all(isinstance(most, Real) and 0 < float(most) < math.inf for most in (max_megabytes, max_minutes)):
+        raise InputError("The limits on megabytes and on minutes must be numbers above 0.")
+    folder = _writable(out, "site", crawled.FILES)
+    if data is None:
+        traffic = folder.with_name("search-console")
+        data = read(traffic) if any(traffic.glob("*.csv")) else Data()
+    require_data(data, "pull_site")
+    try:
+        with open_journal(folder) as journal:
+            crawl = Crawl(start, Allowance(max_pages, max_megabytes, max_minutes), journal, progress)
+            crawl.run(most_shown_pages(data), refresh)
+            return _written(folder, crawled.download_of(crawl))
     except (Failure, Stop) as error:
         raise InputError(f"Nothing was pulled. {error}") from None
 

@@ -1,6 +1,7 @@
 """`queryworth pull`."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import date
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 OUT = Path("queryworth-data")
 INCOMPLETE = 1
 
-pull = App(name="pull", help="Download from Search Console, DataForSEO or SerpApi into plain files.")
+pull = App(name="pull", help="Download from your own site, Search Console, DataForSEO or SerpApi into plain files.")
 
 
 @pull.command
@@ -65,6 +66,51 @@ def search_console(
             progress=progress,
         )
     _finish(result)
+
+
+@pull.command
+def site(
+    url: str,
+    files: Annotated[list[Path] | None, Parameter(name="FILE")] = None,
+    /,
+    *,
+    max_pages: int = 500,
+    max_megabytes: float = 500,
+    max_minutes: float = 30,
+    refresh: bool = False,
+    out: Path = OUT,
+) -> None:
+    """Fetch your own site's titles, text and internal links, as its robots.txt allows. Run it again to carry on.
+
+    Parameters
+    ----------
+    url
+        Your site, such as example.com.
+    files
+        Search Console's exports, to fetch the pages with most impressions first.
+    max_pages
+        The most pages that this run asks for.
+    max_megabytes
+        The most that this run reads, counted unpacked.
+    max_minutes
+        The longest that this run takes.
+    refresh
+        Fetch every page again. Otherwise those of the last seven days are kept.
+    out
+        The files go in its site folder.
+    """
+    with working() as progress:
+        result = qw.pull_site(
+            url,
+            out,
+            data=Reading(files).read() if files else None,
+            max_pages=max_pages,
+            max_megabytes=max_megabytes,
+            max_minutes=max_minutes,
+            refresh=refresh,
+            progress=progress,
+        )
+    _finish(result, beside=files or ())
 
 
 @Parameter(name="*")
@@ -202,9 +248,9 @@ def _agreed() -> bool:
         return False
 
 
-def _finish(result: "Pull") -> None:
+def _finish(result: "Pull", beside: Sequence[Path] = ()) -> None:
     from queryworth.report.pull_terminal import show_pull
 
-    show_pull(result)
+    show_pull(result, beside)
     if not result.complete:
         raise SystemExit(INCOMPLETE)

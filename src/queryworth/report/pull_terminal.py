@@ -1,5 +1,8 @@
 """A pull's price and outcome in the terminal."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import polars as pl
 
 from queryworth.report.figures import Spelling, fixed, number, spelled
@@ -20,11 +23,12 @@ def show_quote(order: Order, quote: Quote) -> None:
     say(f"This costs at most {quote.cost}, at list prices." if quote.cost else "There is nothing to buy.", "bold")
 
 
-def show_pull(pull: Pull) -> None:
+def show_pull(pull: Pull, beside: Sequence[Path] = ()) -> None:
+    """`beside` are the files that the plan should have too."""
     files = pl.DataFrame({"file": [str(pull.folder / name) for name in pull.rows], "rows": list(pull.rows.values())})
     say()
     show_table(spelled(files, {"file": "File", "rows": ("Rows", number)}))
     show_checks(pull.checks, passed=True)
     if pull.spent:
         say(f"Spent {pull.spent}.")
-    say(f"\nNext: queryworth plan {pull.folder.parent}", "bold")
+    say(f"\nNext: queryworth plan {' '.join(map(str, (pull.folder.parent, *beside)))}", "bold")

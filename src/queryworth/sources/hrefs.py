@@ -4,10 +4,21 @@ import re
 from functools import lru_cache
 from urllib.parse import urljoin, urlsplit
 
+from queryworth.errors import InputError
+
 _NO_PAGE = re.compile(
     r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg|ico|css|m?js|json|xml|rss|txt|csv|pdf|docx?|xlsx?|pptx?|zip|gz|dmg|exe|apk"
     r"|mp[34]|webm|mov|wav|woff2?|ttf|ics)$"
 )
+
+
+def typed_address(typed: str) -> str:
+    """A site's address as a user would type it, made whole. A refusal omits it, as it may hold a password."""
+    text = str(typed).strip().removeprefix("sc-domain:")
+    url = followed("", text if "://" in text else f"https://{text}")
+    if url is None or not re.fullmatch(r"(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d+)?", host_of(url)):
+        raise InputError("That is not a site's address. Give one such as https://example.com, with no password in it.")
+    return url
 
 
 def followed(base: str, href: str) -> str | None:
@@ -34,6 +45,11 @@ def _joined(base: str, href: str) -> str | None:
 def origin_of(url: str) -> str:
     """Such as `https://example.com`, of a whole address."""
     return "/".join(url.split("/", 3)[:3])
+
+
+def path_of(url: str) -> str:
+    """With its query, of a whole address."""
+    return url.removeprefix(origin_of(url))
 
 
 def host_of(url: str) -> str:

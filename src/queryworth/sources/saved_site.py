@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from queryworth.sources.formats import Format
-from queryworth.sources.hrefs import followed, host_of, origin_of
+from queryworth.sources.hrefs import followed, host_of, origin_of, path_of
 from queryworth.sources.markup import Page
 from queryworth.sources.part import Part
-from queryworth.sources.site_folder import NOWHERE, SiteFolder, find_root, path_of, stated_address, stem
+from queryworth.sources.site_folder import NOWHERE, SiteFolder, find_root, stated_address, stem
 from queryworth.sources.site_tables import links_table, needing_scripts, pages_table
 from queryworth.sources.texts import parse_texts
 

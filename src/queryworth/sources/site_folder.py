@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote, unquote
 
-from queryworth.sources.hrefs import followed, host_of, origin_of
+from queryworth.sources.hrefs import followed, host_of, origin_of, path_of
 from queryworth.sources.markup import Page
 from queryworth.sources.site_tables import links_of
 from queryworth.text.urls import related
@@ -22,10 +22,6 @@ _MOST_ROOTS, _SAMPLE = 20, 200
 def stem(path: str) -> str:
     """Equal for a file's path and the paths at which a server may show it: a/index.html, a.html, a/ and a."""
     return _ENDING.sub("", unquote(path))
-
-
-def path_of(url: str) -> str:
-    return url.removeprefix(origin_of(url))
 
 
 def stated_address(page: Page) -> str | None:

@@ -1,5 +1,7 @@
 """Web addresses: which site a URL is on, and when two URLs are one page."""
 
+import re
+
 import polars as pl
 
 from queryworth.text.escapes import unescaped
@@ -19,6 +21,11 @@ def untracked(url: pl.Expr) -> pl.Expr:
     """The URL without its fragment and tracking parameters."""
     rest = url.str.strip_chars().str.replace(r"(?s)#.*", "").str.replace_all(_TRACKING, "$1")
     return rest.str.replace_all(r"([?&])&+", "$1").str.strip_chars_end("?&")
+
+
+def without_tracking(url: str) -> str:
+    """`untracked`, for one address that has no fragment."""
+    return re.sub(r"([?&])&+", r"\1", re.sub(_TRACKING, r"\1", url)).rstrip("?&")
 
 
 def path(url: pl.Expr) -> pl.Expr:

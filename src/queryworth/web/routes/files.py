@@ -15,6 +15,7 @@ from queryworth.web.jobs import Job
 from queryworth.web.kinds import KINDS, PLAN
 from queryworth.web.options import ReadingOptions
 from queryworth.web.projects import Project, Shelf
+from queryworth.web.site_pull import last_outcome
 from queryworth.web.survey import Survey, last_survey, survey_inputs, take_survey
 from queryworth.web.wording import on_page
 from queryworth.web.workspace import Form, Opened, Space, Workspace
@@ -37,6 +38,7 @@ def files(space: Space, project: Opened) -> Response:
         "files.html",
         project=project,
         survey=survey,
+        fetched=last_outcome(project),
         job=job,
         confirm=fields_of(replace(project.settings(), site=project.settings().site or survey.site)) if survey else None,
         reading=fields_of(ReadingOptions.of(project)).values(),
