@@ -1,9 +1,10 @@
 """Counts, and users' text, in sentences."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 from itertools import islice
+from pathlib import PurePath
 
 _MOST_LISTED = 12
 
@@ -31,14 +32,15 @@ def listed(items: Collection[object], length: int = 40) -> str:
 
 
 def short_names(paths: Collection[str]) -> dict[str, str]:
-    """Each file's name, with only as many of its folders as tell it from the others. A zip is part of the name."""
-    steps = {
-        path: re.sub(r"(?i)(\.zip)/.*", lambda found: found[0].replace("/", "\0"), path.replace("\\", "/")).split("/")
-        for path in paths
-    }
-    names: dict[str, str] = {}
-    for length in range(1, max(map(len, steps.values()), default=0) + 1):
-        endings = {path: "/".join(each[-length:]) for path, each in steps.items()}
-        uses = Counter(endings.values())
-        names = {path: ending.replace("\0", "/") for path, ending in endings.items() if uses[ending] == 1} | names
-    return {path: names.get(path, path) for path in paths}
+    """Each file's name, with only the folders that tell it from its namesakes. A zip is part of the name."""
+    namesakes: defaultdict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+    for path in paths:
+        outer, *inner = re.split(r"(?i)(?<=\.zip)/", path, maxsplit=1)
+        namesakes["/".join([PurePath(outer).name, *inner])][path] = PurePath(outer).parent.parts[::-1]
+    names = {}
+    for name, folders in namesakes.items():
+        shared = set.intersection(*map(set, folders.values()))
+        own = {path: [step for step in steps if step not in shared] for path, steps in folders.items()}
+        depth = next((n for n in range(64) if len({tuple(steps[:n]) for steps in own.values()}) == len(own)), 1)
+        names |= {path: "/".join([*reversed(steps[:depth]), name]) for path, steps in own.items()}
+    return names

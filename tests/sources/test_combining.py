@@ -15,6 +15,7 @@ from sources.daily_site import KEYWORDS, SITE, day, export, planned, searches, s
 import queryworth as qw
 from queryworth.cli.app import run
 from queryworth.data.history import traffic_by_period
+from queryworth.prose import short_names
 
 ROWS, HALF_YEAR = searches(), searches(180)
 CLICKS = ROWS["clicks"].sum()
@@ -332,3 +333,14 @@ def test_splitting_or_repeating_an_export_or_adding_a_subset_does_not_change_the
         for name, (rows, filters) in zip(names, files, strict=False):
             export(rows, Path(folder, f"{name}.zip"), **filters)
         assert_same_plan(planned(folder), whole_plans[1], 1e-4)
+
+
+def test_a_file_is_named_with_no_more_folders_than_tell_it_apart():
+    paths = ["/home/me/a.csv", "/home/me/old/a.csv", "/home/me/b.zip/in/a.csv", "/x/y/2025/c.csv", "/z/2026/c.csv"]
+    assert list(map(short_names(paths).get, paths)) == [
+        "a.csv",
+        "old/a.csv",
+        "b.zip/in/a.csv",
+        "2025/c.csv",
+        "2026/c.csv",
+    ]

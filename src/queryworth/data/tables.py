@@ -64,8 +64,8 @@ _PLAIN_WORD = rf"[!-&(-<>-@\[-~{PLAIN_LETTERS}]+"
 # Surely in its normal spelling already, and without the = or ' with which spreadsheets mark text.
 PLAIN_KEYWORD = f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$"
 GOOGLE = "Google"
-# The format of a source that is of no known kind.
-NOT_READ = "not read"
+# The formats of the sources that were passed over.
+NOT_READ, OWN_OUTPUT = "not read", "queryworth's own output"
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
@@ -171,6 +171,10 @@ class Source:
     start: date | None = None
     end: date | None = None
     filters: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def was_read(self) -> bool:
+        return self.format not in (NOT_READ, OWN_OUTPUT)
 
     def worded_notes(self, wording: Wording = in_python) -> list[str]:
         """Each note, followed by its remedies in a front end's words."""

@@ -128,8 +128,9 @@ def _file_checks(prepared: Preparation) -> Iterator[Check]:
 
 def sources_used(data: Data) -> tuple[Source, ...]:
     """A plan is sent to others, so it names no folder of the user's, and has nothing from a file that was not read."""
-    names = short_names({source.file for source in data.sources})
-    return tuple(replace(source, file=names[source.file]) for source in data.sources if source.format != NOT_READ)
+    read = [source for source in data.sources if source.was_read]
+    names = short_names({source.file for source in read})
+    return tuple(replace(source, file=names[source.file]) for source in read)
 
 
 def _unmatched(rows: pl.DataFrame, typed: list[str]) -> list[str]:

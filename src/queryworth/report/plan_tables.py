@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import polars as pl
 
-from queryworth.data.tables import NOT_READ
 from queryworth.planning.result import Plan
 from queryworth.prose import short_names
 from queryworth.report import figures
@@ -167,7 +166,7 @@ def views(plan: Plan) -> list[View]:
 
 def sources_table(plan: Plan) -> pl.DataFrame:
     """Each file, what it was used for, and what became of its rows. Earlier releases stored paths and unread files."""
-    read = [source for source in plan.sources if source.format != NOT_READ]
+    read = [source for source in plan.sources if source.was_read]
     names = short_names({source.file for source in read})
     rows = [
         (

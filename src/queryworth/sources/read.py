@@ -10,7 +10,7 @@ from queryworth.sources.exports import date_rows, gather_exports, name_sites
 from queryworth.sources.layout import lay_out
 from queryworth.sources.meanings import Columns, Meanings
 from queryworth.sources.merging import merge
-from queryworth.sources.opening import Opener
+from queryworth.sources.opening import Opener, was_read
 from queryworth.sources.parts import read_parts, require_readable, unread_remedies, why_empty
 from queryworth.sources.scopes import choose_scopes
 from queryworth.sources.spelling import unify_urls
@@ -62,9 +62,9 @@ def read(
         parts = list(read_parts(paths, opener, progress))
     require_readable(", ".join(map(str, paths[:3])), parts)
     meanings.require_seen()
-    labels = short_names({part.name for part in parts})
+    labels = short_names({part.name for part in parts if was_read(part)})
     for part in parts:
-        part.label = labels[part.name]
+        part.label = labels.get(part.name, "")
 
     progress("Joining the files", 0.8)
     exports = gather_exports(parts, market)

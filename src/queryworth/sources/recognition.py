@@ -19,7 +19,7 @@ from queryworth.sources.meanings import Meanings
 from queryworth.sources.part import Part
 from queryworth.sources.services import formats as pulled
 from queryworth.sources.services.formats import ORIGIN
-from queryworth.sources.vendors import ads, plain, search_console, seo_tools, unread
+from queryworth.sources.vendors import ads, crawls, plain, search_console, seo_tools, unread
 
 FORMATS = (
     *pulled.FORMATS,
@@ -27,6 +27,7 @@ FORMATS = (
     *ads.FORMATS,
     *search_console.FORMATS,
     *seo_tools.FORMATS,
+    *crawls.FORMATS,
     unread.BARE_LOG,
     plain.PLAIN,
 )
