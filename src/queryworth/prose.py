@@ -37,7 +37,7 @@ def short_names(paths: Collection[str]) -> dict[str, str]:
     for path in paths:
         outer, *inner = re.split(r"(?i)(?<=\.zip)/", path, maxsplit=1)
         namesakes["/".join([PurePath(outer).name, *inner])][path] = PurePath(outer).parent.parts[::-1]
-    names = {}
+    names: dict[str, str] = {}
     for name, folders in namesakes.items():
         shared = set.intersection(*map(set, folders.values()))
         own = {path: [step for step in steps if step not in shared] for path, steps in folders.items()}
