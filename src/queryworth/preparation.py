@@ -100,5 +100,6 @@ def prepare(
     rows = facts.standing(facts.measured(rows, traffic, unit, data), data, site)
     rows = facts.advertised(facts.earlier(rows, traffic, unit), data, unit, settings.days)
     rows = wording(rows, language := detect_language(rows["keyword"]))
-    terms = brand_terms(rows, site, settings)
-    return Preparation(data, settings, site, problem, traffic, unit, language, branding(rows, terms["term"]), terms)
+    terms = brand_terms(rows, site, language, settings)
+    rows = branding(rows, terms["term"], language)
+    return Preparation(data, settings, site, problem, traffic, unit, language, rows, terms)

@@ -1,5 +1,6 @@
 """The user's choices and the plan's assumptions, and the TOML file that keeps them."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from datetime import date
@@ -49,7 +50,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     brand: Annotated[Texts, _about("The site's own names. Searches with one of them are never an opportunity.")] = ()
     propose_brand: Annotated[bool, _about("Also take brand terms from the domain and the click pattern.")] = True
     exclude: Annotated[Texts, _about("Keywords to leave out. A * stands for any text, as in 'free *'.")] = ()
-    include: Annotated[Texts, _about("Keywords to plan even if they look navigational or off topic. * works too.")] = ()
+    include: Annotated[Texts, _about("Keywords to plan even if they look like a name or off topic. * works too.")] = ()
     groups: Annotated[
         dict[str, Texts],
         _about("Fixed groups: a page's URL, or a new page's name, and its keywords.", {"Boot guide": ["wide boots"]}),
@@ -112,6 +113,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
                 msgspec.structs.force_setattr(self, field.name, msgspec.convert(msgspec.to_builtins(value), field.type))
             except (msgspec.ValidationError, TypeError) as error:
                 raise InputError(f"The setting `{field.name}` cannot be {shown(repr(value))}: {error}.") from None
+        # "a, b" is two terms, however it came. A comma between digits is part of a number.
+        terms = (term.strip() for typed in self.brand for term in re.split(r"(?<!\d)[,，、]|[,，、](?!\d)", typed))
+        msgspec.structs.force_setattr(self, "brand", tuple(dict.fromkeys(filter(None, terms))))
 
 
 def descriptions() -> Iterator[tuple[str, str, object]]:

@@ -5,6 +5,7 @@ import polars as pl
 from queryworth.clicks.curve import ClickCurve
 from queryworth.columns import beside, gives, takes
 from queryworth.gains.simulation import Prospects
+from queryworth.gains.strength import within_reach
 from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import described, measured, standing
 from queryworth.keywords.grouping import grouping
@@ -53,7 +54,7 @@ def lifts(rows: pl.DataFrame, forecast: RankForecast, model: RankModel, settings
 
 
 @takes(
-    described["features"] + measured["impressions clicks_measured"] + standing["position_now"],
+    described["features difficulty"] + measured["impressions clicks_measured"] + standing["position_now"],
     demand["searches searches_low searches_high"] + serving["newcomer"],
 )
 def prospects_of(rows: pl.DataFrame, forecast: RankForecast, curve: ClickCurve, prepared: Preparation) -> Prospects:
@@ -72,6 +73,7 @@ def prospects_of(rows: pl.DataFrame, forecast: RankForecast, curve: ClickCurve, 
         effect_spread=spread,
         enters=rows["newcomer"].to_numpy(),
         cumulative=forecast.cumulative(Work(new_page=True)),
+        within_reach=within_reach(rows, prepared),
     )
 
 

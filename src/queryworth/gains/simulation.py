@@ -49,6 +49,7 @@ class Prospects:
     lift: Floats  # work divides the position by this; NaN where the movement is assumed
     enters: Flags  # a page that does not rank yet is to be made to
     cumulative: Floats  # such a page's rank distribution, if it ranks
+    within_reach: Floats  # the share of that page's chance which the site's own record leaves
 
     def take(self, rows: slice | Indices) -> "Prospects":
         return Prospects(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -99,16 +100,20 @@ def _outcomes(prospects: Prospects, curve: ClickCurve, lift_spread: float, setti
     """The keywords' figures in the order of `Gains`, and their (keywords, DRAWS) gains."""
     moved, enters = _positions(prospects, lift_spread, settings), prospects.enters
     clicks_now, gain = _clicks(prospects, moved, curve)
-    gain[enters] = _without_windfalls(gain[enters], settings.chance_new_page_ranks)
+    # A share scales the outcomes, because a chance of a few in a thousand would fall between the draws.
+    share = np.where(enters, prospects.within_reach, 1)
+    gain[enters] = share[enters, None] * _without_windfalls(gain[enters], settings.chance_new_page_ranks)
     wandering = moved * np.where(enters[:, None], 1, np.exp(DRIFT * _WANDER))
     unknown = np.where(np.isnan(prospects.position) & ~enters, np.nan, 0)
-    median = moved[:, DRAWS // 2]
+    today = _today(prospects)[:, 0]
+    middle = (DRAWS // 2 / np.maximum(share, 1 / DRAWS)).astype(int)
+    median = np.where(middle < DRAWS, moved[np.arange(len(moved)), np.minimum(middle, DRAWS - 1)], today)
     figures = [
         clicks_now,
         gain.mean(1),
         *np.quantile(gain, RANGE, axis=1),
         np.where(median < _UNRANKED, median, np.nan),
-        *((wandering < cut + 0.5).mean(1) + unknown for cut in (3, 10)),
+        *(share * (wandering < cut).mean(1) + (1 - share) * (today < cut) + unknown for cut in (3.5, 10.5)),
     ]
     return np.array(figures), gain
 

@@ -8,13 +8,17 @@ from queryworth.data.history import Traffic
 from queryworth.data.listings import own_listings, rival_listings
 from queryworth.data.tables import Data
 from queryworth.keywords.demand import demand
+from queryworth.keywords.domain_names import other_domains
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import best_rival
+from queryworth.keywords.garbling import garbling
 from queryworth.keywords.grouping import grouping
 from queryworth.keywords.intent import intent
+from queryworth.keywords.names import naming_others
 from queryworth.keywords.site_pages import fixed, site_pages
 from queryworth.keywords.topics import topics
-from queryworth.keywords.variants import garbling, variants
+from queryworth.keywords.variants import variants
+from queryworth.keywords.vocabulary import vocabulary
 from queryworth.keywords.wording import term_weights
 from queryworth.settings import Settings
 
@@ -37,6 +41,8 @@ def gather_candidates(
     rows = best_rival(rows, rivals)
     rows = fixed(rows, settings.groups, pages["url"])
     rows = topics(rows, pages, rivals, weights, language)
-    rows = demand(variants(garbling(intent(rows))))
-    rows = eligibility(rows, rivals, language, settings)
+    rows = demand(variants(intent(rows)))
+    words = vocabulary(rows, pages, data.pages, language)
+    rows = naming_others(garbling(rows, words), words, rivals, other_domains(data, site), language)
+    rows = eligibility(rows, settings)
     return Candidates(grouping(rows, pages, rivals, weights), pages, own)

@@ -11,18 +11,34 @@ def _anywhere(phrases: str) -> str:
     return f"(?:^| )(?:{phrases})(?: |$)"
 
 
+# What follows a site's name when its own pages are wanted.
+FOR_A_SITE = (
+    r"(?:^| )(?:log ?in|sign ?in|my account|customer service|contact number|phone number"
+    r"|opening (?:hours|times)|official (?:web)?site|anmelden|connexion|iniciar sesión|inloggen)$"
+)
+# What people ask about a company, and seldom about a kind of thing.
+ABOUT_A_COMPANY = (
+    FOR_A_SITE
+    + "|"
+    + _anywhere(
+        "pricing|reviews|alternatives?|competitors|demo|free trial|(?:discount|promo) code"
+        "|erfahrungen|avis|opiniones|opinie"
+    )
+)
 # The first that matches wins. English, with the commonest words of German, French, Spanish, Italian and Dutch.
 _RULES = [
     (
         "informational",
-        "^(?:how|what|whats|why|when|who|which|is|are|can|do|does|should|wie|was|warum|comment|pourquoi"
-        "|quest ce|cómo|como|qué|que es|perché|hoe|wat|waarom) ",
+        "^(?:how|what|whats|why|when|who|which|is|are|does|should|wie|was|warum|comment|pourquoi"
+        "|quest ce|cómo|como|qué|que es|perché|hoe|wat|waarom) "
+        # These open a question only before a subject: not in "can opener", "do it yourself" or "will writing".
+        r"|^(?:can|do|will) (?:i|you|u|we|they|he|she|a|an|the|my|your|all)(?: |$)"
+        r"|^(?:can|will) it "
+        r"|^(?:can|do|will) (?:\w+ ){1,3}(?:be|cause|help|make|get|have|go|eat|need|work|take)(?: |$)",
     ),
     (
         "navigational",
-        r"(?:^| )(?:log ?in|sign ?in|my account|customer service|contact number|phone number"
-        r"|opening (?:hours|times)|official (?:web)?site|anmelden|connexion|iniciar sesión|inloggen)$"
-        r"|^www | (?:com|co uk)$",
+        f"{FOR_A_SITE}|^www | (?:com|co uk)$",
     ),
     (
         "transactional",

@@ -25,17 +25,62 @@ class Brand:
     TYPICAL_POSITION, POSITION_RATIO, CLICK_RATIO = 4, 2.5, 3
     # Judged: a misspelling is near the top in this share of its searches, and this many times rarer than the name.
     MISSPELLING_TOPPED, MISSPELLING_RARITY = 0.6, 5
+    # Judged: a site is at least this high for its short name alone, and for a search for a former name's home page.
+    ALONE_WITHIN = 3
+    # Judged: a name that leads to the home page is clicked this many times more than other searches near the top.
+    HOME_CLICK_RATIO = 2
+    # Judged: a former name is in this many keywords. A given term this long is also looked for with spaces in it.
+    FORMER_KEYWORDS, SHORTEST_SPACED = 3, 6
 
 
 class Names:
-    """Which searches are for another site."""
+    """Which searches are for another site. Frequencies are Zipf values: 3 is once in a million words, 4 ten times."""
 
     # Judged: whoever is this high for a name is where its searchers are going.
     DESTINATION = 2
     # Judged: a word in more than this share of the keywords, and this many, is the list's subject and not a name.
-    COMMON_SHARE, COMMON_COUNT = 0.02, 3
+    SUBJECT_SHARE, SUBJECT_COUNT = 0.12, 10
     # Judged: a site's name has this many letters, and is a common phrase once this many other sites' titles use it.
     SHORTEST, COMMON_IN_TITLES = 3, 2
+    # Judged: a name this frequent is mostly a subject (a device, a platform). A plain word this rare may be a name.
+    HOUSEHOLD, UNUSUAL = 4.0, 3.7
+    # Judged: no company's name is more frequent than the first, and no misspelling than the second.
+    EVERYDAY, SELDOM = 5.1, 2.0
+    # Judged: the share of a word's uses that shows what it is, and of a keyword that a page for it is about.
+    MOSTLY = 0.5
+    # Judged: a domain written as several words is a name if it is in this share of the keywords of the rarest.
+    OFTEN = 0.25
+    # Judged: a plain word is also a name if it opens this share of its keywords, and so many, and this share,
+    # ask what one asks about a company.
+    OPENS, LEAST_ASKED, ASKED_SHARE = 0.8, 2, 0.15
+    # Judged: searchers pass a site over if it gets under this share of its usual clicks, of which so many were due.
+    PASSED_OVER, CLICKS_DUE = 0.1, 20
+    # Judged: a site's name is one of the site's own subjects once this many titles have it.
+    LEAST_TITLES = 3
+    # Judged: a keyword of at most this many words that a vendor calls navigational is itself the name.
+    MOST_WORDS = 2
+    # Measured on six sites' rankings, as how often names reach page one over how often the rest do: 0.39 and 0.50 on
+    # two that mention schools, and 0.93 to 1.57 on a directory, a dealer and two full of medical terms.
+    BEHIND = 0.67
+    # Judged: that takes this many ranked keywords of each sort.
+    LEAST_RANKED = 20
+    # Judged: it takes this many unknown words to show that a list is in a language that the dictionary lacks.
+    LEAST_UNKNOWN = 20
+    # Judged: a gap in a phrase is for places once this many known ones fill it, and this share of all that do.
+    LEAST_PLACES, PLACE_SHARE = 2, 0.2
+    # Judged: a word this long is a misspelling of one that is a slip away and in this many times more keywords.
+    SHORTEST_MISSPELT, MISSPELLING_RARITY = 6, 3
+
+
+class Garbling:
+    """Which keywords nobody types."""
+
+    # Judged: a doubled word is garbled if this many keywords have it, and under this share of them double it.
+    LEAST_USES, USUALLY_DOUBLED = 5, 0.4
+    # Judged: a word is out of place at the front if it closes this share of so many keywords, and opens under this.
+    CLOSES, LEAST_PLACED, OPENS = 0.5, 20, 0.15
+    # Judged: advertisers bid on a search this large, if they do on this share of at least so many others as large.
+    BID_ON_VOLUME, USUALLY_PRICED, LEAST_PRICED = 1000, 0.8, 20
 
 
 class Topics:
@@ -54,14 +99,12 @@ class Topics:
 
 
 class Variants:
-    """Which keywords share one volume, and which nobody types."""
+    """Which keywords share one volume."""
 
     # Judged: below this volume, and this cost per click, equal figures are usually chance.
     TELLING_VOLUME, TELLING_PRICE = 500, 5
     # Judged: synonyms differ in at most this many terms.
     MOST_DIFFERING = 2
-    # Judged: a doubled word is garbled if this many keywords have it, and under this share of them double it.
-    LEAST_USES, USUALLY_DOUBLED = 5, 0.4
 
 
 class Grouping:

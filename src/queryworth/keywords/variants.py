@@ -66,25 +66,3 @@ def _with_synonyms(rows: pl.DataFrame) -> pl.Series:
     telling = (pl.col("volume") >= Variants.TELLING_VOLUME) & (pl.col("quoted_cpc") > 0) & ~_DIRECTED
     same_numbers = ~differing.list.join(" ").str.contains(r"\d")
     return paired.select(pl.when(alike & telling & same_numbers).then("first").otherwise("lead")).to_series()
-
-
-@gives("garbled")
-@takes(wording["words"], measured["impressions"])
-def garbling(rows: pl.DataFrame) -> pl.DataFrame:
-    """Strings such as "aston martin aston martin", which carry a real search's volume but which nobody types.
-
-    A word that is usually doubled ("bora bora"), part of two names ("land rover range rover") or repeated around
-    another ("step by step", "a vs b") is not garbled.
-    """
-    word = pl.col("word")
-    used = rows.select(word=pl.col("words").str.split(" ")).with_row_index("row").explode("word", empty_as_null=False)
-    used = used.with_columns(
-        after=pl.when(pl.col("row") == pl.col("row").shift(), word != word.shift()).then(word.shift())
-    )
-    counts = used.filter(word.str.contains(r"^\D{3}")).group_by("row", "word")
-    uses = counts.agg(pl.len(), contexts=pl.col("after").drop_nulls().n_unique())
-    doubled = pl.col("len") > 1
-    seldom = (pl.len() >= Variants.LEAST_USES) & (doubled.mean() < Variants.USUALLY_DOUBLED)
-    stray = uses.filter(doubled, pl.col("contexts") < pl.col("len"), seldom.over("word"))["row"]
-    joined = pl.col("words").str.contains(" (?:vs|versus|v|by|to|and|or|for|in|on|of|with|the) ")
-    return rows.select(garbled=pl.row_index().is_in(stray.implode()) & ~joined & pl.col("impressions").is_null())

@@ -1,5 +1,6 @@
 """What keywords and pages are about: their terms, and how much each term tells."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.columns import gives, takes
+from queryworth.data.sites import registered_domain
 from queryworth.data.tables import normal_keywords
 from queryworth.keywords.parameters import Topics
 from queryworth.text.tokens import terms, words
@@ -32,6 +34,11 @@ def topic_terms(texts: pl.Series, language: str) -> pl.Series:
 def wording(rows: pl.DataFrame, language: str) -> pl.DataFrame:
     """`words` is the keyword with single spaces and no signs, and `terms` its different stems."""
     return pl.DataFrame({"words": spaced(rows["keyword"]), "terms": topic_terms(rows["keyword"], language)})
+
+
+def domain_name(site: str) -> str:
+    """`myshop` for store.my-shop.co.uk."""
+    return re.sub(r"[\W_]", "", registered_domain(site).partition(".")[0])
 
 
 def is_home(url: pl.Expr) -> pl.Expr:

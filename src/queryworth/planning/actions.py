@@ -43,7 +43,7 @@ def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: 
     assumed = assumed_factors(settings).reshape(16, -1).mean(1)
     if_assumed = np.mean([typical_clicks(prospects, prospects.position * factor, curve) for factor in assumed], axis=0)
     entered = typical_clicks(prospects, np.fmin(prospects.position, PAGE_ONE), curve)
-    entry_chance = settings.chance_new_page_ranks * prospects.cumulative[:, TOPS["p_top10"]]
+    entry_chance = settings.chance_new_page_ranks * prospects.within_reach * prospects.cumulative[:, TOPS["p_top10"]]
 
     def gain_of(lift: Floats) -> pl.Series:
         moved = np.where(np.isnan(lift), if_assumed, typical_clicks(prospects, prospects.position / lift, curve))

@@ -15,6 +15,7 @@ from queryworth.keywords.brand import branding
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import advertised, best_rival, described, measured, standing
+from queryworth.keywords.names import naming_others
 from queryworth.keywords.wording import like_any
 from queryworth.planning.actions import ACTIONS, CREATE, KEEP, work
 from queryworth.planning.channels import channels
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 @takes(
     measured["clicks_observed"] + standing["position_now"] + advertised["ad_impressions"] + best_rival["rival"],
-    branding["brand"] + demand["searches searches_from"] + eligibility["set_aside"],
+    branding["brand"] + demand["searches searches_from"] + eligibility["set_aside"] + naming_others["other_name"],
 )
 def plan_checks(
     rows: pl.DataFrame, prepared: Preparation, money: Money, segments: "SegmentFit | None"
@@ -134,7 +135,7 @@ def sources_used(data: Data) -> tuple[Source, ...]:
 
 
 def _unmatched(rows: pl.DataFrame, typed: list[str]) -> list[str]:
-    held = set(rows["keyword"]) if typed else set()
+    held = {*rows["keyword"], *rows["other_name"]} if typed else set()
     doubtful = [keyword for keyword in typed if keyword not in held][:100]
     return [keyword for keyword in doubtful if not rows.select(like_any(pl.col("keyword"), (keyword,)).any()).item()]
 

@@ -19,7 +19,7 @@ from queryworth.sources.vendors.quirks import (
     zero_cpc_is_unknown,
 )
 
-_INTENTS = ("commercial", "informational", "navigational", "transactional")
+_INTENTS = ("branded", "commercial", "informational", "navigational", "transactional")
 _CAPS = (1000, 10_000, 30_000, 50_000, 75_000, 150_000)
 _TARGET = r"((?:https?://)?[\w*-]+(?:\.[\w-]+)+(?:/\S*)?)"
 
