@@ -16,7 +16,7 @@ def test_the_site_is_fetched_only_when_asked_and_resumes_after_cancelling(served
         address, fetch = tab.get_by_label("Its address"), tab.get_by_role("button", name="Fetch my site")
         address.fill("not a site")
         fetch.click()
-        expect(tab.get_by_role("alert")).to_contain_text("not a site's address")
+        expect(tab.locator(".alarm")).to_contain_text("not a site's address")
         assert not site.asked
 
         address.fill(site.url)
@@ -29,5 +29,4 @@ def test_the_site_is_fetched_only_when_asked_and_resumes_after_cancelling(served
         expect(tab.get_by_text("pulled pages")).to_be_visible()
         expect(tab.get_by_text("Fetched 3 pages")).to_be_visible()
         expect(tab.get_by_text("/gone: The site answered HTTP 404.")).to_be_visible()
-        tab.screenshot(path="/tmp/site-shot.png", full_page=True)
         assert site.pages_asked == ["/ash", "/", "/oak", "/oak", "/gone"]

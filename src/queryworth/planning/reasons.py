@@ -12,6 +12,7 @@ Page = dict[str, Any]
 _HELD_BACK = {
     "title": "Its title matches the search less well than others do.",
     "page authority": "The pages above it have more links.",
+    "internal PageRank": "The site's own links favour its other pages (low internal PageRank).",
     "domain authority": "The sites above it are stronger, so expect slow progress.",
     "competition": "It is a hard keyword, so expect slow progress.",
 }

@@ -10,6 +10,7 @@ import polars as pl
 from scipy.special import expit, logit
 
 from queryworth.arrays import Floats
+from queryworth.data.pagerank import internal_pagerank
 from queryworth.data.tables import Data
 from queryworth.ranks.features import RESULT_FEATURES, SITE_FEATURES, FeatureExtractor
 from queryworth.ranks.forecast import RankForecast, forecast_of, handicaps
@@ -130,7 +131,8 @@ def fit_default(data: Data, rng: np.random.Generator, titles: pl.DataFrame) -> D
     texts = [ranked, with_details(learned, data.domains)]
     unranked = [data.rankings, titles, data.keywords, data.traffic]
     matcher = fit_matcher(texts if ranked.height + learned.height else unranked)
-    extractor = FeatureExtractor(matcher, fit_target_encoder(encoded), stride=data.results.height // MOST_RIVALS + 1)
+    stride = data.results.height // MOST_RIVALS + 1
+    extractor = FeatureExtractor(matcher, fit_target_encoder(encoded), stride, internal_pagerank(data))
     rankings = results = site_rows = result_rows = None
     if encoded.height:
         result_rows = extractor.among_themselves(learned, data)

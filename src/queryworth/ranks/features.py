@@ -8,7 +8,7 @@ import polars as pl
 from queryworth.data.tables import AUTHORITIES, Data
 from queryworth.ranks.matching import MATCHES, SHAPES, Matcher
 from queryworth.ranks.neighbours import NEIGHBOURS
-from queryworth.ranks.pages import result_pages, with_details, with_keyword_facts
+from queryworth.ranks.pages import PAGERANK, result_pages, with_details, with_keyword_facts, with_pagerank
 from queryworth.ranks.rivals import (
     LIKENESSES,
     batches,
@@ -27,9 +27,9 @@ _PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
 _COMPARED = (*_PAGE, *ENCODINGS, *APPEARANCES)
 
 RESULT_FEATURES = (*_COMPARED, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
-SITE_FEATURES = (*MATCHES, "all_matches", *AUTHORITIES, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
+SITE_FEATURES = (*MATCHES, "all_matches", *AUTHORITIES, PAGERANK, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
 # Monotone constraints: more of these never worsens a forecast.
-INCREASING = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, *ENCODINGS, *LIKENESSES[1:]))
+INCREASING = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, PAGERANK, *ENCODINGS, *LIKENESSES[1:]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,7 @@ class FeatureExtractor:
     matcher: Matcher
     encoder: TargetEncoder
     stride: int
+    pagerank: pl.DataFrame
 
     def among_other_sites(self, pages: pl.DataFrame, data: Data) -> pl.DataFrame:
         """A site's pages, each beside the other sites' results for its keyword."""
@@ -50,7 +51,8 @@ class FeatureExtractor:
             used, numbers = np.unique(sampled["rival"].to_numpy(), return_inverse=True)
             rivals = self._alone(rivals[used]) if len(used) else part.clear()
             parts.append(with_rival_means(part, rivals, sampled.with_columns(rival=numbers), _COMPARED))
-        return self._with_keywords(pl.concat(parts).sort("row").drop("row")).with_columns(siblings=0.0)
+        rows = with_pagerank(pl.concat(parts).sort("row").drop("row"), self.pagerank)
+        return self._with_keywords(rows).with_columns(siblings=0.0)
 
     def among_themselves(self, results: pl.DataFrame, data: Data) -> pl.DataFrame:
         """Results, each beside the rest of its results page."""

@@ -1,7 +1,9 @@
 """What a user should know about a fitted rank model."""
 
 from queryworth.checks import Check
+from queryworth.prose import counted
 from queryworth.ranks.default import DefaultForecaster
+from queryworth.ranks.pages import PAGERANK
 from queryworth.ranks.parameters import ENOUGH_RANKINGS
 from queryworth.ranks.positions import DEEPEST
 
@@ -29,6 +31,18 @@ def default_checks(forecaster: DefaultForecaster) -> tuple[Check, ...]:
         finding = f"The files do not show the worth of {' or of '.join(unlearned)}."
         checks.append(Check("Worth of work", "review", finding, "Add results pages with titles and page authority."))
     return (*checks, *depth_checks(forecaster.depth))
+
+
+def pagerank_checks(forecaster: DefaultForecaster) -> tuple[Check, ...]:
+    """Says where internal PageRank stands in."""
+    if not (pages := forecaster.extractor.pagerank.height):
+        return ()
+    worth = "learned from the rankings" if forecaster.effects[PAGERANK].learned else "assumed"
+    finding = (
+        f"For {counted(pages, 'page')} that no vendor scores, links are measured by internal PageRank. "
+        f"It compares the site's pages only with each other, and its worth is {worth}."
+    )
+    return (Check("Internal PageRank", "pass", finding),)
 
 
 def depth_checks(depth: int) -> tuple[Check, ...]:

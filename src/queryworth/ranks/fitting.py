@@ -8,8 +8,9 @@ import polars as pl
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.ranks.default import fit_default
-from queryworth.ranks.findings import default_checks
+from queryworth.ranks.findings import default_checks, pagerank_checks
 from queryworth.ranks.model import Method, RankModel
+from queryworth.ranks.parameters import EFFECT_PRIORS
 
 
 def fit_ranks(data: Data, method: Method = "auto", seed: int = 0) -> RankModel:
@@ -54,7 +55,7 @@ def learn_ranks(data: Data, method: Method, seed: int = 0, titles: pl.DataFrame 
         method=method,
         basis="fitted" if forecaster.rankings or forecaster.results else "assumed",
         depth=forecaster.depth,
-        learned=frozenset(predictor for predictor, slope in forecaster.effects.items() if slope.learned),
-        checks=default_checks(forecaster),
+        learned=frozenset(predictor for predictor in EFFECT_PRIORS if forecaster.effects[predictor].learned),
+        checks=(*default_checks(forecaster), *pagerank_checks(forecaster)),
         forecaster=forecaster,
     )

@@ -6,6 +6,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.data.tables import AUTHORITIES
+from queryworth.ranks.pages import PAGERANK
 from queryworth.ranks.parameters import EFFECT_PRIORS, HARD_DIFFICULTY, LEAST_HANDICAP, MOST_LIFT
 from queryworth.ranks.positions import lifted, mean_position, within_depth
 from queryworth.ranks.work import NO_WORK, Work
@@ -24,6 +25,7 @@ class RankForecast:
     `pages` holds site, keyword, depth, words, volume, difficulty, SHOWN, the `good_relevance` that a new title
     reaches, the `usual_relevance` and `usual_authority` forecast where the page's own are unknown, and
     `title_slope`, `page_authority_slope` and `domain_authority_slope`: falls in log position per unit.
+    PAGERANK and its slope are null where it does not stand in.
     `lift_spread` is the standard deviation of ln(ln lift).
     """
 
@@ -59,6 +61,7 @@ class RankForecast:
             "site",
             "keyword",
             *SHOWN,
+            internal_pagerank=2 ** pl.col(PAGERANK),
             title_lift=title_lift,
             authority_lift=_lift(Work(page_authority=_POINTS_SHOWN)),
             title_in_authority_points=pl.when(per_point > 0).then((title_lift.log() / per_point).clip(0, 100)),
@@ -83,9 +86,13 @@ class RankForecast:
 
 def forecast_of(pages: pl.DataFrame, chances: Floats, lift_spread: float) -> RankForecast:
     """A forecast with only the columns that it needs."""
-    slopes = (f"{predictor}_slope" for predictor in EFFECT_PRIORS)
+    slopes = (f"{predictor}_slope" for predictor in (*EFFECT_PRIORS, PAGERANK))
+    if PAGERANK not in pages.columns:
+        pages = pages.with_columns(**dict.fromkeys([PAGERANK, f"{PAGERANK}_slope"]))
     facts = ("depth", "words", "volume", "difficulty", "good_relevance", "usual_relevance", "usual_authority")
-    kept = pages.select(pl.col("site").replace("", None), "keyword", pl.col(*facts, *SHOWN, *slopes).cast(pl.Float64))
+    kept = pages.select(
+        pl.col("site").replace("", None), "keyword", pl.col(*facts, *SHOWN, PAGERANK, *slopes).cast(pl.Float64)
+    )
     return RankForecast(kept, chances, lift_spread)
 
 
@@ -99,15 +106,21 @@ def _lift(work: Work) -> pl.Expr:
 
 
 def handicaps() -> dict[str, pl.Expr]:
-    """What being behind the rivals in title and in each authority costs a page, in log position."""
-    lags = {"title": pl.coalesce("rival_relevance", "usual_relevance") - pl.col("relevance")}
+    """What being behind the rivals in title and in each authority costs a page, in log position.
+
+    In internal PageRank it can only be behind the site's own median page.
+    """
+    lags = {
+        "title": pl.coalesce("rival_relevance", "usual_relevance") - pl.col("relevance"),
+        PAGERANK: -pl.col(PAGERANK),
+    }
     lags |= {name: pl.col(f"rival_{name}") - pl.col(name) for name in AUTHORITIES}
     return {name: pl.col(f"{name}_slope") * lag for name, lag in lags.items()}
 
 
 def _holds_back(unlikely: pl.Series) -> pl.Expr:
     """The largest cost, in log position, of being behind the rivals; else a hard keyword, if page one is `unlikely`."""
-    costs = {name.replace("_", " "): cost for name, cost in handicaps().items()}
+    costs = {name.replace("_", " ").replace("pagerank", "PageRank"): cost for name, cost in handicaps().items()}
     largest = pl.max_horizontal(costs.values())
     causes = [pl.when((cost == largest) & (cost >= LEAST_HANDICAP)).then(pl.lit(name)) for name, cost in costs.items()]
     return pl.coalesce(*causes, pl.when(pl.col("difficulty") >= HARD_DIFFICULTY, unlikely).then(pl.lit("competition")))

@@ -10,9 +10,18 @@ import polars as pl
 from scipy.special import expit, log_expit, log_ndtr
 
 from queryworth.arrays import Floats
-from queryworth.ranks.parameters import EFFECT_PRIORS, FEWEST_GROUPS, MOST_SITE_EFFECTS, NARROWED, RESIDUAL_SCALE
+from queryworth.ranks.pages import PAGERANK
+from queryworth.ranks.parameters import (
+    EFFECT_PRIORS,
+    FEWEST_GROUPS,
+    MOST_SITE_EFFECTS,
+    NARROWED,
+    PAGERANK_PRIOR,
+    RESIDUAL_SCALE,
+)
 
 _MEASURES = {"title": "relevance", "page_authority": "page_authority", "domain_authority": "domain_authority"}
+_OWN_MEASURES = _MEASURES | {PAGERANK: PAGERANK}
 _ADDRESS = ("path_match", "host_match")
 _COMPETITION = ("rival_relevance", "rival_page_authority", "difficulty", "log_volume", "words")
 _STEP = 1e-6
@@ -40,7 +49,7 @@ def fit_marginal_effects(ranked: pl.DataFrame | None, results: pl.DataFrame | No
     """Pool the prior with what described rankings and results show."""
     shown = [_within_sites(ranked) if ranked is not None else {}, _within_pages(results) if results is not None else {}]
     slopes = {}
-    for predictor, (prior_mean, prior_spread) in EFFECT_PRIORS.items():
+    for predictor, (prior_mean, prior_spread) in (EFFECT_PRIORS | {PAGERANK: PAGERANK_PRIOR}).items():
         means, variances = np.array([(prior_mean, prior_spread**2), *(e[predictor] for e in shown if predictor in e)]).T
         spread = float(np.sum(1 / variances) ** -0.5)
         score = np.sum(means / variances) * spread
@@ -55,7 +64,8 @@ def _within_sites(ranked: pl.DataFrame) -> Estimates:
     sites = ranked["site"].value_counts().sort("count", "site", descending=True)["site"].head(MOST_SITE_EFFECTS)
     lead = pl.col("domain_authority") - pl.col("rival_domain_authority")
     effects = {f"site {site}": pl.col("site") == site for site in sites}
-    terms = ranked.with_columns(domain_authority=lead).select(*_MEASURES.values(), *_ADDRESS, *_COMPETITION, **effects)
+    terms = ranked.with_columns(domain_authority=lead)
+    terms = terms.select(*_OWN_MEASURES.values(), *_ADDRESS, *_COMPETITION, **effects)
     return _estimates(terms.cast(pl.Float64), ranked["position"], ranked["depth"].to_numpy(), ranked["group"])
 
 
@@ -75,7 +85,7 @@ def _estimates(terms: pl.DataFrame, positions: pl.Series, depths: Floats, groups
             if column.has_nulls():
                 columns.append(column.is_null().cast(pl.Float64).alias(f"no {column.name}"))
     names = [column.name for column in columns]
-    if not set(names) & set(_MEASURES.values()):
+    if not set(names) & set(_OWN_MEASURES.values()):
         return {}
     values = pl.DataFrame(columns).to_numpy()
     spreads = values.std(axis=0)
@@ -84,7 +94,9 @@ def _estimates(terms: pl.DataFrame, positions: pl.Series, depths: Floats, groups
     slopes, variances = _truncated_regression(standard, positions.to_numpy(), depths, clusters)
     found = {name: (-slopes[i] / spreads[i], variances[i] / spreads[i] ** 2) for i, name in enumerate(names)}
     return {
-        predictor: found[name] for predictor, name in _MEASURES.items() if name in found and 0 < found[name][1] < np.inf
+        predictor: found[name]
+        for predictor, name in _OWN_MEASURES.items()
+        if name in found and 0 < found[name][1] < np.inf
     }
 
 

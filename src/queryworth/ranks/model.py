@@ -124,8 +124,9 @@ class RankModel:
         Returns
         -------
         polars.DataFrame
-            Each candidate's relevance and authority, and its rivals'; title_lift and authority_lift, by which a new
-            title and ten points of page authority divide its position; title_in_authority_points; and holds_back.
+            Each candidate's relevance and authority, and its rivals'; internal_pagerank, as a multiple of the site's
+            median page's, from 1/8 to 8; title_lift and authority_lift, by which a new title and ten points of page
+            authority divide its position; title_in_authority_points; and holds_back.
         """
         return self._forecast(candidates).explain()
 

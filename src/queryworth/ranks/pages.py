@@ -6,9 +6,12 @@ import polars as pl
 from queryworth.data.authorities import with_domain_authority
 from queryworth.data.listings import filled_rankings
 from queryworth.data.tables import Data, volume_middle
-from queryworth.ranks.parameters import FEWEST_RESULTS, LONGEST_PATH, ROWS_TO_SHOW_A_DEPTH, USUAL_DEPTHS
+from queryworth.ranks.parameters import FEWEST_RESULTS, LONGEST_PATH, MOST_DOUBLINGS, ROWS_TO_SHOW_A_DEPTH, USUAL_DEPTHS
 from queryworth.ranks.positions import DEEPEST
 from queryworth.text.urls import host, page_key, path_words
+
+# In doublings from the median page's. Rivals have none, so it is never among what is compared with them.
+PAGERANK = "internal_pagerank"
 
 
 def site_pages(rankings: pl.DataFrame, data: Data) -> pl.DataFrame:
@@ -68,6 +71,15 @@ def with_keyword_facts(rows: pl.DataFrame, data: Data) -> pl.DataFrame:
     """Adds `volume`, `cpc` and `difficulty`. A volume given as a range counts as its middle on a log scale."""
     facts = data.keywords.select("keyword", "cpc", "difficulty", volume=pl.coalesce(volume_middle(), "volume"))
     return rows.join(facts.unique("keyword", keep="first"), on="keyword", how="left", maintain_order="left")
+
+
+def with_pagerank(rows: pl.DataFrame, pagerank: pl.DataFrame) -> pl.DataFrame:
+    """Adds PAGERANK from `data.pagerank`'s table, for the site's own pages that have no vendor's score."""
+    if pagerank.is_empty():
+        return rows.with_columns(pl.lit(None, pl.Float64).alias(PAGERANK))
+    multiple = page_key(pl.col("url")).replace_strict(pagerank["page"], pagerank[PAGERANK], default=None)
+    doublings = multiple.log(2).clip(-MOST_DOUBLINGS, MOST_DOUBLINGS)
+    return rows.with_columns(pl.when(pl.col("page_authority").is_null()).then(doublings).alias(PAGERANK))
 
 
 def page_text(pages: pl.DataFrame) -> pl.Series:

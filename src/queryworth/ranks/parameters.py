@@ -60,6 +60,8 @@ LEVEL_PENALTY, SLOPE_PENALTY, ROUGHNESS_PENALTY = 10.0, 3.0, 10.0
 GOOD_QUANTILE, USUAL_RELEVANCE, GOOD_RELEVANCE = 0.75, 0.5, 0.75
 # Judged: the prior mean and spread of the fall in log position, for all of relevance or a point of authority.
 EFFECT_PRIORS = {"title": (0.7, 0.8), "page_authority": (0.01, 0.012), "domain_authority": (0.01, 0.012)}
+# Judged: the same for each doubling of internal PageRank, which counts up to so many doublings from the median page's.
+PAGERANK_PRIOR, MOST_DOUBLINGS = (0.05, 0.15), 3
 # Judged: a term needs so many pages, so many sites get effects, and the logistic's scale is centred here.
 FEWEST_GROUPS, MOST_SITE_EFFECTS, RESIDUAL_SCALE = 10, 20, 0.6
 # Judged: an effect is learned once its prior spread has narrowed to this share, and followed up to this lift.

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from queryworth.data.pagerank import internal_pagerank
 from queryworth.data.periods import Period, Traffic, traffic_by_period
 from queryworth.data.tables import SCHEMAS, Data, Source
-from queryworth.prose import counted
+from queryworth.prose import counted, shown
 from queryworth.remedies import Remedy, Wording
 from queryworth.report.figures import number, percent, spelled
 from queryworth.report.terminal import say, show_table
@@ -24,6 +25,7 @@ def show_inspection(data: Data) -> None:
         show_table(spelled(pl.DataFrame(summary)), "Tables")
     traffic = traffic_by_period(data)
     _section("Search traffic", list(traffic_lines(traffic)))
+    _section("Links", list(_link_lines(data)))
     _section("Still missing", list(missing(data, traffic, in_command)))
 
 
@@ -71,6 +73,13 @@ def traffic_lines(traffic: Traffic) -> Iterator[str]:
         yield f"The queries cover {percent(traffic.coverage)} of the site's {number(traffic.site_clicks, 0)} clicks."
 
 
+def _link_lines(data: Data) -> Iterator[str]:
+    if (ranks := internal_pagerank(data)).height:
+        top = ranks.sort("internal_pagerank", "page", descending=[True, False])["page"].head(3)
+        yield f"Internal PageRank stands in for {counted(ranks.height, 'page')} that no vendor scores."
+        yield f"It is highest for {', '.join(shown(page or '/', 80) for page in top)}."
+
+
 def _when(period: Period) -> str:
     dates = f"{period.start} to {period.end}" if period.start and period.end else None
     return (
@@ -96,7 +105,7 @@ def missing(data: Data, traffic: Traffic, wording: Wording) -> Iterator[str]:
     if not data.results.height:
         yield "Results pages (SerpApi, Serper, DataForSEO, Ahrefs): the rivals, to fit rank forecasts to."
     if not titled:
-        yield "The site's page titles (a Screaming Frog crawl): which titles to rewrite."
+        yield "The site's page titles (its HTML, pulled or saved, or a Screaming Frog crawl): which titles to rewrite."
     if not scored:
         yield "Authority scores (Ahrefs batch analysis, Moz): whether links or content hold a page back."
     if not data.ads.height:

@@ -49,6 +49,10 @@ class File:
         return self.name.lower().removesuffix(".gz").endswith(_PAGE_SUFFIXES)
 
     @property
+    def may_be_table(self) -> bool:
+        return self.content is not None and (self.named or not self.is_page)
+
+    @property
     def is_workbook(self) -> bool:
         return self.content is not None and self.content.startswith(ZIP)
 

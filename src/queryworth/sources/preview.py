@@ -35,7 +35,7 @@ def preview(path: Path, encoding: str | None = None) -> dict[str, list[str]]:
 
 
 def _tops(file: File, encoding: str | None) -> Iterator[Rows]:
-    if not file.content:
+    if not file.content or file.is_page:
         return
     if file.is_workbook:
         yield from (grid.top for _, grid in sheet_grids(file.name, file.content))

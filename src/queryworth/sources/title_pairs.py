@@ -18,7 +18,7 @@ def read_title_pairs(path: Path, encoding: str | None = None) -> pl.DataFrame:
     """keyword and title, from the first table in a text file or workbook that has both."""
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give a table with the columns keyword and title.")
-    for grid in (grid for file in open_file(path, named=True) for grid in _grids(file, encoding)):
+    for grid in (grid for file in open_file(path, named=True) if file.may_be_table for grid in _grids(file, encoding)):
         for row, header in enumerate(grid.top):
             match = match_header(header, [_PAIRS], {})
             if match and len(match.columns) == len(_PAIRS.columns):

@@ -150,7 +150,7 @@ class _Opener:
                 is_lines = is_json(top, _STRAY_LINES)
                 yield self._json(name, path, options) if is_lines else self._csv(name, path, top, options)
             else:
-                yield from (self._loaded(file) for file in open_file(path, named=True) if file.content is not None)
+                yield from (self._loaded(file) for file in open_file(path, named=True) if file.may_be_table)
 
     def _can_stream(self, name: str, top: bytes) -> bool:
         """DuckDB reads UTF-8. `top` may end in half a letter."""
