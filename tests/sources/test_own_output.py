@@ -84,3 +84,10 @@ def test_a_log_is_counted_beside_its_own_results(written, tmp_path, save):
     shutil.copytree(written / "segments", tmp_path / "out")
     save("keyword,organic_clicks\noak,1\nash,0\n", "out/log.csv")
     assert qw.count_searches(tmp_path).cells["searches"].sum() == 2
+
+
+def test_half_of_a_pull_is_not_read(tmp_path, save):
+    save(IDEAS, "results/keywords.csv")
+    save({"kind": "pull results", "files": {}}, "results/.queryworth-x/.queryworth.json")
+    with pytest.raises(qw.InputError, match="cut short"):
+        qw.read(tmp_path)

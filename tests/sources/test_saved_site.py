@@ -155,15 +155,16 @@ def test_encodings(folder, encoding, head, given):
         {"index.html": page("Report")},
         {"tips.html": page("Tips", canonical="https://rival.com/tips")},
         {f"reading/Tip {n}.html": page(n, '<a href="/b">More</a>', f"https://rival.com/{n}") for n in "abc"},
+        {"old/audit.html": page("Audit"), "Tips_files/frame.html": page("Advert")},
         {"a.html": page("Audit", '<a href="b.html">Next</a>'), "b.html": page("Audit, 2")},
     ],
 )
 def test_stray_files_beside_exports_are_not_the_sites_pages(folder, export, strays, named):
     root = folder({"export.csv": export, **strays})
-    data = qw.read(*root.glob("*.*")) if named else qw.read(root)
+    data = qw.read(*root.glob("*")) if named else qw.read(root)
     assert not data.pages["title"].count() and data.links.is_empty()
     assert all("nothing shows" in source.notes[0] for source in data.sources[1:])
-    assert named or len(data.sources) == 1 + len(strays)
+    assert len(data.sources) == 1 + len(strays)
 
 
 def test_a_site_among_its_exports_is_told_from_a_stray_by_its_links(folder):
@@ -185,3 +186,9 @@ def test_a_damaged_file_that_is_no_sites_is_still_refused(folder):
 def test_a_page_past_a_limit_is_refused(save, tag, times, limit):
     with pytest.raises(qw.InputError, match=limit):
         qw.read(save(tag * times, "a.html"))
+
+
+@pytest.mark.parametrize("name", ["site/index.html", "site/oak.html", "fernwood.com/ash.html"])
+def test_a_folder_that_is_named_beside_exports_needs_only_one_sign(folder, name):
+    root = folder({"Pages.csv": PAGES, name: page("Ours")})
+    assert qw.read(*root.glob("*")).pages["title"].count() == 1

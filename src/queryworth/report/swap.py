@@ -13,15 +13,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from queryworth.errors import InputError
-from queryworth.sources.own_output import MANIFEST, digest
+from queryworth.sources.own_output import MANIFEST, SCRATCH, digest
 
-_SCRATCH, _EARLIER, _LOCK = ".queryworth-", ".earlier", ".lock"
+_EARLIER, _LOCK = ".earlier", ".lock"
 _PATIENCE_SECONDS = 30
 
 
 def swap(folder: Path, files: Mapping[str, bytes], manifest: bytes, earlier: Iterable[str]) -> None:
     """Put `files` and their `manifest` in place of the `earlier` ones."""
-    scratch = Path(tempfile.mkdtemp(dir=folder, prefix=_SCRATCH))
+    scratch = Path(tempfile.mkdtemp(dir=folder, prefix=SCRATCH))
     try:
         # The system frees the lock of a killed process, which tells its scratch folder from one in use.
         with FileLock(scratch / _LOCK):
@@ -39,7 +39,7 @@ def swap(folder: Path, files: Mapping[str, bytes], manifest: bytes, earlier: Ite
 
 def recover(folder: Path) -> None:
     """Leave the folder as the last finished swap did. One that is under way is waited for."""
-    for scratch in folder.glob(f"{_SCRATCH}*"):
+    for scratch in folder.glob(f"{SCRATCH}*"):
         if scratch.is_dir() and not scratch.is_symlink():
             _settle(scratch)
 

@@ -12,7 +12,7 @@ from typing import IO
 
 from queryworth.errors import InputError
 from queryworth.sources import limits
-from queryworth.sources.own_output import digest, listed_digests
+from queryworth.sources.own_output import digest, listed_digests, require_whole_inputs
 
 _DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -73,6 +73,7 @@ def find_files(paths: Sequence[str | os.PathLike[str]]) -> list[tuple[Path, Path
             continue
         before = len(found)
         for folder, folders, names in os.walk(path):
+            require_whole_inputs(Path(folder), folders)
             folders[:] = sorted(name for name in folders if not _is_hidden(name))
             inside = (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
             found += [(file, path) for file in inside if file.is_file()]

@@ -10,12 +10,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from queryworth.errors import InputError
 from queryworth.sources import limits
 from queryworth.sources.formats import match_header
 from queryworth.sources.vendors.unread import OWN_TABLES
 
 # Lists what we wrote, as {"version", "kind", "files": {name: [digests]}}.
 MANIFEST = ".queryworth.json"
+# How the folders begin in which files wait to be swapped in.
+SCRATCH = ".queryworth-"
 # Kinds that are written in order to be read.
 _INPUTS = ("demo", "pull")
 _FOOTER = b"<footer>Made with queryworth.</footer>"
@@ -30,12 +33,24 @@ def digest(content: bytes) -> str:
 
 def listed_digests(path: Path) -> list[str]:
     """What the file held when it was written, if its folder's manifest lists it as a result."""
-    # A manifest that is missing or damaged leaves it to the marks.
+    kind, files = _listing(path.parent / MANIFEST)
+    return [] if kind.startswith(_INPUTS) else files.get(path.name, [])
+
+
+def require_whole_inputs(folder: Path, inside: Iterable[str]) -> None:
+    """Refuse a pull's folder with a swap in it that has not ended. `inside` are the names of its folders."""
+    waiting = (folder / name / MANIFEST for name in inside if name.startswith(SCRATCH))
+    if any(_listing(file)[0].startswith(_INPUTS) for file in waiting):
+        raise InputError(f"{folder} is being written, or that was cut short. Wait, or run again what wrote it.")
+
+
+def _listing(manifest: Path) -> tuple[str, dict[str, list[str]]]:
+    """Its kind and files. One that is missing or damaged lists nothing, and leaves it to the marks."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        if (file := path.parent / MANIFEST).is_file() and file.stat().st_size <= limits.MEGABYTE:
-            manifest = json.loads(file.read_bytes())
-            return [] if manifest["kind"].startswith(_INPUTS) else list(manifest["files"][path.name])
-    return []
+        if manifest.is_file() and manifest.stat().st_size <= limits.MEGABYTE:
+            held = json.loads(manifest.read_bytes())
+            return str(held["kind"]), {name: list(digests) for name, digests in held["files"].items()}
+    return "", {}
 
 
 def is_marked(content: bytes, is_page: bool) -> bool:

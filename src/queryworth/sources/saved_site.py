@@ -12,7 +12,7 @@ from queryworth.sources.formats import Format
 from queryworth.sources.hrefs import followed, host_of, origin_of, path_of
 from queryworth.sources.markup import Page
 from queryworth.sources.part import Part
-from queryworth.sources.site_folder import NOWHERE, SiteFolder, find_root, stated_address, stem
+from queryworth.sources.site_folder import NOWHERE, SiteFolder, find_root, named_origin, stated_address, stem
 from queryworth.sources.site_tables import links_table, needing_scripts, pages_table
 from queryworth.sources.texts import parse_texts
 
@@ -26,12 +26,14 @@ class SavedPages:
     """The HTML files in the folder or zip `name`, by their paths in it, which start with a slash.
 
     `exports` are the folders in it that hold exports. It is `meant` if the user named it and it has nothing else.
+    It is `alone` if no exports were given with it either.
     """
 
     name: str
     pages: dict[str, Page] = field(default_factory=dict)
     exports: set[str] = field(default_factory=set)
     meant: bool = False
+    alone: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def find_site(saved: SavedPages, known: Collection[str]) -> Site:
     stated = {file: stated_address(page) for file, page in pages.items()}
     on_site = {file for file, url in stated.items() if url and folder.is_on_site(url)}
     inside = {file for file in pages if folder.holds(file)}
-    if saved.meant:
+    if saved.alone:
         return Site(folder, sorted(inside | on_site), owns_folder=True)
     is_known = any(folder.is_on_site(f"https://{host}") for host in hosts)
     if hosts and not is_known:
@@ -59,7 +61,13 @@ def find_site(saved: SavedPages, known: Collection[str]) -> Site:
     for file in inside:
         if linked := folder.linked_from(file):
             sure |= {file, *linked}
-    if len(sure) < _FEWEST_TO_SHOW_A_SITE and not (len(sure) > 1 and folder.file_at(f"{folder.prefix}/") in sure):
+    home = folder.file_at(f"{folder.prefix}/")
+    if saved.meant:
+        # A pattern such as * names every folder beside the exports, so some sign is still needed.
+        is_site = bool(sure or home or named_origin(saved.name) or any(map(folder.file_at, known)))
+    else:
+        is_site = len(sure) >= _FEWEST_TO_SHOW_A_SITE or (len(sure) > 1 and home in sure)
+    if not is_site:
         return Site(folder, sorted(on_site) if is_known else [], owns_folder=False)
     if folder.root in saved.exports:
         return Site(folder, sorted(sure | on_site), owns_folder=False)

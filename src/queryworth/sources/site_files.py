@@ -63,7 +63,7 @@ class SiteFiles:
         taken: set[Part | InputError] = set()
         for place in self.places.values():
             if place.saved.pages:
-                added += _parts_of(place, known, taken)
+                added += _parts_of(place, known, any(map(was_read, parts)), taken)
             for _, other in place.others:
                 if isinstance(other, InputError) and other not in taken:
                     raise other
@@ -74,10 +74,11 @@ def _is_vague(part: Part) -> bool:
     return part.format is NOT_READ or (not part.format.signature and part.format.tables is None)
 
 
-def _parts_of(place: _Place, known: list[str], taken: set[Part | InputError]) -> Iterator[Part]:
+def _parts_of(place: _Place, known: list[str], has_exports: bool, taken: set[Part | InputError]) -> Iterator[Part]:
     saved = place.saved
     has_tables = any(isinstance(other, InputError) or was_read(other) for _, other in place.others)
     saved.meant = place.named and not saved.exports and not has_tables
+    saved.alone = saved.meant and not has_exports
     site = find_site(saved, known)
 
     def named(path: str) -> str:
@@ -95,7 +96,7 @@ def _parts_of(place: _Place, known: list[str], taken: set[Part | InputError]) ->
         yield part
     strays = sorted(set(saved.pages) - set(site.files))
     for files in [strays] if len(strays) > _STRAYS_LISTED else [[file] for file in strays]:
-        reason = "is HTML, but nothing shows that it is one of the site's pages. If it is, give its folder by itself."
+        reason = "is HTML, but nothing shows that it is one of the site's pages. If it is, give it a canonical link."
         yield unread(several(files), f"{several(files)} {reason}")
 
 

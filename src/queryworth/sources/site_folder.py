@@ -42,7 +42,7 @@ class SiteFolder:
         return file.startswith(f"{self.root}/")
 
     def location(self, file: str) -> str:
-        return self.prefix + quote(file.removeprefix(self.root), safe="/:@!$&'()*+,;=%")
+        return self.prefix + quote(file.removeprefix(self.root), safe="/:@!$&'()*+,;=%", errors="surrogateescape")
 
     def is_on_site(self, url: str) -> bool:
         return related(host_of(url), host_of(self.prefix))
@@ -76,7 +76,7 @@ def find_root(pages: Mapping[str, Page], name: str, known: Collection[str], wide
             return SiteFolder(pages, root, prefix)
     root = _best_linked(pages, widest)
     inside = [origin_of(url) for file, url in stated.items() if file.startswith(f"{root}/")]
-    named = _named_origin(name + root)
+    named = named_origin(name + root)
     if known_origin and named:
         paths = {stem(path_of(url)) for url in known} - {""}
         if _same_site(named, known_origin) or any(stem(file.removeprefix(root)) in paths for file in pages):
@@ -111,7 +111,7 @@ def _best_linked(pages: Mapping[str, Page], widest: bool) -> str:
     return max(roots, key=merit)
 
 
-def _named_origin(path: str) -> str | None:
+def named_origin(path: str) -> str | None:
     """Tools that save a site name its folder for its host."""
     names = (name.lower().removesuffix(".zip") for name in reversed(re.split(r"[/\\]", path)[-2:]))
     return next((f"https://{name}" for name in names if _is_domain(name)), None)
