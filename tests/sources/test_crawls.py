@@ -9,7 +9,7 @@ def test_screaming_frogs_inlinks_are_the_hyperlinks_within_the_site(read):
     data = read(
         f'''"Type","Source","Destination","Size (Bytes)","Alt Text","Anchor","Status Code","Follow","Target"
 "Hyperlink","{SITE}/","http://www.fernwood.com/oak#top","1","","Oak,  oiled","200","true","_blank"
-"AHREF","{SITE}/oak/","{SITE}/","1","Logo","","200","true",""
+"AHref.","{SITE}/oak/","{SITE}/","1","Logo","","200","true",""
 "Image","{SITE}/","{SITE}/a.png","1","Oak","","200","true",""
 "HTML Hreflang","{SITE}/","{SITE}/de","1","","","200","true",""
 "Hyperlink","{SITE}/","https://rival.com/","1","","Rival","200","true",""

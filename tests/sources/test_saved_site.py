@@ -1,3 +1,4 @@
+import time
 import zipfile
 
 import pytest
@@ -192,3 +193,9 @@ def test_a_page_past_a_limit_is_refused(save, tag, times, limit):
 def test_a_folder_that_is_named_beside_exports_needs_only_one_sign(folder, name):
     root = folder({"Pages.csv": PAGES, name: page("Ours")})
     assert qw.read(*root.glob("*")).pages["title"].count() == 1
+
+
+def test_a_page_of_very_many_sidebars_is_read_quickly(save):
+    begun = time.process_time()
+    assert qw.read(save(page("Oak", "<aside></aside>" * 49_000), "a.html")).pages.height == 1
+    assert time.process_time() - begun < 10

@@ -106,7 +106,7 @@ def _own_content(tree: LexborHTMLParser) -> LexborNode | None:
     banners = "" if body is main else ", header:not(article header, section header), #header"
     # Innermost first, so that no node is touched after its parent is gone. A wrapper may hold the whole page.
     for node in reversed(body.css(_AROUND + banners)):
-        if node != body and (node.tag in ("nav", "footer") or node.css_first("h1") is None):
+        if node.mem_id != body.mem_id and (node.tag in ("nav", "footer") or node.css_first("h1") is None):
             node.decompose()
     return body
 

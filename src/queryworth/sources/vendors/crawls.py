@@ -2,10 +2,12 @@
 
 import polars as pl
 
+from queryworth.sources.fields import header_key
 from queryworth.sources.formats import Format
 from queryworth.sources.formulas import unguarded
 from queryworth.sources.part import Part
 from queryworth.sources.vendors.quirks import links_within_site
+from queryworth.sources.vocabulary import renamed
 
 # The column that tells a pull's files from hand-typed ones.
 FETCHED = "fetched_on"
@@ -15,7 +17,7 @@ _STATUS = "Status Code|Código de respuesta|Code HTTP|Status-Code"
 _KIND, _SOURCE, _TARGET = "Type|Tipo|Typ", "Source|From|Fuente|Origen|Desde|Quelle", "Destination|To|Destino|Hasta|Ziel"
 _ANCHOR = "Anchor|Anchor Text|Ancla|Texto ancla|Anker|Ankertext|Ancrage|Ancre"
 # Older versions say AHREF or HREF.
-_HYPERLINK = r"(?i)^\s*(?:hyperlink|a?href|hiperv[ií]nculo|hiperenlace|hyperlien|lien hypertexte)\s*$"
+_HYPERLINK = ["hyperlink", "ahref", "href", "hipervinculo", "hiperenlace", "hyperlien", "lienhypertexte"]
 
 
 def _indexable_only(part: Part) -> None:
@@ -46,7 +48,7 @@ def _joined_subheadings(part: Part) -> None:
 
 
 def _hyperlinks_only(part: Part) -> None:
-    part.drop("not a hyperlink", ~pl.col("kind").fill_null("").str.contains(_HYPERLINK))
+    part.drop("not a hyperlink", ~pl.lit(renamed(part.rows["kind"].fill_null(""), header_key)).is_in(_HYPERLINK))
     if part.has("status_code"):
         part.drop("a broken link", pl.col("status_code").is_in([404.0, 410.0]))
     if part.has("alt_text"):
