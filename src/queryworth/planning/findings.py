@@ -150,7 +150,9 @@ def next_file(rows: pl.DataFrame, data: Data, model: RankModel) -> str | None:
         "Search Console's queries export would give the site's own positions and click rates.": data.traffic.is_empty(),
         "A rankings export (Semrush positions or Ahrefs organic keywords) would name the page behind each keyword, "
         "and add search volumes.": not rows["url"].count(),
-        "A crawl of the site (Screaming Frog) would show which titles hold pages back.": not rows["title"].count(),
+        "The site's own pages (fetched, saved as HTML, or crawled) would show which titles hold pages back.": not rows[
+            "title"
+        ].count(),
         "Results pages for the best keywords would replace assumed movement with a fit to real rivals.": (
             data.results.is_empty() and len(model.learned) < 2
         ),

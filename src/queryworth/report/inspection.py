@@ -6,8 +6,9 @@ import polars as pl
 
 from queryworth.data.history import Period, Traffic, latest_period, traffic_by_period
 from queryworth.data.owner import own_part
+from queryworth.data.pagerank import internal_pagerank
 from queryworth.data.tables import SCHEMAS, Data, Source
-from queryworth.prose import counted
+from queryworth.prose import counted, shown
 from queryworth.remedies import Remedy, Wording
 from queryworth.report.figures import number, percent, spelled
 from queryworth.report.sources import used_for
@@ -25,6 +26,7 @@ def show_inspection(data: Data) -> None:
         summary = [{"table": name, "rows": rows.height, "known": _known(rows)} for name, rows in filled]
         show_table(spelled(pl.DataFrame(summary)), "Tables")
     _section("Search traffic", list(traffic_lines(data)))
+    _section("Links", list(_link_lines(data)))
     _section("Still missing", list(missing(data, in_command)))
 
 
@@ -85,6 +87,13 @@ def _traffic_lines(traffic: Traffic) -> Iterator[str]:
         yield f"The queries cover {percent(traffic.coverage)} of the site's {number(traffic.site_clicks, 0)} clicks."
 
 
+def _link_lines(data: Data) -> Iterator[str]:
+    if (ranks := internal_pagerank(data)).height:
+        top = ranks.sort("internal_pagerank", "page", descending=[True, False])["page"].head(3)
+        yield f"Internal PageRank stands in for {counted(ranks.height, 'page')} that no vendor scores."
+        yield f"It is highest for {', '.join(shown(page or '/', 80) for page in top)}."
+
+
 def _when(period: Period) -> str:
     dates = f"{period.start} to {period.end}" if period.start and period.end else None
     return (
@@ -110,7 +119,7 @@ def missing(data: Data, wording: Wording) -> Iterator[str]:
     if not data.results.height:
         yield "Results pages (SerpApi, Serper, DataForSEO, Ahrefs): the rivals, to fit rank forecasts to."
     if not titled:
-        yield "The site's page titles (a Screaming Frog crawl): which titles to rewrite."
+        yield "The site's page titles (its HTML, pulled or saved, or a Screaming Frog crawl): which titles to rewrite."
     if not scored:
         yield "Authority scores (Ahrefs batch analysis, Moz): whether links or content hold a page back."
     if not data.ads.height:
