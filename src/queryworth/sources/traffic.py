@@ -21,8 +21,7 @@ _ROWS_TO_SHOW_A_COPY = 5
 
 def query_traffic(stack: Stack) -> pl.DataFrame:
     rows = _counted_once(stack, ["keyword", "url"])
-    slices = [name for name in ("scope", *SLICES) if rows[name].n_unique() > 1]
-    if slices and rows["url"].count():
+    if rows["url"].count() and (slices := [name for name in ("scope", *SLICES) if rows[name].n_unique() > 1]):
         # One country's page and another's are never shown for the same search, which only these rows can tell.
         stack.rows = rows.with_columns(top_impressions=top_impressions(rows, ["site", "keyword", *_WHEN, *slices]))
     rows = stack.collapse(["site", "keyword", "url", *_WHEN], [*added_up(), known_sum("top_impressions")])
