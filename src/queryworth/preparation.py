@@ -70,7 +70,9 @@ class Preparation:
                 Remedy("give the period's length", "days", 90),
                 Remedy("add the export's dates file (Dates.csv or Chart.csv)"),
             )
-        return gather_candidates(self.keywords, self.data, self.traffic, self.site, self.language, self.settings)
+        return gather_candidates(
+            self.keywords, self.data, self.traffic, self.unit, self.site, self.language, self.settings
+        )
 
     def click_curve(self) -> ClickCurve:
         return fit_curve(self.data.traffic, self.brand, cut=self.data.traffic_is_cut)

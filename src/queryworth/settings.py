@@ -59,6 +59,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     budget_hours: Annotated[Amount | None, _about("Most hours to spend.", 120)] = None
     hours_to_create: Annotated[Amount, _about("Hours to create a page.")] = 12
     hours_to_improve: Annotated[Amount, _about("Hours to improve a page's content and links.")] = 6
+    hours_to_check: Annotated[Amount, _about("Hours to find which page serves a search, before improving it.")] = 0.25
     hours_to_merge: Annotated[Amount, _about("Hours to merge competing pages and improve the one that stays.")] = 8
     hours_to_retitle: Annotated[Amount, _about("Hours to give a page a better title.")] = 1
     pages_per_month: Annotated[Count, _about("Pages finished each month, best first.")] = 5

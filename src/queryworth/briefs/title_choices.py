@@ -5,15 +5,16 @@ from typing import Any
 
 import polars as pl
 
-from queryworth.columns import takes
+from queryworth.columns import gives, takes
 from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError
-from queryworth.frames import as_frame
+from queryworth.frames import as_frame, first_true
 from queryworth.gains.prospects import serving
 from queryworth.keywords.candidates import Candidates
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
-from queryworth.keywords.site_pages import known_urls
+from queryworth.keywords.facts import standing
+from queryworth.keywords.site_pages import fixed, known_urls
 from queryworth.remedies import Remedy
 from queryworth.text.relevance import relevance
 
@@ -53,6 +54,15 @@ def offered_titles(keyword: str | None, titles: Sequence[str], pairs: Any) -> pl
     return rows.unique(maintain_order=True)
 
 
+@gives("page_basis")
+@takes(standing["url"], fixed["fixed_page"], serving["page_url"])
+def placed(rows: pl.DataFrame, *, typed: bool) -> pl.DataFrame:
+    """Whether the keyword's page is known, or only likely."""
+    page = pl.col("page_url")
+    given = (page == pl.col("url")) | (page == pl.col("fixed_page")) | typed
+    return rows.select(page_basis=pl.when(page.is_not_null()).then(first_true({"known": given}).fill_null("likely")))
+
+
 def places(candidates: Candidates, keywords: pl.Series, url: str | None) -> pl.DataFrame:
     """The plan's row for each keyword, with the `page_url` that the title is for, and that page's title and authority.
 
@@ -60,7 +70,7 @@ def places(candidates: Candidates, keywords: pl.Series, url: str | None) -> pl.D
     """
     known = url and known_urls(pl.Series([url]), candidates.pages["url"]).item()
     page = pl.coalesce("url", "group_url") if url is None else pl.lit(known or url)
-    rows = serving(candidates.rows, candidates.pages, page)
+    rows = placed(serving(candidates.rows, candidates.pages, page), typed=url is not None)
     return rows.filter(pl.col("keyword").is_in(keywords.implode())) if len(keywords) else rows[_main_keywords(rows)]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from queryworth.briefs.title_choices import GIVE_TITLES, offered_titles, places, titles_to_compare
+from queryworth.briefs.title_choices import GIVE_TITLES, offered_titles, placed, places, titles_to_compare
 from queryworth.briefs.title_terms import missing_terms
 from queryworth.checks import Basis, Check
 from queryworth.clicks.curve import ClickCurve
@@ -32,7 +32,7 @@ from queryworth.settings import Settings
 COLUMNS = [
     *("keyword", "title", "current", "relevance", "rival_relevance", "good_relevance", "position_now", "position"),
     *("p_top3", "p_top10", "searches", "clicks", "gain", "gain_low", "gain_high", "retitle_gain"),
-    *("missing_terms", "url"),
+    *("missing_terms", "url", "page_basis"),
 ]
 
 
@@ -136,7 +136,7 @@ def _scored(rows: pl.DataFrame, model: RankModel) -> pl.DataFrame:
     return rows.with_columns(relevance=model.forecaster.relevance(rows["keyword"], rows["title"]))
 
 
-@takes(standing["position_now"], demand["searches"], serving["page_url newcomer"])
+@takes(standing["position_now"], demand["searches"], serving["page_url newcomer"], placed.gives)
 def _outcomes(
     chosen: pl.DataFrame,
     rows: pl.DataFrame,
@@ -198,6 +198,11 @@ def _checks(rows: pl.DataFrame, rivals: pl.DataFrame, model: RankModel, settings
             rivals.is_empty(),
             "No rival's title is known, so the missing words are only the keyword's own.",
             "Add the keyword's results page.",
+        ),
+        "Likely page": (
+            (rows["page_basis"] == "likely").any(),
+            "No file says which page serves some of these keywords, so today's title is that of a likely one.",
+            "Add rankings with addresses, or name the page.",
         ),
         "Today's title": (
             proposed.filter(~pl.col("enters"), pl.col("today").is_null()).height > 0,

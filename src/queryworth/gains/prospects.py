@@ -27,7 +27,8 @@ FEATURE_LOSSES = {
 def serving(rows: pl.DataFrame, pages: pl.DataFrame, page: pl.Expr) -> pl.DataFrame:
     """The `page` to work on for each keyword, with its facts. It is a `newcomer` if it has yet to rank for it."""
     elsewhere = pl.col("url").is_not_null() & pl.col("page_url").ne_missing(pl.col("url"))
-    served = beside(rows.with_columns(page_url=page), pages.rename({"url": "page_url"}), "page_url")
+    facts = pages.select("title", "title_terms", "page_authority", "domain_authority", page_url="url")
+    served = beside(rows.with_columns(page_url=page), facts, "page_url")
     return served.with_columns(newcomer=(pl.col("position_now").is_null() | elsewhere) & ~pl.col("unplaced"))
 
 

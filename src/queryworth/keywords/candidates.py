@@ -7,11 +7,13 @@ import polars as pl
 from queryworth.data.listings import own_listings, rival_listings
 from queryworth.data.periods import Traffic
 from queryworth.data.tables import Data
+from queryworth.data.unit import Unit
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import best_rival
 from queryworth.keywords.grouping import grouping
 from queryworth.keywords.intent import intent
+from queryworth.keywords.matching import matching
 from queryworth.keywords.site_pages import fixed, site_pages
 from queryworth.keywords.topics import topics
 from queryworth.keywords.variants import garbling, variants
@@ -29,7 +31,7 @@ class Candidates:
 
 
 def gather_candidates(
-    rows: pl.DataFrame, data: Data, traffic: Traffic, site: str | None, language: str, settings: Settings
+    rows: pl.DataFrame, data: Data, traffic: Traffic, unit: Unit, site: str | None, language: str, settings: Settings
 ) -> Candidates:
     """`rows` are a preparation's keywords."""
     own, rivals, weights = own_listings(data, site), rival_listings(data, site), term_weights(rows)
@@ -39,4 +41,5 @@ def gather_candidates(
     rows = topics(rows, pages, rivals, weights, language)
     rows = demand(variants(garbling(intent(rows))))
     rows = eligibility(rows, rivals, language, settings)
+    rows = matching(rows, pages, language, unit.scale)
     return Candidates(grouping(rows, pages, rivals, weights), pages, own)

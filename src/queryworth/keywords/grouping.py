@@ -1,15 +1,17 @@
-"""Keywords into the pages that would serve them: by the URL that ranks, by shared results, or else by text."""
+"""Keywords into the pages that would serve them: by the URL that ranks, by shared results, or by text and chance."""
 
 import numpy as np
 import polars as pl
 
 from queryworth.arrays import Indices
 from queryworth.columns import beside, gives, takes
+from queryworth.frames import known_sum
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
-from queryworth.keywords.facts import best_rival, described, standing
+from queryworth.keywords.facts import best_rival, described, measured, standing
 from queryworth.keywords.leaders import follow_leaders
-from queryworth.keywords.parameters import Grouping
+from queryworth.keywords.matching import ADDRESS, matching
+from queryworth.keywords.parameters import Grouping, Naming
 from queryworth.keywords.site_pages import fixed
 from queryworth.keywords.topics import topics
 from queryworth.keywords.wording import TermWeights, is_home, wording
@@ -32,9 +34,10 @@ def group_by_text(
 @takes(
     wording["terms"] + described["topic"] + standing["url"] + best_rival["rival_url"],
     fixed["fixed_page"] + topics["stray"] + demand["searches"] + eligibility["set_aside"],
+    measured["clicks_observed"] + matching["likeliest"],
 )
 def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
-    """An opportunity's `group` (a key), its `group_url` (null if no known page serves it), and how it was placed.
+    """An opportunity's `group` (a key), its `group_url` (null unless a page is known or very likely), and how it was placed.
 
     Each step places only the keywords that are still loose, largest first, and may add them to any earlier group.
     """
@@ -47,8 +50,11 @@ def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, wei
     rows = _by_results(rows, rivals)
     rows = _by_label(rows, pl.col("topic"), "parent topic")
     rows = _by_label(rows, pl.when(~is_home(pl.col("rival_url"))).then("rival_url"), "rival's page")
-    rows = _by_text(rows, weights)
-    return beside(every.select("keyword"), _matched(rows, pages, weights))
+    rows = _on_likely_pages(_by_text(rows, pages, weights), pages)
+    exists = _GROUP.is_in(pages["url"].implode()) | (chosen & _GROUP.str.contains(ADDRESS))
+    return beside(
+        every.select("keyword"), rows.with_columns(group_url=pl.when(exists.any().over("group")).then("group"))
+    )
 
 
 def _join_leaders(rows: pl.DataFrame, ordered: pl.DataFrame, leaders: Indices, how: str) -> pl.DataFrame:
@@ -76,27 +82,31 @@ def _by_label(rows: pl.DataFrame, label: pl.Expr, how: str) -> pl.DataFrame:
     return _join_leaders(rows, ordered, leaders.astype(np.int64), how)
 
 
-def _by_text(rows: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
+def _by_text(rows: pl.DataFrame, pages: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
+    """Like wording makes a need. Whether a known page serves it is for that page's chance to say."""
     if not rows["group"].null_count():
         return rows
-    ordered = _placed_first(rows)
+    ordered = _placed_first(rows.filter(~_GROUP.is_in(pages["url"].implode()).fill_null(False)))
     return _join_leaders(rows, ordered, group_by_text(ordered["terms"], weights, ordered["group"].count()), "text")
 
 
-def _matched(rows: pl.DataFrame, pages: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
-    """Gives a group without a page the existing page whose headline or address says the same as its largest keyword."""
-    exists = _GROUP.is_in(pages["url"].implode()) | (
-        pl.col("fixed_page").is_not_null() & _GROUP.str.contains(r"^(?:\w+:/)?/")
+def _on_likely_pages(rows: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+    """Moves the keywords of a need that share a very likely page onto it, while that page has room for their clicks.
+
+    They move together, so that one need is not split by a small difference in chance.
+    """
+    best = pl.col("likeliest").list.first().struct
+    rows = rows.with_columns(guess=best.field("url"), chance=best.field("chance"))
+    is_open = ~_GROUP.is_in(pages["url"].implode()) & pl.col("fixed_page").is_null().all().over("group")
+    cells = rows.filter(is_open).drop_nulls("guess").group_by("group", "guess", maintain_order=True)
+    sure = cells.agg(pl.col("chance").mean(), pl.col("clicks_observed").sum()).filter(pl.col("chance") >= Naming.LIKELY)
+    room = pages.group_by(guess="main").agg(known_sum("clicks"))
+    sure = beside(sure, room, "guess").sort("chance", descending=True, maintain_order=True)
+    fits = pl.col("clicks_observed").cum_sum().over("guess") <= Naming.ROOM * pl.col("clicks")
+    named = sure.filter(fits.fill_null(True)).select("group", "guess", moved="guess")
+    rows = rows.join(named, on=["group", "guess"], how="left", maintain_order="left")
+    moved = pl.col("moved").is_not_null()
+    return rows.with_columns(
+        group=pl.coalesce("moved", "group"),
+        grouped_by=pl.when(moved).then(pl.lit("likely page")).otherwise("grouped_by"),
     )
-    rows = rows.with_columns(group_url=pl.when(exists.any().over("group")).then("group"))
-    homeless = rows.filter(pl.col("group_url").is_null(), pl.col("fixed_page").is_null().all().over("group"))
-    leads = homeless.unique("group", keep="first", maintain_order=True).select("group", "terms")
-    # The pages that already draw the most come first, and so win ties.
-    names = pl.concat(pages.select("url", terms=name) for name in ("headline_terms", "slug_terms"))
-    names = names.filter(pl.col("terms").list.len() > 0)
-    if names.is_empty() or leads.is_empty():
-        return rows
-    leaders = group_by_text(pl.concat([names["terms"], leads["terms"]]), weights, names.height, Grouping.SAME_AS_PAGE)
-    urls = pl.concat([names["url"], pl.Series("url", [None] * leads.height, pl.String)])
-    matched = beside(rows, leads.select("group", matched=urls.gather(leaders[names.height :])), "group")["matched"]
-    return rows.with_columns(group=pl.coalesce(matched, "group"), group_url=pl.coalesce("group_url", matched))

@@ -62,6 +62,44 @@ class Variants:
     LEAST_USES, USUALLY_DOUBLED = 5, 0.4
 
 
+class Matching:
+    """Which page serves a keyword. The weights of the evidence are in matching_weights.toml."""
+
+    # Judged: a shortlist has so many pages by their words, by where like keywords go, and by their size.
+    BY_WORDS, BY_NEIGHBOURS, BY_SIZE = 14, 5, (4, 40)
+    # Judged: with many keywords, the largest pages make no more pairs than this.
+    PAIRS_BY_SIZE = 300_000
+    # Judged: the odds of having no page grow by this factor where the files show the site for others, and not for this.
+    UNSEEN_ODDS = 4
+    # Judged: a word or gram leads to at most so many of its holders, and a keyword keeps so many pages.
+    HOLDERS, KEPT = 60, 3
+    # Judged: so many like keywords vote, each by this power of its cosine, against an abstention of this weight.
+    NEIGHBOURS, NEARNESS, SILENT_VOTE = 10, 3, 0.1
+    # Judged: a word has at most so many other spellings, whose grams have at least this cosine with its own.
+    SPELLINGS, LEAST_ALIKE = 8, 0.35
+    # Judged: in another script, a word with the same consonants counts this much, if they are so many. So are initials.
+    SOUNDS_ALIKE, SHORTEST_SOUND = 0.7, 3
+    # Judged: a word counts half once a page's text has it this often. So many letters are read of a page, and of all.
+    HALF_SAID, LETTERS_A_PAGE, LETTERS_IN_ALL = 4, 20_000, 20_000_000
+    # Judged: more folders side by side than this are items, not kinds. A shorter word is in too many languages.
+    MOST_FOLDERS, SHORTEST_EVERYDAY = 12, 3
+
+
+class Naming:
+    """When a guessed page is named, and when a new one is advised."""
+
+    # Measured on eight sites (benchmarks/fit_matching.py): the least chance, on average over a need's keywords.
+    LIKELY = 0.75
+    # Measured there too: the least chance that no known page serves a need.
+    NO_PAGE = 0.4
+    # Judged: a less likely page is not worth a look, nor worth naming as the nearest to a new one.
+    WORTH_A_LOOK, NEAREST = 0.05, 0.2
+    # Judged: a page's keywords may add up to this many times its own clicks, as the two are counted differently.
+    ROOM = 1.1
+    # Judged: a copy is worth merging once it has this share of its page's impressions.
+    COPY_SHARE = 0.1
+
+
 class Grouping:
     """Which keywords one page can serve."""
 
@@ -69,7 +107,5 @@ class Grouping:
     SHARED_RESULTS, LEAST_RESULTS = 0.3, 3
     # Measured on four sites' rankings (benchmarks/accuracy_grouping.py): the cosine of two keywords' terms.
     SHARED_TEXT = 0.5
-    # Judged: the cosine of a keyword's terms with those of an existing page's headline or address.
-    SAME_AS_PAGE = 0.7
     # Judged: a term finds at most this many leaders. A commoner one still counts in the likeness of those found.
     LEADERS_PER_FEATURE = 12

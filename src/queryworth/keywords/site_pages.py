@@ -6,22 +6,28 @@ from queryworth.columns import beside, gives, takes
 from queryworth.data.listings import is_own
 from queryworth.data.periods import Traffic
 from queryworth.data.tables import AUTHORITIES, Data, normal_keyword
+from queryworth.keywords.copies import with_copies
 from queryworth.keywords.wording import headline, topic_terms
 from queryworth.text.urls import host, page_key, path, path_words
 
+_SAID = ("title", "heading", "subheadings", "description", "text", "language")
+
 
 def site_pages(data: Data, traffic: Traffic, site: str | None, own: pl.DataFrame, language: str) -> pl.DataFrame:
-    """Every known page of the site: url, title, authorities, and the terms of its title, headline and path."""
+    """Every known page of the site: url, what it says, authorities, and the terms of its title, headline and path.
+
+    Also its own clicks, impressions and position, as exported, and the columns of `with_copies`.
+    """
     mine = is_own("url", site) | host(pl.col("url")).is_null() if site else pl.lit(True)
     seen = [data.pages.filter(mine), own, traffic.pages.select("url")]
     named = pl.concat(seen, how="diagonal_relaxed").drop_nulls("url")
-    pages = named.group_by("url", maintain_order=True).agg(pl.col("title", *AUTHORITIES).drop_nulls().first())
+    pages = named.group_by("url", maintain_order=True).agg(pl.col(*_SAID, *AUTHORITIES).drop_nulls().first())
+    pages = with_copies(beside(pages, traffic.pages["url", "clicks", "impressions", "position"], "url"))
     paths = pl.lit(pages.select(path_words(pl.col("url"))).to_series())
     texts = pages.select(
         title_terms="title",
         headline_terms=headline(pl.col("title")),
         path_terms=paths.str.replace_all("/", " "),
-        slug_terms=paths.str.extract("([^/]*)$"),
     )
     return pages.with_columns(topic_terms(column, language) for column in texts)
 

@@ -12,7 +12,9 @@ from queryworth.gains.simulation import Prospects, assumed_factors, typical_clic
 from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import earlier, standing
 from queryworth.keywords.grouping import grouping
-from queryworth.keywords.parameters import PAGE_ONE
+from queryworth.keywords.matching import matching
+from queryworth.keywords.parameters import PAGE_ONE, Naming
+from queryworth.keywords.site_pages import fixed
 from queryworth.keywords.topics import topics
 from queryworth.keywords.wording import YEAR, is_home, wording
 from queryworth.planning.competing import merging
@@ -20,7 +22,7 @@ from queryworth.planning.parameters import Work
 from queryworth.ranks.forecast import TOPS
 from queryworth.settings import Settings
 
-CREATE, IMPROVE, RETITLE, MERGE, KEEP = ACTIONS = ("create", "improve", "retitle", "merge", "keep")
+CREATE, IMPROVE, RETITLE, MERGE, CHECK, KEEP = ACTIONS = ("create", "improve", "retitle", "merge", "check", "keep")
 _CAN_CLIMB = (pl.col("position_now") >= Work.FIRST).fill_null(True) & ~pl.col("unplaced")
 
 
@@ -28,7 +30,7 @@ _CAN_CLIMB = (pl.col("position_now") >= Work.FIRST).fill_null(True) & ~pl.col("u
 @takes(
     wording["words terms"] + standing["position_now url unplaced"] + earlier["position_before"] + topics["odd"],
     demand["searches"] + grouping["group"] + serving["page_url title title_terms newcomer"],
-    lifts["title_lift authority_lift"] + merging["merge_from"],
+    lifts["title_lift authority_lift"] + merging["merge_from"] + fixed["fixed_page"] + matching["no_page_chance"],
 )
 def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
     """Each page's `action`, and the keyword that `is_target`. A title's `missing` terms are worth `retitle_lift`.
@@ -92,9 +94,14 @@ def _with_title_work(rows: pl.DataFrame) -> pl.DataFrame:
 def _action() -> pl.Expr:
     now, all_gain, title_gain = (pl.col(name).sum().over("group") for name in ("now", "all_gain", "title_gain"))
     was_shown = pl.col("position_before").is_not_null() & pl.col("url").is_null()
+    unnamed, no_page = pl.col("page_url").is_null(), pl.col("no_page_chance").mean().over("group")
+    # With no page known there is none to check, and a page that the user named is theirs to know.
+    in_doubt = unnamed & no_page.is_not_null() & pl.col("fixed_page").is_null().all().over("group")
+    unseen = (pl.col("newcomer") & ~was_shown).all().over("group")
     tests = {
-        CREATE: pl.col("page_url").is_null() & (pl.col("newcomer") & ~was_shown).all().over("group"),
+        CREATE: unnamed & unseen & (~in_doubt | (no_page >= Naming.NO_PAGE)),
         KEEP: all_gain <= Work.WORTH_WORK * now,
+        CHECK: in_doubt,
         MERGE: pl.col("merge_from").is_not_null(),
         RETITLE: title_gain >= Work.TITLE_SUFFICES * all_gain,
     }

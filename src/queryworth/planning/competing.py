@@ -26,7 +26,10 @@ def competing(rows: pl.DataFrame, own: pl.DataFrame, by_page: pl.DataFrame) -> p
 @gives("merge_from contested")
 @takes(standing["position_now url"], serving["page_url"])
 def merging(rows: pl.DataFrame, clashes: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
-    """A weaker page that says nearly what the keyword's page says, and is never on page one; and their clashes."""
+    """A weaker page that says nearly what the keyword's page says, and is never on page one; and their clashes.
+
+    Otherwise the page's live copy, if it has one.
+    """
     pairs = clashes.group_by("url", "other_url", maintain_order=True).agg(contested=pl.len())
     wins = rows.drop_nulls("url").group_by("url").agg(wins=pl.len(), best=pl.col("position_now").min())
     said = pl.when(pl.col("title").is_not_null()).then("headline_terms").otherwise("path_terms")
@@ -46,4 +49,6 @@ def merging(rows: pl.DataFrame, clashes: pl.DataFrame, pages: pl.DataFrame) -> p
     chosen = chosen.sort("contested", descending=True, maintain_order=True)
     chosen = chosen.filter(pl.col("other_url").is_first_distinct()).filter(pl.col("url").is_first_distinct())
     staying = chosen.filter(~pl.col("url").is_in(chosen["other_url"].implode()))
-    return beside(rows, staying.select("contested", page_url="url", merge_from="other_url"), "page_url")
+    copied = pages.drop_nulls("copy").select("url", other_url="copy")
+    merged = pl.concat([staying, copied], how="diagonal").select("contested", page_url="url", merge_from="other_url")
+    return beside(rows, merged, "page_url")

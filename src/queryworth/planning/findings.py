@@ -15,7 +15,7 @@ from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import advertised, best_rival, described, measured, standing
 from queryworth.keywords.wording import like_any
-from queryworth.planning.actions import ACTIONS, CREATE, KEEP, work
+from queryworth.planning.actions import ACTIONS, CHECK, CREATE, IMPROVE, KEEP, work
 from queryworth.planning.channels import channels
 from queryworth.planning.parameters import Lists
 from queryworth.planning.result import Money
@@ -140,6 +140,7 @@ def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         "ramp_months_existing": bool(actions - {CREATE}),
         "ramp_months_new": CREATE in actions,
         **{f"hours_to_{action}": action in actions for action in ACTIONS if action != KEEP},
+        "hours_to_improve": bool(actions & {IMPROVE, CHECK}),
         **{setting: unrecorded.str.contains(feature).any() for feature, setting in FEATURE_LOSSES.items()},
         **{name: getattr(settings, name) is not None for name in ("conversion_rate", "conversion_value")},
         **{f"incrementality_at_{place}": priced for place in ("first", "2_to_4", "5_to_10")},

@@ -17,23 +17,29 @@ from queryworth.keywords.grouping import grouping
 from queryworth.keywords.site_pages import fixed
 from queryworth.keywords.variants import variants
 from queryworth.planning.actions import CREATE, work
+from queryworth.planning.result import KNOWN, LIKELY
 from queryworth.settings import Settings
 
 
-@gives("page number")
+@gives("page page_basis number")
 @takes(
     fixed["fixed_page"] + variants["variant_of"] + eligibility["set_aside"] + grouping["group"],
-    serving["page_url"] + work["action is_target"],
+    standing["url position_now unplaced"] + serving["page_url"] + work["action is_target"],
 )
 def naming(rows: pl.DataFrame) -> pl.DataFrame:
     """A `page` is its URL, the user's name for it, or a description by its target keyword. Its `number` is from 1."""
     target = pl.col("keyword").filter("is_target").first().over("group")
     named = pl.when((pl.col("fixed_page") == pl.col("group")).any().over("group")).then("group")
-    told = pl.when(pl.col("action") == CREATE).then("New page: " + target).otherwise("Page ranking for: " + target)
+    ranks = (pl.col("url").is_null() & (pl.col("position_now").is_not_null() | pl.col("unplaced"))).any().over("group")
+    told = first_true({"New page: ": pl.col("action") == CREATE, "Page ranking for: ": ranks}).fill_null("Page for: ")
+    told += target
     own = rows.select(pl.coalesce("page_url", named, told)).to_series()
     of_lead = pl.col("variant_of").replace_strict(rows["keyword"], own, default=None)
+    page = pl.when(pl.col("set_aside") == VARIANT).then(of_lead).otherwise(own)
+    given = (page == pl.col("url")) | (page == pl.col("fixed_page"))
     return rows.select(
-        page=pl.when(pl.col("set_aside") == VARIANT).then(of_lead).otherwise(own),
+        page=page,
+        page_basis=pl.when(page.is_in(rows["page_url"].implode())).then(first_true({KNOWN: given}).fill_null(LIKELY)),
         number=pl.col("group").rank("dense").fill_null(0).cast(pl.Int64),
     )
 

@@ -7,22 +7,26 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Basis
-from queryworth.columns import takes
+from queryworth.columns import beside, takes
+from queryworth.data.unit import Unit
 from queryworth.frames import first_true, known_sum
-from queryworth.gains.parameters import RANGE
+from queryworth.gains.parameters import DRAWS, RANGE
 from queryworth.gains.prospects import lifts, serving
 from queryworth.gains.simulation import total_range
 from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import best_rival, described, earlier, standing
 from queryworth.keywords.grouping import grouping
+from queryworth.keywords.matching import matching
+from queryworth.keywords.parameters import Matching, Naming
 from queryworth.keywords.wording import is_home, wording
-from queryworth.planning.actions import ACTIONS, KEEP, work
+from queryworth.planning.actions import ACTIONS, CHECK, IMPROVE, KEEP, MERGE, work
 from queryworth.planning.channels import channels
 from queryworth.planning.competing import merging
+from queryworth.planning.hidden import GAINS
 from queryworth.planning.outcomes import naming, outcomes
-from queryworth.planning.parameters import Selection
+from queryworth.planning.parameters import Hidden, Selection, Work
 from queryworth.planning.reasons import reason
-from queryworth.planning.result import Total
+from queryworth.planning.result import KNOWN, Total
 from queryworth.planning.selection import choose
 from queryworth.settings import Settings
 from queryworth.text.tokens import terms
@@ -30,7 +34,9 @@ from queryworth.text.tokens import terms
 # A page's row lists its largest keywords; the keyword table has them all.
 _KEYWORDS_LISTED = 40
 _COLUMNS = """page action keywords gain gain_low gain_high reason chosen basis target keyword_count searches clicks_now
-    clicks_basis position_now p_top3 p_top10 revenue hours start_month url title grouped_by searches_from"""
+    clicks_basis position_now p_top3 p_top10 revenue hours start_month url title grouped_by searches_from page_basis
+    likely_url url_chance likeliest_pages page_clicks page_impressions page_position hidden_clicks hidden_gain
+    hidden_gain_low hidden_gain_high duplicates"""
 # What a page takes from its target keyword.
 _OF_TARGET = (
     described["difficulty"] + standing["position_now depth unplaced held_features"] + earlier["position_before"],
@@ -50,12 +56,15 @@ def _mostly(basis: str, weight: pl.Expr) -> pl.Expr:
     *_OF_TARGET,
     wording["words"] + standing["url"] + demand["searches"] + grouping["group grouped_by"],
     work["is_target missing retitle_lift worked promise"] + outcomes["gain clicks_now basis clicks_basis"],
-    channels["revenue"],
+    channels["revenue"] + matching["likeliest no_page_chance"],
 )
 def page_table(
-    rows: pl.DataFrame, page_draws: Floats, unit: str, language: str, settings: Settings
+    rows: pl.DataFrame, page_draws: Floats, own: pl.DataFrame, unit: Unit, language: str, settings: Settings
 ) -> tuple[pl.DataFrame, Floats]:
-    """The pages, those chosen first and best first, and their draws in that order."""
+    """The pages, those chosen first and best first, and the draws of their keywords' gain in that order.
+
+    `own` has each address's own figures. A page's place in the order counts its hidden gain too.
+    """
     planned = rows.drop_nulls("group").sort(
         "gain", "searches", "promise", descending=True, nulls_last=True, maintain_order=True
     )
@@ -65,6 +74,7 @@ def page_table(
         *map(known_sum, ("searches", "clicks_now")),
         *(pl.when(gain_known).then(known_sum(name)) for name in ("gain", "revenue")),
         pl.col("promise").sum(),
+        pl.col("no_page_chance").mean(),
         keywords=pl.col("keyword").head(_KEYWORDS_LISTED).str.join("; ") + more,
         keyword_count=pl.len().cast(pl.Int64),
         basis=_mostly("basis", pl.col("promise")),
@@ -72,23 +82,30 @@ def page_table(
         grouped_by=pl.col("grouped_by").unique(maintain_order=True).str.join(", "),
     )
     targets = planned.filter("is_target").select(
-        *sum(_OF_TARGET, ()), target="keyword", target_searches="searches", by_home_page=is_home(pl.col("url"))
+        *sum(_OF_TARGET, ()),
+        target="keyword",
+        target_searches="searches",
+        by_home_page=is_home(pl.col("url")),
+        ranking_url="url",
     )
     pages = targets.join(totals, on="number").join(_lacking(planned, language), on="number", how="left").sort("number")
+    pages = _with_own_figures(_with_likeliest(pages, planned), own, len(page_draws), unit)
+    page_draws = np.vstack([page_draws, np.zeros(DRAWS)])
     low, high = np.quantile(page_draws[pages["number"].to_numpy()], RANGE, axis=1)
     hours = {action: getattr(settings, f"hours_to_{action}") if action != KEEP else 0 for action in ACTIONS}
+    # The gain is that of improving the page once it is found.
+    hours[CHECK] += hours[IMPROVE]
     known = pl.col("gain").is_not_null()
     pages = pages.with_columns(
         gain_low=pl.when(known).then(pl.Series(low)),
         gain_high=pl.when(known).then(pl.Series(high)),
         hours=pl.col("action").replace_strict(hours, return_dtype=pl.Float64),
-        url="page_url",
         worth=_worth(pages),
     )
-    reasons = pl.Series([reason(page, unit) for page in pages.iter_rows(named=True)], dtype=pl.String)
-    least = Selection.LEAST_CLICKS if pages["gain"].sum() else 0
+    reasons = pl.Series([reason(page, unit.name) for page in pages.iter_rows(named=True)], dtype=pl.String)
+    least = Selection.LEAST_CLICKS if _gains_clicks(pages) else 0
     chosen = choose(pages["worth"].to_numpy(), pages["hours"].to_numpy(), settings.pages, settings.budget_hours, least)
-    pages = pages.with_columns(reason=reasons, chosen=chosen)
+    pages = pages.with_columns(pl.col("duplicates").list.join("; "), reason=reasons, chosen=chosen)
     pages = pages.sort("chosen", "worth", "promise", "page", descending=[True, True, True, False])
     pages = pages.with_columns(
         start_month=pl.when("chosen").then(pl.int_range(pl.len()) // settings.pages_per_month + 1)
@@ -96,9 +113,72 @@ def page_table(
     return pages.select(_COLUMNS.split()), page_draws[pages["number"].to_numpy()]
 
 
+def _with_likeliest(pages: pl.DataFrame, planned: pl.DataFrame) -> pl.DataFrame:
+    """The addresses that may serve a need, by their chances for its keywords. Its target counts as much as the rest."""
+    weight = 1 / pl.len().over("number") + pl.col("is_target")
+    guesses = planned.select("number", "likeliest", weight=weight / 2).drop_nulls()
+    guesses = guesses.explode("likeliest", empty_as_null=False).unnest("likeliest")
+    chances = guesses.group_by("number", "url").agg((pl.col("chance") * pl.col("weight")).sum().round(9))
+    chances = chances.filter(pl.col("chance") >= Naming.WORTH_A_LOOK).sort("chance", "url", descending=[True, False])
+    told = pl.format("{} ({}%)", "url", (pl.col("chance").clip(0, 0.99) * 100).round().cast(pl.Int64))
+    listed = chances.group_by("number").agg(
+        best=pl.col("url").first(),
+        chance=pl.col("chance").first(),
+        likeliest_pages=told.head(Matching.KEPT).str.join("; "),
+    )
+    # Beside a named page, the chance is that of the keyword to aim at.
+    of_target = guesses.join(pages.select("number", url="page_url"), on=["number", "url"]).filter(
+        pl.col("weight") > 0.5
+    )
+    pages = beside(beside(pages, listed, "number"), of_target.select("number", own_chance="chance"), "number")
+    unnamed = pl.col("page_url").is_null()
+    return pages.with_columns(
+        likely_url=pl.coalesce("page_url", "best"),
+        url_chance=pl.when(unnamed)
+        .then("chance")
+        .when(pl.col("page_basis") == KNOWN)
+        .then(1.0)
+        .otherwise("own_chance"),
+        likeliest_pages=pl.when(unnamed).then("likeliest_pages"),
+        worth_a_look=pl.col("chance") >= Naming.NEAREST,
+    )
+
+
+def _with_own_figures(pages: pl.DataFrame, own: pl.DataFrame, number: int, unit: Unit) -> pl.DataFrame:
+    """Also a row for each page with clicks and no keyword. Those share one `number`, whose keywords gain nothing."""
+    pages = pages.rename({"page_url": "url"})
+    clicked = (pl.col("page_clicks") / unit.scale >= Hidden.LEAST_CLICKS) & (pl.col("url") == pl.col("main"))
+    alone = (
+        own.filter(clicked)
+        .join(pages, on="url", how="anti", maintain_order="left")
+        .select(
+            "url",
+            "title",
+            page="url",
+            likely_url="url",
+            merge_from="copy",
+            number=pl.lit(number, pl.Int64),
+            keyword_count=pl.lit(0, pl.Int64),
+            action=pl.lit(KEEP),
+            page_basis=pl.lit(KNOWN),
+            url_chance=pl.lit(1.0),
+            promise=pl.lit(0.0),
+        )
+    )
+    pages = beside(pl.concat([pages, alone], how="diagonal"), own.drop("title"), "url")
+    worth_work = (pl.col("action") == KEEP) & (pl.col("hidden_gain") > Work.WORTH_WORK * pl.col("page_clicks"))
+    needed = first_true({MERGE: pl.col("merge_from").is_not_null()}).fill_null(IMPROVE)
+    pages = pages.with_columns(
+        action=pl.when(worth_work).then(needed).otherwise("action"),
+        basis=pl.when(worth_work).then(pl.lit("assumed")).otherwise("basis"),
+    )
+    # A new title alone is aimed at the listed keywords.
+    return pages.with_columns(pl.when(pl.col("action").is_in([IMPROVE, MERGE])).then(pl.col(GAINS)))
+
+
 def total_of(pages: pl.DataFrame, draws: Floats, settings: Settings) -> Total:
     sums = pages.select(
-        *map(known_sum, ("clicks_now", "gain", "revenue")),
+        *map(known_sum, ("clicks_now", "gain", "revenue", "hidden_gain")),
         pl.col("hours").sum(),
         _mostly("clicks_basis", pl.col("clicks_now")),
         _mostly("basis", pl.col("gain")).fill_null("assumed"),
@@ -117,4 +197,10 @@ def _lacking(rows: pl.DataFrame, language: str) -> pl.DataFrame:
 
 def _worth(pages: pl.DataFrame) -> pl.Expr:
     """Clicks gained; where no search volume is known at all, the gain per search summed over the page's keywords."""
-    return pl.col("gain").fill_null(0) if pages["gain"].sum() else pl.col("promise") * pl.col("gain").is_null()
+    if _gains_clicks(pages):
+        return pl.sum_horizontal("gain", "hidden_gain")
+    return pl.col("promise") * pl.col("gain").is_null()
+
+
+def _gains_clicks(pages: pl.DataFrame) -> bool:
+    return bool(pages["gain"].sum() or pages["hidden_gain"].sum())

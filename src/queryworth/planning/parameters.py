@@ -29,6 +29,17 @@ class Merging:
     NEAR_DUPLICATE, LEAST_CONTESTED = 0.75, 2
 
 
+class Hidden:
+    """The searches that an export does not list."""
+
+    # Judged: fewer clicks than this in the export are too few to forecast from, or to give a page a row.
+    LEAST_CLICKS = 10
+    # Judged: a page's clicks come from no lower than this position, however low its average.
+    CLICKED_AT = 7
+    # Judged: a page's reason tells of them from this share of its clicks.
+    TOLD_SHARE = 0.2
+
+
 class Selection:
     """Which pages fill the plan, unless a number is asked for."""
 

@@ -10,11 +10,13 @@ from queryworth.errors import InputError
 from queryworth.evaluation.backtest import run_backtest
 from queryworth.gains.parameters import DRAWS
 from queryworth.gains.prospects import forecast_ranks, lifts, prospects_of, serving
+from queryworth.keywords.matching import match_table
 from queryworth.planning import findings, views
 from queryworth.planning.actions import KEEP, work
 from queryworth.planning.channels import channels, choose_money
 from queryworth.planning.competing import competing, merging
-from queryworth.planning.keyword_table import keyword_table
+from queryworth.planning.hidden import own_figures
+from queryworth.planning.keyword_table import keyword_table, with_page_basis
 from queryworth.planning.outcomes import naming, outcomes, simulate_work
 from queryworth.planning.pages import page_table, total_of
 from queryworth.planning.result import Curve, Plan, Views
@@ -94,7 +96,8 @@ def plan(
     rows = channels(outcomes(rows, gains, curve.basis, model.basis), money, segments, settings)
 
     progress("Choosing pages", 0.8)
-    pages, draws = page_table(rows, gains.page_draws, unit.name, prepared.language, settings)
+    own = own_figures(rows, candidates.pages, prepared.traffic.by_page, curve, unit, settings)
+    pages, draws = page_table(rows, gains.page_draws, own, unit, prepared.language, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
     return Plan(
         site=prepared.site,
@@ -107,11 +110,11 @@ def plan(
         outcomes=np.sort(draws).reshape(pages.height, _OUTCOMES_KEPT, DRAWS // _OUTCOMES_KEPT).mean(2),
         months=monthly_path(rows, pages.filter(chosen), draws[chosen], data, unit, settings),
         views=Views(
-            quick_wins=views.quick_wins(rows),
-            underclicked=views.underclicked(rows, curve, unit),
+            quick_wins=with_page_basis(rows, views.quick_wins(rows)),
+            underclicked=with_page_basis(rows, views.underclicked(rows, curve, unit)),
             competing=clashes,
-            declines=views.declines(rows, unit),
-            gaps=views.gaps(rows),
+            declines=with_page_basis(rows, views.declines(rows, unit)),
+            gaps=with_page_basis(rows, views.gaps(rows)),
             ads=views.ad_advice(rows),
             breadth=views.breadth(rows, forecast, model.basis),
         ),
@@ -123,4 +126,5 @@ def plan(
         checks=(*findings.plan_checks(rows, prepared, money, segments), *curve.checks, *model.checks, *accuracy.checks),
         sources=data.sources,
         settings=settings,
+        matches=match_table(rows),
     )

@@ -3,8 +3,9 @@
 from typing import Any
 
 from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO
-from queryworth.planning.actions import CREATE, KEEP, MERGE, RETITLE
-from queryworth.planning.parameters import Work
+from queryworth.planning.actions import CHECK, CREATE, KEEP, MERGE, RETITLE
+from queryworth.planning.parameters import Hidden, Work
+from queryworth.planning.result import LIKELY
 from queryworth.prose import counted
 
 Page = dict[str, Any]
@@ -18,26 +19,36 @@ _HELD_BACK = {
 
 
 def reason(page: Page, unit: str) -> str:
-    """`page` has the page's totals, and the columns of its target keyword."""
-    long_shot = page["enters"] and page["p_top10"] < Work.LONG_SHOT
-    standing = f"{_standing(page, _keyword(page, unit))}{_others(page)}."
-    return " ".join(filter(None, [standing, *_advice(page), "Page one is a long shot." * long_shot]))
+    """`page` has the page's totals, its own figures, and the columns of its target keyword if it has one."""
+    per = "a month" if unit == "month" else "in the export's period"
+    if page["target"] is None:
+        sentences = [_own(page, per), _without_keywords(page), _copies(page)]
+    else:
+        long_shot = page["enters"] and page["p_top10"] < Work.LONG_SHOT
+        standing = f"{_standing(page, _keyword(page, per))}{_others(page)}."
+        sentences = [standing, _guess(page), _own(page, per), *_advice(page), _copies(page)]
+        sentences.append("Page one is a long shot." * long_shot)
+    return " ".join(filter(None, sentences))
 
 
-def _keyword(page: Page, unit: str) -> str:
+def chance_in_words(chance: float) -> str:
+    """A guess is never rounded to a certainty."""
+    return f"{min(chance, 0.99):.0%}"
+
+
+def _keyword(page: Page, per: str) -> str:
     if page["target_searches"] is None:
         return f"“{page['target']}”"
     origin = page["searches_from"]
     floor = "at least " if origin.endswith("(at least)") else "about " * (origin == "volume range")
     searches = max(1, round(page["target_searches"])) if page["target_searches"] else 0
-    per = "a month" if unit == "month" else "in the export's period"
     return f"“{page['target']}” ({floor}{counted(searches, 'search')} {per})"
 
 
 def _standing(page: Page, keyword: str) -> str:
     position = page["position_now"]
     if position is not None and not page["enters"]:
-        return f"Ranks {position:.0f} for {keyword}"
+        return f"{'Ranks' if page['ranking_url'] else 'The site ranks'} {position:.0f} for {keyword}"
     if position is not None:
         by = "only with its home page" if page["by_home_page"] else "with a page on another subject"
         return f"The site ranks {position:.0f} for {keyword}, but {by}"
@@ -52,7 +63,40 @@ def _standing(page: Page, keyword: str) -> str:
 
 def _others(page: Page) -> str:
     others = page["keyword_count"] - 1
-    return f"; {others:,} more keyword{'s belong' if others > 1 else ' belongs'} on the page" if others else ""
+    return f"; {others:,} more keyword{'s go' if others > 1 else ' goes'} with it" if others else ""
+
+
+def _guess(page: Page) -> str:
+    if page["page_basis"] != LIKELY:
+        return ""
+    chance = f" ({chance_in_words(page['url_chance'])})" if page["url_chance"] else ""
+    return f"No file ties it to this page, which is a likely guess{chance}."
+
+
+def _own(page: Page, per: str) -> str:
+    if page["page_clicks"] is None:
+        return ""
+    clicks = "under 1 click" if 0 < page["page_clicks"] < 1 else counted(round(page["page_clicks"]), "click")
+    where = f", at average position {page['page_position']:.0f}" if page["page_position"] else ""
+    share = page["hidden_clicks"] / (page["page_clicks"] or 1)
+    hidden = f"; about {share:.0%} come from searches that the export does not list" * (share >= Hidden.TOLD_SHARE)
+    return f"The page has {clicks} {per}{where}{hidden}."
+
+
+def _without_keywords(page: Page) -> str:
+    if page["action"] != KEEP:
+        return "Filter Search Console by this page to see its searches, and answer the largest of them more fully."
+    return "The files do not show which searches work on it could win, so no gain is forecast."
+
+
+def _copies(page: Page) -> str:
+    if page["main"] not in (None, page["url"]) and not page["alias"]:
+        return f"It looks like a copy of {page['main']}: if so, keep one and redirect the other."
+    if not page["duplicates"]:
+        return ""
+    first, *rest = page["duplicates"]
+    more = f" and {counted(len(rest), 'other')}, which look like copies" if rest else ", which looks like a copy"
+    return f"Google also shows {first}{more}: if so, redirect to this page or make it the canonical one."
 
 
 def _advice(page: Page) -> list[str]:
@@ -63,9 +107,10 @@ def _advice(page: Page) -> list[str]:
         ]
     if page["action"] == CREATE:
         difficulty = f"Difficulty is {page['difficulty']:.0f} of 100." if page["difficulty"] is not None else ""
-        unchecked = page["position_now"] is None and not page["depth"]
-        return [rival, difficulty, "Write a page for it" + (", unless the site has one." if unchecked else ".")]
-    if page["action"] == MERGE:
+        return [rival, difficulty, _new_page(page)]
+    if page["action"] == CHECK:
+        return [rival, *_search(page)]
+    if page["action"] == MERGE and page["contested"]:
         return [
             f"{page['merge_from']} covers the same subject and competes for {page['contested']} of its keywords.",
             "Move its content here and redirect it.",
@@ -73,12 +118,31 @@ def _advice(page: Page) -> list[str]:
     if page["enters"] and page["position_now"] is None and page["position_before"] is not None:
         return ["Refresh the page that ranked."]
     if page["enters"]:
-        return [rival, "This page is the closest in subject: extend it to answer that search."]
+        return [rival, "Extend the page to answer that search."]
     title = _title(page)
-    if page["action"] == RETITLE:
+    if page["action"] == RETITLE or page["position_now"] is None:
         return [title]
     told = page["position_now"] <= Work.NEAR_TOP or (title and page["holds_back"] == "title")
-    return ["" if told else _HELD_BACK.get(page["holds_back"], ""), _improvement(page), title]
+    unnamed = "The files name no page: Search Console shows it when filtered by this query." * (not page["url"])
+    return [unnamed, "" if told else _HELD_BACK.get(page["holds_back"], ""), _improvement(page), title]
+
+
+def _new_page(page: Page) -> str:
+    if page["no_page_chance"] is None:
+        return "The files list none of the site's pages: write one for it, unless the site has one."
+    nearest = f" The nearest is {page['likely_url']}." if page["likely_url"] and page["worth_a_look"] else ""
+    return f"No page in the files is a good match, so write one.{nearest}"
+
+
+def _search(page: Page) -> list[str]:
+    """For a need whose page is in doubt."""
+    likeliest = (
+        f"Likeliest: {page['likeliest_pages']}." if page["likeliest_pages"] else "None of those listed is likely."
+    )
+    if page["enters"]:
+        return ["The site may have a page for it.", likeliest, "Extend the one that answers it, or else write one."]
+    then = _improvement(page) if page["position_now"] is not None else ""
+    return ["No file says with which page.", likeliest, "Filter Search Console by the query to see.", then]
 
 
 def _title(page: Page) -> str:

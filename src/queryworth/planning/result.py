@@ -1,6 +1,6 @@
 """`Plan`: what `plan` returns, and `plan.json` stores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 
 import polars as pl
@@ -11,6 +11,20 @@ from queryworth.data.tables import Source
 from queryworth.data.unit import Unit
 from queryworth.evaluation.result import Backtest
 from queryworth.settings import Settings
+
+# Whether a file or the user puts a keyword on its page's address, or that is a guess.
+KNOWN, LIKELY = "known", "likely"
+_MATCHES = {"keyword": pl.String, "url": pl.String, "chance": pl.Float64}
+# The columns that a plan stored by an earlier release lacks. They are unknown in it.
+_GUESS = {"page_basis": pl.String, "likely_url": pl.String, "url_chance": pl.Float64}
+_OWN = "page_clicks page_impressions page_position hidden_clicks hidden_gain hidden_gain_low hidden_gain_high"
+_ADDED = {
+    "keywords": _GUESS | {"no_page_chance": pl.Float64},
+    "pages": _GUESS
+    | {"likeliest_pages": pl.String}
+    | dict.fromkeys(_OWN.split(), pl.Float64)
+    | {"duplicates": pl.String},
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +39,10 @@ class Money:
 
 @dataclass(frozen=True)
 class Total:
-    """A set of pages once all its work has taken effect. The range is 80%; None is unknown."""
+    """A set of pages once all its work has taken effect. The range is 80%; None is unknown.
+
+    `gain` is that of their keywords. `hidden_gain`, from searches that the export does not list, is no part of it.
+    """
 
     pages: int
     hours: float
@@ -36,6 +53,7 @@ class Total:
     gain_high: float | None
     revenue: float | None
     basis: Basis
+    hidden_gain: float | None = None
 
 
 @dataclass(frozen=True)
@@ -70,8 +88,10 @@ class Plan:
         A row for every keyword read and for every page, the best first; and short lists that answer one question each.
     total, months, everything
         The sums of the chosen pages, and their path month by month; and the sums of every page with work to do.
+    matches
+        The few likeliest pages (keyword, url, chance) of each keyword whose page no file gives.
     outcomes
-        For each row of `pages`, equally likely values of its gain.
+        For each row of `pages`, equally likely values of its keywords' gain.
     curve, accuracy, checks
         The click curve, its and the rank model's scores on held-out rows, and what to know before relying on the plan.
     site, unit, money, brand_terms, settings, sources
@@ -98,16 +118,25 @@ class Plan:
     checks: tuple[Check, ...]
     sources: tuple[Source, ...]
     settings: Settings
+    matches: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_MATCHES))
+
+    def __post_init__(self) -> None:
+        for name, added in _ADDED.items():
+            table = getattr(self, name)
+            lacking = {column: pl.lit(None, kind) for column, kind in added.items() if column not in table.columns}
+            object.__setattr__(self, name, table.with_columns(**lacking))
 
     def _headline(self) -> str:
         total, pages = self.total, f"Plan for {self.site or 'the site'}: {self.total.pages:,} pages"
+        if total.gain is None and total.hidden_gain:
+            return f"{pages} gain roughly {total.hidden_gain:,.0f} clicks per {self.unit.name} from unlisted searches"
         if total.gain is None:
             return f"{pages}; their gain is unknown without search volumes"
         likely = f"{total.gain_low:,.0f} to {total.gain_high:,.0f}"
         return f"{pages} gain {total.gain:,.0f} clicks per {self.unit.name} ({likely})"
 
     def _best(self) -> pl.DataFrame:
-        return self.pages.head(10).select("page", "action", "gain", "gain_low", "gain_high", "basis")
+        return self.pages.head(10).select("page", "page_basis", "action", "gain", "gain_low", "gain_high", "basis")
 
     def __repr__(self) -> str:
         return f"{self._headline()}\n{self._best()}"

@@ -24,7 +24,18 @@ _INEXACT = {
         {"volume range": "≈", "impressions (at least)": "≥", "ad impressions (at least)": "≥"},
     ),
 }
-_PAGE_COLUMNS = ("page", "action", "gain", "range", "basis", "clicks_now", "searches", "reason", "keywords")
+_PAGE_COLUMNS = (
+    "page",
+    "action",
+    "gain",
+    "range",
+    "hidden_gain",
+    "basis",
+    "clicks_now",
+    "searches",
+    "reason",
+    "keywords",
+)
 _KEYWORD_COLUMNS = ("keyword", "page", "searches", "position_now", "clicks_now", "p_top10", "gain", "basis", "channel")
 
 
@@ -40,7 +51,15 @@ class Listing:
 
 
 def plan_page(plan: Plan) -> bytes:
-    keywords = plan.keywords.with_columns(page=pl.coalesce("(" + pl.col("set_aside") + ")", "page"))
+    keywords = plan.keywords.with_columns(
+        page=pl.coalesce("(" + pl.col("set_aside") + ")", "page"),
+        page_basis=pl.when(pl.col("set_aside").is_null()).then("page_basis"),
+    )
+    # Beside an address stand its own clicks, and not the sum of the keywords that it is thought to have.
+    pages = plan.pages.with_columns(
+        clicks_now=pl.coalesce("page_clicks", "clicks_now"),
+        clicks_basis=pl.when(pl.col("page_clicks").is_null()).then("clicks_basis").otherwise(pl.lit("measured")),
+    )
     first_pages = plan.total.pages or 10
     return render(
         "plan.html",
@@ -49,13 +68,14 @@ def plan_page(plan: Plan) -> bytes:
         path=plan_charts.path_chart(plan) if plan.months.height else None,
         curve=plan_charts.curve_chart(plan),
         odds=plan_charts.odds_chart(plan),
-        pages=_listing(plan, plan.pages, _PAGE_COLUMNS, min(first_pages, _MOST_PAGES), _MOST_PAGES),
+        pages=_listing(plan, pages, _PAGE_COLUMNS, min(first_pages, _MOST_PAGES), _MOST_PAGES),
         keywords=_listing(plan, keywords, _KEYWORD_COLUMNS, 10, _MOST_KEYWORDS),
         views=[
             (view, _listing(plan, view.rows, view.brief, 8, _MOST_IN_VIEW))
             for view in plan_tables.views(plan)
             if view.rows.height
         ],
+        notes=plan_summary.page_notes(plan),
         channels=dict(plan.keywords.filter(pl.col("set_aside").is_null())["channel"].value_counts().rows()),
         channel_bases=set(plan.views.ads["channel_basis"]),
         set_aside=_set_aside(plan),
@@ -73,6 +93,7 @@ def _listing(plan: Plan, rows: pl.DataFrame, wanted: Sequence[str], first: int, 
     bases = dict.fromkeys(_MEASURED | {"clicks_now"}, "measured") | {
         "clicks_expected": plan.curve.basis,
         "break_even_cpc": "assumed",
+        "hidden_gain": "assumed",
     }
     for name, (source, marks) in _INEXACT.items():
         if source in shown.columns and name in columns:

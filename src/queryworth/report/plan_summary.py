@@ -1,7 +1,7 @@
 """A plan's answer in a few plain sentences, for the report, the workbook and the terminal alike."""
 
-from queryworth.planning.actions import ACTIONS, KEEP
-from queryworth.planning.result import Plan
+from queryworth.planning.actions import ACTIONS, CHECK, CREATE, KEEP
+from queryworth.planning.result import LIKELY, Plan
 from queryworth.prose import counted
 from queryworth.report.figures import number
 
@@ -48,6 +48,14 @@ def answer(plan: Plan) -> list[str]:
             return [f"No page in these files would gain even one click {per(plan)}.", "They show too little demand."]
         return ["These files show no page where work would bring more clicks."]
     pages = counted(total.pages, "page")
+    unlisted = f"{roughly(total.hidden_gain)} more clicks {per(plan)}"
+    if total.gain is None and total.hidden_gain:
+        first = f"Work on {pages} could bring roughly {unlisted}."
+        return [
+            first,
+            "That is assumed from their own clicks, as the export does not list their searches.",
+            _work(plan),
+        ]
     if total.gain is None:
         first = f"The best chances of ranking higher are on {pages}."
         return [
@@ -64,7 +72,8 @@ def answer(plan: Plan) -> list[str]:
     )
     today = f", on top of {now} that their keywords bring now." if total.clicks_now else "."
     worth = [f"That is worth about {money(plan, total.revenue)} {per(plan)}."] if total.revenue is not None else []
-    return [first, likely + today, *worth, _work(plan), _footing(plan)]
+    hidden = [f"Searches that the export does not list could add roughly {unlisted}."] * bool(total.hidden_gain)
+    return [first, likely + today, *worth, *hidden, _work(plan), _footing(plan)]
 
 
 def _work(plan: Plan) -> str:
@@ -72,9 +81,27 @@ def _work(plan: Plan) -> str:
     (first, pages), *rest = [
         (action, count) for action in ACTIONS if action != KEEP and (count := int((actions == action).sum()))
     ]
-    jobs = [f"{first} {counted(pages, 'page')}", *(f"{action} {count:,}" for action, count in rest)]
-    listed = " and ".join(filter(None, [", ".join(jobs[:-1]), jobs[-1]]))
-    return f"The plan is to {listed}, in about {counted(round(plan.total.hours), 'hour')}."
+    verbs = {CHECK: "find and improve"}
+    jobs = [f"{verbs.get(first, first)} {counted(pages, 'page')}"]
+    jobs += [f"{verbs.get(action, action)} {count:,}" for action, count in rest]
+    listed = (", and " if CHECK in actions else " and ").join(filter(None, [", ".join(jobs[:-1]), jobs[-1]]))
+    blind = CREATE in actions and not plan.keywords["likely_url"].count()
+    doubt = " The files list none of the site's pages, so some of the new ones may exist already." * blind
+    return f"The plan is to {listed}, in about {counted(round(plan.total.hours), 'hour')}.{doubt}"
+
+
+def page_notes(plan: Plan) -> list[str]:
+    """What to know in reading the list of pages, of those things that it has."""
+    pages = plan.pages
+    notes = {
+        "“Likely” marks an address that no file ties to the keyword, and is a guess.": LIKELY in pages["page_basis"],
+        "“Check” means that the page is in doubt: find it among the likeliest, then improve it.": CHECK
+        in pages["action"],
+        "Clicks beside an address are the page's own, where the files give them.": pages["page_clicks"].count(),
+        "The gain from unlisted searches is assumed from a page's other clicks. It counts in the order of the pages, "
+        "and not in the headline or its range.": pages["hidden_gain"].count(),
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def _footing(plan: Plan) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import polars as pl
 
-from queryworth.planning.result import Plan
+from queryworth.planning.result import LIKELY, Plan
 from queryworth.report import figures
 from queryworth.report.wording import in_report
 from queryworth.text.escapes import unescaped
@@ -38,9 +38,11 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "difficulty": ("Difficulty", "count"),
     "expected_clicks": ("Clicks with the work", "count"),
     "expected_position": ("Position with the work", "position"),
+    "duplicates": ("Live copies", "long text"),
     "gain": ("Extra clicks", "count"),
     "gain_high": ("Extra clicks, high", "count"),
     "gain_low": ("Extra clicks, low", "count"),
+    "hidden_gain": ("Extra from unlisted searches", "count"),
     "holds_back": ("Held back by", "text"),
     "hours": ("Hours", "count"),
     "impressions": ("Impressions", "count"),
@@ -49,11 +51,17 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "keyword": ("Keyword", "text"),
     "keyword_count": ("Keywords", "count"),
     "keywords": ("Main keywords", "long text"),
+    "likeliest_pages": ("Likeliest pages", "long text"),
+    "likely_url": ("Likeliest page", "text"),
     "other_position": ("Its position", "position"),
     "other_url": ("Also ranks", "text"),
     "p_top10": ("Chance of top 10", "chance"),
     "p_top3": ("Chance of top 3", "chance"),
     "page": ("Page", "text"),
+    "page_basis": ("Address is", "text"),
+    "page_clicks": ("Page's own clicks", "count"),
+    "page_impressions": ("Page's own impressions", "count"),
+    "page_position": ("Page's own position", "position"),
     "position_before": ("Position before", "position"),
     "position_now": ("Position now", "position"),
     "range": ("Likely range", "text"),
@@ -67,6 +75,7 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "start_month": ("Do in month", "count"),
     "target": ("Target keyword", "text"),
     "url": ("Page that ranks", "text"),
+    "url_chance": ("Chance of that page", "chance"),
 }
 _SPELLERS: dict[Kind, Callable[[Any], str]] = {
     "text": figures.text,
@@ -84,13 +93,20 @@ def spellings(columns: Iterable[str]) -> dict[str, figures.Spelling]:
 
 
 def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
-    """Addresses in their own letters and without the site's name, and channels as a reader writes them."""
-    own = rf"^https?://(?:www\.)?{pl.escape_regex(site or '')}(?:/|$)"
-    addresses = pl.selectors.by_name("page", "url", "other_url", require_all=False)
-    return rows.with_columns(
-        *(unescaped(column.str.replace(own, "/")).replace("/", "/ (home page)") for column in rows.select(addresses)),
+    """Addresses in their own letters and without the site's name, guesses marked, and channels as readers write them."""
+    own = rf"https?://(?:www\.)?{pl.escape_regex(site or '')}(?:/|$)"
+    addresses = rows.select(pl.selectors.by_name("page", "url", "other_url", "likely_url", require_all=False))
+    # A copy's address may differ only in what is left out here.
+    sentences = rows.select(pl.selectors.by_name("reason", require_all=False))
+    rows = rows.with_columns(
+        *(unescaped(column.str.replace(f"^{own}", "/")).replace("/", "/ (home page)") for column in addresses),
+        *(unescaped(column.str.replace_all(rf"(Likeliest: |%\); |nearest is ){own}", "$1/")) for column in sentences),
         pl.selectors.by_name("channel", require_all=False).replace("seo", "SEO"),
     )
+    if "page_basis" not in rows.columns:
+        return rows
+    page = pl.col("page")
+    return rows.with_columns(page=pl.when(pl.col("page_basis") == LIKELY).then(page + " (likely)").otherwise(page))
 
 
 def with_range(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,5 +1,8 @@
 """A plan's answer and best pages, in the terminal."""
 
+import polars as pl
+
+from queryworth.planning.actions import CHECK
 from queryworth.planning.result import Plan
 from queryworth.report import plan_summary
 from queryworth.report.figures import spelled
@@ -18,7 +21,10 @@ def show_plan(plan: Plan) -> None:
     best = with_range(readable(plan.site, plan.pages.filter("chosen").head(_PAGES_SHOWN)))
     if best.height:
         outcome = ["gain", "range"] if best["gain"].count() else ["p_top10"]
-        show_table(spelled(best, spellings(["page", "action", *outcome, "basis"])), "Best pages")
+        hidden = ["hidden_gain"] * bool(best["hidden_gain"].count())
+        likeliest = pl.format("{} (perhaps {})", "page", "likely_url")
+        best = best.with_columns(page=pl.coalesce(pl.when(pl.col("action") == CHECK).then(likeliest), "page"))
+        show_table(spelled(best, spellings(["page", "action", *outcome, *hidden, "basis"])), "Best pages")
     say()
     if plan.brand_terms.height:
         say(

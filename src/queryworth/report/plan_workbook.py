@@ -19,11 +19,12 @@ _NUMBER_FORMATS = {"count": "[<10]0.0;#,##0", "position": "0.0", "share": "0%", 
 _WRAPPED = ("reason", "meaning", "notes")
 _WIDEST = {"text": 58, "long text": 75}
 _HEADER = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": ACCENT, "font_color": "#ffffff"}
-_PAGES = """page action chosen start_month hours gain gain_low gain_high basis revenue reason target position_now
-    p_top10 searches clicks_now clicks_basis keyword_count keywords"""
-_KEYWORDS = """keyword page action chosen searches searches_from position_now clicks_observed clicks_now clicks_basis
+_PAGES = """page page_basis action chosen start_month hours gain gain_low gain_high hidden_gain basis revenue reason
+    page_clicks page_impressions page_position target position_now p_top10 searches clicks_now clicks_basis
+    keyword_count keywords likeliest_pages duplicates"""
+_KEYWORDS = """keyword page page_basis action chosen searches searches_from position_now clicks_observed clicks_now clicks_basis
     expected_position p_top3 p_top10 expected_clicks gain gain_low gain_high basis revenue channel cpc break_even_cpc
-    intent difficulty holds_back set_aside"""
+    intent difficulty holds_back set_aside likely_url url_chance"""
 Labels = Mapping[str, tuple[str, Kind]]
 
 
@@ -31,7 +32,12 @@ def plan_workbook(plan: Plan) -> bytes:
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with Workbook(buffer := io.BytesIO(), options) as book:
         _summary(book, plan)
-        _table(book, "Pages", plan.pages.select(_PAGES.split()), COLUMNS)
+        _table(
+            book,
+            "Pages",
+            plan.pages.select(_PAGES.split()),
+            {**COLUMNS, "clicks_now": ("Its keywords' clicks now", "count")},
+        )
         _table(book, "Keywords", plan.keywords.select(_KEYWORDS.split()), COLUMNS)
         for view in views(plan):
             if view.rows.height or view.name in ("Quick wins", "Ads"):
@@ -75,6 +81,7 @@ def _summary(book: Workbook, plan: Plan) -> None:
         (f"Extra clicks {per}", total.gain, total.basis),
         ("Extra clicks, low (1 in 10 is lower)", total.gain_low, total.basis),
         ("Extra clicks, high (1 in 10 is higher)", total.gain_high, total.basis),
+        (f"Further clicks from unlisted searches {per}", total.hidden_gain, "assumed"),
         (f"Extra revenue {per} {plan.money.currency or ''}", total.revenue, "assumed"),
         (
             f"Extra clicks from all {plan.everything.pages:,} pages with work to do",
@@ -90,6 +97,8 @@ def _summary(book: Workbook, plan: Plan) -> None:
     sheet.write_string(row + 2, 0, "Before relying on it", heading)
     row += 3
     paragraph(" ".join(f"{name.capitalize()}: {meaning}." for name, meaning in plan_summary.BASES.items()))
+    for note in plan_summary.page_notes(plan):
+        paragraph(note)
     for check in plan.checks:
         if check.status != "pass":
             paragraph(f"{check.finding} {check.worded(in_report)}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from queryworth.briefs.titles import TitleComparison
+from queryworth.frames import first_true
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.figures import Spelling, Table, fixed, percent, spelled
 from queryworth.report.html import render
@@ -57,7 +58,9 @@ def _shown(comparison: TitleComparison, most: int, hidden: tuple[str, ...] = ())
     single, audit = rows["keyword"].n_unique() == 1, bool(rows["current"].all())
     hidden += ("keyword",) * single + (("gain", "gain_low", "gain_high") if audit else ("retitle_gain",))
     columns = {name: spelling for name, spelling in _TITLES.items() if name not in hidden and rows[name].count()}
-    marked = pl.when(pl.col("current") & (not audit)).then(pl.col("title") + " (today's)").otherwise("title")
+    guessed = pl.col("page_basis").eq_missing("likely") if "page_basis" in rows.columns else pl.lit(False)
+    mark = first_true({" (today's, on the likely page)": guessed, " (today's)": pl.lit(not audit)})
+    marked = pl.coalesce(pl.when("current").then(pl.col("title") + mark), "title")
     note = "Scores run from 0 to 1."
     if rows["clicks"].count():
         note += f" Clicks are per {comparison.unit}, for the row's keyword alone."
