@@ -76,7 +76,7 @@ def cases(folder: Path) -> Iterator[Case]:
             yield case(site, "console", keywords, pages)
             yield case(site, "console, some given", keywords, pages, rng.random(keywords.height) < 0.3)
         listing, crawl = keywords.select("keyword", "url"), pages.drop(FIGURES, strict=False)
-        for _ in range(1 if "clicks" in keywords.columns else 3):
+        for _ in range(1 if "clicks" in keywords.columns else 4):
             kind = "console as a list" if "clicks" in keywords.columns else "list"
             yield case(site, kind, listing, crawl.filter(rng.random(pages.height) > 0.25))
         some = rng.random(keywords.height) < 0.3
@@ -150,7 +150,8 @@ def fit(some: list[Case]) -> model.Weights:
 
 
 def outcomes(one: Case, weights: model.Weights) -> pl.DataFrame:
-    chances, absent = model.page_chances(one.problem, weights)
+    found = model.page_chances(one.problem, weights)
+    chances, absent = found.pairs, found.absent
     pairs = one.problem.pairs
     rows = {"right": is_right(one, chances), "chance": pairs.most(chances), "absent": absent, "listed": one.listed}
     shortlisted = pairs.sum(1.0 * one.true) > 0

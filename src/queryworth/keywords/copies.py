@@ -31,7 +31,10 @@ def with_copies(pages: pl.DataFrame) -> pl.DataFrame:
     keyed = pages.with_columns(key=key, order=order.rank("ordinal"), plain=untracked(_URL))
     # "pegasus-v2" is no copy unless "pegasus" is there too.
     has_original = (~bare.str.contains(_COPY_ENDING)).any().over("key")
-    keyed = keyed.with_columns(key=pl.when(has_original).then("key").otherwise("plain"))
+    # An original may since have gained or lost a plural.
+    keyed = keyed.with_columns(loose=pl.col("key").str.replace_all(r"s\b", ""))
+    original = pl.col("key").filter(~bare.str.contains(_COPY_ENDING)).first().over("loose")
+    keyed = keyed.with_columns(key=pl.coalesce(pl.when(has_original).then("key"), original, "plain")).drop("loose")
     keyed = keyed.with_columns(
         main=_URL.sort_by("order").first().over("key"), alias=pl.col("order") > pl.col("order").min().over("plain")
     )

@@ -20,6 +20,11 @@ from queryworth.text.tokens import distinct, encode
 _GROUP = pl.col("group")
 
 
+def for_the_need(chance: pl.Expr, lead: pl.Expr | None = None) -> pl.Expr:
+    """The chance for a group's keywords together: its `lead`, by default the first, counts as much as all of them."""
+    return ((chance if lead is None else chance.filter(lead)).first() + chance.mean()) / 2
+
+
 def group_by_text(
     term_lists: pl.Series, weights: TermWeights, founders: int = 0, least: float = Grouping.SHARED_TEXT
 ) -> Indices:
@@ -37,7 +42,7 @@ def group_by_text(
     measured["clicks_observed"] + matching["likeliest"],
 )
 def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
-    """An opportunity's `group` (a key), its `group_url` (null unless a page is known or very likely), and how it was placed.
+    """An opportunity's `group` (a key), its `group_url` (if a page is known or very likely), and how it was placed.
 
     Each step places only the keywords that are still loose, largest first, and may add them to any earlier group.
     """
@@ -49,8 +54,10 @@ def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, wei
     )
     rows = _by_results(rows, rivals)
     rows = _by_label(rows, pl.col("topic"), "parent topic")
-    rows = _by_label(rows, pl.when(~is_home(pl.col("rival_url"))).then("rival_url"), "rival's page")
-    rows = _on_likely_pages(_by_text(rows, pages, weights), pages)
+    # One rival's page may span several of the site's, so it does not say which of them serves a keyword.
+    unserved = ~_GROUP.is_in(pages["url"].implode()).fill_null(False)
+    rows = _by_label(rows, pl.when(unserved, ~is_home(pl.col("rival_url"))).then("rival_url"), "rival's page")
+    rows = _on_likely_pages(_by_text(rows, unserved, weights), pages)
     exists = _GROUP.is_in(pages["url"].implode()) | (chosen & _GROUP.str.contains(ADDRESS))
     return beside(
         every.select("keyword"), rows.with_columns(group_url=pl.when(exists.any().over("group")).then("group"))
@@ -82,11 +89,11 @@ def _by_label(rows: pl.DataFrame, label: pl.Expr, how: str) -> pl.DataFrame:
     return _join_leaders(rows, ordered, leaders.astype(np.int64), how)
 
 
-def _by_text(rows: pl.DataFrame, pages: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
+def _by_text(rows: pl.DataFrame, unserved: pl.Expr, weights: TermWeights) -> pl.DataFrame:
     """Like wording makes a need. Whether a known page serves it is for that page's chance to say."""
     if not rows["group"].null_count():
         return rows
-    ordered = _placed_first(rows.filter(~_GROUP.is_in(pages["url"].implode()).fill_null(False)))
+    ordered = _placed_first(rows.filter(unserved))
     return _join_leaders(rows, ordered, group_by_text(ordered["terms"], weights, ordered["group"].count()), "text")
 
 
@@ -96,10 +103,14 @@ def _on_likely_pages(rows: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     They move together, so that one need is not split by a small difference in chance.
     """
     best = pl.col("likeliest").list.first().struct
-    rows = rows.with_columns(guess=best.field("url"), chance=best.field("chance"))
+    rows = rows.with_columns(
+        guess=pl.when(best.field("chance") >= Naming.ALONG).then(best.field("url")), chance=best.field("chance")
+    )
     is_open = ~_GROUP.is_in(pages["url"].implode()) & pl.col("fixed_page").is_null().all().over("group")
     cells = rows.filter(is_open).drop_nulls("guess").group_by("group", "guess", maintain_order=True)
-    sure = cells.agg(pl.col("chance").mean(), pl.col("clicks_observed").sum()).filter(pl.col("chance") >= Naming.LIKELY)
+    sure = cells.agg(for_the_need(pl.col("chance")), pl.col("clicks_observed").sum()).filter(
+        pl.col("chance") >= Naming.LIKELY
+    )
     room = pages.group_by(guess="main").agg(known_sum("clicks"))
     sure = beside(sure, room, "guess").sort("chance", descending=True, maintain_order=True)
     fits = pl.col("clicks_observed").cum_sum().over("guess") <= Naming.ROOM * pl.col("clicks")

@@ -54,12 +54,15 @@ def _guesses(rows: pl.DataFrame, pages: pl.DataFrame, language: str, scale: floa
         page=pl.col("served").replace_strict(pages["url"], range(pages.height), default=None, return_dtype=pl.Int64),
     )
     problem = pose(keywords, pages, language)
-    (chances, absent), pairs = page_chances(problem), problem.pairs
-    shown = rows["shown"].to_numpy()
-    # The weights were fitted to keywords that their sites rank for. One that it is not seen for more often has no page.
-    odds = np.where(~shown & shown.any(), Matching.UNSEEN_ODDS, 1)
-    whole = 1 + (odds - 1) * absent
-    chances, absent = chances / whole[pairs.keyword], odds * absent / whole
+    found, pairs, shown = page_chances(problem), problem.pairs, rows["shown"].to_numpy()
+    # The weights were fitted to keywords that their sites rank for. One that a site is not seen for more often has no
+    # page, as far as no page is like it.
+    odds = np.where(~shown & shown.any(), Matching.UNSEEN_ODDS ** (1 - found.fit / Matching.GOOD_FIT), 1)
+    # The addresses of a site's translations are seldom translated, so their unlikeness says nothing.
+    spoken = problem.spoken
+    odds = np.where((spoken.keywords > 0) & np.isin(spoken.keywords, spoken.pages), np.minimum(odds, 1), odds)
+    whole = 1 + (odds - 1) * found.absent
+    chances, absent = found.pairs / whole[pairs.keyword], odds * found.absent / whole
     kept = (chances >= Naming.WORTH_A_LOOK / 2) | (chances == pairs.most(chances)[pairs.keyword])
     kept &= rows["served"].is_null().to_numpy()[pairs.keyword]
     guesses = pages["url", "main"][pairs.page[kept]].select(

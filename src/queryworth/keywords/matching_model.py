@@ -11,10 +11,10 @@ from importlib.resources import files
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from queryworth.arrays import Floats, Indices
-from queryworth.keywords.matching_languages import language_evidence, marked_language
+from queryworth.keywords.matching_languages import Spoken, is_regional, tell_languages
 from queryworth.keywords.matching_pairs import Pairs, cells, largest, nearest, pairs_of, rows_of, scaled, with_values
 from queryworth.keywords.matching_words import Evidence, Wording, compare_words, word_evidence
 from queryworth.keywords.parameters import Matching
@@ -24,8 +24,10 @@ from queryworth.text.urls import host, page_key, path
 
 Weights = dict[str, dict[str, float]]
 # What the verdict on a keyword asks of its likeliest page.
-JUDGED_BY = ("covered", "name_asked", "both_ways", "said_elsewhere", "other_number", "home", "other_language")
-JUDGED_BY += ("in_text", "whole_name_asked", "any_neighbours", "any_known_neighbours", "popular")
+JUDGED_BY = (
+    *("covered", "name_asked", "both_ways", "whole_name_asked", "in_text", "said_elsewhere", "other_number"),
+    *("other_language", "home", "any_neighbours", "any_known_neighbours", "popular"),
+)
 _URL = pl.col("url")
 
 
@@ -43,7 +45,7 @@ class Problem:
 
     keywords: pl.DataFrame
     pages: pl.DataFrame
-    language: str
+    spoken: Spoken
     wording: Wording
     neighbours: sparse.csr_array
     pairs: Pairs
@@ -71,11 +73,11 @@ def pose(keywords: pl.DataFrame, pages: pl.DataFrame, language: str) -> Problem:
         .to_series()
         .to_numpy()
     )
-    # Among pages that say the same, the better known come first, and those in the searcher's language.
-    foreign = pages.select((marked_language(_URL) != language).fill_null(False)).to_series().to_numpy()
-    favour = (1 - 0.3 * np.log(standing) / np.log(pages.height + 1)) * (1 - 0.2 * foreign)
+    # Among pages that say the same, the better known come first, and those in the usual language.
+    spoken = tell_languages(keywords["keyword"], pages, language, wording)
+    favour = 1 - Matching.FAVOUR * (np.log(standing) / np.log(pages.height + 1) + (spoken.pages > 0))
     holds = wording.said + wording.share_of_slug + wording.share_of_headline + (wording.outlined + wording.written) / 2
-    loose = scaled(wording.asked, 1.0 * (known < 0))
+    loose = scaled(wording.asked, np.where(known < 0, 1.0, 0.0))
     loose.eliminate_zeros()
     worded = nearest(loose, scaled(holds, columns=favour), Matching.BY_WORDS)
 
@@ -84,7 +86,9 @@ def pose(keywords: pl.DataFrame, pages: pl.DataFrame, language: str) -> Problem:
     others = rows_of(neighbours) != neighbours.indices
     neighbours = with_values(neighbours, others * neighbours.data**Matching.NEARNESS)
     given = _spread(np.flatnonzero(known >= 0), known[known >= 0], (count, pages.height))
-    borrowed = largest(scaled(neighbours, 1.0 * (known < 0)) @ (largest(worded, 2) + 2 * given), Matching.BY_NEIGHBOURS)
+    borrowed = largest(
+        scaled(neighbours, np.where(known < 0, 1.0, 0.0)) @ (largest(worded, 2) + 2 * given), Matching.BY_NEIGHBOURS
+    )
     open_ = np.flatnonzero(known < 0)
     fewest, most = Matching.BY_SIZE
     by_size = np.clip(
@@ -92,7 +96,8 @@ def pose(keywords: pl.DataFrame, pages: pl.DataFrame, language: str) -> Problem:
     )
     main = np.argsort(standing)[:by_size]
     large = _spread(np.repeat(open_, len(main)), np.tile(main, len(open_)), given.shape)
-    return Problem(keywords, pages, language, wording, neighbours, pairs_of(worded + borrowed + large + given))
+    shortlist = worded + spoken.translations(worded) + borrowed + large + given
+    return Problem(keywords, pages, spoken, wording, neighbours, pairs_of(shortlist))
 
 
 def _spread(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:
@@ -103,13 +108,14 @@ def own_evidence(problem: Problem) -> Evidence:
     """What a keyword and a page say of each other. It is 0 wherever a figure is unknown."""
     pairs, pages = problem.pairs, problem.pages
     yield from word_evidence(problem.wording, pairs)
-    yield from language_evidence(problem.keywords["keyword"], pages, problem.language, pairs)
+    yield "other_language", problem.spoken.differs(pairs)
 
     key = page_key(_URL)
     parents = pages.select(key=key.str.replace(r"[/?][^/?]*$", ""))["key"].value_counts()
     kinds = pages.select(
         home=is_home(_URL),
         depth=path(_URL).str.count_matches("/").log1p(),
+        regional=is_regional(_URL),
         filtered=path(_URL).str.contains("?", literal=True),
         document=path(_URL).str.contains(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|jpe?g|png)$"),
         other_host=host(_URL).ne_missing(host(_URL).mode().sort().first()),
@@ -124,7 +130,7 @@ def own_evidence(problem: Problem) -> Evidence:
     position, page_position = problem.figure("position")
     gap = np.log(position / page_position)
     # A page that Search Console does not list is no larger than the smallest that it does.
-    size = np.log1p(np.where(unmeasured, pages["impressions"].min() or 0, page_shown))
+    size = np.log1p(np.where(unmeasured, pages.select(pl.col("impressions").min()).item() or 0, page_shown))
     figures = {
         "impressions": size,
         "clicks": np.log1p(page_clicks) * np.where(clicks > 0, 1, 0),
@@ -148,7 +154,7 @@ def shared_evidence(problem: Problem, chances: Floats) -> Evidence:
     near = with_values(neighbours, neighbours.data * np.exp(-apart))
     for name, voters in {
         "neighbours": near,
-        "known_neighbours": scaled(near, columns=1.0 * (problem.known >= 0)),
+        "known_neighbours": scaled(near, columns=np.where(problem.known >= 0, 1.0, 0.0)),
     }.items():
         votes = cells(voters @ chosen, pairs.keyword, pairs.page)
         share = votes / (voters.sum(axis=1)[pairs.keyword] + Matching.SILENT_VOTE)
@@ -172,21 +178,39 @@ def verdict_evidence(problem: Problem, chances: Floats, held: dict[str, Floats])
     is_best = chances == best[pairs.keyword]
     top = np.flatnonzero(is_best)[np.unique(pairs.keyword[is_best], return_index=True)[1]]
     measured = ~np.isnan(problem.figure("impressions")[0] + problem.figure("impressions")[1])[top]
-    fit = pairs.most(held["both_ways"])
+    fit, odds = pairs.most(held["both_ways"]), logit(best.clip(0.01, 0.99))
+    # A page that suits another keyword far better may only be standing in for this one's.
+    suited = np.zeros(pairs.shape[1])
+    np.maximum.at(suited, pairs.page[top], held["both_ways"][top])
+
+    def around(values: Floats) -> Floats:
+        weight = problem.neighbours.sum(axis=1) + Matching.SILENT_VOTE
+        return np.asarray((problem.neighbours @ values + Matching.SILENT_VOTE * values) / weight)
+
     return {name: values[top] for name, values in held.items()} | {
         "constant": np.ones(len(best)),
-        "odds": np.log(best.clip(0.01, 0.99) / (1 - best.clip(0.01, 0.99))),
+        "odds": odds,
+        "neighbours_odds": around(odds),
         "measured": 1.0 * measured,
         "best_fit": fit,
+        "neighbours_fit": around(fit),
         "best_cover": pairs.most(held["covered"]),
-        "neighbours_fit": (problem.neighbours @ fit + Matching.SILENT_VOTE * fit)
-        / (problem.neighbours.sum(axis=1) + Matching.SILENT_VOTE),
         "best_in_text": pairs.most(held["in_text"]),
+        "suits_another": suited[pairs.page[top]] - held["both_ways"][top],
     }
 
 
-def page_chances(problem: Problem, weights: Weights | None = None) -> tuple[Floats, Floats]:
-    """Each pair's chance, and each keyword's chance that its page is none of the site's known ones."""
+@dataclass(frozen=True, eq=False)
+class Chances:
+    """`pairs` has each pair's. For each keyword: that its page is `absent`, and its `fit` to the page most like it."""
+
+    pairs: Floats
+    absent: Floats
+    fit: Floats
+
+
+def page_chances(problem: Problem, weights: Weights | None = None) -> Chances:
+    """By default with the weights that are stored."""
     weights, pairs = weights or fitted_weights(), problem.pairs
     first, second, held = np.zeros(len(pairs.page)), np.zeros(len(pairs.page)), {}
     # One at a time: all the evidence together would take far more memory than the rest of the plan.
@@ -205,13 +229,12 @@ def page_chances(problem: Problem, weights: Weights | None = None) -> tuple[Floa
         expit(np.sum([weight * evidence[name] for name, weight in weights[part].items()], axis=0))
         for part in ("right", "absent")
     )
-    right, absent = np.where(problem.known < 0, right, 1), np.where(problem.known < 0, np.minimum(absent, 1 - right), 0)
     best = pairs.most(chances)
-    # The runners-up share what is left, and none passes the first.
-    left = ((1 - right - absent) / np.maximum(1 - best, 1e-9)).clip(0, np.minimum(right / best, 1) * (1 - 1e-9))
     is_best = chances == best[pairs.keyword]
-    ties = pairs.sum(1.0 * is_best)
-    right = np.minimum(right, (1 - absent) / ties)
-    return np.where(
-        is_best, right[pairs.keyword], np.minimum(chances * left[pairs.keyword], right[pairs.keyword])
-    ), absent
+    ties = pairs.sum(np.where(is_best, 1.0, 0.0))
+    right = np.minimum(right, 1 / ties)
+    absent = np.minimum(absent, 1 - ties * right)
+    # The runners-up share what is left, and none passes the first.
+    left = np.minimum((1 - ties * right - absent) / np.maximum(1 - ties * best, 1e-9), np.minimum(right / best, 1))
+    shared = np.where(is_best, right[pairs.keyword], chances * left[pairs.keyword])
+    return Chances(shared, absent, pairs.most(held["both_ways"] * (1 - held["other_language"])))

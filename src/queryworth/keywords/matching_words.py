@@ -80,9 +80,12 @@ def compare_words(keywords: pl.Series, pages: pl.DataFrame, language: str) -> Wo
 
 def word_evidence(wording: Wording, pairs: Pairs) -> Evidence:
     asked = wording.asked
-    lengths = np.diff(asked.indptr)[pairs.keyword]
-    places, pair = runs(asked.indptr[pairs.keyword], lengths), np.repeat(np.arange(len(lengths)), lengths)
-    word, weight, page = asked.indices[places], asked.data[places], pairs.page[pair]
+    lengths = np.diff(asked.indptr).astype(np.int64)[pairs.keyword]
+    places, pair = (
+        runs(asked.indptr[pairs.keyword].astype(np.int64), lengths),
+        np.repeat(np.arange(len(lengths)), lengths),
+    )
+    word, weight, page = asked.indices[places].astype(np.int64), asked.data[places], pairs.page[pair]
 
     def total(values: Floats) -> Floats:
         return np.bincount(pair, values, len(lengths)).astype(np.float64)
@@ -104,13 +107,13 @@ def word_evidence(wording: Wording, pairs: Pairs) -> Evidence:
     yield "other_folder", np.minimum(total(cells(wording.beside, word, page) * (said < 0.5)), 1)
     numbers, shared = total(wording.is_number[word]), total(wording.is_number[word] * said)
     unasked = wording.page_numbers[pairs.page] > shared
-    yield "other_number", 1.0 * (unasked & (numbers > shared))
-    yield "unasked_number", 1.0 * unasked
+    yield "other_number", np.where(unasked & (numbers > shared), 1.0, 0.0)
+    yield "unasked_number", np.where(unasked, 1.0, 0.0)
     has_text = np.bincount(wording.written.indices, minlength=pairs.shape[1])[pairs.page] > 0
     for label, field in {"in_subheadings": wording.outlined, "in_text": wording.written}.items():
         # A page whose text is unknown is taken to be like the keyword's other pages, and not to be empty.
         value = total(weight * cells(field, word, page))
-        usual = pairs.sum(value * has_text) / np.maximum(pairs.sum(1.0 * has_text), 1)
+        usual = pairs.sum(value * has_text) / np.maximum(pairs.sum(np.where(has_text, 1.0, 0.0)), 1)
         yield label, np.where(has_text, value - usual[pairs.keyword], 0)
 
 
@@ -123,13 +126,17 @@ def _page_texts(pages: pl.DataFrame) -> pl.DataFrame:
 
     slug = pl.lit(paths).str.extract("([^/]*)$")
     query = path(_URL).str.extract(r"\?(.*)").str.replace_all(r"[^&=]*=|%20|[-_+&]", " ")
-    initials = slug.str.extract_all(r"\b\p{L}").list.join("")
+    # Of the slug, and of the slug with its folder: "mba" is asked of /masters/business-administration.
+    initials = (
+        part.str.extract_all(r"\b\p{L}").list.join("").str.extract(rf"^.{{{Matching.SHORTEST_SOUND},}}$", 0)
+        for part in (slug, pl.lit(paths).str.extract("([^/]*/[^/]*)$"))
+    )
     site_name = pl.when(is_home(_URL)).then(host(_URL).str.extract(r"^[^.]+", 0))
     return pages.select(
         slug=pl.coalesce(site_name, slug),
         head=joined(headline(pl.col("title")), "heading"),
         address=joined(pl.lit(paths).str.replace_all("/", " ", literal=True), query),
-        title=joined("title", pl.when(initials.str.len_chars() >= Matching.SHORTEST_SOUND).then(initials)),
+        title=joined("title", *initials),
         beside=pl.lit(_folders_beside(paths)),
         outline=joined("description", "subheadings").str.slice(0, letters),
         text=pl.col("text").str.slice(0, letters),
@@ -189,7 +196,7 @@ def _sharing(keys: pl.Series, asked: np.ndarray, among: np.ndarray) -> sparse.cs
     """(asked, words): 1 where a word of `among` has the same key."""
     different, codes = distinct(keys)
     holders = sparse.csr_array((np.ones(len(among)), (codes[among], among)), shape=(len(different), len(keys)))
-    return holders[codes[asked]]
+    return sparse.csr_array(holders[codes[asked]])
 
 
 def _held(counts: sparse.csr_array) -> sparse.csr_array:

@@ -69,8 +69,9 @@ class Matching:
     BY_WORDS, BY_NEIGHBOURS, BY_SIZE = 14, 5, (4, 40)
     # Judged: with many keywords, the largest pages make no more pairs than this.
     PAIRS_BY_SIZE = 300_000
-    # Judged: the odds of having no page grow by this factor where the files show the site for others, and not for this.
-    UNSEEN_ODDS = 4
+    # Judged: where the files show the site for other keywords only, the odds of having no page grow by this factor if
+    # no page is like it at all, and not at all if one fits this well.
+    UNSEEN_ODDS, GOOD_FIT = 10, 0.6
     # Judged: a word or gram leads to at most so many of its holders, and a keyword keeps so many pages.
     HOLDERS, KEPT = 60, 3
     # Judged: so many like keywords vote, each by this power of its cosine, against an abstention of this weight.
@@ -81,8 +82,12 @@ class Matching:
     SOUNDS_ALIKE, SHORTEST_SOUND = 0.7, 3
     # Judged: a word counts half once a page's text has it this often. So many letters are read of a page, and of all.
     HALF_SAID, LETTERS_A_PAGE, LETTERS_IN_ALL = 4, 20_000, 20_000_000
-    # Judged: more folders side by side than this are items, not kinds. A shorter word is in too many languages.
-    MOST_FOLDERS, SHORTEST_EVERYDAY = 12, 3
+    # Judged: more folders side by side than this are items, not kinds.
+    MOST_FOLDERS = 12
+    # Judged: a word shorter than this is so slight a sign of a language, and the usual one leads by this much.
+    SHORTEST_EVERYDAY, SLIGHT_SIGN, USUAL_LEAD = 3, 0.4, 0.55
+    # Judged: on a shortlist, the least known page loses this share of its likeness, as does one in another language.
+    FAVOUR = 0.25
 
 
 class Naming:
@@ -90,8 +95,10 @@ class Naming:
 
     # Measured on eight sites (benchmarks/fit_matching.py): the least chance, on average over a need's keywords.
     LIKELY = 0.75
+    # Judged: a keyword goes with them only if the page is at least this likely for it.
+    ALONG = 0.5
     # Measured there too: the least chance that no known page serves a need.
-    NO_PAGE = 0.4
+    NO_PAGE = 0.33
     # Judged: a less likely page is not worth a look, nor worth naming as the nearest to a new one.
     WORTH_A_LOOK, NEAREST = 0.05, 0.2
     # Judged: a page's keywords may add up to this many times its own clicks, as the two are counted differently.

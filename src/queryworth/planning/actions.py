@@ -11,7 +11,7 @@ from queryworth.gains.prospects import lifts, serving
 from queryworth.gains.simulation import Prospects, assumed_factors, typical_clicks
 from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import earlier, standing
-from queryworth.keywords.grouping import grouping
+from queryworth.keywords.grouping import for_the_need, grouping
 from queryworth.keywords.matching import matching
 from queryworth.keywords.parameters import PAGE_ONE, Naming
 from queryworth.keywords.site_pages import fixed
@@ -94,7 +94,8 @@ def _with_title_work(rows: pl.DataFrame) -> pl.DataFrame:
 def _action() -> pl.Expr:
     now, all_gain, title_gain = (pl.col(name).sum().over("group") for name in ("now", "all_gain", "title_gain"))
     was_shown = pl.col("position_before").is_not_null() & pl.col("url").is_null()
-    unnamed, no_page = pl.col("page_url").is_null(), pl.col("no_page_chance").mean().over("group")
+    unnamed = pl.col("page_url").is_null()
+    no_page = for_the_need(pl.col("no_page_chance"), pl.col("is_target")).over("group")
     # With no page known there is none to check, and a page that the user named is theirs to know.
     in_doubt = unnamed & no_page.is_not_null() & pl.col("fixed_page").is_null().all().over("group")
     unseen = (pl.col("newcomer") & ~was_shown).all().over("group")

@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
-from queryworth.clicks.generic import seen_share
+from queryworth.clicks.generic import generic_rate, seen_share
 from queryworth.columns import beside, takes
 from queryworth.data.unit import Unit
 from queryworth.gains.simulation import Prospects, simulate
@@ -28,7 +29,7 @@ def own_figures(
     Without the queries of the same period, neither its length nor what is hidden is known.
     """
     scale = pl.lit(unit.scale if rows["clicks_measured"].count() else None, pl.Float64)
-    listed = _listed_clicks(rows, by_page, unit)
+    listed = _listed_clicks(rows, pages, by_page, unit)
     figures = beside(pages, listed, "url").with_columns(
         pl.col("listed", "branded").fill_null(0),
         page_clicks=pl.col("clicks") * scale,
@@ -36,12 +37,14 @@ def own_figures(
         page_position="position",
     )
     hidden = (pl.col("page_clicks") - pl.col("listed")).clip(0)
-    # Hidden searches are rare ones, so they are for the brand as often as the rarer half of those listed, or the page's.
+    # Hidden searches are rare ones, so the brand's share lies between the page's and that of the rarer listed ones.
     clicked = rows.filter(pl.col("clicks_measured") > 0)
     usual = clicked.select(pl.col("brand").bottom_k_by("clicks_measured", clicked.height // 2 + 1).mean()).item() or 0
     branded = (pl.col("branded") + usual * hidden) / (pl.col("listed") + hidden)
-    # A home page is mostly reached by name, and so is a page at the very top for searches that nobody listed.
-    can_climb = (pl.col("position") > Work.NEAR_TOP) & ~is_home(pl.col("url")) & (pl.col("url") == pl.col("main"))
+    # A home page is mostly reached by name. So is one that is near the top on average, or is clicked as if it were.
+    sought = pl.col("clicks") > float(generic_rate(Work.NEAR_TOP)) * pl.col("impressions")
+    by_name = is_home(pl.col("url")) | (pl.col("position") <= Hidden.BY_NAME) | sought
+    can_climb = ~by_name & (pl.col("url") == pl.col("main"))
     figures = figures.with_columns(
         hidden_clicks=hidden,
         open=pl.when(can_climb, hidden / scale >= Hidden.LEAST_CLICKS).then(hidden * (1 - branded)),
@@ -53,20 +56,26 @@ def own_figures(
     )
 
 
-def _listed_clicks(rows: pl.DataFrame, by_page: pl.DataFrame, unit: Unit) -> pl.DataFrame:
+def _listed_clicks(rows: pl.DataFrame, pages: pl.DataFrame, by_page: pl.DataFrame, unit: Unit) -> pl.DataFrame:
     """The clicks that listed keywords bring each page, and the brand's among them. A guess is split by its chances."""
     clicked = rows.filter(pl.col("clicks_measured") > 0)
     told = by_page.join(clicked["keyword", "brand"], on="keyword").select("url", "brand", pl.col("clicks") * unit.scale)
     rest = clicked.join(by_page, on="keyword", how="anti")
     known = rest.filter(pl.col("url_chance") == 1).select(url="likely_url", brand="brand", clicks="clicks_measured")
     guessed = rest.filter(pl.col("url_chance") < 1).explode("likeliest", empty_as_null=False).unnest("likeliest")
-    # The whole of each keyword is taken off some page, so that no click is counted both as listed and as hidden.
-    share = pl.col("chance") / pl.col("chance").sum().over("keyword")
-    parts = pl.concat([told, known, guessed.select("url", "brand", clicks=pl.col("clicks_measured") * share)])
+    guessed = guessed.select("url", "brand", clicks=pl.col("clicks_measured") * pl.col("chance"))
+    # What the chances leave over goes to all pages by their size, so that no click is both listed and hidden.
+    left = [
+        rest.select("brand", clicks="clicks_measured"),
+        *(part.select("brand", -pl.col("clicks")) for part in (known, guessed)),
+    ]
+    sizes = pages.select("url", size=(pl.col("clicks") / pl.col("clicks").sum()).fill_nan(0))
+    spread = sizes.join(pl.concat(left).group_by("brand", maintain_order=True).sum(), how="cross")
+    parts = pl.concat([told, known, guessed, spread.select("url", "brand", pl.col("clicks") * pl.col("size"))])
     return parts.group_by("url").agg(listed=pl.col("clicks").sum(), branded=pl.col("clicks").filter("brand").sum())
 
 
-def _gains(clicks: np.ndarray, position: np.ndarray, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
+def _gains(clicks: Floats, position: Floats, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
     """As one keyword with those clicks, moved as the settings assume.
 
     A page's average position is that of its impressions, but its clicks come from page one.

@@ -30,7 +30,8 @@ def naming(rows: pl.DataFrame) -> pl.DataFrame:
     """A `page` is its URL, the user's name for it, or a description by its target keyword. Its `number` is from 1."""
     target = pl.col("keyword").filter("is_target").first().over("group")
     named = pl.when((pl.col("fixed_page") == pl.col("group")).any().over("group")).then("group")
-    ranks = (pl.col("url").is_null() & (pl.col("position_now").is_not_null() | pl.col("unplaced"))).any().over("group")
+    ranks = pl.col("url").is_null() & (pl.col("position_now").is_not_null() | pl.col("unplaced"))
+    ranks = (ranks & pl.col("is_target")).any().over("group")
     told = first_true({"New page: ": pl.col("action") == CREATE, "Page ranking for: ": ranks}).fill_null("Page for: ")
     told += target
     own = rows.select(pl.coalesce("page_url", named, told)).to_series()

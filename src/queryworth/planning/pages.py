@@ -87,6 +87,8 @@ def page_table(
         target_searches="searches",
         by_home_page=is_home(pl.col("url")),
         ranking_url="url",
+        placed_by="grouped_by",
+        titled_for_it=pl.col("title").is_not_null() & (pl.col("missing").list.len() == 0),
     )
     pages = targets.join(totals, on="number").join(_lacking(planned, language), on="number", how="left").sort("number")
     pages = _with_own_figures(_with_likeliest(pages, planned), own, len(page_draws), unit)
@@ -140,7 +142,7 @@ def _with_likeliest(pages: pl.DataFrame, planned: pl.DataFrame) -> pl.DataFrame:
         .then(1.0)
         .otherwise("own_chance"),
         likeliest_pages=pl.when(unnamed).then("likeliest_pages"),
-        worth_a_look=pl.col("chance") >= Naming.NEAREST,
+        worth_a_look=(pl.col("chance") >= Naming.NEAREST) & ~is_home(pl.col("best")),
     )
 
 

@@ -36,6 +36,8 @@ class Hidden:
     LEAST_CLICKS = 10
     # Judged: a page's clicks come from no lower than this position, however low its average.
     CLICKED_AT = 7
+    # Judged: a whole page averages this position or better only as a link under the site's name.
+    BY_NAME = 5
     # Judged: a page's reason tells of them from this share of its clicks.
     TOLD_SHARE = 0.2
 

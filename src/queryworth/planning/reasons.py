@@ -31,11 +31,6 @@ def reason(page: Page, unit: str) -> str:
     return " ".join(filter(None, sentences))
 
 
-def chance_in_words(chance: float) -> str:
-    """A guess is never rounded to a certainty."""
-    return f"{min(chance, 0.99):.0%}"
-
-
 def _keyword(page: Page, per: str) -> str:
     if page["target_searches"] is None:
         return f"“{page['target']}”"
@@ -69,8 +64,9 @@ def _others(page: Page) -> str:
 def _guess(page: Page) -> str:
     if page["page_basis"] != LIKELY:
         return ""
-    chance = f" ({chance_in_words(page['url_chance'])})" if page["url_chance"] else ""
-    return f"No file ties it to this page, which is a likely guess{chance}."
+    if page["placed_by"] != "likely page":
+        return f"This page is a guess: the search goes with its other keywords by {page['placed_by']}."
+    return f"This page is a guess ({min(page['url_chance'], 0.99):.0%} likely): no file ties the search to it."
 
 
 def _own(page: Page, per: str) -> str:
@@ -117,6 +113,8 @@ def _advice(page: Page) -> list[str]:
         ]
     if page["enters"] and page["position_now"] is None and page["position_before"] is not None:
         return ["Refresh the page that ranked."]
+    if page["enters"] and page["titled_for_it"]:
+        return [rival, "Its title already says that: see that it is indexed, answer more fully, and link to it."]
     if page["enters"]:
         return [rival, "Extend the page to answer that search."]
     title = _title(page)

@@ -48,9 +48,8 @@ def answer(plan: Plan) -> list[str]:
             return [f"No page in these files would gain even one click {per(plan)}.", "They show too little demand."]
         return ["These files show no page where work would bring more clicks."]
     pages = counted(total.pages, "page")
-    unlisted = f"{roughly(total.hidden_gain)} more clicks {per(plan)}"
     if total.gain is None and total.hidden_gain:
-        first = f"Work on {pages} could bring roughly {unlisted}."
+        first = f"Work on {pages} could bring roughly {roughly(total.hidden_gain)} more clicks {per(plan)}."
         return [
             first,
             "That is assumed from their own clicks, as the export does not list their searches.",
@@ -63,17 +62,18 @@ def answer(plan: Plan) -> list[str]:
             "The files hold no search volumes, so the clicks that they would bring are unknown.",
             _work(plan),
         ]
-    first = f"Work on {pages} should bring about {roughly(total.gain)} more clicks {per(plan)}."
-    likely = f"The likely range is {roughly(total.gain_low)} to {roughly(total.gain_high)}"
+    hidden = f" from their listed keywords, and roughly {roughly(total.hidden_gain)} from searches that are not listed"
+    first = f"Work on {pages} should bring about {roughly(total.gain)} more clicks {per(plan)}"
+    first += f"{hidden * bool(total.hidden_gain)}."
+    likely = f"The likely range{' for the keywords' * bool(total.hidden_gain)} is {roughly(total.gain_low)} to {roughly(total.gain_high)}"
     now = (
         f"the {number(total.clicks_now)}"
         if total.clicks_basis == "measured"
         else f"an estimated {roughly(total.clicks_now)}"
     )
-    today = f", on top of {now} that their keywords bring now." if total.clicks_now else "."
+    today = f", on top of {now} that their keywords bring now." if (total.clicks_now or 0) >= 1 else "."
     worth = [f"That is worth about {money(plan, total.revenue)} {per(plan)}."] if total.revenue is not None else []
-    hidden = [f"Searches that the export does not list could add roughly {unlisted}."] * bool(total.hidden_gain)
-    return [first, likely + today, *worth, *hidden, _work(plan), _footing(plan)]
+    return [first, likely + today, *worth, _work(plan), _footing(plan)]
 
 
 def _work(plan: Plan) -> str:
@@ -99,7 +99,7 @@ def page_notes(plan: Plan) -> list[str]:
         in pages["action"],
         "Clicks beside an address are the page's own, where the files give them.": pages["page_clicks"].count(),
         "The gain from unlisted searches is assumed from a page's other clicks. It counts in the order of the pages, "
-        "and not in the headline or its range.": pages["hidden_gain"].count(),
+        "and not in the range or the months.": pages["hidden_gain"].count(),
     }
     return [note for note, applies in notes.items() if applies]
 

@@ -93,7 +93,7 @@ def spellings(columns: Iterable[str]) -> dict[str, figures.Spelling]:
 
 
 def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
-    """Addresses in their own letters and without the site's name, guesses marked, and channels as readers write them."""
+    """Addresses in their own letters and without the site's name, guesses marked, and channels as they are written."""
     own = rf"https?://(?:www\.)?{pl.escape_regex(site or '')}(?:/|$)"
     addresses = rows.select(pl.selectors.by_name("page", "url", "other_url", "likely_url", require_all=False))
     # A copy's address may differ only in what is left out here.

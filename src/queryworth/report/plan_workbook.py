@@ -22,9 +22,9 @@ _HEADER = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": ACCENT,
 _PAGES = """page page_basis action chosen start_month hours gain gain_low gain_high hidden_gain basis revenue reason
     page_clicks page_impressions page_position target position_now p_top10 searches clicks_now clicks_basis
     keyword_count keywords likeliest_pages duplicates"""
-_KEYWORDS = """keyword page page_basis action chosen searches searches_from position_now clicks_observed clicks_now clicks_basis
-    expected_position p_top3 p_top10 expected_clicks gain gain_low gain_high basis revenue channel cpc break_even_cpc
-    intent difficulty holds_back set_aside likely_url url_chance"""
+_KEYWORDS = """keyword page page_basis action chosen searches searches_from position_now clicks_observed clicks_now
+    clicks_basis expected_position p_top3 p_top10 expected_clicks gain gain_low gain_high basis revenue channel cpc
+    break_even_cpc intent difficulty holds_back set_aside likely_url url_chance"""
 Labels = Mapping[str, tuple[str, Kind]]
 
 
