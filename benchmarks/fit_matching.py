@@ -29,7 +29,7 @@ FIGURES = ("clicks", "impressions", "position")
 RIDGE = 0.004
 # Judged: what few sites can teach is expected to count this much. Any other weight is expected to be 0.
 PRIORS = {"other_language": -4.0, "other_folder": -1.5, "other_number": -1.0, "regional": -1.0, "in_text": 3.0}
-PRIORS |= {"in_subheadings": 2.0, "no_room_for_clicks": -3.0, "no_room_for_impressions": -3.0}
+PRIORS |= {"other_letters": -1.0, "in_subheadings": 2.0, "no_room_for_clicks": -3.0, "no_room_for_impressions": -3.0}
 # Judged: Google may show a page of another kind, but a plan should not aim at it. This weight stays near its prior.
 HELD = ("other_folder",)
 

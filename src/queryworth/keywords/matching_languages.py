@@ -31,9 +31,12 @@ class Spoken:
     original: Indices
 
     def differs(self, pairs: Pairs) -> Floats:
-        # Names and model numbers are typed in Latin letters in every language.
-        excused = self.unsure[pairs.keyword] & (self.pages[pairs.page] == 0)
-        return np.where((self.keywords[pairs.keyword] != self.pages[pairs.page]) & ~excused, 1.0, 0.0)
+        other = self.keywords[pairs.keyword] != self.pages[pairs.page]
+        return np.where(other, 1 - self.differs_in_letters(pairs), 0.0)
+
+    def differs_in_letters(self, pairs: Pairs) -> Floats:
+        """Which says less: names and model numbers are typed in Latin letters in every language."""
+        return np.where(self.unsure[pairs.keyword] & (self.pages[pairs.page] == 0), 1.0, 0.0)
 
     def translations(self, shortlist: sparse.csr_array) -> sparse.csr_array:
         """Each shortlisted page's version in its keyword's language, where it has another."""

@@ -26,7 +26,7 @@ Weights = dict[str, dict[str, float]]
 # What the verdict on a keyword asks of its likeliest page.
 JUDGED_BY = (
     *("covered", "name_asked", "both_ways", "whole_name_asked", "in_text", "said_elsewhere", "other_number"),
-    *("other_language", "home", "any_neighbours", "any_known_neighbours", "popular"),
+    *("swapped", "other_language", "home", "any_neighbours", "any_known_neighbours", "popular"),
 )
 _URL = pl.col("url")
 
@@ -109,6 +109,7 @@ def own_evidence(problem: Problem) -> Evidence:
     pairs, pages = problem.pairs, problem.pages
     yield from word_evidence(problem.wording, pairs)
     yield "other_language", problem.spoken.differs(pairs)
+    yield "other_letters", problem.spoken.differs_in_letters(pairs)
 
     key = page_key(_URL)
     parents = pages.select(key=key.str.replace(r"[/?][^/?]*$", ""))["key"].value_counts()
@@ -192,6 +193,7 @@ def verdict_evidence(problem: Problem, chances: Floats, held: dict[str, Floats])
         "odds": odds,
         "neighbours_odds": around(odds),
         "measured": 1.0 * measured,
+        "odds_with_fit": np.maximum(odds, 0) * held["covered"][top],
         "best_fit": fit,
         "neighbours_fit": around(fit),
         "best_cover": pairs.most(held["covered"]),

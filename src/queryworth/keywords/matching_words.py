@@ -104,6 +104,9 @@ def word_evidence(wording: Wording, pairs: Pairs) -> Evidence:
     # A word that another page has, and this one lacks, counts against it more than a word that no page has.
     elsewhere = wording.said.max(axis=1).toarray()[word] - said
     yield "said_elsewhere", np.minimum(total(elsewhere), 2)
+    # The keyword has a word that names other pages, where this one's name has another: "maths" against "science".
+    names_another = wording.share_of_slug.max(axis=1).toarray().clip(0, 1)[word] ** 0.5 * (1 - said)
+    yield "swapped", np.minimum(total(names_another), 1) * (1 - slug)
     yield "other_folder", np.minimum(total(cells(wording.beside, word, page) * (said < 0.5)), 1)
     numbers, shared = total(wording.is_number[word]), total(wording.is_number[word] * said)
     unasked = wording.page_numbers[pairs.page] > shared

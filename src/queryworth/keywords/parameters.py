@@ -96,8 +96,8 @@ class Naming:
     # Measured on eight sites (benchmarks/fit_matching.py): the least chance, on average over a need's keywords.
     LIKELY = 0.75
     # Judged: a keyword goes with them only if the page is at least this likely for it.
-    ALONG = 0.5
-    # Measured there too: the least chance that no known page serves a need.
+    ALONG = 0.6
+    # Measured on the same: the least chance that no known page serves a need.
     NO_PAGE = 0.33
     # Judged: a less likely page is not worth a look, nor worth naming as the nearest to a new one.
     WORTH_A_LOOK, NEAREST = 0.05, 0.2

@@ -65,7 +65,8 @@ def answer(plan: Plan) -> list[str]:
     hidden = f" from their listed keywords, and roughly {roughly(total.hidden_gain)} from searches that are not listed"
     first = f"Work on {pages} should bring about {roughly(total.gain)} more clicks {per(plan)}"
     first += f"{hidden * bool(total.hidden_gain)}."
-    likely = f"The likely range{' for the keywords' * bool(total.hidden_gain)} is {roughly(total.gain_low)} to {roughly(total.gain_high)}"
+    of = " for the keywords" * bool(total.hidden_gain)
+    likely = f"The likely range{of} is {roughly(total.gain_low)} to {roughly(total.gain_high)}"
     now = (
         f"the {number(total.clicks_now)}"
         if total.clicks_basis == "measured"
