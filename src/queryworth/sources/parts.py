@@ -1,17 +1,19 @@
-"""From paths to parsed parts: one for each file or sheet, or for many small files of one kind."""
+"""From paths to parsed parts: one for each file or sheet, a saved site, or many small files of one kind."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from queryworth.errors import InputError
 from queryworth.progress import Progress
-from queryworth.prose import shown
+from queryworth.prose import counted, shown
 from queryworth.remedies import Remedy
 from queryworth.sources.cells import parse_cells
-from queryworth.sources.files import find_files, open_file
-from queryworth.sources.opening import NOT_READ, Opener
+from queryworth.sources.files import File, find_files, open_file
+from queryworth.sources.opening import NOT_READ, Opener, was_read
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened, Response, as_part
+from queryworth.sources.site_files import Opened, SiteFiles, may_be_asset
+from queryworth.sources.vendors.unread import OWN_OUTPUT, USE_REVIEW
 
 # Responses come one keyword to a file. More of one kind than this in a folder are parsed, and listed, as one.
 _LISTED_APART = 20
@@ -19,20 +21,37 @@ _LISTED_APART = 20
 
 def read_parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress: Progress) -> Iterator[Part]:
     found = find_files(paths)
+    parts: list[Part] = []
     responses: dict[tuple[str, Response], list[Flattened]] = {}
-    for number, (path, named) in enumerate(found):
+    site_files = SiteFiles()
+    for number, (path, given) in enumerate(found):
         progress(f"Reading {shown(path.name)}", 0.8 * number / len(found))
-        opened = [item for file in open_file(path, named) for item in opener.open(file)]
-        parts = [item for item in opened if isinstance(item, Part)]
-        if named and len(parts) == len(opened):
-            require_readable(str(path), parts)
-        yield from map(_parsed, parts)
-        for item in opened:
-            if isinstance(item, Flattened):
-                responses.setdefault((item.folder, item.kind), []).append(item)
+        opened = []
+        for file in open_file(path, named=path == given):
+            for item in _opened(file, opener):
+                site_files.add(given, file, item)
+                opened.append(item)
+                if isinstance(item, Flattened):
+                    responses.setdefault((item.folder, item.kind), []).append(item)
+        own = [item for item in opened if isinstance(item, Part)]
+        # A pattern such as * names an earlier result along with the exports.
+        if path == given and len(own) == len(opened) and not any(part.format is OWN_OUTPUT for part in own):
+            require_readable(str(path), own)
+        parts += own
     for files in responses.values():
         for batch in [files] if len(files) > _LISTED_APART else [[file] for file in files]:
-            yield _parsed(as_part(batch))
+            parts.append(_parsed(as_part(batch)))
+    yield from site_files.settled(parts)
+
+
+def _opened(file: File, opener: Opener) -> list[Opened]:
+    """An error in what may be one of a saved site's own files waits until that is known."""
+    try:
+        return [_parsed(item) if isinstance(item, Part) else item for item in opener.open(file)]
+    except InputError as error:
+        if not may_be_asset(file):
+            raise
+        return [error]
 
 
 def _parsed(part: Part) -> Part:
@@ -44,7 +63,11 @@ def _parsed(part: Part) -> Part:
 
 
 def require_readable(name: str, parts: list[Part]) -> None:
-    if all(part.format is NOT_READ for part in parts):
+    if parts and all(part.format is OWN_OUTPUT for part in parts):
+        more = f" and {counted(len(parts) - 1, 'other file')} are" if len(parts) > 1 else " is"
+        problem = f"{parts[0].name}{more} {OWN_OUTPUT.name}, which is not read as input."
+        raise InputError(problem, Remedy("give the exports that it was made from"), USE_REVIEW)
+    if not any(map(was_read, parts)):
         heading = [f"Nothing in {name} can be read."] * (len(parts) != 1)
         raise InputError("\n  ".join([*heading, *map(why_empty, parts[:5])]), *unread_remedies(parts[:5]))
 
@@ -58,6 +81,8 @@ def unread_remedies(parts: list[Part]) -> Iterable[Remedy]:
 def why_empty(part: Part) -> str:
     if part.format is NOT_READ:
         return next(iter(part.notes))
+    if part.format is OWN_OUTPUT:
+        return f"{part.name} is {OWN_OUTPUT.name}."
     if part.format.tables == ():
         return f"{part.name} holds only {part.format.name}. Give the queries file of that export too."
     dropped = "; ".join(f"{reason}: {rows:,}" for reason, rows in part.dropped.items())
