@@ -32,6 +32,10 @@ PRIORS = {"other_language": -4.0, "other_folder": -1.5, "other_number": -1.0, "r
 PRIORS |= {"other_letters": -1.0, "in_subheadings": 2.0, "no_room_for_clicks": -3.0, "no_room_for_impressions": -3.0}
 # Judged: Google may show a page of another kind, but a plan should not aim at it. This weight stays near its prior.
 HELD = ("other_folder",)
+# Judged: these can only tell against a page, the next either way, and the rest of a verdict's evidence only for it.
+AGAINST = {"said_elsewhere", "other_number", "swapped", "other_language", "suits_another"}
+AGAINST |= {"ahead_unmeasured", "ahead_unlike", "ahead_swapped"}
+EITHER = {"constant", "home", "popular"}
 
 
 @dataclass
@@ -114,7 +118,10 @@ def fit_choice(some: list[Case], evidence: list[dict[str, Floats]]) -> dict[str,
     return dict(zip(names, weights, strict=True))
 
 
-def fit_verdict(some: list[Case], evidence: list[dict[str, Floats]], outcomes: list[Flags]) -> dict[str, float]:
+def fit_verdict(
+    some: list[Case], evidence: list[dict[str, Floats]], outcomes: list[Flags], *, good: bool
+) -> dict[str, float]:
+    """A logistic regression with the signs known, which keeps it from learning the habits of a few sites."""
     table, outcome = np.vstack([np.column_stack([*one.values()]) for one in evidence]), np.concatenate(outcomes)
     weight = np.concatenate([o.scored * s / o.scored.sum() for o, s in zip(some, shares_of(some), strict=True)])
 
@@ -123,7 +130,11 @@ def fit_verdict(some: list[Case], evidence: list[dict[str, Floats]], outcomes: l
         value = weight @ (np.logaddexp(0, odds) - outcome * odds) + RIDGE * weights @ weights
         return value, (weight * (expit(odds) - outcome)) @ table + 2 * RIDGE * weights
 
-    return dict(zip(evidence[0], minimize(loss, np.zeros(table.shape[1]), jac=True).x, strict=True))
+    bounds = [
+        (None, None) if name in EITHER else (None, 0) if (name in AGAINST) == good else (0, None)
+        for name in evidence[0]
+    ]
+    return dict(zip(evidence[0], minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x, strict=True))
 
 
 def chosen(one: Case, evidence: dict[str, Floats], weights: dict[str, float]) -> Floats:
@@ -144,8 +155,8 @@ def fit(some: list[Case]) -> model.Weights:
         model.verdict_evidence(one.problem, chance, {name: evidence[name] for name in model.JUDGED_BY})
         for one, chance, evidence in zip(some, chances, more, strict=True)
     ]
-    right = fit_verdict(some, verdicts, [is_right(*both) for both in zip(some, chances, strict=True)])
-    absent = fit_verdict(some, verdicts, [~one.listed for one in some])
+    right = fit_verdict(some, verdicts, [is_right(*both) for both in zip(some, chances, strict=True)], good=True)
+    absent = fit_verdict(some, verdicts, [~one.listed for one in some], good=False)
     return {"first": first, "second": second, "right": right, "absent": absent}
 
 

@@ -39,6 +39,7 @@ SITES = {
     "undated": lambda: qw.Data(traffic=traffic()),
     "list": lambda: qw.Data(keywords=table("keyword volume", ("wool socks", 900))),
     "duplicates": duplicates,
+    "doubtful": lambda: qw.Data(traffic=table("keyword impressions position", ("wool socks", 900, 8)), pages=crawl()),
     "links": lambda: as_data(site_rows(300, title=0, links=0.04).drop("title")),
     "titles": lambda: as_data(site_rows(300, title=0.6, links=0.01)),
 }
@@ -98,6 +99,7 @@ EFFECTS = {
     "budget_hours": ("shop", 18, lambda plan: plan.total.hours, becomes(18)),
     "hours_to_create": ("list", 30, hours_to("create"), becomes(30)),
     "hours_to_improve": ("shop", 30, hours_to("improve"), becomes(30)),
+    "hours_to_check": ("doubtful", 30, hours_to("check"), becomes(36)),
     "hours_to_merge": ("duplicates", 30, hours_to("merge"), becomes(30)),
     "hours_to_retitle": ("titles", 30, hours_to("retitle"), becomes(30)),
     "pages_per_month": ("shop", 2, lambda plan: plan.pages["start_month"].max(), becomes(10)),

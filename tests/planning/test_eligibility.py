@@ -168,4 +168,4 @@ def test_a_keyword_that_ranked_before_needs_no_new_page():
     result = plan(
         traffic=traffic(**MARCH), pages=crawl(), rankings=ranked, keywords=table(LISTED, ("blister care", 900))
     )
-    assert keyword(result, "blister care")["action"] == "improve"
+    assert keyword(result, "blister care")["action"] == "check"

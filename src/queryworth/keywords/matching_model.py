@@ -193,7 +193,10 @@ def verdict_evidence(problem: Problem, chances: Floats, held: dict[str, Floats])
         "odds": odds,
         "neighbours_odds": around(odds),
         "measured": 1.0 * measured,
-        "odds_with_fit": np.maximum(odds, 0) * held["covered"][top],
+        # Far ahead of the other pages may only mean that the right one is missing, unless the figures bear it out.
+        "ahead_unmeasured": np.maximum(odds - 1, 0) * ~measured,
+        "ahead_unlike": np.maximum(odds, 0) * (1 - held["both_ways"][top]),
+        "ahead_swapped": np.maximum(odds, 0) * held["swapped"][top],
         "best_fit": fit,
         "neighbours_fit": around(fit),
         "best_cover": pairs.most(held["covered"]),

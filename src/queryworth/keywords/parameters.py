@@ -96,7 +96,7 @@ class Naming:
     # Measured on eight sites (benchmarks/fit_matching.py): the least chance, on average over a need's keywords.
     LIKELY = 0.75
     # Judged: a keyword goes with them only if the page is at least this likely for it.
-    ALONG = 0.6
+    ALONG = 0.65
     # Measured on the same: the least chance that no known page serves a need.
     NO_PAGE = 0.33
     # Judged: a less likely page is not worth a look, nor worth naming as the nearest to a new one.
