@@ -100,12 +100,12 @@ def _by_text(rows: pl.DataFrame, unserved: pl.Expr, weights: TermWeights) -> pl.
 def _on_likely_pages(rows: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     """Moves the keywords of a need that share a very likely page onto it, while that page has room for their clicks.
 
-    They move together, so that one need is not split by a small difference in chance.
+    They move together, and those with the same terms share one chance, so that
+    one need is not split by a small difference.
     """
     best = pl.col("likeliest").list.first().struct
-    rows = rows.with_columns(
-        guess=pl.when(best.field("chance") >= Naming.ALONG).then(best.field("url")), chance=best.field("chance")
-    )
+    chance = best.field("chance").mean().over(best.field("url"), pl.col("terms").list.sort().list.join(" "))
+    rows = rows.with_columns(guess=pl.when(chance >= Naming.ALONG).then(best.field("url")), chance=chance)
     is_open = ~_GROUP.is_in(pages["url"].implode()) & pl.col("fixed_page").is_null().all().over("group")
     cells = rows.filter(is_open).drop_nulls("guess").group_by("group", "guess", maintain_order=True)
     sure = cells.agg(for_the_need(pl.col("chance")), pl.col("clicks_observed").sum()).filter(

@@ -26,6 +26,12 @@ class Pairs:
         """Where each keyword's pairs start, and where the last one's end."""
         return np.searchsorted(self.keyword, np.arange(self.shape[0] + 1))
 
+    def of_keywords(self, rows: slice) -> "Pairs":
+        """Their pairs, with the keywords numbered from 0."""
+        first, last, _ = rows.indices(self.shape[0])
+        part = slice(self.starts[first], self.starts[last])
+        return Pairs(self.keyword[part] - first, self.page[part], (last - first, self.shape[1]))
+
     def sum(self, values: Floats) -> Floats:
         """For each keyword, over its pairs."""
         return np.bincount(self.keyword, values, self.shape[0]).astype(np.float64)

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from queryworth.arrays import Floats
+from queryworth.arrays import Floats, Indices
 from queryworth.keywords.matching_pairs import Pairs, cells, nearest, rows_of, scaled, shares, with_values
 from queryworth.keywords.parameters import Matching
 from queryworth.keywords.wording import YEAR, headline, is_home
+from queryworth.parallel import slices
 from queryworth.text.grams import token_counts, unit_rows, used_columns, word_grams
 from queryworth.text.languages import scripts
 from queryworth.text.sounds import consonants
@@ -20,6 +21,7 @@ from queryworth.text.urls import host, path, path_words
 
 Evidence = Iterator[tuple[str, Floats]]
 _URL = pl.col("url")
+_KEYWORDS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,17 @@ def compare_words(keywords: pl.Series, pages: pl.DataFrame, language: str) -> Wo
 
 
 def word_evidence(wording: Wording, pairs: Pairs) -> Evidence:
-    asked = wording.asked
+    """It takes several arrays with a place for each word of each pair, so is worked out for some keywords at a time."""
+    parts = [
+        {name: values.astype(np.float32) for name, values in _evidence(wording, rows, pairs.of_keywords(rows))}
+        for rows in slices(pairs.shape[0], _KEYWORDS_AT_ONCE)
+    ]
+    for name in list(parts[0]):
+        yield name, np.concatenate([part.pop(name) for part in parts], dtype=np.float64)
+
+
+def _evidence(wording: Wording, rows: slice, pairs: Pairs) -> Evidence:
+    asked = wording.asked[rows]
     lengths = np.diff(asked.indptr).astype(np.int64)[pairs.keyword]
     places, pair = (
         runs(asked.indptr[pairs.keyword].astype(np.int64), lengths),
@@ -172,7 +184,7 @@ def _units(texts: pl.Series, language: str) -> tuple[Tokens, pl.Series]:
     return worded.keep(content_words(worded, functional)).spell(spellings), flat["stem"]
 
 
-def _likeness(words: pl.Series, stems: pl.Series, asked: np.ndarray, said: np.ndarray) -> sparse.csr_array:
+def _likeness(words: pl.Series, stems: pl.Series, asked: Indices, said: Indices) -> sparse.csr_array:
     """(asked, words): 1 for the same stem, and less for a word of `said` with like letters or like consonants."""
     same = _sharing(stems, asked, np.arange(len(words)))
     said = said[words.gather(said).str.contains(r"^\D{3}").to_numpy()]
@@ -195,7 +207,7 @@ def _likeness(words: pl.Series, stems: pl.Series, asked: np.ndarray, said: np.nd
     return alike
 
 
-def _sharing(keys: pl.Series, asked: np.ndarray, among: np.ndarray) -> sparse.csr_array:
+def _sharing(keys: pl.Series, asked: Indices, among: Indices) -> sparse.csr_array:
     """(asked, words): 1 where a word of `among` has the same key."""
     different, codes = distinct(keys)
     holders = sparse.csr_array((np.ones(len(among)), (codes[among], among)), shape=(len(different), len(keys)))

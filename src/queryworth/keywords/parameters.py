@@ -97,7 +97,8 @@ class Naming:
     LIKELY = 0.75
     # Judged: a keyword goes with them only if the page is at least this likely for it.
     ALONG = 0.65
-    # Measured on the same: the least chance that no known page serves a need.
+    # Measured on the same: from this chance of having no page, a new one is advised for under a fifth of the keywords
+    # that have one.
     NO_PAGE = 0.33
     # Judged: a less likely page is not worth a look, nor worth naming as the nearest to a new one.
     WORTH_A_LOOK, NEAREST = 0.05, 0.2

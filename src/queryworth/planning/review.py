@@ -105,7 +105,7 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
         ranges_held=held,
         pages=done.rename({"gain": "gain_forecast"}).select(
             *("page", "action", "basis", "clicks_before", "clicks_actual", "gain_forecast", "gain_low", "gain_high"),
-            *("gain_actual", "held"),
+            *("gain_actual", "held", "page_basis"),
         ),
         groups=groups.agg(pl.len().cast(pl.Int64).alias("pages"), _BEFORE.sum(), _ACTUAL.sum()).with_columns(
             change=pl.when(_BEFORE > 0).then(_ACTUAL / _BEFORE - 1)
@@ -175,8 +175,8 @@ def _pages(plan: Plan, period: Period, scale: float, cut: bool) -> pl.DataFrame:
             shown=pl.col("position_actual").count() > 0,
         )
     )
-    planned = plan.pages.select("page", "action", "basis", "clicks_basis", "start_month", "gain").with_row_index("row")
-    return planned.join(seen, on="page", maintain_order="left")
+    planned = plan.pages.select("page", "page_basis", "action", "basis", "clicks_basis", "start_month", "gain")
+    return planned.with_row_index("row").join(seen, on="page", maintain_order="left")
 
 
 def _months_elapsed(plan: Plan, period: Period) -> float:

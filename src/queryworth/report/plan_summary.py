@@ -99,8 +99,8 @@ def page_notes(plan: Plan) -> list[str]:
         "“Check” means that the page is in doubt: find it among the likeliest, then improve it.": CHECK
         in pages["action"],
         "Clicks beside an address are the page's own, where the files give them.": pages["page_clicks"].count(),
-        "The gain from unlisted searches is assumed from a page's other clicks. It counts in the order of the pages, "
-        "and not in the range or the months.": pages["hidden_gain"].count(),
+        "“Extra, unlisted” is assumed from the clicks of searches that the export does not list. It counts in the "
+        "order of the pages, and not in the range or the months.": pages["hidden_gain"].count(),
     }
     return [note for note, applies in notes.items() if applies]
 

@@ -42,7 +42,7 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "gain": ("Extra clicks", "count"),
     "gain_high": ("Extra clicks, high", "count"),
     "gain_low": ("Extra clicks, low", "count"),
-    "hidden_gain": ("Extra from unlisted searches", "count"),
+    "hidden_gain": ("Extra, unlisted", "count"),
     "holds_back": ("Held back by", "text"),
     "hours": ("Hours", "count"),
     "impressions": ("Impressions", "count"),

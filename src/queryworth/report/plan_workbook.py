@@ -77,7 +77,7 @@ def _summary(book: Workbook, plan: Plan) -> None:
     for label, value, basis in [
         ("Pages to work on", total.pages, ""),
         ("Hours", total.hours, "assumed"),
-        (f"Clicks now {per}", total.clicks_now, total.clicks_basis),
+        (f"Their keywords' clicks now {per}", total.clicks_now, total.clicks_basis),
         (f"Extra clicks {per}", total.gain, total.basis),
         ("Extra clicks, low (1 in 10 is lower)", total.gain_low, total.basis),
         ("Extra clicks, high (1 in 10 is higher)", total.gain_high, total.basis),
