@@ -159,3 +159,12 @@ def test_odd_keywords_and_addresses_have_a_chance(address, text):
 def test_the_largest_cells_of_each_row_are_kept(rows, count):
     kept = largest(sparse.csr_array(np.array(rows, float)), count).toarray()
     assert kept.sum(1) == pytest.approx(np.sort(rows)[:, -count:].sum(1), abs=1e-3)
+
+
+def test_a_plan_can_rest_on_pages_alone(tmp_path):
+    queries = table(f"keyword {FIGURES}", ("trailforge", 500, 900, 1.0)).with_columns(**MARCH)
+    result = plan(traffic=queries, pages=apart((url(""), 600, 1000, 1.0))["pages"])
+    assert result.total.gain is None and result.total.hidden_gain > 0
+    assert answer(result)[0].startswith(f"Work on {result.total.pages} pages could bring roughly")
+    qw.write(result, tmp_path)
+    assert qw.load(tmp_path).pages.equals(result.pages) and "unlisted" in repr(result)

@@ -55,7 +55,7 @@ def compare_words(keywords: pl.Series, pages: pl.DataFrame, language: str) -> Wo
         counts[start : start + pages.height] for start in range(len(keywords), counts.shape[0], pages.height)
     )
     said = _held(slug + head + address + title)
-    alike = _likeness(units.vocabulary, stems, used, np.unique(said.indices))
+    alike = _likeness(units.vocabulary, stems, used.astype(np.int64), np.unique(said.indices).astype(np.int64))
 
     def found(field: sparse.csr_array) -> sparse.csr_array:
         matrix = sparse.csr_array(alike @ field.T)

@@ -39,7 +39,9 @@ def own_figures(
     hidden = (pl.col("page_clicks") - pl.col("listed")).clip(0)
     # Hidden searches are rare ones, so the brand's share lies between the page's and that of the rarer listed ones.
     clicked = rows.filter(pl.col("clicks_measured") > 0)
-    usual = clicked.select(pl.col("brand").bottom_k_by("clicks_measured", clicked.height // 2 + 1).mean()).item() or 0
+    rarer = clicked.bottom_k(clicked.height // 2 + 1, by=["clicks_measured", "keyword"])["brand"]
+    # One more, as a few brand searches do not show that a site has no others.
+    usual = rarer.sum() / (len(rarer) + 1)
     branded = (pl.col("branded") + usual * hidden) / (pl.col("listed") + hidden)
     # A home page is mostly reached by name. So is one that is near the top on average, or is clicked as if it were.
     sought = pl.col("clicks") > float(generic_rate(Work.NEAR_TOP)) * pl.col("impressions")
