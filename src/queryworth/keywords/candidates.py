@@ -7,6 +7,7 @@ import polars as pl
 from queryworth.data.history import Traffic
 from queryworth.data.listings import own_listings, rival_listings
 from queryworth.data.tables import Data
+from queryworth.data.unit import Unit
 from queryworth.keywords.demand import demand
 from queryworth.keywords.domain_names import other_domains
 from queryworth.keywords.eligibility import eligibility
@@ -14,6 +15,7 @@ from queryworth.keywords.facts import best_rival
 from queryworth.keywords.garbling import garbling
 from queryworth.keywords.grouping import grouping
 from queryworth.keywords.intent import intent
+from queryworth.keywords.matching import matching
 from queryworth.keywords.names import naming_others
 from queryworth.keywords.site_pages import fixed, site_pages
 from queryworth.keywords.topics import topics
@@ -33,7 +35,7 @@ class Candidates:
 
 
 def gather_candidates(
-    rows: pl.DataFrame, data: Data, traffic: Traffic, site: str | None, language: str, settings: Settings
+    rows: pl.DataFrame, data: Data, traffic: Traffic, unit: Unit, site: str | None, language: str, settings: Settings
 ) -> Candidates:
     """`rows` are a preparation's keywords."""
     own, rivals, weights = own_listings(data, site), rival_listings(data, site), term_weights(rows)
@@ -42,7 +44,7 @@ def gather_candidates(
     rows = fixed(rows, settings.groups, pages["url"])
     rows = topics(rows, pages, rivals, weights, language)
     rows = demand(variants(intent(rows)))
-    words = vocabulary(rows, pages, data.pages, language)
+    words = vocabulary(rows, pages, language)
     rows = naming_others(garbling(rows, words), words, rivals, other_domains(data, site), language)
-    rows = eligibility(rows, settings)
-    return Candidates(grouping(rows, pages, rivals, weights), pages, own)
+    rows = matching(eligibility(rows, settings), pages, language, unit.scale)
+    return Candidates(grouping(rows, pages, rivals), pages, own)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from queryworth.arrays import Floats, Indices
+from queryworth.arrays import Flags, Floats, Indices
 from queryworth.keywords.deciding import contrasts, deciding, incidence, known_pairs
 from queryworth.keywords.linkage import Points, link, nearest
 from queryworth.keywords.meanings import Meanings, meanings
@@ -29,19 +29,23 @@ class _Placed:
     least: float
 
 
-def group_needs(keywords: pl.Series, pages: pl.Series | None = None, language: str | None = None) -> Indices:
+def group_needs(
+    keywords: pl.Series, pages: pl.Series | None = None, language: str | None = None, among: Flags | None = None
+) -> Indices:
     """Each keyword's leader: the row of the first keyword of its need, or of the first with a page if it has any.
 
     `pages` names the page or group of the keywords for which one is known. They show which words decide a page on
-    this site, others may join them, and no two pages are joined.
+    this site, others may join them, and no two pages are joined. Rows that are not `among` those to group only teach.
     """
     if keywords.is_empty():
         return np.zeros(0, np.int64)
     pages = pl.repeat(None, len(keywords), dtype=pl.String, eager=True) if pages is None else pages
     placed = _place(keywords, pages, language)
     # Keywords that mean the same count once, so that many spellings do not outweigh the rest of a group.
-    kept, among = np.unique(placed.first_alike, return_inverse=True)
-    needs = link(Points(placed.points.vectors[kept], placed.points.marks[kept]), placed.least)[among]
+    grouped = np.ones(len(keywords), bool) if among is None else among[placed.order]
+    kept, alike = np.unique(placed.first_alike[grouped], return_inverse=True)
+    needs = -1 - np.arange(len(keywords))
+    needs[grouped] = link(Points(placed.points.vectors[kept], placed.points.marks[kept]), placed.least)[alike]
     rows = pl.DataFrame({"need": needs[np.argsort(placed.order)], "page": pages}).with_row_index("row")
     row = pl.col("row")
     leader = pl.coalesce(pl.when(pl.col("page").is_not_null()).then(row).min().over("need"), row.min().over("need"))

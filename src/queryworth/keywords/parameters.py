@@ -107,13 +107,57 @@ class Variants:
     MOST_DIFFERING = 2
 
 
+class Matching:
+    """Which page serves a keyword. The weights of the evidence are in matching_weights.toml."""
+
+    # Judged: a shortlist has so many pages by their words, by where like keywords go, and by their size.
+    BY_WORDS, BY_NEIGHBOURS, BY_SIZE = 14, 5, (4, 40)
+    # Judged: with many keywords, the largest pages make no more pairs than this.
+    PAIRS_BY_SIZE = 300_000
+    # Judged: where the files show the site for other keywords only, the odds of having no page grow by this factor if
+    # no page is like it at all, and not at all if one fits this well.
+    UNSEEN_ODDS, GOOD_FIT = 10, 0.6
+    # Judged: a word or gram leads to at most so many of its holders, and a keyword keeps so many pages.
+    HOLDERS, KEPT = 60, 3
+    # Judged: so many like keywords vote, each by this power of its cosine, against an abstention of this weight.
+    NEIGHBOURS, NEARNESS, SILENT_VOTE = 10, 3, 0.1
+    # Judged: a word has at most so many other spellings, whose grams have at least this cosine with its own.
+    SPELLINGS, LEAST_ALIKE = 8, 0.35
+    # Judged: in another script, a word with the same consonants counts this much, if they are so many. So are initials.
+    SOUNDS_ALIKE, SHORTEST_SOUND = 0.7, 3
+    # Judged: a word counts half once a page's text has it this often. So many letters are read of a page, and of all.
+    HALF_SAID, LETTERS_A_PAGE, LETTERS_IN_ALL = 4, 20_000, 20_000_000
+    # Judged: more folders side by side than this are items, not kinds.
+    MOST_FOLDERS = 12
+    # Judged: a word shorter than this is so slight a sign of a language, and the usual one leads by this much.
+    SHORTEST_EVERYDAY, SLIGHT_SIGN, USUAL_LEAD = 3, 0.4, 0.55
+    # Judged: on a shortlist, the least known page loses this share of its likeness, as does one in another language.
+    FAVOUR = 0.25
+
+
+class Naming:
+    """When a guessed page is named, and when a new one is advised."""
+
+    # Measured on eight sites (benchmarks/fit_matching.py): the least chance, on average over a need's keywords.
+    LIKELY = 0.75
+    # Judged: a keyword goes with them only if the page is at least this likely for it.
+    ALONG = 0.65
+    # Measured on the same: from this chance of having no page, a new one is advised for under a fifth of the keywords
+    # that have one.
+    NO_PAGE = 0.33
+    # Judged: a less likely page is not worth a look, nor worth naming as the nearest to a new one.
+    WORTH_A_LOOK, NEAREST = 0.05, 0.2
+    # Judged: a page's keywords may add up to this many times its own clicks, as the two are counted differently.
+    ROOM = 1.1
+    # Judged: a copy is worth merging once it has this share of its page's impressions.
+    COPY_SHARE = 0.1
+
+
 class Grouping:
     """Which keywords one page can serve."""
 
     # Judged: a cosine of three results in ten, the trade's usual rule, among at least so many results.
     SHARED_RESULTS, LEAST_RESULTS = 0.3, 3
-    # Judged: the cosine of a keyword's terms with those of an existing page's headline or address.
-    SAME_AS_PAGE = 0.7
     # Judged: a term finds at most this many leaders. A commoner one still counts in the likeness of those found.
     LEADERS_PER_FEATURE = 12
 

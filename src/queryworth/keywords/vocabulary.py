@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import polars as pl
 
-from queryworth.columns import beside, takes
+from queryworth.columns import takes
 from queryworth.keywords.brand import branding
 from queryworth.keywords.facts import measured, standing
 from queryworth.keywords.intent import ABOUT_A_COMPANY
@@ -13,6 +13,7 @@ from queryworth.keywords.topics import topics
 from queryworth.keywords.wording import wording
 from queryworth.text import lexicon
 from queryworth.text.tokens import terms, word_tokens
+from queryworth.text.urls import path_words
 
 WORD = pl.col("word")
 _BEFORE_A_PLACE = ["in", "near", "around", "bei", "à", "w"]
@@ -31,7 +32,7 @@ def word_uses(rows: pl.DataFrame) -> pl.DataFrame:
     wording["words"] + measured["impressions clicks_observed clicks_measured"],
     standing["position_now url"] + topics["fit stray"] + branding["brand"],
 )
-def vocabulary(rows: pl.DataFrame, pages: pl.DataFrame, crawl: pl.DataFrame, language: str) -> pl.DataFrame:
+def vocabulary(rows: pl.DataFrame, pages: pl.DataFrame, language: str) -> pl.DataFrame:
     """A row for each `word`: its `kind` and `zipf`, its `uses`, how many it `opens`, and what is `asked` of it.
 
     The site `wins` searches with it or is `passed_over` for them, and has a `best` position among them. So many of
@@ -64,13 +65,13 @@ def vocabulary(rows: pl.DataFrame, pages: pl.DataFrame, crawl: pl.DataFrame, lan
         passed_over=(all_due >= Names.CLICKS_DUE) & (got < Names.PASSED_OVER * all_due),
     )
     stem = pl.lit(terms(words["word"], language).list.first())
-    titles = _titles(pages, crawl, language)
+    titles = _titles(pages, language)
     words = words.with_columns(
         kind=_kinds(words, language),
         zipf=lexicon.frequencies(words["word"], language),
         subject=pl.col("uses") > max(Names.SUBJECT_COUNT, Names.SUBJECT_SHARE * rows.height),
         titles=stem.replace_strict(titles["stem"], titles["count"], default=0, return_dtype=pl.UInt32).fill_null(0),
-        written=WORD.is_in(word_tokens(crawl["text"].drop_nulls()).vocabulary.implode()),
+        written=WORD.is_in(word_tokens(pages["text"].drop_nulls()).vocabulary.implode()),
     )
     return words.with_columns(place=WORD.is_in(_places(uses, words, language).implode()), meant=_meant(words))
 
@@ -84,11 +85,14 @@ def _kinds(words: pl.DataFrame, language: str) -> pl.Series:
     return pl.repeat(lexicon.PLAIN, len(kinds), eager=True) if fails else kinds
 
 
-def _titles(pages: pl.DataFrame, crawl: pl.DataFrame, language: str) -> pl.DataFrame:
+def _titles(pages: pl.DataFrame, language: str) -> pl.DataFrame:
     """The `count` of pages with each `stem` in their title, heading or path. Translations share a slug, and are one."""
-    pages = beside(pages, crawl.select("url", heading_terms=terms(crawl["heading"], language)), "url")
+    slugs = pages.select(path_words(pl.col("url")).str.extract("([^/]*)$")).to_series()
+    pages = pages.with_columns(
+        slug=terms(slugs, language).list.join(" "), heading_terms=terms(pages["heading"], language)
+    )
     said = (
-        pages.select(slug=pl.col("slug_terms").list.join(" "), stem=name).explode("stem", empty_as_null=False)
+        pages.select("slug", stem=name).explode("stem", empty_as_null=False)
         for name in ("title_terms", "path_terms", "heading_terms")
     )
     return pl.concat(said).drop_nulls("stem").group_by("stem").agg(count=pl.col("slug").n_unique())
