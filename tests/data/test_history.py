@@ -68,6 +68,31 @@ def test_addresses_that_were_left_behind_are_not_planned(eventful):
     assert plan.views.competing.is_empty()
 
 
+@pytest.mark.parametrize(("ago", "moved"), [(3, True), (10, True), (3, False)])
+def test_a_few_days_silence_retires_an_address_only_if_a_new_one_has_its_keywords(ago, moved):
+    rows = YEAR.filter(AGO < 100).with_columns(pl.when(ago > AGO).then(pl.col("page") + "-new").otherwise("page"))
+    traffic = traffic_by_period(daily(rows if moved else YEAR.filter((ago <= AGO) | (pl.col("index") > 0))))
+    assert len(traffic.retired) == traffic.present["url"].str.ends_with("-new").sum() == 40 * moved
+
+
+@pytest.mark.parametrize(("impressions", "days"), [(2, 81), (500, 3)])
+def test_weeks_with_no_rows_count_as_days_only_on_a_tiny_site(impressions, days):
+    rows = YEAR.filter(AGO.is_in([0, 40, 80]), index=0, device="Mobile").with_columns(impressions=impressions, clicks=1)
+    assert traffic_by_period(daily(rows)).latest.days == days
+
+
+@pytest.mark.parametrize(("start", "end"), [([day(30), None], [day(0)] * 2), ([day(30), day(20)], [day(5), day(0)])])
+def test_no_keyword_is_lost_for_its_dates(start, end):
+    data = qw.Data(traffic={"keyword": ["a", "b"], "clicks": [3, 4], "start": start, "end": end})
+    latest = traffic_by_period(data).latest
+    assert (latest.keywords["clicks"].sum(), latest.days) == (7, 31)
+
+
+def test_a_period_cannot_start_after_its_end():
+    with pytest.raises(qw.InputError, match="starts after its end"):
+        traffic_by_period(qw.Data(traffic={"keyword": ["a"], "start": [day(0)], "end": [day(1)]}))
+
+
 def test_a_seldom_shown_keyword_takes_a_longer_stretch():
     rare = YEAR.filter(query="folding lock", device="Mobile").with_columns(impressions=1, clicks=(AGO == 80).cast(int))
     plan = qw.plan(daily(pl.concat([YEAR.filter(pl.col("query") != "folding lock"), rare], how="vertical_relaxed")))

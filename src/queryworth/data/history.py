@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 
 from queryworth.data import parameters
-from queryworth.data.parameters import LEAST_DAYS, MOST_DAYS
+from queryworth.data.parameters import LAST_DAYS, LEAST_DAYS, LEAST_EXPECTED, MOST_DAYS
 from queryworth.data.periods import Slot, Stretch, count_unfinished, crosses_break, in_slots, next_period
 from queryworth.data.searches import added_up, searches_of
 from queryworth.data.tables import GOOGLE, Data, conform
@@ -91,25 +91,32 @@ class _History:
         )
         return rows.group_by("keyword", maintain_order=True).agg(*added_up(), pl.col("stretched").first())
 
-    def faded(self) -> pl.Series:
-        """The addresses that used to be shown, and lately hardly are."""
-        tail = Stretch(tuple(self.slots)).latest(parameters.LAST_DAYS)
+    def tail(self, days: int) -> Stretch:
+        return Stretch(tuple(self.slots)).latest(days)
+
+    def faded(self, days: int = LAST_DAYS, least_expected: int = LEAST_EXPECTED) -> pl.Series:
+        """The addresses that used to be shown, and in the last `days` hardly are."""
+        tail = self.tail(days)
         if not (tail.days and tail.start) or len(tail.slots) == len(self.slots):
             return pl.Series("url", [], pl.String)
-        lately, earlier = tail.holds(), pl.col("end") < tail.start
-        sums = (
-            self.rows.drop_nulls("url")
-            .group_by("url")
-            .agg(
-                lately=pl.col("impressions").filter(lately).sum(),
-                before=pl.col("impressions").filter(earlier).sum(),
-                days=(pl.col("end").filter(earlier).max() - pl.col("start").min()).dt.total_days() + 1,
-            )
-        )
-        expected = pl.col("before") * tail.days / pl.col("days").clip(LEAST_DAYS)
-        return sums.filter(expected >= parameters.LEAST_EXPECTED, pl.col("lately") < parameters.LEFT_SHARE * expected)[
-            "url"
-        ]
+        earlier, shown = pl.col("end") < tail.start, pl.col("impressions")
+        days_shown = (pl.col("end").filter(earlier).max() - pl.col("start").min()).dt.total_days() + 1
+        expected = shown.filter(earlier).sum() * tail.days / days_shown.clip(LEAST_DAYS)
+        is_faded = (expected >= least_expected) & (shown.filter(tail.holds()).sum() < parameters.LEFT_SHARE * expected)
+        return self.rows.drop_nulls("url").group_by("url").agg(faded=is_faded).filter("faded")["url"]
+
+    def replaced(self) -> pl.Series:
+        """A few days' silence is enough where new addresses have taken most of an old one's keywords."""
+        silent, since = self.faded(parameters.FRESH_DAYS, 0), self.tail(LAST_DAYS).start
+        if silent.is_empty() or not since:
+            return silent
+        rows, shown = self.rows.drop_nulls("url"), pl.col("impressions")
+        is_new = (pl.col("start").min().over("url") >= since) & ~pl.col("url").is_in(silent.implode())
+        taken = rows.filter(is_new).group_by("keyword").agg(taken=shown.sum())
+        old = rows.filter(self.tail(LEAST_DAYS).holds(), pl.col("url").is_in(silent.implode()))
+        old = old.group_by("url", "keyword").agg(shown.sum()).join(taken, on="keyword", how="left")
+        most = 2 * shown.filter(pl.col("taken") > 0).sum() > shown.sum()
+        return old.group_by("url").agg(gone=most & (pl.sum("taken") >= LEAST_EXPECTED)).filter("gone")["url"]
 
 
 def _history(traffic: pl.DataFrame, last_day: date | None = None, cut: bool = False) -> _History:
@@ -166,10 +173,8 @@ def traffic_by_period(data: Data) -> Traffic:
     of_pages = _page_figures(data, pages, latest)
     shown = pl.concat([of_pages, live.select("url")], how="diagonal").unique("url", keep="first", maintain_order=True)
 
-    site_clicks, clicks = (
-        _site_clicks(data, latest) or float(of_pages["clicks"].sum()),
-        float(latest.keywords["clicks"].sum()),
-    )
+    site_clicks = _site_clicks(data, latest) or _pages_clicks(pages, latest) or float(of_pages["clicks"].sum())
+    clicks = float(latest.keywords["clicks"].sum())
     covered = bool(site_clicks and latest.keywords.height) and not exceeds_site(clicks, site_clicks)
     taught = queries.searches.filter(queries.latest.holds() | (queries.previous.holds() & comparable))
     return Traffic(
@@ -216,21 +221,19 @@ def _main_pages(rows: pl.DataFrame, lately: Stretch) -> pl.DataFrame:
 
 
 def _retired(data: Data, queries: _History, pages: _History) -> pl.Series:
-    """A faded address stays if a crawl found it, or if it is still some keyword's main page."""
-    faded = pl.concat(
-        [
-            queries.faded().clear() if data.traffic_is_cut else queries.faded(),
-            pages.faded().clear() if data.is_cut("page_traffic") else pages.faded(),
-        ]
-    ).unique()
-    if faded.is_empty():
-        return faded
-    tail = Stretch(tuple(queries.slots)).latest(parameters.LAST_DAYS)
-    leading = _main_pages(queries.rows.filter(tail.holds(), pl.col("impressions") > 0), tail)["url"]
-    of_pages = pages.rows.filter(Stretch(tuple(pages.slots)).latest(parameters.LAST_DAYS).holds())
-    still_shown = of_pages.filter(pl.col("impressions") > 0, ~pl.col("url").is_in(pages.faded().implode()))["url"]
-    staying = pl.concat([leading, still_shown, data.pages.drop_nulls("title")["url"]])
-    return faded.filter(~faded.is_in(staying.implode())).sort()
+    """A faded address stays if it is still some keyword's main page, and any does if a crawl found it."""
+    none, faded_pages = pl.Series("url", [], pl.String), pages.faded()
+    faded, replaced = (none, none) if data.traffic_is_cut else (queries.faded(), queries.replaced())
+    faded = pl.concat([faded, none if data.is_cut("page_traffic") else faded_pages])
+    if not faded.is_empty():
+        tail, shown = queries.tail(LAST_DAYS), pl.col("impressions") > 0
+        leading = _main_pages(queries.rows.filter(tail.holds(), shown), tail)["url"]
+        still_shown = pages.rows.filter(
+            pages.tail(LAST_DAYS).holds(), shown, ~pl.col("url").is_in(faded_pages.implode())
+        )
+        faded = faded.filter(~faded.is_in(pl.concat([leading, still_shown["url"]]).implode()))
+    gone = pl.concat([faded, replaced]).unique()
+    return gone.filter(~gone.is_in(data.pages.drop_nulls("title")["url"].implode())).sort()
 
 
 def _page_figures(data: Data, pages: _History, latest: Period) -> pl.DataFrame:
@@ -241,6 +244,12 @@ def _page_figures(data: Data, pages: _History, latest: Period) -> pl.DataFrame:
         )
     scale = latest.days / pages.latest.days if latest.days and pages.latest.days else 1.0
     return pages.present().select(pl.col("keyword").alias("url"), pl.col("clicks", "impressions") * scale, "position")
+
+
+def _pages_clicks(pages: _History, period: Period) -> float | None:
+    """Where they are of the same days."""
+    same = (pages.latest.start, pages.latest.end) == (period.start, period.end)
+    return float(pages.rows.filter(pages.latest.holds())["clicks"].sum()) if same and period.end else None
 
 
 def _site_clicks(data: Data, period: Period) -> float | None:

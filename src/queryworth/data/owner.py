@@ -91,5 +91,5 @@ def without_addresses(data: Data, retired: pl.Series) -> Data:
         return data
     gone = pl.col("url").is_in(retired.implode()).fill_null(False)
     tables = {name: data.table(name).filter(~gone) for name in ("pages", "other_rankings")}
-    tables |= {name: data.table(name).with_columns(pl.when(~gone).then("url")) for name in ("rankings",)}
+    tables["rankings"] = data.rankings.with_columns(pl.when(~gone).then("url"))
     return Data.from_conforming(vars(data) | tables, data.sources)

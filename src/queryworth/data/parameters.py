@@ -7,7 +7,7 @@ from datetime import date
 LEAST_DAYS, MOST_DAYS = 28, 92
 # Judged: a row's own stretch is the shortest in which it is expected to be shown this often.
 ENOUGH_IMPRESSIONS = 200
-# Judged: a longer gap between days lies between two exports, and is no part of either.
+# Judged: a longer gap between days lies between two exports, and is no part of either, unless the site is tiny.
 LONGEST_QUIET_SPELL = 14
 
 # --- Unfinished days, weeks and months

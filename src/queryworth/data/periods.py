@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import polars as pl
 from queryworth.data import parameters
 from queryworth.data.parameters import LEAST_DAYS, MOST_DAYS
 from queryworth.data.spans import EARLIER, days_in, days_named
+from queryworth.errors import InputError
 
 
 class Slot(NamedTuple):
@@ -49,8 +50,7 @@ class Stretch:
     def days(self) -> int | None:
         if not (self.start and self.end):
             return self.slots[0].days if self.slots else None
-        gaps = (days_in(one.end, two.start) - 2 for two, one in pairwise(self.slots) if one.end and two.start)
-        return days_in(self.start, self.end) - sum(gap for gap in gaps if gap > parameters.LONGEST_QUIET_SPELL)
+        return days_in(self.start, self.end) - sum(starmap(_days_not_exported, pairwise(self.slots)))
 
     def holds(self) -> pl.Expr:
         return pl.col("slot").is_in([slot.number for slot in self.slots])
@@ -61,8 +61,37 @@ class Stretch:
         return next((start for start in starts if (start.days or 0) >= days), self)
 
 
+def _days_not_exported(later: Slot, earlier: Slot) -> int:
+    """A long gap lies between two exports, unless the site is so small that it goes unseen for weeks."""
+    gap = days_in(earlier.end, later.start) - 2 if earlier.end and later.start else 0
+    if gap <= parameters.LONGEST_QUIET_SPELL:
+        return 0
+    return (
+        0
+        if all(slot.days == 1 and 0 < slot.impressions < parameters.LEAST_EXPECTED for slot in (later, earlier))
+        else gap
+    )
+
+
+def with_one_period(rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows that each have their own first and last day, in periods that overlap, are one period's."""
+    start, end = pl.col("start"), pl.col("end")
+    spans = rows.select(start, end).unique().drop_nulls().sort(start, end)
+    if not spans.select((start <= end.cum_max().shift()).any()).item():
+        return rows
+    key = [name for name in ("keyword", "url") if name in rows.columns]
+    if rows.select(*key, start, end).unique().select(key).is_duplicated().any():
+        return rows
+    return rows.with_columns(start.min(), end.max())
+
+
 def in_slots(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[Slot]]:
     """`rows` with their `slot`, and the slots. A slot that overlaps a later or longer one is not among them."""
+    if rows.select((pl.col("start") > pl.col("end")).any()).item():
+        raise InputError("The traffic has a period that starts after its end. Correct it.")
+    if rows["start"].null_count() > rows["end"].null_count():
+        rows = rows.with_columns(pl.col("start").fill_null(pl.col("start").min().over("end")))
+    rows = with_one_period(rows)
     names, undated = ["period", "start", "end"], pl.when(pl.col("end").is_null()).then("period")
     spans = rows.group_by(names, maintain_order=True).agg(pl.col("impressions").sum())
     # Labels with a year in them, such as 2026-03, sort as dates do. Others stay in the order of the file.

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from queryworth.data.periods import with_one_period
 from queryworth.data.sites import on_several_sites, sites_of
 from queryworth.data.tables import SCHEMAS
 from queryworth.errors import InputError
@@ -163,6 +164,7 @@ def _with_dates(part: Part, rows: pl.DataFrame) -> pl.DataFrame:
     if part.has("start"):
         if (backwards := part.rows["start"] > part.rows["end"]).any():
             part.refuse("start", backwards, "is after the period's end. Correct it.")
+        rows = with_one_period(rows)
     elif part.has("date"):
         rows = rows.with_columns(start="date", end="date")
     elif part.has("month"):
