@@ -19,7 +19,7 @@ from queryworth.prose import short_names
 
 ROWS, HALF_YEAR = searches(), searches(180)
 CLICKS = ROWS["clicks"].sum()
-ROAD = pl.col("query").str.starts_with("road")
+ROAD, AGO = pl.col("query").str.starts_with("road"), pl.col("ago")
 BULK_COLUMNS = "data_date,site_url,query,url,country,impressions,clicks,sum_position\n"
 
 
@@ -137,6 +137,125 @@ def test_files_named_for_their_periods_add_up(tmp_path, every, name, last):
     assert latest(tmp_path).days in (last, last + 1)
 
 
+@pytest.mark.parametrize("name", ["{0:%m}/Queries-{0}.csv", "{0}/Queries.csv"])
+def test_sparse_days_in_several_folders_add_up_beside_one_file_of_dates(save, tmp_path, name):
+    rows = ROWS.filter(AGO < 40, AGO % 3 != 1, AGO % 5 != 0)
+    for (on,), own in rows.group_by("date"):
+        save(sheet(own), name.format(on))
+    save(sheet(rows, "date"), "Dates.csv")
+    assert clicks(tmp_path) == rows["clicks"].sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "keywords", "shift"),
+    [("Queries-{}.csv", 8, 1), ("Queries-{}.csv", 40, 0), ("a.example-Performance-on-Search-{}.csv", 1, 1)],
+)
+def test_two_downloads_are_not_two_days(save, tmp_path, name, keywords, shift):
+    rows = HALF_YEAR.filter(pl.col("index") < keywords)
+    for ago in (0, 1):
+        save(sheet(rows.filter(AGO.is_between(ago * shift, ago * shift + 89))), name.format(day(ago)))
+    assert clicks(tmp_path) == rows.filter(AGO < 90)["clicks"].sum()
+
+
+@pytest.mark.parametrize("names", [("one-{}", "other-{}"), ("{}", "{} - Copy"), ("{} may", "{} june")])
+def test_loose_files_are_paired_by_what_their_names_share(save, tmp_path, names):
+    for name, device in zip(names, ("Desktop", "Mobile"), strict=True):
+        for kind, by in (("Queries", "query"), ("Pages", "page"), ("Dates", "date")):
+            save(sheet(ROWS.filter(device=device), by), f"{name.format(kind)}.csv")
+        save(f"Filter,Value\nDevice,{device}", f"{name.format('Filters')}.csv")
+    assert (clicks(tmp_path), latest(tmp_path).days) == (CLICKS, 90)
+
+
+def test_two_files_of_dates_for_one_of_queries_are_a_question(save, tmp_path):
+    for name, rows, by in (("Queries", ROWS, "query"), ("Dates", ROWS, "date"), ("Chart", HALF_YEAR, "date")):
+        save(sheet(rows, by), f"{name}.csv")
+    with pytest.raises(qw.InputError, match=r"came with Queries\.csv: Chart\.csv, Dates\.csv"):
+        qw.read(tmp_path)
+
+
+def test_a_device_is_the_same_in_any_language(tmp_path):
+    export(ROWS, tmp_path / "a.zip", Device="Mobile")
+    export(ROWS, tmp_path / "b.zip", Gerät="Mobil")
+    assert clicks(tmp_path) == CLICKS
+
+
+def test_patterns_of_pages_are_not_taken_for_separate_folders(tmp_path):
+    export(ROWS.filter(ROAD), tmp_path / "a.zip", Page="~road")
+    export(ROWS, tmp_path / "b.zip", Page="~road|a")
+    with pytest.raises(qw.InputError, match="may overlap"):
+        qw.read(tmp_path)
+
+
+def test_a_later_subset_that_states_no_filter_is_a_question(tmp_path):
+    export(HALF_YEAR.filter(AGO.is_between(1, 90)), tmp_path / "site.zip")
+    export(ROWS.filter(ROAD), tmp_path / "road.zip")
+    with pytest.raises(qw.InputError, match=r"different clicks on the same days.*road\.zip, site\.zip"):
+        qw.read(tmp_path)
+
+
+def test_days_that_differ_are_a_question_unless_one_file_holds_the_other(read):
+    desktop, mobile = (summed(ROWS.filter(device=each), "date", "query").write_csv() for each in ("Desktop", "Mobile"))
+    assert read(mobile, summed(ROWS, "date", "query").write_csv()).traffic["clicks"].sum() == CLICKS
+    with pytest.raises(qw.InputError, match="different figures"):
+        read(desktop, mobile)
+
+
+@pytest.mark.parametrize(("part", "days"), [(AGO < 60, 60), (AGO < 7, 180), (pl.col("index") == 30, 180)])
+def test_recent_days_win_over_a_long_export_unless_they_are_few_or_of_few_queries(tmp_path, part, days):
+    export(HALF_YEAR, tmp_path / "long.zip")
+    summed(HALF_YEAR.filter(part), "date", "query").write_csv(tmp_path / "days.csv")
+    assert (clicks(tmp_path), latest(tmp_path).days) == (HALF_YEAR.filter(days > AGO)["clicks"].sum(), days)
+
+
+@pytest.mark.parametrize(
+    "columns", [{"device": "MOBILE"}, {"country": "fra"}, {"market": "fr", "pulled_from": "Google"}]
+)
+def test_days_that_all_name_one_device_or_country_are_a_part_of_the_whole(tmp_path, columns):
+    export(whole := HALF_YEAR.filter(AGO.is_between(1, 90)), tmp_path / "site.zip")
+    days = summed(ROWS.filter(device="Mobile"), "date", "query")
+    days.with_columns(pl.lit(value).alias(name) for name, value in columns.items()).write_csv(tmp_path / "days.csv")
+    assert clicks(tmp_path) == whole["clicks"].sum()
+
+
+MONDAYS = pl.col("date").dt.truncate("1w")
+
+
+@pytest.mark.parametrize(
+    ("header", "when", "by_file", "end"),
+    [
+        ("period", pl.col("date").dt.strftime("%b %Y"), False, day(30)),
+        ("period", pl.col("date").dt.strftime("%Y%m"), False, day(30)),
+        ("date", pl.col("date").dt.month_end(), False, day(30)),
+        ("date", pl.col("date").dt.month_start(), True, day(30)),
+        ("week", pl.col("date").dt.strftime("%G-W%V"), False, day(27)),
+        ("week", MONDAYS, False, day(27)),
+        ("date", MONDAYS, True, day(27)),
+        ("date", MONDAYS.clip(day(179)), False, day(27)),
+        ("date", pl.when(AGO.is_between(139, 145)).then(day(152)).otherwise(MONDAYS), False, day(27)),
+    ],
+)
+def test_weeks_and_months_are_known_however_they_are_written(read, header, when, by_file, end):
+    rows = summed(HALF_YEAR.filter(AGO >= 25).with_columns(when.alias(header)), header, "query")
+    data = read(*(each.write_csv() for each in (rows.partition_by(header) if by_file else [rows])))
+    period = traffic_by_period(data).latest
+    assert (period.end, period.days) == (end, 31 if end == day(30) else 91)
+    assert (
+        period.keywords["clicks"].sum()
+        == HALF_YEAR.filter(pl.col("date").is_between(period.start, end))["clicks"].sum()
+    )
+
+
+def test_rows_with_their_own_first_and_last_days_are_one_period(read):
+    data = read("query,clicks,start,end\na,3,2026-01-01,2026-01-31\nb,4,2026-01-03,2026-01-09")
+    assert data.traffic.select(pl.sum("clicks"), pl.col("start", "end").n_unique()).row(0) == (7, 1, 1)
+
+
+def test_days_pasted_again_after_they_were_revised_count_once(read):
+    early = ROWS.filter(AGO > 30, (AGO > 32) | (pl.col("device") == "Mobile"))
+    pasted = pl.concat(summed(rows, "date", "query") for rows in (early, ROWS.filter(AGO < 60)))
+    assert read(pasted.write_csv()).traffic["clicks"].sum() == CLICKS
+
+
 def test_a_window_downloaded_each_day_is_not_added_up(tmp_path):
     for ago in range(4):
         window = HALF_YEAR.filter(pl.col("ago").is_between(ago, ago + 89))
@@ -220,6 +339,8 @@ def test_the_bulk_exports_two_tables_are_one_traffic(read):
     data = read(by_page, by_site)
     assert data.totals.select("clicks", "impressions").rows() == [(2, 10)]
     assert (data.traffic["clicks"].sum(), data.page_traffic["clicks"].sum()) == (2, 2)
+    longer = traffic_by_period(read(by_page, by_site + "\n2026-03-15,sc-domain:a.example,tea,20,3,0"))
+    assert (longer.latest.keywords["clicks", "impressions"].rows(), longer.site_clicks) == ([(5, 30)], 5)
 
 
 def test_each_countrys_own_page_is_shown_to_other_searchers(read):
@@ -243,6 +364,7 @@ def test_bings_days_are_not_spliced_into_googles(read):
     bing = "Date,Clicks,Impressions,Avg. CTR\n3/29/2026 12:00:00 AM,1,14,7.14"
     assert read(made_up.DATES, bing).totals.height == 28
     assert read(bing).totals.height == 1
+    assert read(made_up.DATES, "Date,Clicks\n2026-03-29,1").totals.height == 28
 
 
 def test_a_page_and_its_sections_are_one_listing(read):

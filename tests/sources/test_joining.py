@@ -79,7 +79,7 @@ def test_rows_dated_by_month_are_months(read):
 def test_overlapping_periods_count_once(read):
     data = read(DATED + "tea,2026-01-01,2026-03-31,90,900", DATED + "tea,2026-02-01,2026-04-30,80,800")
     assert data.traffic["clicks"].to_list() == [80]
-    assert data.sources[0].dropped == {"overlaps another period": 1}
+    assert data.sources[0].dropped == {"in a period that overlaps another": 1}
 
 
 def test_a_period_and_its_days_count_once(read):
@@ -90,7 +90,7 @@ def test_a_period_and_its_days_count_once(read):
 def test_a_file_with_no_period_gives_way_and_says_so(read):
     data = read(made_up.QUERIES, made_up.PLAIN_TRAFFIC)
     assert latest(data).keywords["clicks"].to_list() == [1200, 3]
-    assert "states no period" in data.sources[0].notes[0]
+    assert "period is not stated" in data.sources[0].notes[0]
 
 
 def test_shards_of_a_bulk_export_add_up(read):

@@ -70,9 +70,8 @@ def traffic_lines(data: Data) -> Iterator[str]:
     """Of each site that has traffic."""
     sites = data.traffic["site"].drop_nulls().unique().sort()
     for site in sites if len(sites) > 1 else [None]:
-        yield from (
-            f"{site}: {line}" if site else line for line in _traffic_lines(traffic_by_period(own_part(data, site)))
-        )
+        for line in _traffic_lines(traffic_by_period(own_part(data, site))):
+            yield f"{site}: {line}" if site else line
 
 
 def _traffic_lines(traffic: Traffic) -> Iterator[str]:

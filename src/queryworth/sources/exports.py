@@ -12,18 +12,21 @@ from queryworth.data.history import exceeds_site, latest_period
 from queryworth.data.sites import on_several_sites, same_site, sites_of
 from queryworth.data.spans import days_in, days_named, month_named
 from queryworth.data.tables import TRAFFIC_TABLES, conform
-from queryworth.prose import shown
+from queryworth.errors import InputError
+from queryworth.prose import listed, shown
 from queryworth.sources.countries import is_country, market_code
 from queryworth.sources.dated_names import date_by_names
 from queryworth.sources.dates import parse_span
 from queryworth.sources.fields import header_key
-from queryworth.sources.pairing import latest_clicks, pairs
+from queryworth.sources.pairing import KEEP_APART, latest_clicks, pairs
 from queryworth.sources.part import Part
-from queryworth.sources.vendors.search_console import BULK, DATES, FILTER_NAMES, FILTERS, WEB
+from queryworth.sources.spacing import date_by_spacing
+from queryworth.sources.vendors.plain import PLAIN
+from queryworth.sources.vendors.search_console import BULK, DATES, DEVICE_NAMES, DOWNLOAD, FILTER_NAMES, FILTERS, WEB
 
 _DEVICE = "desktop|mobile|tablet"
-_DOWNLOAD = r"([\w.-]+\.[a-z]{2,})[^/\\]*-Performance-on-Search"
-# A stated length, such as "Last 3 months", may differ from its dates by this many days.
+_DOWNLOAD = rf"([\w.-]+\.[a-z]{{2,}})[^/\\]*{DOWNLOAD}"
+# Judged: a stated length, such as "Last 3 months", may differ from its dates by this many days.
 _LEEWAY = 3
 _PERIODS = {"period": pl.String, "start": pl.Date, "end": pl.Date}
 
@@ -58,6 +61,7 @@ class Export:
 def gather_exports(parts: Sequence[Part], market: str | None) -> list[Export]:
     """Put the files together, and give each the period, filters and market that its companions state."""
     figures = [part for part in parts if (part.has("impressions") or part.has("clicks")) and not part.has("cost")]
+    date_by_spacing([part for part in figures if part.format is PLAIN])
     undated = [part for part in figures if not (part.has("date") or part.has("start") or part.has("month"))]
     vendors = [part for part in undated if part.is_search_console]
     plain = [part for part in undated if part.format.tables is None]
@@ -69,27 +73,48 @@ def gather_exports(parts: Sequence[Part], market: str | None) -> list[Export]:
     filters = [part for part in parts if part.format is FILTERS]
     exports = {part: Export([part]) for part in figures}
 
-    leads = queries
+    leads, unpaired = queries, []
     for companions in (pages, dates, filters):
-        alone = set(companions)
-        for lead, companion in pairs(leads, companions, _matters):
+        found = dict(pairs(leads, companions))
+        alone = set(companions).difference(found.values())
+        unpaired.append(([lead for lead in leads if lead not in found], [part for part in companions if part in alone]))
+        for lead, companion in found.items():
             if companion.format is not DATES or _fits(lead, companion):
                 exports[lead].parts.append(companion)
                 exports.pop(companion, None)
-                alone.discard(companion)
+            else:
+                alone.add(companion)
+        # Pages or dates that came with no queries may have their own dates or filters.
         leads = leads + [part for part in companions if part in alone]
-    date_by_names([export.parts for lead, export in exports.items() if lead in queries or lead in pages])
     # Only where names set several devices against each other: a shop may well sell mobile phones.
-    devices = {lead: found[0] for lead in exports if (found := re.search(_DEVICE, lead.label.lower()))}
+    devices = {lead: named[0].title() for lead in exports if (named := re.search(_DEVICE, lead.label.lower()))}
+    several = len(set(devices.values())) > 1
     for lead, export in exports.items():
-        _describe(export, devices.get(lead) if len(set(devices.values())) > 1 else None)
+        _describe(export, devices.get(lead) if several else None)
+    _filter_by_columns(
+        [export for lead, export in exports.items() if lead.format.tables is None or lead.is_search_console]
+    )
+    nameable = {*vendors, *plain}
+    date_by_names([export.parts for lead, export in exports.items() if lead in nameable])
+    for lone_leads, lone_companions in unpaired:
+        _require_paired(lone_leads, lone_companions)
     _set_markets(list(exports.values()), market)
     return _with_shards_joined(list(exports.values()))
 
 
-def _matters(companion: Part) -> bool:
+def _require_paired(leads: list[Part], companions: list[Part]) -> None:
     """With the wrong dates or filters a plan is wrong."""
-    return companion.format is DATES or (companion.format is FILTERS and bool(_filters_in(companion)))
+    for companion in companions:
+        if companion.format is DATES:
+            leads = [lead for lead in leads if not lead.span]
+        elif companion.format is not FILTERS or not _filters_in(companion):
+            continue
+        if len(leads) > 1:
+            names = listed([lead.label for lead in leads], 200)
+            raise InputError(f"It is unclear which of these {companion.label} came with: {names}.", KEEP_APART)
+        if leads and not all(other.rows.equals(companion.rows) for other in companions):
+            names = listed([other.label for other in companions], 200)
+            raise InputError(f"It is unclear which of these came with {leads[0].label}: {names}.", KEEP_APART)
 
 
 def _fits(lead: Part, days: Part) -> bool:
@@ -114,7 +139,24 @@ def _stated(filters: Part) -> dict[str, str]:
 
 def _filters_in(filters: Part) -> dict[str, str]:
     """Those that leave out some of the site's web searches."""
-    return {kind: value for kind, value in _stated(filters).items() if kind != "date" and not re.match(WEB, value)}
+    stated = {kind: _usual_name(kind, value) for kind, value in _stated(filters).items() if kind != "date"}
+    return {kind: value for kind, value in stated.items() if kind in ("query", "page") or not re.match(WEB, value)}
+
+
+def _usual_name(kind: str, said: str) -> str:
+    if kind == "device":
+        return next((name for name, words in DEVICE_NAMES.items() if re.match(words, said)), said)
+    return str(market_code(said)).upper() if kind == "country" and is_country(said) else said
+
+
+def _filter_by_columns(exports: list[Export]) -> None:
+    """Files that all name one country or device are a part of those that name none."""
+    for kind, column in (("country", "country"), ("country", "market"), ("device", "device")):
+        naming = [export for export in exports if export.parts[0].has(column)]
+        if 0 < len(naming) < len(exports):
+            values = pl.concat(export.parts[0].rows[column].unique() for export in naming).unique()
+            for export in naming if values.len() == values.count() == 1 else ():
+                export.parts[0].filters[kind] = export.filters[kind] = _usual_name(kind, values[0])
 
 
 def _describe(export: Export, device: str | None) -> None:

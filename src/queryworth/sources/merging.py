@@ -12,13 +12,7 @@ from queryworth.arrays import Indices
 from queryworth.data.tables import SCHEMAS
 from queryworth.frames import known_sum
 from queryworth.sources.part import Part
-from queryworth.sources.stack import (
-    Stack,
-    first_known,
-    first_with_key,
-    sharing,
-    united_features,
-)
+from queryworth.sources.stack import Stack, first_known, first_with_key, sharing, united_features
 from queryworth.sources.traffic import daily_totals, page_traffic, query_traffic
 from queryworth.sources.vocabulary import feature_names, renamed
 
@@ -27,10 +21,8 @@ def merge(parts: Sequence[Part]) -> dict[str, pl.DataFrame]:
     """Every table of `Data`. What is merged or left out is counted on its part."""
     stacks = {name: Stack(name, parts) for name in ["rankings", "page_traffic", *_JOINS]}
     with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
-        rankings, of_pages = (
-            threads.submit(_rankings, stacks["rankings"]),
-            threads.submit(page_traffic, stacks["page_traffic"]),
-        )
+        rankings = threads.submit(_rankings, stacks["rankings"])
+        of_pages = threads.submit(page_traffic, stacks["page_traffic"])
         tables = dict(zip(_JOINS, threads.map(lambda name: _JOINS[name](stacks[name]), _JOINS), strict=True))
         tables["rankings"], tables["other_rankings"] = rankings.result()
         tables["page_traffic"], figures = of_pages.result()

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import polars as pl
 
@@ -14,13 +14,16 @@ from queryworth.errors import InputError
 from queryworth.prose import listed
 from queryworth.remedies import Remedy
 from queryworth.sources.pairing import KEEP_APART
-from queryworth.sources.stack import Stack
+from queryworth.sources.stack import Stack, first_with_key, sharing
 
-# Exports made on different days are of one period if their ends differ by no more than this share of its length.
+# Judged: exports made on different days are of one period if their ends differ by at most this share of its length.
 _SHIFT = 0.15
-# Two files are of different traffic if their shared rows differ by this share of the smaller: undated, and dated.
+# Judged: two files are of different traffic if they differ by this share of the smaller: undated, and dated.
 _DIFFERENT, _REVISED = 0.02, 0.1
+# Judged: days with under this share of a period's clicks a day are of only some of its queries.
+_SOME_QUERIES = 1 / 3
 _LEAVE_OUT = Remedy("leave one out")
+_NAME_PERIODS = Remedy("if they are of different periods, name them so, as in Queries-2026-03.csv")
 
 
 class Span(NamedTuple):
@@ -30,6 +33,12 @@ class Span(NamedTuple):
     @property
     def days(self) -> int:
         return days_in(*self)
+
+    def holds(self) -> pl.Expr:
+        return (pl.col("start") == self.start) & (pl.col("end") == self.end)
+
+    def holds_day(self) -> pl.Expr:
+        return (pl.col("start") == pl.col("end")) & pl.col("start").is_between(*self)
 
     def meets(self, other: "Span") -> bool:
         return self.start <= other.end and other.start <= self.end
@@ -46,7 +55,7 @@ def settle_periods(stack: Stack, key: Sequence[str]) -> None:
     for (site, scope), own in slots.group_by("site", "scope", maintain_order=True):
         here = pl.col("site").eq_missing(pl.lit(site, pl.String)) & (pl.col("scope") == scope)
         if own["end"].count():
-            stack.give_way("states no period, and another export does", here & pl.col("end").is_null())
+            stack.give_way("is not stated, where another export's is", here & pl.col("end").is_null())
             _drop_overlaps(stack, here, own.drop_nulls("end"))
         else:
             _drop_other_undated(stack, here, own)
@@ -54,10 +63,12 @@ def settle_periods(stack: Stack, key: Sequence[str]) -> None:
         _align_parts(stack)
     if slots["export"].n_unique() > 1:
         _require_agreement(stack, key)
+        if key:
+            _require_one_to_lead(stack, key)
 
 
 def _drop_overlaps(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:
-    """Days are best, where they cover a period. Of periods, the latest of a month to three is; then the latest."""
+    """The latest period of one to three months is best; then the latest. The last days vie as one period."""
     spans = {Span(*span) for span in slots["start", "end"].rows()}
     days, last = {span.start for span in spans if span.days == 1}, max(span.end for span in spans)
 
@@ -65,18 +76,26 @@ def _drop_overlaps(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:
         recent = (last - span.end).days <= LEAST_DAYS
         return recent and span.days >= LEAST_DAYS, recent and span.days <= MOST_DAYS, span.end, span.days
 
+    last_day = max(days, default=last)
+    lately = [day for day in days if (last_day - day).days < MOST_DAYS]
+    run = Span(min(lately), max(lately)) if len(lately) >= LEAST_DAYS else None
+
+    def yields_to_days(span: Span, covered: int) -> bool:
+        is_covered = span.days >= LEAST_DAYS and covered >= (1 - _SHIFT / 2) * span.days
+        if not (is_covered or (covered and run and run.meets(span) and preference(run) > preference(span))):
+            return False
+        daily, whole = (stack.rows.filter(here, rows)["clicks"].sum() for rows in (span.holds_day(), span.holds()))
+        return float(daily) / covered >= _SOME_QUERIES * float(whole) / span.days
+
     kept: list[Span] = []
     for span in sorted((span for span in spans if span.days > 1), key=preference, reverse=True):
-        covered = sum(span.start + timedelta(day) in days for day in range(span.days)) if days else 0
-        if (span.days >= LEAST_DAYS and covered >= (1 - _SHIFT / 2) * span.days) or any(map(span.meets, kept)):
-            stack.give_way(
-                "overlaps another period", here & (pl.col("start") == span.start) & (pl.col("end") == span.end)
-            )
+        covered = sum(span.start <= day <= span.end for day in days)
+        if any(map(span.meets, kept)) or yields_to_days(span, covered):
+            stack.give_way("overlaps another", here & span.holds())
         else:
             kept.append(span)
             if covered:
-                inside = (pl.col("start") == pl.col("end")) & pl.col("start").is_between(*span)
-                stack.give_way("has days of a period that is also given whole", here & inside)
+                stack.give_way("is also given whole", here & span.holds_day())
 
 
 def _drop_other_undated(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:
@@ -90,7 +109,7 @@ def _drop_other_undated(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> Non
     ranks = {file: preference(file) for file in slots["file"].unique()}
     best = max(ranks.values())
     worse = [file for file, rank in ranks.items() if rank < best]
-    stack.give_way("may overlap an export whose period is better known", here & pl.col("file").is_in(worse))
+    stack.give_way("may overlap one that is better known", here & pl.col("file").is_in(worse))
 
 
 def _align_parts(stack: Stack) -> None:
@@ -107,11 +126,7 @@ def _align_parts(stack: Stack) -> None:
         periods = sorted({Span(*span) for span in own.filter(pl.col("start") < pl.col("end"))["start", "end"].rows()})
         for span in periods:
             if (latest := max(filter(span.is_near, periods))) != span:
-                moved = (
-                    (pl.col("start") == span.start)
-                    & (pl.col("end") == span.end)
-                    & pl.col("file").is_in(own["file"].implode())
-                )
+                moved = span.holds() & pl.col("file").is_in(own["file"].implode())
                 dates = {name: pl.when(moved).then(day).otherwise(name) for name, day in latest._asdict().items()}
                 stack.rows = stack.rows.with_columns(**dates)
 
@@ -119,22 +134,39 @@ def _align_parts(stack: Stack) -> None:
 def _require_agreement(stack: Stack, key: Sequence[str]) -> None:
     """Two files of one period and filter give a row the same figures. If not, what sets them apart is not known."""
     rows = stack.rows.filter(pl.col("start").ne_missing(pl.col("end")) | pl.col("end").is_null())
-    same: list[str | pl.Expr] = [
-        "site",
-        "scope",
-        *key,
-        pl.when(pl.col("end").is_null()).then("period"),
-        "start",
-        "end",
-        *stack.slices,
-    ]
-    shown = pl.coalesce("impressions", "clicks").sum()
-    sums = rows.group_by("export", *same).agg(pl.col("file").first(), shown=shown)
-    sums = sums.with_columns(whole=pl.col("shown").sum().over("export"))
-    shared = sums.group_by(pl.exclude("export", "file", "shown", "whole")).having(pl.len() > 1)
-    gaps = shared.agg(pl.col("file").sort(), pl.col("whole").min(), gap=pl.col("shown").max() - pl.col("shown").min())
-    allowed = pl.when(pl.col("end").is_null()).then(_DIFFERENT).otherwise(_REVISED) * pl.col("whole")
-    for files in gaps.filter(pl.col("gap").sum().over("file") > allowed)["file"].head(1):
-        names = listed(sorted(stack.parts[file].label for file in files), 200)
-        problem = f"These files have different figures for the same rows, and nothing says how they differ: {names}."
-        raise InputError(problem, _LEAVE_OUT, KEEP_APART)
+    shared = _shared_rows(stack, rows, key).group_by("same")
+    gaps = shared.agg(pl.col("file").sort(), pl.col("whole", "allowed").min(), gap=pl.col("short").max())
+    for files in gaps.filter(pl.col("gap").sum().over("file") > pl.col("allowed") * pl.col("whole"))["file"].head(1):
+        _ask(stack, files, *[_NAME_PERIODS] * (not rows["end"].count()))
+
+
+def _require_one_to_lead(stack: Stack, key: Sequence[str]) -> None:
+    """Of two figures for a day the greater counts, being whole or final. If each file often has it, neither is."""
+    shared = _shared_rows(stack, stack.rows.filter(pl.col("start") == pl.col("end")), key)
+    shared = shared.with_columns(files=pl.col("file").sort().over("same", mapping_strategy="join"))
+    own = shared.group_by("files", "file").agg(lags=pl.col("short").sum() > _DIFFERENT * pl.col("whole").first())
+    for files in own.filter(pl.col("lags").all().over("files"))["files"].head(1):
+        _ask(stack, files)
+
+
+def _shared_rows(stack: Stack, rows: pl.DataFrame, key: Sequence[str]) -> pl.DataFrame:
+    """Each export's figure for a row that another has too: by how much it is `short`, and the export's `whole`."""
+    undated, shown = pl.col("end").is_null(), pl.col("shown")
+    names = ["site", "scope", *key, "period", "start", "end", *stack.slices]
+    same = first_with_key(rows.with_columns(pl.when(undated).then("period")), names)
+    rows = rows.select(
+        "export",
+        "file",
+        same=same,
+        shown=pl.coalesce("impressions", "clicks"),
+        allowed=pl.when(undated).then(_DIFFERENT).otherwise(_REVISED),
+    )
+    rows = rows.with_columns(whole=shown.sum().over("export")).filter(sharing(same))
+    sums = rows.group_by("export", "same").agg(pl.col("file", "whole", "allowed").first(), shown.sum())
+    return sums.filter(pl.len().over("same") > 1).with_columns(short=shown.max().over("same") - shown)
+
+
+def _ask(stack: Stack, files: Sequence[int], *remedies: Remedy) -> NoReturn:
+    names = listed(sorted(stack.parts[file].label for file in files), 200)
+    problem = f"These files have different figures for the same rows, and nothing says how they differ: {names}."
+    raise InputError(problem, _LEAVE_OUT, KEEP_APART, *remedies)

@@ -4,33 +4,36 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import polars as pl
 
 from queryworth.data.history import latest_period
+from queryworth.data.parameters import FRESH_DAYS
 from queryworth.data.tables import GOOGLE, TRAFFIC_TABLES
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
 from queryworth.sources.countries import market_code
 from queryworth.sources.exports import Export
-from queryworth.sources.vendors.search_console import BULK, DESKTOP, MOBILE
+from queryworth.sources.pairing import KEEP_APART
+from queryworth.sources.vendors.plain import PLAIN
+from queryworth.sources.vendors.search_console import BULK, DATES, DESKTOP, MOBILE
 
-# So many rows, none of them without a click, were chosen by their clicks.
+# Judged: so many rows, none of them without a click, were chosen by their clicks.
 _ROWS_TO_SHOW_A_CUT = 200
+# Judged: the same days are of different traffic if their clicks differ by this share, and by so many.
+_DIFFERENT_SHARE, _DIFFERENT_CLICKS = 0.1, 10
 _WHAT = {"traffic": "queries", "page_traffic": "pages' figures", "totals": "daily totals"}
 
 
 def choose_scopes(exports: list[Export], market: str | None) -> None:
     """Leave out the exports that others contain. Those that stay are of one scope, or of disjoint ones."""
     for number, export in enumerate(exports):
+        # A query has the same figures in every export that lists it, so repeats are found by the row.
+        scope = "; ".join(sorted(f"{kind} {value}" for kind, value in export.filters.items() if kind != "query"))
         for part in export.parts:
-            # A query has the same figures in every export that lists it, so repeats are found by the row.
-            part.export, part.scope = (
-                number,
-                "; ".join(sorted(f"{kind} {value}" for kind, value in export.filters.items() if kind != "query")),
-            )
+            part.export, part.scope = number, scope
     by_site: defaultdict[str | None, list[Export]] = defaultdict(list)
     for export in exports:
         if any(part.tables[name].height for part in export.parts for name in part.tables.keys() & TRAFFIC_TABLES):
@@ -42,6 +45,7 @@ def choose_scopes(exports: list[Export], market: str | None) -> None:
             if table == "traffic":
                 _mark_cuts(holding)
             _require_disjoint(_without_subsets(holding, table))
+        _require_same_days([export for export in own if export.parts[0].gives("traffic")])
 
 
 def _preferred(exports: list[Export], table: str, market: str | None) -> list[Export]:
@@ -64,11 +68,20 @@ def _stands_in(export: Export, table: str, others: list[Export]) -> bool:
     """The bulk export's two tables are two views of one traffic. That by site has the true totals, and no pages."""
     lead = export.parts[0]
     if lead.format is BULK:
-        return lead.has("url") == (table == "totals") and any(
-            other.parts[0].format is BULK and other.parts[0].has("url") != lead.has("url") for other in others
+        better = (
+            other for other in others if other.parts[0].format is BULK and other.parts[0].has("url") != lead.has("url")
         )
+        return lead.has("url") == (table == "totals") and any(_covers(other, export, table) for other in better)
+    if table == "totals" and lead.format is PLAIN:
+        # A plain table of days may be another engine's, or the ads'.
+        return any(other.parts[0].is_search_console for other in others)
     is_crawl = table == "page_traffic" and lead.format.tables is not None and not lead.is_search_console
     return table in lead.format.stands_in or is_crawl
+
+
+def _covers(export: Export, other: Export, table: str) -> bool:
+    (start, end), (first, last) = _span(export, table), _span(other, table)
+    return not (start and first) or (start <= first and last <= end)
 
 
 def _leave_out(export: Export, table: str, reason: str, note: str) -> None:
@@ -130,10 +143,10 @@ def _is_later_whole(export: Export, exports: list[Export], wholes: list[Export],
         return False
     rest = export.filters.keys() - {"device"}
     others = [each for each in exports if all(each.filters.get(kind) == export.filters[kind] for kind in rest)]
-    devices = [other.filters.get("device", "") for other in others]
+    devices = {other.filters.get("device") for other in others}
     (start, end), spans = _span(export, table), [_span(whole, table) for whole in wholes]
     apart = start and all(first and (last < start or end < first) for first, last in spans)
-    return bool(apart) and all(any(re.match(kind, device) for device in devices) for kind in (DESKTOP, MOBILE))
+    return bool(apart) and devices >= {DESKTOP, MOBILE}
 
 
 def _completes(export: Export, wholes: list[Export]) -> bool:
@@ -167,12 +180,41 @@ def _require_disjoint(exports: list[Export]) -> None:
         export.parts[0].note("It is added to the exports with other filters.")
 
 
+def _require_same_days(exports: list[Export]) -> None:
+    """An export that came without its filters, or without its site's name, still shows itself in its daily totals."""
+    dated = [(export, part.rows) for export in exports for part in export.parts if part.format is DATES]
+    # The last days may since have been revised.
+    settled = [(export, days.sort("date").head(-FRESH_DAYS)) for export, days in dated if days.height > FRESH_DAYS]
+    settled.sort(key=lambda each: (each[0].scope, each[1]["date"].max(), each[0].name))
+    for (one, first), (other, second) in pairwise(settled):
+        if one.scope != other.scope:
+            continue
+        clicks, theirs = pl.col("clicks"), pl.col("clicks_right")
+        gap, whole = (
+            first.join(second, on="date")
+            .select(gap=(clicks - theirs).abs().sum(), whole=pl.max_horizontal(clicks, theirs).sum())
+            .row(0)
+        )
+        if gap > max(_DIFFERENT_SHARE * whole, _DIFFERENT_CLICKS) and not _comparable(one, other):
+            names = listed(sorted([one.name, other.name]), 200)
+            problem = (
+                f"These exports have different clicks on the same days, and nothing says how they differ: {names}."
+            )
+            raise InputError(problem, Remedy("leave one out"), KEEP_APART)
+
+
+def _comparable(one: Export, other: Export) -> bool:
+    """Whether they have rows of the same queries and period, which tell more."""
+    keywords, theirs = (export.rows("traffic")["keyword"] for export in (one, other))
+    return one.parts[0].span == other.parts[0].span and bool(keywords.is_in(theirs.implode()).any())
+
+
 def _apart(kind: str, one: dict[str, str], other: dict[str, str]) -> bool:
     if kind not in one or kind not in other:
         return False
     first, second = sorted((one[kind], other[kind]), key=lambda text: not text.startswith("-"))
     if first.startswith("-"):
         return not second.startswith("-") and first[1:] in second
-    # Two folders do not overlap, where two words in an address may.
-    folders = all(not text.startswith("+") or text.startswith(("+/", "+http")) for text in (first, second))
+    # Two folders do not overlap, where two words or patterns in an address may.
+    folders = all(re.fullmatch(r"\+?(/|http)[^|*(\[]*", text) for text in (first, second))
     return kind in ("device", "country", "subdomain") or (kind == "page" and folders)

@@ -39,11 +39,8 @@ class Stack:
         better = holding if name in TRAFFIC_TABLES else [part for part in holding if name not in part.format.stands_in]
         self.parts = better or holding
         for part in set(holding).difference(self.parts):
-            part.leave_out(
-                name,
-                "another file has better figures",
-                f"Its {name} figures were not used, as another file has better ones.",
-            )
+            note = f"Its {name} figures were not used, as another file has better ones."
+            part.leave_out(name, "another file has better figures", note)
         self.parts.sort(key=lambda part: part.updated or date.min, reverse=True)
         schema = {**SCHEMAS.get(name, {}), **_EXTRA.get(name, {}), "row": pl.UInt32(), "file": pl.UInt32()}
         frames = [_shaped(part, name, schema, number) for number, part in enumerate(self.parts)]
@@ -61,12 +58,12 @@ class Stack:
         return [name for name in SLICES if not self.rows[name].has_nulls()]
 
     def give_way(self, reason: str, unwanted: pl.Expr) -> None:
-        """`drop`, for rows of a period that does not count."""
+        """`drop`, for rows of a period that does not count. `reason` is said of the period."""
         if (rows := self.rows.filter(unwanted)).height:
             self.lenders.append(rows)
-            self.drop(reason, unwanted)
+            self.drop(f"in a period that {reason}", unwanted)
             for file in set(rows["file"]).difference(self.rows["file"].unique()):
-                self.parts[file].note(f"Its figures are not used: it {reason}.")
+                self.parts[file].note(f"Its figures are not used: their period {reason}.")
                 self.parts[file].tables[self.name] = self.parts[file].tables[self.name].clear()
 
     def drop(self, reason: str, unwanted: pl.Expr | pl.Series) -> None:

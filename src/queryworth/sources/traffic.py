@@ -15,7 +15,7 @@ from queryworth.sources.vendors.search_console import BULK
 
 _WHEN = ["period", "start", "end"]
 _FIGURES = ["clicks", "impressions", "position"]
-# Fewer equal rows than this in a day may be equal by chance.
+# Judged: fewer equal rows than this in a day may be equal by chance.
 _ROWS_TO_SHOW_A_COPY = 5
 
 
@@ -66,15 +66,20 @@ def _drop_pasted(stack: Stack, key: Sequence[str]) -> None:
         _drop_repeated_days(stack, bulk, [*same, *figures])
     if stack.rows.select(bulk.all()).item() or not sharing(keyed := first_with_key(stack.rows, ["file", *same])).any():
         return
-    rows = stack.rows.select(
-        "file", *_WHEN, bulk=bulk, keyed=keyed, equal=first_with_key(stack.rows, ["file", *same, *figures])
-    )
+    equal, shown = first_with_key(stack.rows, ["file", *same, *figures]), pl.coalesce("impressions", "clicks")
+    rows = stack.rows.select("file", *_WHEN, bulk=bulk, keyed=keyed, equal=equal, shown=shown)
     rows = rows.with_columns(copies=pl.len().over("equal"), number=pl.int_range(pl.len()).over("equal"))
-    # Where a key has different figures too, the file is split by something that it does not show.
-    unsplit = (pl.col("keyed") == pl.col("equal")).all().over("file") & pl.col("end").is_not_null()
-    pastings = pl.when(unsplit).then("copies").otherwise(pl.col("copies").min().over("file", *_WHEN))
-    enough = unsplit | (pl.len().over("file", *_WHEN) >= _ROWS_TO_SHOW_A_COPY)
-    again = ~pl.col("bulk") & enough & (pl.col("number") * pastings >= pl.col("copies"))
+    period, alike = ["file", *_WHEN], (pl.col("keyed") == pl.col("equal")).all()
+    rows = rows.with_columns(
+        pastings=pl.min("copies").over(period), size=pl.len().over(period), alike=alike.over(period)
+    )
+    # Where a key has different figures too, the file is split by something that it does not show. But if a whole day
+    # is in it twice and is not split, they are from two downloads, and the greater are final.
+    twice = pl.col("alike") & (pl.col("pastings") > 1) & (pl.col("size") >= pl.col("pastings") * _ROWS_TO_SHOW_A_COPY)
+    unsplit = (pl.col("alike").all() | twice.any()).over("file") & pl.col("end").is_not_null()
+    lesser = pl.col("shown").rank("ordinal", descending=True).over("keyed") > 1
+    surplus = (pl.col("size") >= _ROWS_TO_SHOW_A_COPY) & (pl.col("number") * pl.col("pastings") >= pl.col("copies"))
+    again = ~pl.col("bulk") & pl.when(unsplit).then(lesser).otherwise(surplus)
     stack.drop("the same row again", rows.select(again).to_series())
 
 

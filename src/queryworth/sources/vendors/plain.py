@@ -45,6 +45,7 @@ _SYNONYMS = {
     "page_authority": "pa|moz pa|url rating|ur|page as|page ascore",
     "domain_authority": "da|moz da|domain rating|dr|authority score|domain as|domain ascore|ascore",
     "date": "day",
+    "period": "week|week start|week starting|week of",
     "start": "start date",
     "end": "end date",
     "market": "country|country code",
@@ -106,23 +107,6 @@ def _countries_of_traffic(part: Part) -> None:
         part.rows = part.rows.rename({"market": "country"})
 
 
-def _longer_than_days(part: Part) -> None:
-    """Traffic dated only on the first of each month is monthly, and dated every seventh day is weekly."""
-    if (
-        not (part.has("keyword", "date") or part.has("url", "date"))
-        or not (part.has("clicks") or part.has("impressions"))
-        or part.has("start")
-    ):
-        return
-    date, days = pl.col("date"), part.rows["date"].drop_nulls().unique().sort()
-    if days.len() == 1:
-        part.note("Its figures are taken to be for one day. For a longer period, give start and end columns instead.")
-    elif days.len() and (days.dt.day() == 1).all():
-        part.set(start=date, end=date.dt.month_end())
-    elif days.len() > 2 and (days.diff().dt.total_days() == 7).all():
-        part.set(start=date, end=date.dt.offset_by("6d"))
-
-
 def _result_kinds(part: Part) -> None:
     """A column called "Type" tells organic results from features only if it says "organic" somewhere."""
     if part.has("kind", "position") and part.rows.select(pl.col("kind").str.contains("(?i)organic").any()).item():
@@ -137,7 +121,6 @@ PLAIN = Format(
     incidental=_incidental,
     quirks=(
         currency_from_header,
-        _longer_than_days,
         _vendor_from_headers,
         _site_or_domain,
         _numbered_pages,

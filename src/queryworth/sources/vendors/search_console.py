@@ -44,8 +44,14 @@ FILTER_NAMES = {
     "search type": "Search type|Type de recherche|Tipo de búsqueda|Zoektype|Suchtyp|搜索类型|検索タイプ",
 }
 WEB = r"(?i)web(?: \(|$)|ウェブ|网络|网页$"
-DESKTOP = r"(?i)desktop|ordinateur|ordenador|computer|桌面|パソコン|pc"
-MOBILE = r"(?i)mobi|móvil|移动|モバイル"
+DESKTOP, MOBILE = "Desktop", "Mobile"
+DEVICE_NAMES = {
+    DESKTOP: r"(?i)desktop|ordinateur|ordenador|computer|桌面|パソコン|pc",
+    MOBILE: r"(?i)mobi|móvil|移动|モバイル",
+    "Tablet": r"(?i)tablet|平板|タブレット",
+}
+# In the name of a download, between its site and the day on which it was made.
+DOWNLOAD = "-Performance-on-Search"
 _NEEDS = ("clicks", "impressions")
 
 
