@@ -466,3 +466,10 @@ def test_a_file_is_named_with_no_more_folders_than_tell_it_apart():
         "2025/c.csv",
         "2026/c.csv",
     ]
+
+
+@pytest.mark.parametrize("name", ["Deutschland", "ドイツ"])
+def test_one_country_named_in_two_languages_counts_once(tmp_path, name):
+    export(ROWS, tmp_path / "a.zip", Country="Germany")
+    export(ROWS, tmp_path / "b.zip", Country=name)
+    assert clicks(tmp_path) == CLICKS

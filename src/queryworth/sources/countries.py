@@ -1,7 +1,9 @@
 """Markets: one code for a country however a file or a user wrote it, and each service's spelling of it."""
 
+import gettext
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from queryworth.errors import InputError
 from queryworth.prose import shown
@@ -43,7 +45,22 @@ def country(market: str) -> Country:
 
 def _key(said: str) -> str:
     key = header_key(said.lower().removeprefix("mobile-"))
-    return _USUAL_NAMES.get(key, key)
+    key = _USUAL_NAMES.get(key, key)
+    return key if (key.isascii() and len(key) <= 3) or key in _countries() else _translated().get(key, key)
+
+
+@cache
+def _translated() -> dict[str, str]:
+    """Two letters by the key of each country's name in other languages, as Search Console's filters give it."""
+    import pycountry
+
+    codes: dict[str, str] = {}
+    for folder in sorted(Path(pycountry.LOCALES_DIR).iterdir()):
+        names = gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [folder.name], fallback=True)
+        for entry in pycountry.countries:
+            for name in {entry.name, getattr(entry, "common_name", entry.name)}:
+                codes.setdefault(header_key(names.gettext(name)), entry.alpha_2.lower())
+    return codes
 
 
 @cache
