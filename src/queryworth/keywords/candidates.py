@@ -17,6 +17,7 @@ from queryworth.keywords.grouping import grouping
 from queryworth.keywords.intent import intent
 from queryworth.keywords.matching import matching
 from queryworth.keywords.names import naming_others
+from queryworth.keywords.phrasing import phrasing
 from queryworth.keywords.site_pages import fixed, site_pages
 from queryworth.keywords.topics import topics
 from queryworth.keywords.variants import variants
@@ -47,4 +48,5 @@ def gather_candidates(
     words = vocabulary(rows, pages, language)
     rows = naming_others(garbling(rows, words), words, rivals, other_domains(data, site), language)
     rows = matching(eligibility(rows, settings), pages, language, unit.scale)
-    return Candidates(grouping(rows, pages, rivals), pages, own)
+    rows = phrasing(grouping(rows, pages, rivals), pages, sized=rows["searches"].count() > 0)
+    return Candidates(rows, pages, own)

@@ -16,6 +16,8 @@ FOR_A_SITE = (
     r"(?:^| )(?:log ?in|sign ?in|my account|customer service|contact number|phone number"
     r"|opening (?:hours|times)|official (?:web)?site|anmelden|connexion|iniciar sesión|inloggen)$"
 )
+# A shop's name, and what is asked only of a shop.
+FOR_A_SHOP = r"^(.+) (?:(?:discount|promo|voucher|coupon) codes?|gutscheincode|code promo|kortingscode)$"
 # What people ask about a company, and seldom about a kind of thing.
 ABOUT_A_COMPANY = (
     FOR_A_SITE

@@ -16,6 +16,7 @@ class Lexicon:
 
     phrases: list[str]
     neutral: list[str]
+    vague: list[str]
     markets: list[str]
     unsaid: list[str]
     synonyms: dict[str, str]
@@ -54,6 +55,7 @@ def lexicon(language: str) -> Lexicon:
     return Lexicon(
         phrases=sorted(phrases, key=lambda phrase: (-len(phrase), phrase)),
         neutral=listed("neutral"),
+        vague=listed("vague"),
         markets=listed("markets"),
         unsaid=listed("unsaid"),
         synonyms={term: line[0] for line in lines("synonyms") for term in line},

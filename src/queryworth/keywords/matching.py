@@ -15,7 +15,7 @@ _SHOWN = pl.any_horizontal(pl.col("position_now", "impressions", "url").is_not_n
 _GUESSES = {"row": pl.UInt32, "guess": pl.String, "main": pl.String, "chance": pl.Float64}
 
 
-@gives("likely_url url_chance no_page_chance likeliest")
+@gives("likely_url url_chance no_page_chance likeliest pages_listed")
 @takes(
     measured["clicks_observed impressions"] + standing["position_now url unplaced"],
     fixed["fixed_page"] + topics["stray"],
@@ -25,7 +25,7 @@ def matching(rows: pl.DataFrame, pages: pl.DataFrame, language: str, scale: floa
 
     Where they do not, or it is `stray`, `likeliest` lists a few other pages (url, chance), each with its copies'
     chances, and `no_page_chance` is that of the site having none. With no page known, all are null.
-    `scale` turns exported counts into the plan's unit.
+    `pages_listed`: a file lists the site's pages, and not only those that rank. `scale` turns exported counts into the plan's unit.
     """
     typed = pl.when(pl.col("fixed_page").str.contains(ADDRESS)).then("fixed_page")
     rows = rows.with_row_index("row").with_columns(
@@ -40,6 +40,7 @@ def matching(rows: pl.DataFrame, pages: pl.DataFrame, language: str, scale: floa
         likely_url=pl.coalesce("given", "guess"),
         url_chance=pl.when(pl.col("given").is_not_null()).then(1.0).otherwise("chance"),
         no_page_chance=absent,
+        pages_listed=pages["inventoried"].any(),
     )
 
 

@@ -5,7 +5,7 @@ import polars as pl
 from queryworth.columns import gives, takes
 from queryworth.keywords.domain_names import domain_mentions
 from queryworth.keywords.facts import described, measured, standing
-from queryworth.keywords.intent import FOR_A_SITE, intent
+from queryworth.keywords.intent import FOR_A_SHOP, FOR_A_SITE, intent
 from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO, Names
 from queryworth.keywords.topics import topics
 from queryworth.keywords.vocabulary import WORD, word_uses
@@ -44,7 +44,8 @@ def naming_others(
     # Jargon is as unknown to a dictionary as a name is. That Google shows the site for it tips the balance.
     shown = pl.col("impressions").is_not_null() & pl.col("volume").is_null()
     by_word = uses.join(doubted, on="word", maintain_order="left").filter(~(shown & pl.col("weak"))).select(_NAMED)
-    named = pl.concat([mentions.select(_NAMED), by_word, _tacked_on(uses, words, language)]).unique("row", keep="first")
+    found = [mentions.select(_NAMED), by_word, _tacked_on(uses, words, language), _shops(rows, words)]
+    named = pl.concat(found).unique("row", keep="first")
     rows = rows.with_row_index("row").join(named, on="row", how="left", maintain_order="left")
 
     wants, has_page = pl.col("intent"), (pl.col("fit") >= Names.MOSTLY) & ~pl.col("words").str.contains(FOR_A_SITE)
@@ -133,6 +134,20 @@ def _left_to_their_owners(uses: pl.DataFrame, words: pl.DataFrame) -> pl.Series:
     enough = min(len(named), len(others)) >= Names.LEAST_RANKED
     behind = enough and named.to_numpy().mean() < Names.BEHIND * others.to_numpy().mean()
     return rows.filter("lost", pl.lit(behind))["row"]
+
+
+def _shops(rows: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """A shop named with common words gives itself away: "jolly plants discount code", beside "jolly plants"."""
+    said = rows.select("words", row=pl.row_index())
+    names = said.select(name=pl.col("words").str.extract(FOR_A_SHOP)).drop_nulls().unique(maintain_order=True)
+    names = names.filter(pl.col("name").is_in(said["words"].implode()))
+    # Its first word is not one that the site wins with or writes, nor the list's subject, nor a place.
+    unserved = words.filter(~_SERVED, ~pl.col("place"))["word"]
+    names = names.filter(pl.col("name").str.extract(r"^(\S+) ").is_in(unserved.implode()))
+    spaced = pl.format(" {} ", "words").str.extract_many([f" {name} " for name in names["name"]])
+    if names.is_empty():
+        return pl.DataFrame(schema={"row": pl.UInt32, "name": pl.String})
+    return said.select("row", name=spaced.list.first().str.strip_chars()).drop_nulls()
 
 
 def _tacked_on(uses: pl.DataFrame, words: pl.DataFrame, language: str) -> pl.DataFrame:

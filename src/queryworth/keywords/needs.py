@@ -20,7 +20,7 @@ from queryworth.text.tokens import language_of
 class _Placed:
     """Keywords in alphabetical `order`, which makes ties fall the same way however the rows came.
 
-    `first_alike` is the first with the same meanings and page, and `least` the cosine at which groups join.
+    `first_alike` is the plainest with the same page and meanings, neutral ones aside. Groups join at cosine `least`.
     """
 
     order: Indices
@@ -88,10 +88,11 @@ def _place(keywords: pl.Series, pages: pl.Series, language: str | None) -> _Plac
     pairs = known_pairs(meant, telling_pages(pages))
     squares, least = deciding(meant, pairs)
     marks = np.column_stack([_codes(pages) + 1, *contrasts(meant, pairs)])
-    alike = pl.DataFrame({"set": fingerprints(meant.sets, np.ones(len(squares), bool))[1], "page": pages})
+    alike = pl.DataFrame({"set": fingerprints(meant.sets, ~meant.neutral)[1], "page": pages})
     row = pl.col("row")
-    first = pl.when(pl.col("set") != 0).then(row.min().over("set", "page")).otherwise(row)
-    first_alike = alike.with_row_index("row").select(first).to_series().to_numpy()
+    plainest = row.get(pl.col("size").arg_min())
+    first = pl.when(pl.col("set") != 0).then(plainest.over("set", "page")).otherwise(row)
+    first_alike = alike.with_row_index("row").with_columns(size=meant.sets.lengths).select(first).to_series().to_numpy()
     return _Placed(order, Points(_unit_vectors(meant, squares), marks), first_alike, least)
 
 

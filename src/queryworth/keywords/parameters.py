@@ -153,6 +153,32 @@ class Naming:
     COPY_SHARE = 0.1
 
 
+class Phrasing:
+    """Which keyword names a page."""
+
+    # Judged: a keyword counts this much if it reads badly in a title, if it is one word or has a clipped one, and if
+    # its words also come in a more usual order.
+    AWKWARD, TERSE, SHUFFLED = 0.02, 0.1, 0.5
+    # Judged: an order is the more usual by this factor.
+    MORE_USUAL = 2
+    # Judged: a keyword counts this much if the page's title and address have none of it.
+    OFF_PAGE = 0.4
+    # Judged: a letter in over this share of a group's keywords is no slip.
+    USUAL = 0.5
+    # Judged: where size is no guide, its likeness to the rest of its group is raised to this power.
+    BY_SUBJECT = 6
+
+
+class Overlap:
+    """How far two groups are one need."""
+
+    # Judged: a group insists on a meaning that is in this share of its searches, and says one that is in this.
+    # It also insists on what it says in its target.
+    INSISTS, SAYS = 0.75, 0.25
+    # Judged: a meaning in this share of at least so many keywords is the list's subject.
+    SUBJECT, LEAST_KEYWORDS = 0.5, 50
+
+
 class Grouping:
     """Which keywords one page can serve."""
 

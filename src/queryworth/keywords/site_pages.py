@@ -16,13 +16,17 @@ _SAID = ("title", "heading", "subheadings", "description", "text", "language")
 def site_pages(data: Data, traffic: Traffic, site: str | None, own: pl.DataFrame, language: str) -> pl.DataFrame:
     """Every known page of the site: url, what it says, authorities, and the terms of its title, headline and path.
 
-    Also its own clicks, impressions and position, as exported, and the columns of `with_copies`.
+    Also its own clicks, impressions and position, as exported, the columns of `with_copies`, and whether it is
+    `inventoried` by a crawl or by Search Console.
     """
     mine = is_own("url", site) | host(pl.col("url")).is_null() if site else pl.lit(True)
     seen = [data.pages.filter(mine), own, traffic.pages.select("url")]
     named = pl.concat(seen, how="diagonal_relaxed").drop_nulls("url")
     pages = named.group_by("url", maintain_order=True).agg(pl.col(*_SAID, *AUTHORITIES).drop_nulls().first())
     pages = with_copies(beside(pages, traffic.pages["url", "clicks", "impressions", "position"], "url"))
+    pages = pages.with_columns(
+        inventoried=pl.col("url").is_in(pl.concat([data.pages["url"], traffic.pages["url"]]).implode())
+    )
     paths = pl.lit(pages.select(path_words(pl.col("url"))).to_series())
     texts = pages.select(
         title_terms="title",

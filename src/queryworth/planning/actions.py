@@ -14,9 +14,9 @@ from queryworth.keywords.facts import earlier, standing
 from queryworth.keywords.grouping import for_the_need, grouping
 from queryworth.keywords.matching import matching
 from queryworth.keywords.parameters import PAGE_ONE, Naming
+from queryworth.keywords.phrasing import phrasing
 from queryworth.keywords.site_pages import fixed
-from queryworth.keywords.topics import topics
-from queryworth.keywords.wording import YEAR, is_home, wording
+from queryworth.keywords.wording import is_home, wording
 from queryworth.planning.competing import merging
 from queryworth.planning.parameters import Work
 from queryworth.ranks.forecast import TOPS
@@ -28,9 +28,12 @@ _CAN_CLIMB = (pl.col("position_now") >= Work.FIRST).fill_null(True) & ~pl.col("u
 
 @gives("action is_target missing retitle_lift worked enters lift promise")
 @takes(
-    wording["words terms"] + standing["position_now url unplaced"] + earlier["position_before"] + topics["odd"],
+    wording["terms"] + standing["position_now url unplaced"] + earlier["position_before"] + phrasing["aptness"],
     demand["searches"] + grouping["group"] + serving["page_url title title_terms newcomer"],
-    lifts["title_lift authority_lift"] + merging["merge_from"] + fixed["fixed_page"] + matching["no_page_chance"],
+    lifts["title_lift authority_lift"]
+    + merging["merge_from"]
+    + fixed["fixed_page"]
+    + matching["no_page_chance pages_listed"],
 )
 def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
     """Each page's `action`, and the keyword that `is_target`. A title's `missing` terms are worth `retitle_lift`.
@@ -73,9 +76,7 @@ def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: 
 
 def _is_target() -> pl.Expr:
     """A page's large and promising keyword. One that reads well in a title is preferred, and one that it ranks for."""
-    stray_letter = pl.col("words").str.contains(r"(?:^| )[b-z](?: |$)")
-    awkward = pl.when(pl.col("keyword").str.contains(YEAR) | stray_letter | pl.col("odd")).then(Work.AWKWARD_TARGET)
-    preference = awkward.otherwise(1.0) * pl.when("newcomer").then(Work.UNRANKED_TARGET).otherwise(1.0)
+    preference = pl.col("aptness") * pl.when("newcomer").then(Work.UNRANKED_TARGET).otherwise(1.0)
     appeal = pl.col("assumed_gain") * pl.col("searches").fill_null(1).sqrt() * preference
     order = pl.struct(appeal.round_sig_figs(9), "searches", -pl.col("terms").list.len().cast(pl.Int64))
     return (order.rank("ordinal", descending=True).over("group") == 1) & pl.col("group").is_not_null()
@@ -99,8 +100,10 @@ def _action() -> pl.Expr:
     # With no page known there is none to check, and a page that the user named is theirs to know.
     in_doubt = unnamed & no_page.is_not_null() & pl.col("fixed_page").is_null().all().over("group")
     unseen = (pl.col("newcomer") & ~was_shown).all().over("group")
+    # A site that ranks for a need has covered it somewhere, and rankings alone do not list all its pages.
+    may_be_unlisted = (pl.col("position_now").is_not_null().any().over("group")) & ~pl.col("pages_listed")
     tests = {
-        CREATE: unnamed & unseen & (~in_doubt | (no_page >= Naming.NO_PAGE)),
+        CREATE: unnamed & unseen & (~in_doubt | ((no_page >= Naming.NO_PAGE) & ~may_be_unlisted)),
         KEEP: all_gain <= Work.WORTH_WORK * now,
         CHECK: in_doubt,
         MERGE: pl.col("merge_from").is_not_null(),

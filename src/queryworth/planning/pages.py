@@ -28,6 +28,7 @@ from queryworth.planning.parameters import Hidden, Selection, Work
 from queryworth.planning.reasons import reason
 from queryworth.planning.result import KNOWN, Total
 from queryworth.planning.selection import choose
+from queryworth.planning.twins import with_twins
 from queryworth.settings import Settings
 from queryworth.text.tokens import terms
 
@@ -36,12 +37,16 @@ _KEYWORDS_LISTED = 40
 _COLUMNS = """page action keywords gain gain_low gain_high reason chosen basis target keyword_count searches clicks_now
     clicks_basis position_now p_top3 p_top10 revenue hours start_month url title grouped_by searches_from page_basis
     likely_url url_chance likeliest_pages page_clicks page_impressions page_position hidden_clicks hidden_gain
-    hidden_gain_low hidden_gain_high duplicates"""
+    hidden_gain_low hidden_gain_high duplicates part_of"""
 # What a page takes from its target keyword.
 _OF_TARGET = (
     described["difficulty"] + standing["position_now depth unplaced held_features"] + earlier["position_before"],
-    best_rival["rival rival_position"] + demand["searches_from"] + serving["page_url title"] + merging.gives,
+    best_rival["rival rival_position"]
+    + demand["searches_from searches_low searches_high"]
+    + serving["page_url title"]
+    + merging.gives,
     lifts["holds_back title_in_authority_points"] + work["action enters"] + naming.gives + outcomes["p_top3 p_top10"],
+    matching["pages_listed"],
 )
 
 
@@ -70,10 +75,12 @@ def page_table(
     )
     gain_known = pl.col("gain").filter("worked").count() >= pl.col("worked").any()
     more = pl.when(pl.len() > _KEYWORDS_LISTED).then(pl.lit("; …")).otherwise(pl.lit(""))
+    # Per search the top places always gain most, so without searches they would lead the plan whatever their size.
+    nearly_won = pl.col("searches").is_null() & (pl.col("position_now") <= Work.NEAR_TOP)
     totals = planned.group_by("number").agg(
         *map(known_sum, ("searches", "clicks_now")),
         *(pl.when(gain_known).then(known_sum(name)) for name in ("gain", "revenue")),
-        pl.col("promise").sum(),
+        (pl.col("promise") * pl.when(nearly_won).then(Work.NEARLY_WON).otherwise(1.0)).sum(),
         pl.col("no_page_chance").mean(),
         keywords=pl.col("keyword").head(_KEYWORDS_LISTED).str.join("; ") + more,
         keyword_count=pl.len().cast(pl.Int64),
@@ -103,10 +110,13 @@ def page_table(
         gain_high=pl.when(known).then(pl.Series(high)),
         hours=pl.col("action").replace_strict(hours, return_dtype=pl.Float64),
         worth=_worth(pages),
+        is_home=is_home(pl.col("url")),
     )
+    pages = with_twins(pages, planned, language, settings.pages)
     reasons = pl.Series([reason(page, unit.name) for page in pages.iter_rows(named=True)], dtype=pl.String)
     least = Selection.LEAST_CLICKS if _gains_clicks(pages) else 0
-    chosen = choose(pages["worth"].to_numpy(), pages["hours"].to_numpy(), settings.pages, settings.budget_hours, least)
+    worth = (pages["worth"] * pages["part_of"].is_null()).to_numpy()
+    chosen = choose(worth, pages["hours"].to_numpy(), settings.pages, settings.budget_hours, least)
     pages = pages.with_columns(pl.col("duplicates").list.join("; "), reason=reasons, chosen=chosen)
     pages = pages.sort("chosen", "worth", "promise", "page", descending=[True, True, True, False])
     pages = pages.with_columns(

@@ -10,8 +10,10 @@ class Work:
     TITLE_SUFFICES = 0.5
     # Judged: an average position better than this is first place, and from this one up nothing holds a page back.
     FIRST, NEAR_TOP = 1.5, 3
-    # Judged: as a page's target, a keyword counts this much if it reads badly in a title, and if it does not rank yet.
-    AWKWARD_TARGET, UNRANKED_TARGET = 0.02, 0.3
+    # Judged: as a page's target, a keyword counts this much if it does not rank yet.
+    UNRANKED_TARGET = 0.3
+    # Judged: with no searches known, a keyword that is near the top already counts this much in the order of pages.
+    NEARLY_WON = 0.15
     # Judged: page one is a long shot below this chance.
     LONG_SHOT = 0.1
     # Judged: a title's worth in points of authority is told only within these.
@@ -47,6 +49,19 @@ class Selection:
 
     # Judged: so many at most, none with fewer clicks than this, or less than this share of the best page's.
     PAGES, LEAST_CLICKS, TRIFLE = 20, 1, 0.01
+
+
+class Twins:
+    """Which rows are the same work."""
+
+    # Judged: so many of the best rows are compared beyond those asked for, so many at most, each by so many keywords.
+    LOOKED_AT, MOST_LOOKED_AT, KEYWORDS = 150, 600, 40
+    # Judged: a narrower need with under this share of another's searches is a section of its page.
+    MINOR = 0.25
+    # Judged: a check goes with its likeliest page's own row from this chance.
+    PAGE_CHANCE = 0.5
+    # Judged: a page's reason names so many of its twins.
+    NAMED = 2
 
 
 class Channels:

@@ -4,7 +4,7 @@ from typing import Any
 
 from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO
 from queryworth.planning.actions import CHECK, CREATE, KEEP, MERGE, RETITLE
-from queryworth.planning.parameters import Hidden, Work
+from queryworth.planning.parameters import Hidden, Twins, Work
 from queryworth.planning.result import LIKELY
 from queryworth.prose import counted
 
@@ -23,11 +23,14 @@ def reason(page: Page, unit: str) -> str:
     """`page` has the page's totals, its own figures, and the columns of its target keyword if it has one."""
     per = "a month" if unit == "month" else "in the export's period"
     if page["target"] is None:
-        sentences = [_own(page, per), _without_keywords(page), _copies(page)]
+        sentences = [_without_keywords(page), _copies(page), _own(page, per)]
     else:
         long_shot = page["enters"] and page["p_top10"] < Work.LONG_SHOT
         standing = f"{_standing(page, _keyword(page, per))}{_others(page)}."
-        sentences = [standing, _guess(page), _own(page, per), *_advice(page), _copies(page)]
+        work = [_twin(page)] if page["part_of"] else [*_advice(page), _twins(page)]
+        # What to do comes before the evidence, and a merge's work is its copy.
+        work.insert(0 if page["action"] == MERGE else len(work), _copies(page))
+        sentences = [standing, *work, _guess(page), _own(page, per)]
         sentences.append("Page one is a long shot." * long_shot)
     return " ".join(filter(None, sentences))
 
@@ -36,7 +39,9 @@ def _keyword(page: Page, per: str) -> str:
     if page["target_searches"] is None:
         return f"“{page['target']}”"
     origin = page["searches_from"]
-    floor = "at least " if origin.endswith("(at least)") else "about " * (origin == "volume range")
+    if origin == "volume range" and page["searches_low"] < page["searches_high"]:
+        return f"“{page['target']}” ({page['searches_low']:,.0f} to {page['searches_high']:,.0f} searches {per})"
+    floor = "at least " * origin.endswith("(at least)")
     searches = max(1, round(page["target_searches"])) if page["target_searches"] else 0
     return f"“{page['target']}” ({floor}{counted(searches, 'search')} {per})"
 
@@ -60,6 +65,23 @@ def _standing(page: Page, keyword: str) -> str:
 def _others(page: Page) -> str:
     others = page["keyword_count"] - 1
     return f"; {others:,} more keyword{'s go' if others > 1 else ' goes'} with it" if others else ""
+
+
+def _twin(page: Page) -> str:
+    return f"It looks like the same work as “{page['part_of']}”: do that first, and see whether it serves both."
+
+
+def _twins(page: Page) -> str:
+    if not page["twins"]:
+        return ""
+    named = [f"“{target}”" for target in page["twins"][: Twins.NAMED]]
+    more = len(page["twins"]) - len(named)
+    return f"The same page may also serve {_listed(named + [f'{more} more'] * (more > 0))}."
+
+
+def _listed(things: list[str]) -> str:
+    *others, last = things
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _guess(page: Page) -> str:
@@ -104,9 +126,9 @@ def _advice(page: Page) -> list[str]:
         ]
     if page["action"] == CREATE:
         difficulty = f"Difficulty is {page['difficulty']:.0f} of 100." if page["difficulty"] is not None else ""
-        return [rival, difficulty, _new_page(page)]
+        return [_new_page(page), rival, difficulty]
     if page["action"] == CHECK:
-        return [rival, *_search(page)]
+        return [*_search(page), rival]
     if page["action"] == MERGE and page["contested"]:
         return [
             f"{page['merge_from']} covers the same subject and competes for {page['contested']} of its keywords.",
@@ -115,22 +137,25 @@ def _advice(page: Page) -> list[str]:
     if page["enters"] and page["position_now"] is None and page["position_before"] is not None:
         return ["Refresh the page that ranked."]
     if page["enters"] and page["titled_for_it"]:
-        return [rival, "Its title already says that: see that it is indexed, answer more fully, and link to it."]
+        return ["Its title already says that: see that it is indexed, answer more fully, and link to it.", rival]
     if page["enters"]:
-        return [rival, "Extend the page to answer that search."]
+        return ["Extend the page to answer that search.", rival]
+    if page["is_home"]:
+        return ["Keep the home page on the site's main subject, and link from it to a page for each narrower search."]
     title = _title(page)
     if page["action"] == RETITLE or page["position_now"] is None:
         return [title]
     told = page["position_now"] <= Work.NEAR_TOP or (title and page["holds_back"] == "title")
     unnamed = "The files name no page: Search Console shows it when filtered by this query." * (not page["url"])
-    return [unnamed, "" if told else _HELD_BACK.get(page["holds_back"], ""), _improvement(page), title]
+    return [title, _improvement(page), "" if told else _HELD_BACK.get(page["holds_back"], ""), unnamed]
 
 
 def _new_page(page: Page) -> str:
     if page["no_page_chance"] is None:
         return "The files list none of the site's pages: write one for it, unless the site has one."
     nearest = f" The nearest is {page['likely_url']}." if page["likely_url"] and page["worth_a_look"] else ""
-    return f"No page in the files is a good match, so write one.{nearest}"
+    unless = "" if page["pages_listed"] else ", unless the site has one that ranks for nothing"
+    return f"No page in the files is a good match, so write one{unless}.{nearest}"
 
 
 def _search(page: Page) -> list[str]:
@@ -138,17 +163,18 @@ def _search(page: Page) -> list[str]:
     likeliest = (
         f"Likeliest: {page['likeliest_pages']}." if page["likeliest_pages"] else "None of those listed is likely."
     )
+    if page["enters"] and page["ranking_url"] and not page["pages_listed"]:
+        model = f" The nearest is {page['likely_url']}." if page["likely_url"] and page["worth_a_look"] else ""
+        return [f"It needs a page of its own: write one, unless the site has one that the files do not list.{model}"]
     if page["enters"]:
-        return ["The site may have a page for it.", likeliest, "Extend the one that answers it, or else write one."]
-    then = _improvement(page) if page["position_now"] is not None else ""
-    return ["No file says with which page.", likeliest, "Filter Search Console by the query to see.", then]
+        return ["The site may have a page for it: extend that, or else write one.", likeliest]
+    return ["No file says with which page: filter Search Console by the query to see, and improve that one.", likeliest]
 
 
 def _title(page: Page) -> str:
     if not page["lacking"]:
         return ""
-    *others, last = (f"“{word}”" for word in page["lacking"])
-    words = f"{', '.join(others)} and {last}" if others else last
+    words = _listed([f"“{word}”" for word in page["lacking"]])
     points = page["title_in_authority_points"]
     fewest, most = Work.CREDIBLE_POINTS
     worth = f" That is worth about {points:.0f} points of page authority." if fewest <= (points or 0) <= most else ""
