@@ -25,7 +25,8 @@ def matching(rows: pl.DataFrame, pages: pl.DataFrame, language: str, scale: floa
 
     Where they do not, or it is `stray`, `likeliest` lists a few other pages (url, chance), each with its copies'
     chances, and `no_page_chance` is that of the site having none. With no page known, all are null.
-    `pages_listed`: a file lists the site's pages, and not only those that rank. `scale` turns exported counts into the plan's unit.
+    `pages_listed`: a file lists the site's pages, and not only those that rank.
+    `scale` turns exported counts into the plan's unit.
     """
     typed = pl.when(pl.col("fixed_page").str.contains(ADDRESS)).then("fixed_page")
     rows = rows.with_row_index("row").with_columns(

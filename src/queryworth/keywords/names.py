@@ -144,9 +144,9 @@ def _shops(rows: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     # Its first word is not one that the site wins with or writes, nor the list's subject, nor a place.
     unserved = words.filter(~_SERVED, ~pl.col("place"))["word"]
     names = names.filter(pl.col("name").str.extract(r"^(\S+) ").is_in(unserved.implode()))
-    spaced = pl.format(" {} ", "words").str.extract_many([f" {name} " for name in names["name"]])
     if names.is_empty():
         return pl.DataFrame(schema={"row": pl.UInt32, "name": pl.String})
+    spaced = pl.format(" {} ", "words").str.extract_many([f" {name} " for name in names["name"]])
     return said.select("row", name=spaced.list.first().str.strip_chars()).drop_nulls()
 
 

@@ -15,10 +15,14 @@ from queryworth.keywords.parameters import Overlap
 
 @dataclass(frozen=True)
 class Overlaps:
-    """Each is (groups, groups): whether the row's need is the `same` as the column's, or `narrower` by one thing."""
+    """Each is (groups, groups): whether the row's need is the `same` as the column's, or `narrower` by one thing.
+
+    They are `opposed` if each insists on another number or alternative.
+    """
 
     same: Flags
     narrower: Flags
+    opposed: Flags
 
 
 def overlaps(said: pl.DataFrame, count: int, language: str) -> Overlaps:
@@ -52,4 +56,5 @@ def overlaps(said: pl.DataFrame, count: int, language: str) -> Overlaps:
     agree = (1.0 * contrasting) @ ~contrasting.T == 0
     comparable = agree & agree.T & ((1.0 * insists) @ insists.T > 0)
     covers = comparable & (adds.T == 0)
-    return Overlaps(same=covers & (adds == 0), narrower=covers & (adds == 1) & (telling.sum(axis=1) > 1))
+    narrower = covers & (adds == 1) & (telling.sum(axis=1) > 1)
+    return Overlaps(same=covers & (adds == 0), narrower=narrower, opposed=~agree & ~agree.T)

@@ -134,14 +134,14 @@ def _advice(page: Page) -> list[str]:
             f"{page['merge_from']} covers the same subject and competes for {page['contested']} of its keywords.",
             "Move its content here and redirect it.",
         ]
+    if page["is_home"]:
+        return ["Keep the home page on the site's main subject, and link from it to a page for each narrower search."]
     if page["enters"] and page["position_now"] is None and page["position_before"] is not None:
         return ["Refresh the page that ranked."]
     if page["enters"] and page["titled_for_it"]:
         return ["Its title already says that: see that it is indexed, answer more fully, and link to it.", rival]
     if page["enters"]:
         return ["Extend the page to answer that search.", rival]
-    if page["is_home"]:
-        return ["Keep the home page on the site's main subject, and link from it to a page for each narrower search."]
     title = _title(page)
     if page["action"] == RETITLE or page["position_now"] is None:
         return [title]

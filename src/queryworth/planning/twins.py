@@ -48,7 +48,9 @@ def _leads(best: pl.DataFrame, overlap: Overlaps) -> dict[int, int]:
     may_serve = np.array([[f"{page} (" in guessed for page in pages] for guessed in guesses])
     shown = (pl.col("action") == CHECK) & ~pl.col("enters") & (pl.col("url_chance") >= Twins.PAGE_CHANCE)
     checked = _flags(best, shown)[:, None] & np.equal.outer(best["likely_url"].to_numpy(), best["page"].to_numpy())
-    claims = np.where(named, (claims | checked) & may_serve & (worth >= Twins.MINOR * worth[:, None]), claims)
+    claims = np.where(
+        named, (claims | (checked & ~overlap.opposed)) & may_serve & (worth >= Twins.MINOR * worth[:, None]), claims
+    )
     claims[_flags(best, pl.col("grouped_by").str.contains("settings"))] = False
 
     leads: dict[int, int] = {}
