@@ -56,5 +56,7 @@ def overlaps(said: pl.DataFrame, count: int, language: str) -> Overlaps:
     agree = (1.0 * contrasting) @ ~contrasting.T == 0
     comparable = agree & agree.T & ((1.0 * insists) @ insists.T > 0)
     covers = comparable & (adds.T == 0)
-    narrower = covers & (adds == 1) & (telling.sum(axis=1) > 1)
+    # A word that the language seldom uses is as often a name or another language, which no section would serve.
+    adds_rare = (telling & (meant.commonness == 0)) @ lacks.T > 0
+    narrower = covers & (adds == 1) & ~adds_rare & (telling.sum(axis=1) > 1)
     return Overlaps(same=covers & (adds == 0), narrower=narrower, opposed=~agree & ~agree.T)

@@ -23,7 +23,7 @@ def reason(page: Page, unit: str) -> str:
     """`page` has the page's totals, its own figures, and the columns of its target keyword if it has one."""
     per = "a month" if unit == "month" else "in the export's period"
     if page["target"] is None:
-        sentences = [_without_keywords(page), _copies(page), _own(page, per)]
+        sentences = [_without_keywords(page), _twins(page), _copies(page), _own(page, per)]
     else:
         long_shot = page["enters"] and page["p_top10"] < Work.LONG_SHOT
         standing = f"{_standing(page, _keyword(page, per))}{_others(page)}."
