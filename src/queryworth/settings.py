@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
+from queryworth import answers
 from queryworth.errors import InputError
 from queryworth.prose import shown
 from queryworth.remedies import Remedy
@@ -49,12 +50,16 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     days: Annotated[Count | None, _about("Days that an export covers, where it does not say.", 90)] = None
     brand: Annotated[Texts, _about("The site's own names. Searches with one of them are never an opportunity.")] = ()
     propose_brand: Annotated[bool, _about("Also take brand terms from the domain and the click pattern.")] = True
+    not_brand: Annotated[Texts, _about("Terms that were proposed as the site's names, and are not.")] = ()
     exclude: Annotated[Texts, _about("Keywords to leave out. A * stands for any text, as in 'free *'.")] = ()
     include: Annotated[Texts, _about("Keywords to plan even if they look like a name or off topic. * works too.")] = ()
     groups: Annotated[
         dict[str, Texts],
         _about("Fixed groups: a page's URL, or a new page's name, and its keywords.", {"Boot guide": ["wide boots"]}),
     ] = {}
+    apart: Annotated[
+        tuple[tuple[str, str], ...], _about("Pairs of keywords that need different pages, as [['boots', 'boot care']].")
+    ] = ()
 
     pages: Annotated[Count | None, _about("Most pages to work on. Without this or a budget, up to 20.", 20)] = None
     budget_hours: Annotated[Amount | None, _about("Most hours to spend.", 120)] = None
@@ -119,6 +124,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         msgspec.structs.force_setattr(self, "brand", tuple(dict.fromkeys(filter(None, terms))))
 
 
+def with_values(settings: Settings, values: dict[str, Any]) -> Settings:
+    return Settings(**msgspec.structs.asdict(settings) | values)
+
+
 def descriptions() -> Iterator[tuple[str, str, object]]:
     """Each setting's name, meaning and, where it has no default, an example."""
     for field in msgspec.structs.fields(Settings):
@@ -132,7 +141,7 @@ def read_settings(path: str | PathLike[str]) -> Settings:
     Parameters
     ----------
     path
-        A TOML file in UTF-8. A setting that it leaves out has its default.
+        A TOML file in UTF-8. A setting that it leaves out has its default. Answers to a plan's questions are added.
 
     Returns
     -------
@@ -159,7 +168,11 @@ def read_settings(path: str | PathLike[str]) -> Settings:
     if isinstance(folder := values.get("segments"), str):
         values["segments"] = str(file.parent / folder)
     try:
-        return msgspec.convert(values, Settings)
+        given = answers.taken_from(values)
+        settings = msgspec.convert(values, Settings)
+        for answer in given:
+            settings = with_values(settings, answers.added(settings, answer))
+        return settings
     except msgspec.ValidationError as error:
         cause = str(error).replace("Object contains unknown field", "there is no setting").replace("`$.", "`")
         raise InputError(f"{file}: {cause}.", Remedy("see every setting", "read_settings")) from error

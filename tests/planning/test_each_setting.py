@@ -92,6 +92,8 @@ EFFECTS = {
     "days": ("undated", 90, lambda plan: plan.keywords["clicks_now"].sum(), times(365.25 / 12 / 90)),
     "brand": ("shop", ("canvas",), of("canvas tents", "set_aside"), becomes("own brand")),
     "propose_brand": ("shop", False, of("trailforge", "brand"), becomes(False)),
+    "not_brand": ("shop", ("trailforge",), of("trailforge", "brand"), becomes(False)),
+    "apart": ("shop", (("light tents", "small tents"),), of("small tents", "page"), becomes("New page: small tents")),
     "exclude": ("shop", ("light *",), of("light tents", "gain"), becomes(0)),
     "include": ("shop", ("boots login",), of("boots login", "set_aside"), becomes(None)),
     "groups": ("shop", {"/maps": ("light tents",)}, of("light tents", "page"), becomes(url("maps"))),

@@ -37,16 +37,27 @@ def brand_terms(rows: pl.DataFrame, site: str | None, language: str, settings: S
     def rest() -> pl.DataFrame:
         return rows.filter(~names_brand(found, language))
 
-    found |= dict.fromkeys(_spaced_otherwise(rest(), settings.brand), "another spelling")
+    def unnamed() -> pl.DataFrame:
+        """Otherwise a term that the user denied would come back with a word added."""
+        return rest().filter(~names_brand(settings.not_brand, language))
+
+    def propose(terms: list[str], origin: str) -> None:
+        denied = spaced(pl.Series(settings.not_brand, dtype=pl.String)).str.replace_all(" ", "")
+        bare = spaced(pl.Series(terms, dtype=pl.String)).str.replace_all(" ", "")
+        for term, spelling in zip(terms, bare, strict=True):
+            if spelling not in denied:
+                found.setdefault(term, origin)
+
+    propose(_spaced_otherwise(rest(), settings.brand), "another spelling")
     if settings.propose_brand:
         if site:
-            found |= {term: "the domain" for term in _from_domain(rows, site, language) if term not in found}
-            found |= dict.fromkeys(_shorter_than_domain(rest(), site, language), "part of the domain")
-        found |= dict.fromkeys(_from_clicks(rest(), language), "the click pattern")
-        found |= dict.fromkeys(_sought_at_home(rest(), language), "the click pattern")
-        found |= dict.fromkeys(_spelt_out(rows, list(found), language), "its initials")
-        found |= dict.fromkeys(_misspellings(rows, list(found), language), "a likely misspelling")
-        found |= dict.fromkeys(_former_names(rest(), language), "perhaps a former name")
+            propose(_from_domain(rows, site, language), "the domain")
+            propose(_shorter_than_domain(rest(), site, language), "part of the domain")
+        propose(_from_clicks(unnamed(), language), "the click pattern")
+        propose(_sought_at_home(unnamed(), language), "the click pattern")
+        propose(_spelt_out(rows, list(found), language), "its initials")
+        propose(_misspellings(rows, list(found), language), "a likely misspelling")
+        propose(_former_names(rest(), language), "perhaps a former name")
     table = [(term, origin, rows.filter(names_brand([term], language)).height) for term, origin in found.items()]
     frame = pl.DataFrame(table, {"term": pl.String, "origin": pl.String, "keywords": pl.Int64}, orient="row")
     return frame.filter((pl.col("keywords") > 0) | (pl.col("origin") == "given"))

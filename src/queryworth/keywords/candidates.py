@@ -12,6 +12,7 @@ from queryworth.keywords.demand import demand
 from queryworth.keywords.domain_names import other_domains
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import best_rival
+from queryworth.keywords.following import spelt_out
 from queryworth.keywords.garbling import garbling
 from queryworth.keywords.grouping import grouping
 from queryworth.keywords.intent import intent
@@ -46,5 +47,12 @@ def gather_candidates(
     rows = demand(variants(intent(rows)))
     words = vocabulary(rows, pages, language)
     rows = naming_others(garbling(rows, words), words, rivals, other_domains(data, site), language)
-    rows = matching(eligibility(rows, settings), pages, language, unit.scale)
-    return Candidates(grouping(rows, pages, rivals), pages, own)
+
+    def placed(rows: pl.DataFrame) -> pl.DataFrame:
+        return grouping(matching(eligibility(rows, settings), pages, language, unit.scale), pages, rivals, settings.apart)
+
+    # Which keywords are like another is known only once they are grouped.
+    grouped = placed(rows)
+    if (whole := spelt_out(grouped, settings.groups)) != settings.groups:
+        grouped = placed(fixed(rows.drop(fixed.gives), whole, pages["url"]))
+    return Candidates(grouped, pages, own)

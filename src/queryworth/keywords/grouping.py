@@ -5,6 +5,7 @@ import polars as pl
 
 from queryworth.arrays import Indices
 from queryworth.columns import beside, gives, takes
+from queryworth.data.tables import normal_keyword
 from queryworth.frames import known_sum
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
@@ -18,6 +19,7 @@ from queryworth.keywords.topics import topics
 from queryworth.keywords.wording import is_home, wording
 from queryworth.text.tokens import encode
 
+Pairs = tuple[tuple[str, str], ...]
 _GROUP = pl.col("group")
 
 
@@ -32,16 +34,36 @@ def for_the_need(chance: pl.Expr, lead: pl.Expr | None = None) -> pl.Expr:
     fixed["fixed_page"] + topics["stray"] + demand["searches"] + eligibility["set_aside"],
     measured["clicks_observed"] + matching["likeliest"],
 )
-def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame) -> pl.DataFrame:
+def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, apart: Pairs = ()) -> pl.DataFrame:
     """An opportunity's `group` (a key), its `group_url` (if a page is known or very likely), and how it was placed.
 
     Each step places only the keywords that are still loose, largest first, and may add them to any earlier group.
+    If that joins a pair that the user holds `apart`, each of the two starts a group, and the steps are taken again.
     """
+    pairs = pl.DataFrame(apart, {"one": pl.String, "other": pl.String}, orient="row").select(normal_keyword(pl.all()))
+    parted = pairs.clear()
+    while True:
+        rows = _grouped(every, pages, rivals, parted)
+        one, other = (beside(pairs.select(keyword=end), rows)["group"] for end in pairs.columns)
+        joined = pairs.filter(one == other).join(parted, on=pairs.columns, how="anti")
+        if joined.is_empty():
+            return rows
+        parted = pl.concat([parted, joined])
+
+
+def _grouped(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, parted: pl.DataFrame) -> pl.DataFrame:
     chosen, served = pl.col("fixed_page").is_not_null(), pl.col("url").is_not_null() & ~pl.col("stray")
     rows = every.filter(pl.col("set_aside").is_null())
     rows = rows.sort(-pl.col("searches"), pl.col("terms").list.len(), "keyword", nulls_last=True).with_columns(
         group=pl.when(chosen).then("fixed_page").when(served).then("url"),
         grouped_by=pl.when(chosen).then(pl.lit("settings")).when(served).then(pl.lit("ranking page")),
+    )
+    leaves = pl.col("keyword").is_in(parted["other"].implode()) & ~chosen
+    starts = leaves | (pl.col("keyword").is_in(parted["one"].implode()) & _GROUP.is_null())
+    rows = rows.with_columns(
+        group=pl.when(starts).then("keyword").otherwise("group"),
+        grouped_by=pl.when(starts).then(pl.lit("settings")).otherwise("grouped_by"),
+        pinned=chosen | leaves,
     )
     rows = _by_results(rows, rivals)
     rows = _by_label(rows, pl.col("topic"), "parent topic")
@@ -97,7 +119,7 @@ def _on_likely_pages(rows: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     best = pl.col("likeliest").list.first().struct
     chance = best.field("chance").mean().over(best.field("url"), pl.col("terms").list.sort().list.join(" "))
     rows = rows.with_columns(guess=pl.when(chance >= Naming.ALONG).then(best.field("url")), chance=chance)
-    is_open = ~_GROUP.is_in(pages["url"].implode()) & pl.col("fixed_page").is_null().all().over("group")
+    is_open = ~_GROUP.is_in(pages["url"].implode()) & ~pl.col("pinned").any().over("group")
     cells = rows.filter(is_open).drop_nulls("guess").group_by("group", "guess", maintain_order=True)
     sure = cells.agg(for_the_need(pl.col("chance")), pl.col("clicks_observed").sum()).filter(
         pl.col("chance") >= Naming.LIKELY

@@ -82,9 +82,15 @@ def term_weights(rows: pl.DataFrame) -> TermWeights:
     return TermWeights(counts.select("term", weight=(size / (1 + pl.col("count"))).log1p()), float(np.log1p(size / 2)))
 
 
+def literal(keyword: str) -> str:
+    """The pattern that `like_any` takes for this keyword alone."""
+    return keyword.replace("*", r"\*")
+
+
 def like_any(keyword: pl.Expr, patterns: tuple[str, ...]) -> pl.Expr:
-    """Whether a keyword is one of the user's, in which * stands for any text."""
+    """Whether a keyword is one of the user's, in which * stands for any text, and \\* for itself."""
     typed = normal_keywords(pl.Series("pattern", patterns, pl.String))
-    wild = [pl.escape_regex(pattern).replace(r"\*", ".*") for pattern in typed if "*" in pattern]
+    parts = (re.split(r"(?<!\\)\*", pattern) for pattern in typed if "*" in pattern)
+    wild = [".*".join(pl.escape_regex(part.replace(r"\*", "*")) for part in pattern) for pattern in parts]
     exact = keyword.is_in(typed.implode())
     return exact | keyword.str.contains(f"^(?:{'|'.join(wild)})$") if wild else exact

@@ -5,8 +5,22 @@ from collections.abc import Sequence
 import polars as pl
 from msgspec.structs import replace
 
+from queryworth.answers import Answer, added, removed
 from queryworth.errors import InputError
-from queryworth.settings import Settings
+from queryworth.settings import Settings, with_values
+
+
+def answered(settings: Settings, answer: Answer) -> Settings:
+    return with_values(settings, added(settings, answer))
+
+
+def unanswered(settings: Settings, answer: Answer) -> Settings:
+    return with_values(settings, removed(settings, answer))
+
+
+def holds(settings: Settings, answer: Answer) -> bool:
+    """Whether the settings already say all that the answer does."""
+    return answered(settings, answer) == settings
 
 
 def undone(settings: Settings, keywords: Sequence[str]) -> Settings:

@@ -97,3 +97,23 @@ class Reviewing:
     PRIOR_PAGES = 10
     # Judged: an export with a smaller share of the plan's keywords is another site's.
     LEAST_OVERLAP = 0.1
+
+
+class Asking:
+    """The questions for the user."""
+
+    # Judged: so many take five minutes. A kind has this many before any has more, and each shows so many keywords.
+    MOST, OF_A_KIND, EXAMPLES = 10, 3, 3
+    # Judged: a trifle has fewer clicks than this at stake, or less than this share of the chosen pages' gain.
+    LEAST_CLICKS, TRIFLE = 1, 0.01
+    # Judged: where the gain is unknown, it takes this many keywords that are set aside.
+    LEAST_KEYWORDS = 3
+    # Judged: a name made of common words has at most this many.
+    NAME_WORDS = 3
+    # Judged: addresses are offered if their chances add up to this. Otherwise the answer is seldom among them.
+    OFFERED = 0.25
+    # Judged: an answer lists at most this many keywords, and so many stand for a page in a comparison.
+    LISTED = 12
+    # Judged, to bound the time: the subjects of a kind that are tried, the off-topic keywords that are grouped, and
+    # the pages that are compared.
+    TRIED, GROUPED, COMPARED = 40, 2_000, 300

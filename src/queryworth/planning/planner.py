@@ -21,6 +21,8 @@ from queryworth.planning.hidden import own_figures
 from queryworth.planning.keyword_table import keyword_table, with_page_basis
 from queryworth.planning.outcomes import naming, outcomes, simulate_work
 from queryworth.planning.pages import page_table, total_of
+from queryworth.planning.questions import questions
+from queryworth.planning.questions_stakes import stakes
 from queryworth.planning.result import Curve, Plan, Views
 from queryworth.planning.timeline import monthly_path
 from queryworth.preparation import prepare
@@ -129,4 +131,5 @@ def plan(
         sources=findings.sources_used(data),
         settings=replace(settings, segments=settings.segments and PurePath(settings.segments).name),
         matches=match_table(rows),
+        questions=questions(stakes(rows, prospects, curve, forecast.lift_spread, settings), pages, prepared),
     )

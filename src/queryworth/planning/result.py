@@ -15,6 +15,11 @@ from queryworth.settings import Settings
 # Whether a file or the user puts a keyword on its page's address, or that is a guess.
 KNOWN, LIKELY = "known", "likely"
 _MATCHES = {"keyword": pl.String, "url": pl.String, "chance": pl.Float64}
+QUESTIONS = pl.Schema(
+    dict.fromkeys(("kind", "subject", "question"), pl.String())
+    | {"examples": pl.List(pl.String), "keywords": pl.Int64(), "gain": pl.Float64(), "in_plan": pl.Boolean()}
+    | dict.fromkeys(("answers", "lines"), pl.List(pl.String))
+)
 # The columns that a plan stored by an earlier release lacks. They are unknown in it.
 _GUESS = {"page_basis": pl.String, "likely_url": pl.String, "url_chance": pl.Float64}
 _OWN = "page_clicks page_impressions page_position hidden_clicks hidden_gain hidden_gain_low hidden_gain_high"
@@ -90,6 +95,9 @@ class Plan:
         The sums of the chosen pages, and their path month by month; and the sums of every page with work to do.
     matches
         The few likeliest pages (keyword, url, chance) of each keyword whose page no file gives.
+    questions
+        Up to ten things that the user could settle, by the `gain` at stake, each with its `answers` and their `lines`
+        for the settings file.
     outcomes
         For each row of `pages`, equally likely values of its keywords' gain.
     curve, accuracy, checks
@@ -119,6 +127,7 @@ class Plan:
     sources: tuple[Source, ...]
     settings: Settings
     matches: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_MATCHES))
+    questions: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=QUESTIONS))
 
     def __post_init__(self) -> None:
         for name, added in _ADDED.items():

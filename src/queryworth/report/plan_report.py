@@ -7,7 +7,7 @@ import polars as pl
 
 from queryworth.keywords.eligibility import REASONS
 from queryworth.planning.result import Plan
-from queryworth.report import backtest_files, figures, plan_charts, plan_summary, plan_tables
+from queryworth.report import backtest_files, figures, plan_charts, plan_questions, plan_summary, plan_tables
 from queryworth.report.html import render
 
 # The page stays quick by holding at most this many rows of a list; the workbook and the CSV files hold all.
@@ -75,6 +75,8 @@ def plan_page(plan: Plan) -> bytes:
             for view in plan_tables.views(plan)
             if view.rows.height
         ],
+        questions=plan_questions.worded_questions(plan),
+        how_to_answer=plan_questions.HOW_TO_ANSWER,
         notes=plan_summary.page_notes(plan),
         channels=dict(plan.keywords.filter(pl.col("set_aside").is_null())["channel"].value_counts().rows()),
         channel_bases=set(plan.views.ads["channel_basis"]),

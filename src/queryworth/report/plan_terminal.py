@@ -6,8 +6,9 @@ from queryworth.planning.actions import CHECK
 from queryworth.planning.result import Plan
 from queryworth.report import plan_summary
 from queryworth.report.figures import spelled
+from queryworth.report.plan_questions import HOW_TO_ANSWER, worded_questions
 from queryworth.report.plan_tables import readable, spellings, with_range
-from queryworth.report.terminal import say, show_checks, show_table
+from queryworth.report.terminal import say, say_to_copy, show_checks, show_table
 
 _PAGES_SHOWN = 10
 
@@ -34,3 +35,16 @@ def show_plan(plan: Plan) -> None:
     show_checks(plan.checks)
     if plan.next_file:
         say(f"What would help most: {plan.next_file}")
+    _show_questions(plan)
+
+
+def _show_questions(plan: Plan) -> None:
+    if plan.questions.height:
+        say("\nQuestions", "bold")
+        say(HOW_TO_ANSWER, "dim")
+    for number, each in enumerate(worded_questions(plan), 1):
+        say(f"\n{number}. {each['question']}", "bold")
+        say(f"{each['stake']} Searched as {each['searched']}.")
+        for answer, line in each["choices"]:
+            # The answer is a comment, so the whole line can be copied.
+            say_to_copy(f"  {line}  # {answer}")

@@ -26,6 +26,14 @@ _KEYWORDS = """keyword page page_basis action chosen searches searches_from posi
     clicks_basis expected_position p_top3 p_top10 expected_clicks gain gain_low gain_high basis revenue channel cpc
     break_even_cpc intent difficulty holds_back set_aside likely_url url_chance"""
 Labels = Mapping[str, tuple[str, Kind]]
+_QUESTIONS: Labels = {
+    "question": ("Question", "long text"),
+    "gain": ("Clicks at stake", "count"),
+    "in_plan": ("In the plan now", "text"),
+    "examples": ("Examples", "text"),
+    "answers": ("Answer", "text"),
+    "lines": ("Its line for the settings file", "long text"),
+}
 
 
 def plan_workbook(plan: Plan) -> bytes:
@@ -39,6 +47,8 @@ def plan_workbook(plan: Plan) -> bytes:
             {**COLUMNS, "clicks_now": ("Its keywords' clicks now", "count")},
         )
         _table(book, "Keywords", plan.keywords.select(_KEYWORDS.split()), COLUMNS)
+        if plan.questions.height:
+            _table(book, "Questions", _questions(plan), _QUESTIONS)
         for view in views(plan):
             if view.rows.height or view.name in ("Quick wins", "Ads"):
                 _table(book, view.name, view.rows.head(_MOST_IN_VIEW), COLUMNS)
@@ -48,6 +58,12 @@ def plan_workbook(plan: Plan) -> bytes:
         _table(book, "Assumptions", plan.assumptions, {"meaning": ("Meaning", "long text")})
         _table(book, "Files", sources_table(plan), {"rows": ("Rows", "count"), "notes": ("Notes", "long text")})
     return buffer.getvalue()
+
+
+def _questions(plan: Plan) -> pl.DataFrame:
+    """A row for each answer."""
+    asked = plan.questions.with_columns(pl.col("examples").list.join("; "))
+    return asked.explode("answers", "lines", empty_as_null=False).select(*_QUESTIONS)
 
 
 def _summary(book: Workbook, plan: Plan) -> None:

@@ -24,6 +24,11 @@ def say(words: str = "", style: str = "") -> None:
     Console().print(plain(words, style))
 
 
+def say_to_copy(line: str, style: str = "") -> None:
+    """Without the line breaks that would fit it to the terminal."""
+    Console().print(plain(line, style), soft_wrap=True)
+
+
 def show_table(table: Table, title: str = "") -> None:
     if title:
         say(f"\n{title}", "bold")

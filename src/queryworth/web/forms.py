@@ -47,7 +47,8 @@ def fields_of(values: msgspec.Struct, choices: Choices | None = None) -> dict[st
     found = {}
     for member in msgspec.structs.fields(values):
         about, kind = member.type.__metadata__[-1], _bare(types.type_info(member.type))
-        if type(kind) not in _CONTROLS:
+        of_pairs = isinstance(kind, types.VarTupleType) and isinstance(kind.item_type, types.TupleType)
+        if type(kind) not in _CONTROLS or of_pairs:
             continue
         options = (choices or {}).get(member.name)
         if isinstance(kind, types.LiteralType):

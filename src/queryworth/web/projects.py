@@ -27,10 +27,18 @@ PRIVATE = 0o700
 _RECORD, _RUN, _SCRATCH = "queryworth-project.json", "run.json", ".working-"
 
 
+class Answered(msgspec.Struct, frozen=True):
+    """A plan's question, and the answer that was clicked. Its `line` says what that added to the settings."""
+
+    question: str
+    answer: str
+    line: str
+
+
 class Record(msgspec.Struct, frozen=True, kw_only=True):
     """What the settings file has no line for: how to read the uploads, and the last options of each job.
 
-    `columns` has, for "shelf/file", what its headers mean.
+    `columns` has, for "shelf/file", what its headers mean. `answered` lets an answer be undone as a whole.
     """
 
     version: Literal[1] = 1
@@ -39,6 +47,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     encoding: str | None = None
     columns: dict[str, dict[str, str]] = {}
     options: dict[str, dict[str, object]] = {}
+    answered: list[Answered] = []
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ from queryworth.web.forms import fields_of, filled
 from queryworth.web.kinds import KINDS, PLAN, Kind
 from queryworth.web.options import ReadingOptions
 from queryworth.web.projects import Project
+from queryworth.web.routes.questions import open_questions
 from queryworth.web.workspace import Form, Opened, Space
 
 router = APIRouter(prefix="/projects/{name}")
@@ -43,6 +44,7 @@ def result(space: Space, project: Opened, tab: str, run: str | None = None) -> R
         interrupted=job is None and project.has_scratch(tab),
         fields=kind.fields(project),
         reading=fields_of(ReadingOptions.of(project)).values(),
+        asking=len(open_questions(project)) if kind is PLAN and not (job and job.state == "running") else 0,
         runs=runs,
         shown=shown,
         stale=shown is not None and runs[shown].inputs != inputs,
