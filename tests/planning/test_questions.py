@@ -34,8 +34,12 @@ SITES = {
     "doubtful": lambda: qw.Data(keywords=listed("zentrako socks", "zentrako sale", *SOCKS)),
     "planned": lambda: qw.Data(keywords=listed("happy socks", "happy socks discount code", *SOCKS)),
     "topic": lambda: shop(keywords=listed("chocolate cake recipe", volume=90_000)),
-    "same page": lambda: qw.Data(keywords=listed(*LANDLORDS, "eviction notice period", "gas safety check")),
-    "address": lambda: qw.Data(traffic=table("keyword impressions position", ("ropes or poles", 900, 8)), pages=crawl()),
+    "same page": lambda: qw.Data(
+        keywords=listed(*LANDLORDS, "landlord insurance for student flats", "tenant eviction process timeline")
+    ),
+    "address": lambda: qw.Data(
+        traffic=table("keyword impressions position", ("ropes or poles", 900, 8)), pages=crawl()
+    ),
 }
 
 
@@ -69,7 +73,13 @@ def test_each_answer_settles_its_keywords_and_is_not_asked_again(site, kind, sub
     plans = [after(site, question, choice) for choice in range(len(question["answers"]))]
     assert [keyword(plan, example)["set_aside"] for plan in plans] == reasons
     if_planned = plans[1].keywords.filter(pl.col("keyword").is_in(question["examples"]))["gain"].sum()
-    assert question["gain"] == pytest.approx(if_planned, rel=0.1)
+    # The click curve learns nothing of a keyword while it counts as the brand's.
+    assert question["gain"] == pytest.approx(if_planned, rel=0.5 if site == "brand" else 0.1)
+
+
+def test_a_name_is_asked_about_in_full():
+    plan = qw.plan(qw.Data(keywords=listed("zentrako blue socks", "zentrako blue sale", *SOCKS)))
+    assert plan.questions.filter(kind="company")["subject"].to_list() == ["zentrako blue"]
 
 
 def test_two_pages_become_one_with_all_their_keywords_or_stay_two():

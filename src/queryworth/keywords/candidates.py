@@ -49,7 +49,9 @@ def gather_candidates(
     rows = naming_others(garbling(rows, words), words, rivals, other_domains(data, site), language)
 
     def placed(rows: pl.DataFrame) -> pl.DataFrame:
-        return grouping(matching(eligibility(rows, settings), pages, language, unit.scale), pages, rivals, settings.apart)
+        return grouping(
+            matching(eligibility(rows, settings), pages, language, unit.scale), pages, rivals, settings.apart
+        )
 
     # Which keywords are like another is known only once they are grouped.
     grouped = placed(rows)

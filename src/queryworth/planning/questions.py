@@ -32,7 +32,7 @@ def questions(rows: pl.DataFrame, pages: pl.DataFrame, prepared: Preparation) ->
             list(each.answers),
             [answer_line(f"{each.kind} {each.subject}", answer) for answer in each.answers.values()],
         )
-        for each in most_worth_asking(found, chosen["gain"].sum())
+        for each in most_worth_asking(found, float(chosen["gain"].sum()))
     ]
     return pl.DataFrame(table, QUESTIONS, orient="row")
 

@@ -32,13 +32,15 @@ _OF_A_COMPANY = (
 _STAKED = wording["words"] + demand["searches"] + eligibility["set_aside"] + stakes["stake"]
 
 
-@takes(_STAKED, described["stated_brand"])
+@takes(_STAKED, described["stated_brand"], standing["position_now"])
 def brand_questions(rows: pl.DataFrame, terms: pl.DataFrame, site: str | None, language: str) -> Iterator[Question]:
     """About each proposed term, and the keywords that it alone takes out of the plan."""
     rows = rows.filter(~pl.col("stated_brand").fill_null(False), set_aside=reasons.BRAND)
+    topped = set(rows.filter(pl.col("position_now") <= Names.DESTINATION)["words"])
     for term, origin in terms["term", "origin"].rows():
-        # Nobody needs to be asked whether their domain is their name, unless it is also an everyday phrase.
-        if origin == "given" or (origin == "the domain" and not _is_everyday(term, language)):
+        # Nobody needs to be asked whether their domain is their name, unless it may be what the trade is called.
+        trade = origin == "the domain" and _is_everyday(term, language) and (" " in term or term not in topped)
+        if origin == "given" or (origin == "the domain" and not trade):
             continue
         alone = rows.filter(names_brand([term], language), ~names_brand(set(terms["term"]) - {term}, language))
         if alone.height:
@@ -53,25 +55,39 @@ def _is_everyday(term: str, language: str) -> bool:
 @takes(_STAKED, naming_others["other_name"])
 def name_questions(rows: pl.DataFrame) -> Iterator[Question]:
     """About the names for which keywords are held back."""
+    padded = " " + rows["words"] + " "
     for held in weightiest(rows.filter(set_aside=reasons.DOUBTFUL_NAME), "other_name"):
         name = held["other_name"][0]
+        full = _in_full(name, held["words"], padded)
         answers = {
             "Yes, leave it out": Answer(exclude=(literal(name),)),
             "No, or we sell or cover it": Answer(include=(literal(name),)),
             "It is our own name": Answer(brand=(name,)),
         }
-        yield _about_a_name(name, answers, held, in_plan=False)
+        yield _about_a_name(full, answers, held, in_plan=False)
+
+
+def _in_full(name: str, held: pl.Series, every: pl.Series) -> str:
+    """With a word that stands beside it and seldom elsewhere: "ralph lauren", though only "lauren" is doubted."""
+    word = pl.escape_regex(name)
+    for pattern, order in ((rf"(\S+) {word}(?: |$)", 1), (rf"(?:^| ){word} (\S+)", -1)):
+        beside = held.str.extract(pattern).drop_nulls()
+        for other in beside.mode().sort().head(1):
+            together, uses = (beside == other).sum(), every.str.contains(f" {other} ", literal=True).sum()
+            if together > 1 and together >= Names.MOSTLY * max(len(held), uses):
+                return " ".join((other, name)[::order])
+    return name
 
 
 @takes(_STAKED, standing["position_now"], intent["intent"], fixed["fixed_page"])
-def planned_name_questions(
-    rows: pl.DataFrame, chosen: pl.DataFrame, settings: Settings
-) -> Iterator[Question]:
+def planned_name_questions(rows: pl.DataFrame, chosen: pl.DataFrame, settings: Settings) -> Iterator[Question]:
     """About chosen pages' targets that may open with a name, though too little shows it to set them aside."""
     far = (pl.col("position_now") > Names.DESTINATION).fill_null(True)
     targets = rows.filter(pl.col("keyword").is_in(chosen["target"].head(Asking.TRIED).implode()), far)
     targets = targets.filter(pl.col("fixed_page").is_null(), ~like_any(pl.col("keyword"), settings.include))
-    names = (_opening_name(rows, words, wants) for words, wants in targets["words", "intent"].rows())
+    # Vendors label any make or model, which is no news where the site ranks for it.
+    targets = targets.select("words", pl.when(pl.col("position_now").is_null()).then("intent"))
+    names = (_opening_name(rows, words, wants) for words, wants in targets.rows())
     for name in dict.fromkeys(filter(None, names)):
         # What the user has included was looked at, and may be the very name.
         if pl.select(like_any(pl.lit(name), (*settings.include, *settings.exclude))).item():
@@ -92,7 +108,7 @@ def _about_a_name(name: str, answers: dict[str, Answer], rows: pl.DataFrame, in_
     asked = question(COMPANY, name, f"Is “{name}” another company, or its product?", answers, rows, in_plan)
     # "map juice", "mapjuice" and "mapjuice pro" are one thing.
     opening = name.split()
-    spellings = {"".join(opening[:count]) for count in range(1, len(opening) + 1)}
+    spellings = {"".join(opening[:count]).removesuffix("s") for count in range(1, len(opening) + 1)}
     return replace(asked, about=asked.about | {f"name: {spelling}" for spelling in spellings})
 
 
@@ -105,7 +121,7 @@ def _opening_name(rows: pl.DataFrame, words: str, wants: str | None) -> str | No
         uses = uses.filter(pl.format(" {} ", _WORDS).str.contains(f" {name} ", literal=True))
         opened = uses.filter(_WORDS.str.starts_with(name))
         is_subject = uses.height > max(Names.SUBJECT_SHARE * rows.height, Names.SUBJECT_COUNT)
-        if is_subject or opened.height < Names.OPENS * uses.height:
+        if is_subject or opened.height < Names.MOSTLY * uses.height:
             continue
         rest = opened["words"].str.strip_prefix(f"{name} ")
         labelled = name == words and any(label in (wants or "") for label in ("navigational", "branded"))

@@ -73,7 +73,7 @@ def same_page_questions(
     pages = pages.head(Asking.COMPARED)
     rows = largest_first(rows.drop_nulls("group").filter(pl.col("page").is_in(pages["page"].implode())))
     read = rows.filter(pl.int_range(pl.len()).over("page") < Asking.LISTED)
-    facts = {page["page"]: page | {"order": at} for at, page in enumerate(pages.iter_rows(named=True))}
+    facts = {page["page"]: page for page in pages.with_row_index("order").iter_rows(named=True)}
     page_of = dict(rows["keyword", "page"].rows()) if settings.apart else {}
     told_apart = {frozenset(map(page_of.get, normal_keywords(pl.Series(pair)))) for pair in settings.apart}
     settled = set(rows.drop_nulls("fixed_page")["page"])

@@ -22,7 +22,9 @@ def topic_questions(rows: pl.DataFrame, language: str) -> Iterator[Question]:
     """About each need that was set aside, unless the user has already kept or left out a keyword of it."""
     reason = pl.col("set_aside")
     # What is foreign to the site and holds a name besides is doubly unlikely to be wanted.
-    rows = rows.filter("off_topic", pl.col("other_name").is_null(), reason.is_null() | reason.is_in([OFF_TOPIC, EXCLUDED]))
+    rows = rows.filter(
+        "off_topic", pl.col("other_name").is_null(), reason.is_null() | reason.is_in([OFF_TOPIC, EXCLUDED])
+    )
     rows = largest_first(rows).head(Asking.GROUPED)
     rows = rows.with_columns(need=group_needs(rows["keyword"], language=language))
     for need in weightiest(rows.filter(reason.eq_missing(OFF_TOPIC).all().over("need")), "need"):

@@ -42,7 +42,9 @@ def answer(space: Space, project: Opened, form: Form) -> Response:
         settings = edits.unanswered(settings, read_line(_given(answered, line).line))
         answered = [each for each in answered if each.line != line]
     else:
-        offered = [Answered(each["question"], *choice) for each in open_questions(project) for choice in each["choices"]]
+        offered = [
+            Answered(each["question"], *choice) for each in open_questions(project) for choice in each["choices"]
+        ]
         given = _given(offered, last(form, "answer"))
         settings, answered = edits.answered(settings, read_line(given.line)), [*answered, given]
     project.save(settings)
