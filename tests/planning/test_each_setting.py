@@ -93,7 +93,7 @@ EFFECTS = {
     "brand": ("shop", ("canvas",), of("canvas tents", "set_aside"), becomes("own brand")),
     "propose_brand": ("shop", False, of("trailforge", "brand"), becomes(False)),
     "not_brand": ("shop", ("trailforge",), of("trailforge", "brand"), becomes(False)),
-    "apart": ("shop", (("light tents", "small tents"),), of("small tents", "page"), becomes("New page: small tents")),
+    "apart": ("shop", (("light tents", "small tents"),), of("small tents", "page"), becomes("Page for: small tents")),
     "exclude": ("shop", ("light *",), of("light tents", "gain"), becomes(0)),
     "include": ("shop", ("boots login",), of("boots login", "set_aside"), becomes(None)),
     "groups": ("shop", {"/maps": ("light tents",)}, of("light tents", "page"), becomes(url("maps"))),

@@ -14,7 +14,7 @@ def test_one_click_answers_and_plans_again_and_another_undoes_it(tab, served):
     rows = "".join(f"{kind} socks,{2000 + 100 * at}\n" for at, kind in enumerate(kinds))
     chooser.value.set_files(upload("list.csv", f"keyword,volume\n{rows}"))
     tab.get_by_label("Site", exact=True).press("Enter")
-    tab.get_by_role("link", name="Answer 1 question").click()
+    tab.get_by_role("link", name="Answer").click()
     question = tab.get_by_role("form", name="Is “zentrako” another company")
     expect(question).to_contain_text("zentrako <b> socks")
     folder = served.root / tab.url.split("/")[-2]

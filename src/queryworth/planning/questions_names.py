@@ -14,7 +14,7 @@ from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import described, standing
 from queryworth.keywords.intent import FOR_A_SITE, intent
 from queryworth.keywords.names import naming_others
-from queryworth.keywords.parameters import Names
+from queryworth.keywords.parameters import PAGE_ONE, Names
 from queryworth.keywords.site_pages import fixed
 from queryworth.keywords.wording import like_any, literal, wording
 from queryworth.planning.parameters import Asking
@@ -74,7 +74,7 @@ def _in_full(name: str, held: pl.Series, every: pl.Series) -> str:
         beside = held.str.extract(pattern).drop_nulls()
         for other in beside.mode().sort().head(1):
             together, uses = (beside == other).sum(), every.str.contains(f" {other} ", literal=True).sum()
-            if together > 1 and together >= Names.MOSTLY * max(len(held), uses):
+            if together > 1 and together >= Names.MOSTLY * max(len(held), int(uses)):
                 return " ".join((other, name)[::order])
     return name
 
@@ -121,7 +121,9 @@ def _opening_name(rows: pl.DataFrame, words: str, wants: str | None) -> str | No
         uses = uses.filter(pl.format(" {} ", _WORDS).str.contains(f" {name} ", literal=True))
         opened = uses.filter(_WORDS.str.starts_with(name))
         is_subject = uses.height > max(Names.SUBJECT_SHARE * rows.height, Names.SUBJECT_COUNT)
-        if is_subject or opened.height < Names.MOSTLY * uses.height:
+        # A site that is on page one with a name sells or covers it.
+        served = (uses["position_now"] <= PAGE_ONE).any()
+        if is_subject or served or opened.height < Names.MOSTLY * uses.height:
             continue
         rest = opened["words"].str.strip_prefix(f"{name} ")
         labelled = name == words and any(label in (wants or "") for label in ("navigational", "branded"))
