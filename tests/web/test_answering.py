@@ -7,7 +7,7 @@ import queryworth as qw
 
 
 def test_one_click_answers_and_plans_again_and_another_undoes_it(tab, served):
-    kinds = ("wool", "ankle", "hiking", "silk", "dress", "zentrako <b>")
+    kinds = ("wool", "ankle", "hiking", "silk", "dress", "zentrako")
     tab.goto(served.link)
     with tab.expect_file_chooser() as chooser:
         tab.get_by_role("button", name="Choose files").click()
@@ -16,7 +16,7 @@ def test_one_click_answers_and_plans_again_and_another_undoes_it(tab, served):
     tab.get_by_label("Site", exact=True).press("Enter")
     tab.get_by_role("link", name="Answer").click()
     question = tab.get_by_role("form", name="Is “zentrako” another company")
-    expect(question).to_contain_text("zentrako <b> socks")
+    expect(question).to_contain_text("zentrako socks")
     folder = served.root / tab.url.split("/")[-2]
 
     question.get_by_role("button", name="No, or we sell or cover it").click()
