@@ -99,7 +99,7 @@ def prepare(
     unit = choose_unit(data, traffic.latest, settings.days)
 
     rows = facts.described(facts.all_keywords(data, traffic.latest, more), data)
-    rows = facts.standing(facts.measured(rows, traffic, unit, data), data, site)
+    rows = facts.standing(facts.measured(rows, traffic, unit, data), data, site, unit)
     rows = facts.advertised(facts.earlier(rows, traffic, unit), data, unit, settings.days)
     rows = wording(rows, language := detect_language(rows["keyword"]))
     terms = brand_terms(rows, site, language, settings)

@@ -76,17 +76,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     rank_method: Annotated[Literal["auto", "paper"], _about("The rank model: 'auto', or the paper's equation.")] = (
         "auto"
     )
-    chance_of_no_movement: Annotated[Share, _about("Where the data cannot tell: chance that work moves nothing.")] = 0.4
+    chance_of_no_movement: Annotated[Share, _about("Where the data cannot tell: chance that work moves nothing.")] = 0.2
     position_factor: Annotated[
         Annotated[float, Meta(gt=0, le=1)], _about("Otherwise the position is typically multiplied by this.")
-    ] = 0.7
+    ] = 0.8
     position_factor_spread: Annotated[
         Annotated[float, Meta(ge=0, le=2)], _about("How much that factor varies (the deviation of its logarithm).")
-    ] = 0.25
+    ] = 0.6
     fitted_effect_spread: Annotated[
         Annotated[float, Meta(ge=0, le=2)],
         _about("Where it can: how much one page's response to work differs from the average, as a share of it."),
-    ] = 0.7
+    ] = 1.5
     chance_new_page_ranks: Annotated[Share, _about("Chance that a new page reaches the top 100 at all.")] = 0.5
     added_page_authority: Annotated[
         Annotated[float, Meta(ge=0, le=100)], _about("Points of page authority that improving a page adds.")

@@ -18,6 +18,7 @@ from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.gains.prospects import forecast_ranks, prospects_of, serving
 from queryworth.gains.simulation import Prospects, simulate
+from queryworth.gains.strength import usual_page
 from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import standing
 from queryworth.preparation import prepare
@@ -119,7 +120,7 @@ def compare_titles(
     curve, model = prepared.click_curve(), prepared.rank_model(rows)
     progress("Forecasting", 0.8)
     forecast = forecast_ranks(chosen, model, prepared)
-    prospects = prospects_of(chosen, forecast, curve, prepared)
+    prospects = prospects_of(chosen, forecast, curve, prepared, usual_page(candidates.rows, curve, prepared))
     rows = _outcomes(chosen, _scored(rows, model), forecast, prospects, curve, prepared.settings)
     listed = rival_listings(data, prepared.site).filter(~pl.col("tracked")).drop("tracked").drop_nulls("title")
     rivals = _scored(listed.join(chosen, on="keyword", how="semi", maintain_order="left"), model)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from queryworth.arrays import Floats
-from queryworth.clicks.parameters import GENERIC_RATES, SEEN_SHARES
+from queryworth.clicks.parameters import GENERIC_RATES, OPENED_SHARES, SEEN_SHARES
 
 
 def generic_rate(position: ArrayLike) -> Floats:
@@ -13,8 +13,13 @@ def generic_rate(position: ArrayLike) -> Floats:
 
 
 def seen_share(position: ArrayLike) -> Floats:
-    """The share of searches that show a position at all. Clicks per search are this times the click rate."""
+    """A keyword's impressions at a position, as a share of those that it would have on page one."""
     return _between(position, SEEN_SHARES)
+
+
+def opened_share(position: ArrayLike) -> Floats:
+    """Impressions per search of a vendor's volume, for a keyword whose own are not known."""
+    return _between(position, OPENED_SHARES)
 
 
 def generic_position(rate: ArrayLike) -> Floats:

@@ -4,8 +4,12 @@
 # Judged: click rates by position on a desktop curve of the kind that SEO tools ship, continued past position 30.
 GENERIC_RATES = {1: 0.316, 2: 0.158, 3: 0.103, 4: 0.073, 5: 0.058, 6: 0.047, 7: 0.04, 8: 0.034, 9: 0.03, 10: 0.027}
 GENERIC_RATES |= {12: 0.021, 15: 0.015, 20: 0.01, 30: 0.005, 50: 0.002, 100: 0.001}
-# Judged: the share of searches that show a position. Positions are averages, so page one ends in a slope.
-SEEN_SHARES = {10: 1.0, 15: 0.2, 20: 0.1, 30: 0.05, 100: 0.02}
+# Measured on a retailer's and a software library's keywords (benchmarks/accuracy_gains.py): one that climbs onto page
+# one is shown about 1.2 times as often. Positions are averages, so page one ends in a slope.
+SEEN_SHARES = {10: 1.0, 20: 1 / 1.2}
+# Judged: the share of a volume that opens the results as far as a position. With the generic rates it gives clicks
+# per search that lie among Semrush's and Ahrefs' own estimates for positions 11 to 30.
+OPENED_SHARES = {10: 1.0, 15: 0.2, 20: 0.1, 30: 0.05, 100: 0.02}
 
 # --- A site's curve
 # Judged: the curve is its level at the pivot, less a drop between each pair of knots, of at least this slope.

@@ -42,6 +42,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "rival_domain_authority": _NUMBER,
         "previous_position": _NUMBER,
         "held_features": _TEXT,
+        "vendor_clicks": _NUMBER,
     },
     "other_rankings": {"site": _TEXT, "keyword": _TEXT, "position": _NUMBER, "url": _TEXT},
     "traffic": {"keyword": _TEXT, "url": _TEXT, "period": _TEXT, **_MEASURED, "top_impressions": _NUMBER},
@@ -69,6 +70,7 @@ NOT_READ, OWN_OUTPUT = "not read", "queryworth's own output"
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
+    "vendor_clicks": (0, _HUGE),
     **dict.fromkeys(["position", "previous_position"], (1, 100_000)),
     "depth": (0, 100_000),
     "difficulty": (0, 100),

@@ -1,10 +1,18 @@
 """Asks the rank model and the click curve about every keyword."""
 
+from dataclasses import replace
+
+import numpy as np
 import polars as pl
 
+from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
+from queryworth.clicks.generic import opened_share
+from queryworth.clicks.likelihood import mean_rate
 from queryworth.columns import beside, gives, takes
-from queryworth.gains.simulation import Prospects
+from queryworth.gains.climbs import own_response
+from queryworth.gains.parameters import RECORD_TELLS, ROUNDING
+from queryworth.gains.simulation import Appeal, Prospects, typical_clicks, typical_entry
 from queryworth.gains.strength import within_reach
 from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import described, measured, standing
@@ -55,39 +63,77 @@ def lifts(rows: pl.DataFrame, forecast: RankForecast, model: RankModel, settings
 
 
 @takes(
-    described["features difficulty"] + measured["impressions clicks_measured"] + standing["position_now"],
-    demand["searches searches_low searches_high"] + serving["newcomer"],
+    described["features volume"] + measured["impressions clicks_measured"] + standing["position_now vendor_clicks"],
+    demand["searches searches_low searches_high"] + serving["page_url newcomer"] + grouping["group"],
 )
-def prospects_of(rows: pl.DataFrame, forecast: RankForecast, curve: ClickCurve, prepared: Preparation) -> Prospects:
-    """Before any work is chosen."""
-    effect, spread = curve.effects(rows["keyword"], rows["searches"] / prepared.unit.scale)
+def prospects_of(
+    rows: pl.DataFrame, forecast: RankForecast, curve: ClickCurve, prepared: Preparation, usual_page: float | None
+) -> Prospects:
+    """Before any work is chosen. `usual_page` is what the site's pages get."""
+    searches, listed = pl.col("searches"), pl.col("volume").fill_null(0)
     figures = rows.select(
         *("searches_low", "searches_high", "impressions"),
         position="position_now",
-        clicks="clicks_measured",
-        kept_share=_kept_share(curve, prepared.settings),
-        lift=pl.lit(1.0),
+        clicks=pl.coalesce("clicks_measured", "vendor_clicks"),
+        listed_share=pl.when(pl.col("impressions").is_not_null(), listed < searches)
+        .then(listed / searches)
+        .otherwise(1),
     )
-    return Prospects(
+    appeal, fresh_appeal = _appeals(rows, curve, prepared)
+    prospects = Prospects(
         **{column.name: column.cast(pl.Float64).to_numpy() for column in figures},
-        effect=effect,
-        effect_spread=spread,
+        appeal=appeal,
+        fresh_appeal=fresh_appeal,
+        lift=np.ones(rows.height),
         enters=rows["newcomer"].to_numpy(),
+        reworked=np.zeros(rows.height, bool),
         cumulative=forecast.cumulative(Work(new_page=True)),
-        within_reach=within_reach(rows, prepared),
+        within_reach=np.ones(rows.height),
+        response=own_response(prepared, curve),
+        usual_page=usual_page,
     )
+    # Without the losses to features, so that a gain stays in proportion to those settings.
+    whole = replace(prospects, fresh_appeal=replace(fresh_appeal, kept_share=np.ones(rows.height)))
+    known = np.where(rows["searches"].is_null(), np.nan, 1)
+    if_ranked = known * typical_entry(whole, curve).mean(1) * np.where(prospects.enters, 1, prospects.listed_share)
+    now = known * typical_clicks(prospects, prospects.position, curve)
+    pages = rows.select(pl.coalesce("page_url", "group", "keyword")).to_series()
+    return replace(prospects, within_reach=within_reach(pages, if_ranked, now, usual_page))
+
+
+def _appeals(rows: pl.DataFrame, curve: ClickCurve, prepared: Preparation) -> tuple[Appeal, Appeal]:
+    """How each keyword is clicked where it stands, and how it would be with a page that comes to rank.
+
+    Its own record, or a vendor's estimate, tells the first. Far down it says nothing of the second.
+    """
+    keywords, sizes = rows["keyword"], rows["searches"] / prepared.unit.scale
+    effect, spread = curve.effects(keywords, sizes)
+    position = rows["position_now"].fill_null(RECORD_TELLS[1]).to_numpy()
+    kept = rows.select(_kept_share(curve, prepared.settings)).to_series().to_numpy()
+
+    estimate = (
+        rows["searches"].to_numpy() * opened_share(position) * mean_rate(curve.log_odds(position) + effect, spread)
+    )
+    by_vendor = (rows["vendor_clicks"].to_numpy() + ROUNDING) / (estimate + ROUNDING)
+    own_kept = np.where(rows["impressions"].is_not_null(), 1, np.where(np.isnan(by_vendor), kept, by_vendor))
+    tells = np.interp(np.log(position), np.log(RECORD_TELLS), (1, 0))
+
+    def blended(own: Floats, other: Floats) -> Floats:
+        return np.asarray(tells * own + (1 - tells) * other, np.float64)
+
+    unseen_effect, unseen_spread = replace(curve, seen=curve.seen.clear()).effects(keywords, sizes)
+    fresh = Appeal(
+        blended(effect, unseen_effect), blended(spread, unseen_spread), own_kept**tells * kept ** (1 - tells)
+    )
+    return Appeal(effect, spread, own_kept), fresh
 
 
 def _kept_share(curve: ClickCurve, settings: Settings) -> pl.Expr:
-    """The clicks that a results page's features leave, counted once.
-
-    A keyword's own record already shows its loss, and the site's own curve shows the loss of its average keyword.
-    """
+    """The clicks that a results page's features leave. The site's own curve shows the loss of its average keyword."""
     kept = pl.lit(1.0)
     for feature, setting in FEATURE_LOSSES.items():
         kept *= 1 - getattr(settings, setting) * pl.col("features").str.contains(feature).cast(pl.Float64)
-    recorded = pl.col("impressions").is_not_null()
     if curve.basis == "fitted":
-        usual = pl.coalesce(kept.filter(recorded).mean(), kept.mean())
+        usual = pl.coalesce(kept.filter(pl.col("impressions").is_not_null()).mean(), kept.mean())
         kept = pl.when(usual > 0).then(kept / usual).otherwise(0.0 * kept)
-    return pl.when(recorded).then(1.0).otherwise(kept.fill_null(1.0))
+    return kept.fill_null(1.0)

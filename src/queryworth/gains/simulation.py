@@ -1,15 +1,26 @@
 """Gain: clicks with the work done less clicks with nothing done, from paired draws. Arrays only."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
 from queryworth.arrays import Flags, Floats, Indices
 from queryworth.clicks.curve import ClickCurve
-from queryworth.clicks.generic import seen_share
-from queryworth.gains.parameters import DRAWS, DRIFT, LONG_SHOT_BOUND, LUCKY_SHARE, PAGES_DRAWN, RANGE, WORLDS
+from queryworth.clicks.generic import opened_share, seen_share
+from queryworth.gains.parameters import (
+    DRAWS,
+    DRIFT,
+    LONG_SHOT_BOUND,
+    LUCKY_SHARE,
+    PAGES_DRAWN,
+    RANGE,
+    ROUGH_DRAWS,
+    WORLDS,
+)
+from queryworth.gains.response import Response
 from queryworth.parallel import each, slices
 from queryworth.ranks.parameters import MOST_LIFT
 from queryworth.ranks.positions import position_at
@@ -17,6 +28,7 @@ from queryworth.settings import Settings
 
 _KEYWORDS_AT_ONCE = 512
 _UNRANKED = 1000.0
+_TOPS = (3.5, 10.5)
 
 
 def _even_points(dimensions: int) -> Floats:
@@ -35,24 +47,41 @@ _CURVE_ERROR, _EFFECT_ERROR, _WANDER = ndtri(_REST)
 
 
 @dataclass(frozen=True)
+class Appeal:
+    """How each keyword is clicked, beside the curve's typical one."""
+
+    effect: Floats  # on the log odds of a click
+    spread: Floats  # of that effect
+    kept_share: Floats  # of clicks, after the results page's features
+
+    def __getitem__(self, rows: slice | Indices) -> "Appeal":
+        return Appeal(self.effect[rows], self.spread[rows], self.kept_share[rows])
+
+
+@dataclass(frozen=True)
 class Prospects:
-    """One entry per keyword; NaN is unknown. `cumulative` is (keywords, cuts), the rest are (keywords,)."""
+    """One entry per keyword; NaN is unknown. `cumulative` is (keywords, cuts), and the last two are the site's."""
 
     position: Floats
     searches_low: Floats
     searches_high: Floats
     impressions: Floats
-    clicks: Floats
-    effect: Floats  # on the log odds of a click
-    effect_spread: Floats
-    kept_share: Floats  # of clicks, after the results page's features
+    clicks: Floats  # as measured, or as a vendor estimates them
+    appeal: Appeal  # where it stands
+    fresh_appeal: Appeal  # with a page that comes to rank
     lift: Floats  # work divides the position by this; NaN where the movement is assumed
     enters: Flags  # a page that does not rank yet is to be made to
-    cumulative: Floats  # such a page's rank distribution, if it ranks
+    reworked: Flags  # a page that ranks gets more than a title, so it does no worse than a new one would
+    listed_share: Floats  # of the searches, those that would be known if the site did not rank
+    cumulative: Floats  # a new page's rank distribution, if it ranks
     within_reach: Floats  # the share of that page's chance which the site's own record leaves
+    response: Response
+    usual_page: float | None = None  # the clicks behind `within_reach`
 
     def take(self, rows: slice | Indices) -> "Prospects":
-        return Prospects(*(getattr(self, field.name)[rows] for field in fields(self)))
+        of_keywords = {name: values for name, values in vars(self).items() if isinstance(values, np.ndarray | Appeal)}
+        taken: dict[str, Any] = {name: values[rows] for name, values in of_keywords.items()}
+        return replace(self, **taken)
 
 
 @dataclass(frozen=True)
@@ -66,6 +95,7 @@ class Gains:
     position: Floats  # the median with the work; NaN if it more likely than not stays unranked
     p_top3: Floats
     p_top10: Floats
+    afresh: Floats  # the part of the mean that rests on ranking as a new page would
     page_draws: Floats
 
 
@@ -92,28 +122,49 @@ def simulate(prospects: Prospects, pages: Indices, curve: ClickCurve, lift_sprea
     parts = each(part, slices(len(pages), _KEYWORDS_AT_ONCE))
     for _, numbers, sums in parts:
         page_draws[numbers] += sums
-    clicks_now, mean, low, high, position, p_top3, p_top10 = np.hstack([figures for figures, _, _ in parts])
-    return Gains(clicks_now, mean, low, high, position, p_top3, p_top10, page_draws)
+    now, mean, low, high, position, p_top3, p_top10, afresh = np.hstack([figures for figures, _, _ in parts])
+    return Gains(now, mean, low, high, position, p_top3, p_top10, afresh, page_draws)
 
 
 def _outcomes(prospects: Prospects, curve: ClickCurve, lift_spread: float, settings: Settings) -> tuple[Floats, Floats]:
     """The keywords' figures in the order of `Gains`, and their (keywords, DRAWS) gains."""
-    moved, enters = _positions(prospects, lift_spread, settings), prospects.enters
-    clicks_now, gain = _clicks(prospects, moved, curve)
-    # A share scales the outcomes, because a chance of a few in a thousand would fall between the draws.
-    share = np.where(enters, prospects.within_reach, 1)
-    gain[enters] = share[enters, None] * _without_windfalls(gain[enters], settings.chance_new_page_ranks)
+    today, enters = _today(prospects), prospects.enters
+    searches, known = _searches(prospects, _VOLUME), ~np.isnan(prospects.searches_low + prospects.searches_high)
+    without = _drawn_clicks(prospects, today, searches, curve)
+    now = np.where(np.isnan(prospects.clicks), without.mean(1), prospects.clicks)[:, None]
+    bounds = -now, np.maximum(searches - now, 0)
+
+    def gain_at(position: Floats) -> Floats:
+        change = _drawn_clicks(prospects, position, searches, curve) - without
+        # The curve's error differs by position, which must not turn a climb into a loss.
+        return np.clip(np.where(position <= today, np.maximum(change, 0), np.minimum(change, 0)), *bounds)
+
+    moved = _moved(prospects, np.hypot(lift_spread, settings.fitted_effect_spread), settings)
+    gain = gain_at(moved)
+    # A fitted gain is that of its lift. How much pages differ is assumed, so that sets only the range.
+    spread_out = (prospects.lift != 1) & ~np.isnan(prospects.lift)
+    mean = gain_at(_moved(prospects, 0, settings)).mean(1) if spread_out.any() else gain.mean(1)
+    gain[spread_out] = _with_mean(gain[spread_out], mean[spread_out])
     wandering = moved * np.where(enters[:, None], 1, np.exp(DRIFT * _WANDER))
-    unknown = np.where(np.isnan(prospects.position) & ~enters, np.nan, 0)
-    today = _today(prospects)[:, 0]
-    middle = (DRAWS // 2 / np.maximum(share, 1 / DRAWS)).astype(int)
-    median = np.where(middle < DRAWS, moved[np.arange(len(moved)), np.minimum(middle, DRAWS - 1)], today)
+    odds = np.array([(wandering < cut).mean(1) for cut in _TOPS])
+    median, afresh = moved[:, DRAWS // 2].copy(), np.zeros(len(mean))
+
+    if len(rows := np.flatnonzero(enters | (prospects.reworked & (prospects.listed_share > 0)))):
+        reached, share, won = _entry(prospects.take(rows), searches[rows], now[rows], curve, settings)
+        gain[rows], afresh[rows] = gain[rows] + won, won.mean(1)
+        odds[:, rows] += (1 - odds[:, rows]) * share * np.array([(reached < cut).mean(1) for cut in _TOPS])
+        middle = (DRAWS // 2 / np.maximum(share, 1 / DRAWS)).astype(int)
+        likely = reached[np.arange(len(rows)), np.minimum(middle, DRAWS - 1)]
+        median[rows] = np.minimum(median[rows], np.where(middle < DRAWS, likely, _UNRANKED))
+
+    gain = np.where(known[:, None], np.clip(gain, *bounds), np.nan)
     figures = [
-        clicks_now,
-        gain.mean(1),
+        np.where(known, now[:, 0], prospects.clicks),
+        np.where(known, np.minimum(mean + afresh, bounds[1].mean(1)), np.nan),
         *np.quantile(gain, RANGE, axis=1),
         np.where(median < _UNRANKED, median, np.nan),
-        *(share * (wandering < cut).mean(1) + (1 - share) * (today < cut) + unknown for cut in (3.5, 10.5)),
+        *np.where(np.isnan(prospects.position) & ~enters, np.nan, odds),
+        afresh,
     ]
     return np.array(figures), gain
 
@@ -122,39 +173,57 @@ def _today(prospects: Prospects) -> Floats:
     return np.nan_to_num(prospects.position, nan=_UNRANKED)[:, None]
 
 
-def _positions(prospects: Prospects, lift_spread: float, settings: Settings) -> Floats:
+def _searches(prospects: Prospects, shares: Floats | float = 0.5) -> Floats:
+    """So far through each keyword's range, on a log scale. Unknown searches count as one."""
+    low, high = (np.nan_to_num(end, nan=1)[:, None] for end in (prospects.searches_low, prospects.searches_high))
+    return low if np.array_equal(low, high) else (low + 1) * ((high + 1) / (low + 1)) ** shares - 1
+
+
+def _moved(prospects: Prospects, spread: float, settings: Settings) -> Floats:
     """(keywords, DRAWS) positions with the work done, best first. They start from today's, so no work moves nothing."""
     today, lift = _today(prospects), prospects.lift[:, None]
-    response = np.maximum(0, 1 - np.hypot(lift_spread, settings.fitted_effect_spread) * ndtri(_SETBACK))
-    fitted = np.maximum(lift ** -(response / response.mean()), 1 / np.maximum(lift, MOST_LIFT))
+    most = np.fmax(np.fmax(lift, 1 / lift), MOST_LIFT)
+    fitted = np.clip(lift ** -(1 - spread * ndtri(_SETBACK)), 1 / most, most)
     factor = np.where(np.isnan(lift), assumed_factors(settings), fitted)
     stays = prospects.enters | np.isnan(prospects.position)
-    moved = np.where(stays[:, None], today, np.maximum(1, today * factor))
-    ranks = _SETBACK[settings.chance_new_page_ranks > _SETBACK] / (settings.chance_new_page_ranks or 1)
-    if len(ranks) and (enters := prospects.enters).any():
-        reached = position_at(prospects.cumulative[enters], np.tile(ranks, (enters.sum(), 1)))
-        moved[enters, : len(ranks)] = np.minimum(today[enters], reached)
-    return moved
+    return np.where(stays[:, None], today, np.maximum(1, today * factor))
 
 
-def _clicks(prospects: Prospects, moved: Floats, curve: ClickCurve) -> tuple[Floats, Floats]:
-    """Today's clicks, estimated where they were not measured, and (keywords, DRAWS) gains."""
-    today, low, high = _today(prospects), prospects.searches_low[:, None], prospects.searches_high[:, None]
-    searches = low if np.array_equal(low, high, equal_nan=True) else (low + 1) * ((high + 1) / (low + 1)) ** _VOLUME - 1
+def _with_mean(gain: Floats, mean: Floats) -> Floats:
+    """Scales each row's gains, or its losses if the `mean` is one, until they average that."""
+    leading = np.where(gain * mean[:, None] > 0, gain, 0)
+    size, lacking = leading.mean(1), mean - gain.mean(1)
+    scaled: Floats = gain + leading * np.divide(lacking, size, out=np.zeros_like(size), where=size != 0)[:, None]
+    return scaled
+
+
+def _entry(
+    prospects: Prospects, searches: Floats, now: Floats, curve: ClickCurve, settings: Settings
+) -> tuple[Floats, Floats, Floats]:
+    """Ranking as a new page would: (keywords, DRAWS) positions, the share of their chance that counts, and the gains.
+
+    A page that ranks already gets the part of this that it lacks, so ranking badly is never worth less than not at all.
+    """
+    chance, fresh = settings.chance_new_page_ranks, prospects.fresh_appeal
+    ranks, reached = _SETBACK[chance > _SETBACK] / (chance or 1), np.full((len(now), DRAWS), _UNRANKED)
+    if len(ranks):
+        reached[:, : len(ranks)] = position_at(prospects.cumulative, np.tile(ranks, (len(now), 1)))
+    error = curve.log_odds_error(reached) * _CURVE_ERROR + fresh.spread[:, None] * _EFFECT_ERROR
+    clicks = _without_windfalls(np.minimum(_fresh_clicks(fresh, reached, searches, curve, error), searches), chance)
+    # A share scales the outcomes, because a chance of a few in a thousand would fall between the draws.
+    worth = prospects.within_reach * prospects.listed_share * clicks.mean(1)
+    had = np.divide(now[:, 0], worth, out=np.ones_like(worth), where=worth > now[:, 0])
+    share = prospects.within_reach * np.where(prospects.enters, 1, prospects.listed_share * (1 - had))
+    return reached, share, share[:, None] * np.where(prospects.enters[:, None], np.maximum(clicks - now, 0), clicks)
+
+
+def _drawn_clicks(prospects: Prospects, position: Floats, searches: Floats, curve: ClickCurve) -> Floats:
     # A keyword's own record already makes up for the curve's error where it stands.
-    recorded = np.where(np.isnan(prospects.impressions[:, None]), 0, curve.log_odds_error(today))
-    own = prospects.effect[:, None] + prospects.effect_spread[:, None] * _EFFECT_ERROR
-
-    def clicks_at(position: Floats) -> Floats:
-        error = np.abs(curve.log_odds_error(position) - recorded) * _CURVE_ERROR
-        return _clicks_at(prospects, position, searches, curve.log_odds(position) + error + own)
-
-    without = clicks_at(today)
-    now = np.where(np.isnan(prospects.clicks), without.mean(1), prospects.clicks)
-    change = clicks_at(moved) - without
-    # The curve's error differs by position, which must not turn a climb into a loss.
-    change = np.where(moved <= today, np.maximum(change, 0), np.minimum(change, 0))
-    return now, np.clip(change, -now[:, None], np.maximum(searches - now[:, None], 0))
+    recorded = np.where(np.isnan(prospects.impressions[:, None]), 0, curve.log_odds_error(_today(prospects)))
+    of_curve = np.abs(curve.log_odds_error(position) - recorded) * _CURVE_ERROR
+    return _moved_clicks(
+        prospects, position, searches, curve, of_curve + prospects.appeal.spread[:, None] * _EFFECT_ERROR
+    )
 
 
 def _without_windfalls(gain: Floats, chance: float) -> Floats:
@@ -173,17 +242,34 @@ def _without_windfalls(gain: Floats, chance: float) -> Floats:
 
 def typical_clicks(prospects: Prospects, position: Floats, curve: ClickCurve) -> Floats:
     """Clicks at one position each, with no draws: enough to compare kinds of work. Unknown searches count as one."""
-    searches = np.nan_to_num(np.sqrt((prospects.searches_low + 1) * (prospects.searches_high + 1)) - 1, nan=1)
-    position = np.nan_to_num(np.maximum(position, 1), nan=_UNRANKED)
-    log_odds = curve.log_odds(position) + prospects.effect
-    return _clicks_at(prospects, position[:, None], searches[:, None], log_odds[:, None])[:, 0]
+    searches, there = _searches(prospects), np.nan_to_num(np.maximum(position, 1), nan=_UNRANKED)[:, None]
+    moved = _moved_clicks(prospects, there, searches, curve)[:, 0]
+    fresh = _fresh_clicks(prospects.fresh_appeal, there, searches, curve)[:, 0]
+    return np.where(np.isnan(prospects.position), fresh, moved)
 
 
-def _clicks_at(prospects: Prospects, position: Floats, searches: Floats, log_odds: Floats) -> Floats:
-    # Where impressions were measured, a better position adds only those that its page of results brings.
-    measured = prospects.impressions[:, None] / seen_share(_today(prospects))
-    shown = np.minimum(searches, np.where(np.isnan(measured), searches, measured) * seen_share(position))
-    clicks: Floats = shown * (position < _UNRANKED) * expit(log_odds) * prospects.kept_share[:, None]
+def typical_entry(prospects: Prospects, curve: ClickCurve) -> Floats:
+    """(keywords, ROUGH_DRAWS) equally likely clicks of a new page that ranks, before the site's record is counted."""
+    ranks = np.tile((np.arange(ROUGH_DRAWS) + 0.5) / ROUGH_DRAWS, (len(prospects.position), 1))
+    return _fresh_clicks(prospects.fresh_appeal, position_at(prospects.cumulative, ranks), _searches(prospects), curve)
+
+
+def _moved_clicks(
+    prospects: Prospects, position: Floats, searches: Floats, curve: ClickCurve, error: Floats | float = 0
+) -> Floats:
+    """Today's impressions and click rate, each changed as a move from today's position changes it."""
+    today, appeal, measured = _today(prospects), prospects.appeal, prospects.impressions[:, None]
+    shown = np.where(np.isnan(measured), searches * opened_share(today), measured) * (today < _UNRANKED)
+    log_odds = curve.log_odds(today) + appeal.effect[:, None] + prospects.response.rise(curve, today, position)
+    clicks: Floats = shown / seen_share(today) * seen_share(position) * expit(log_odds + error)
+    return clicks * appeal.kept_share[:, None]
+
+
+def _fresh_clicks(
+    appeal: Appeal, position: Floats, searches: Floats, curve: ClickCurve, error: Floats | float = 0
+) -> Floats:
+    rate = expit(curve.log_odds(position) + appeal.effect[:, None] + error) * appeal.kept_share[:, None]
+    clicks: Floats = searches * opened_share(position) * (position < _UNRANKED) * rate
     return clicks
 
 

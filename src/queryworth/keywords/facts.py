@@ -54,9 +54,12 @@ def measured(rows: pl.DataFrame, traffic: Traffic, unit: Unit, data: Data) -> pl
     return beside(rows, figures).with_columns(clicks_observed=observed, lapsed=~current & ~pl.col("asked"))
 
 
-@gives("position_now url unplaced depth previous_position held_features rival_page_authority rival_domain_authority")
+@gives(
+    "position_now url unplaced depth previous_position held_features rival_page_authority rival_domain_authority "
+    "vendor_clicks"
+)
 @takes(measured["clicks_measured measured_position measured_url"])
-def standing(rows: pl.DataFrame, data: Data, site: str | None) -> pl.DataFrame:
+def standing(rows: pl.DataFrame, data: Data, site: str | None, unit: Unit) -> pl.DataFrame:
     """Where the site ranks, and with which `url`. `unplaced`: clicks or a listing prove that it does, but not where."""
     ranked = site_rankings(data, site).rename({"url": "ranked_url"})
     position = pl.coalesce("measured_position", "position")
@@ -64,6 +67,7 @@ def standing(rows: pl.DataFrame, data: Data, site: str | None) -> pl.DataFrame:
     return beside(rows, ranked).with_columns(
         position_now=position,
         url=pl.coalesce("measured_url", "ranked_url"),
+        vendor_clicks=pl.when(unit.name == "month", pl.col("clicks_measured").is_null()).then("vendor_clicks"),
         unplaced=position.is_null() & ranks.fill_null(False),
     )
 

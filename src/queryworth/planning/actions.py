@@ -7,26 +7,26 @@ from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
 from queryworth.columns import beside, gives, takes
 from queryworth.frames import first_true
+from queryworth.gains.parameters import ROUGH_DRAWS
 from queryworth.gains.prospects import lifts, serving
-from queryworth.gains.simulation import Prospects, assumed_factors, typical_clicks
+from queryworth.gains.simulation import Prospects, assumed_factors, typical_clicks, typical_entry
 from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import earlier, standing
 from queryworth.keywords.grouping import for_the_need, grouping
 from queryworth.keywords.matching import matching
-from queryworth.keywords.parameters import PAGE_ONE, Naming
+from queryworth.keywords.parameters import Naming
 from queryworth.keywords.site_pages import fixed
 from queryworth.keywords.topics import topics
 from queryworth.keywords.wording import YEAR, is_home, wording
 from queryworth.planning.competing import merging
 from queryworth.planning.parameters import Work
-from queryworth.ranks.forecast import TOPS
 from queryworth.settings import Settings
 
 CREATE, IMPROVE, RETITLE, MERGE, CHECK, KEEP = ACTIONS = ("create", "improve", "retitle", "merge", "check", "keep")
 _CAN_CLIMB = (pl.col("position_now") >= Work.FIRST).fill_null(True) & ~pl.col("unplaced")
 
 
-@gives("action is_target missing retitle_lift worked enters lift promise")
+@gives("action is_target missing retitle_lift worked enters reworked lift promise")
 @takes(
     wording["words terms"] + standing["position_now url unplaced"] + earlier["position_before"] + topics["odd"],
     demand["searches"] + grouping["group"] + serving["page_url title title_terms newcomer"],
@@ -36,29 +36,30 @@ def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: 
     """Each page's `action`, and the keyword that `is_target`. A title's `missing` terms are worth `retitle_lift`.
 
     A keyword that is `worked` on `enters` the rankings, or has its position divided by `lift`, which is null where
-    the movement is assumed. `promise` is its rough gain, per search where the searches are unknown.
+    the movement is assumed. One that is `reworked` also gets what it lacks of a new page's clicks. `promise` is its
+    rough gain, per search where the searches are unknown.
     """
     now = typical_clicks(prospects, prospects.position, curve)
     can_climb = rows.select(_CAN_CLIMB).to_series().to_numpy()
 
     # A fall costs more near the top than a rise brings, so the assumed movement is averaged over its outcomes.
-    assumed = assumed_factors(settings).reshape(16, -1).mean(1)
+    assumed = assumed_factors(settings).reshape(ROUGH_DRAWS, -1).mean(1)
     if_assumed = np.mean([typical_clicks(prospects, prospects.position * factor, curve) for factor in assumed], axis=0)
-    entered = typical_clicks(prospects, np.fmin(prospects.position, PAGE_ONE), curve)
-    entry_chance = settings.chance_new_page_ranks * prospects.within_reach * prospects.cumulative[:, TOPS["p_top10"]]
+    entered, chance = typical_entry(prospects, curve), settings.chance_new_page_ranks * prospects.within_reach
+    lacking = np.maximum(chance * prospects.listed_share * entered.mean(1) - now, 0)
+    afresh = np.where(prospects.enters, chance * np.maximum(entered - now[:, None], 0).mean(1), lacking)
 
-    def gain_of(lift: Floats) -> pl.Series:
+    def gain_of(lift: Floats, besides: Floats | float) -> pl.Series:
         moved = np.where(np.isnan(lift), if_assumed, typical_clicks(prospects, prospects.position / lift, curve))
-        gain = np.where(prospects.enters, entry_chance * (entered - now), moved - now)
-        return pl.Series(gain * can_climb)
+        return pl.Series((np.where(prospects.enters, 0, moved - now) + besides) * can_climb)
 
-    rows = rows.with_columns(assumed_gain=gain_of(np.full(rows.height, np.nan)))
+    rows = rows.with_columns(target_gain=gain_of(np.full(rows.height, np.nan), Work.UNRANKED_TARGET * afresh))
     rows = _with_title_work(rows.with_columns(is_target=_is_target()))
     all_lift = rows["retitle_lift"] * rows["authority_lift"]
     rows = rows.with_columns(
         now=now,
-        all_gain=gain_of(all_lift.to_numpy()),
-        title_gain=pl.when("newcomer").then(0.0).otherwise(gain_of(rows["retitle_lift"].to_numpy())),
+        all_gain=gain_of(all_lift.to_numpy(), afresh),
+        title_gain=pl.when("newcomer").then(0.0).otherwise(gain_of(rows["retitle_lift"].to_numpy(), 0)),
     )
     rows = rows.with_columns(action=pl.when(pl.col("group").is_not_null()).then(_action()))
     action = pl.col("action")
@@ -66,6 +67,7 @@ def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: 
     return rows.with_columns(
         lift=pl.when(idle).then(1.0).when(action == RETITLE).then("retitle_lift").otherwise(all_lift),
         enters=pl.col("newcomer") & ~idle & (action != RETITLE),
+        reworked=~pl.col("newcomer") & ~idle & (action != RETITLE),
         promise=pl.when(idle).then(0.0).when(action == RETITLE).then("title_gain").otherwise("all_gain"),
         worked=~idle,
     )
@@ -75,8 +77,7 @@ def _is_target() -> pl.Expr:
     """A page's large and promising keyword. One that reads well in a title is preferred, and one that it ranks for."""
     stray_letter = pl.col("words").str.contains(r"(?:^| )[b-z](?: |$)")
     awkward = pl.when(pl.col("keyword").str.contains(YEAR) | stray_letter | pl.col("odd")).then(Work.AWKWARD_TARGET)
-    preference = awkward.otherwise(1.0) * pl.when("newcomer").then(Work.UNRANKED_TARGET).otherwise(1.0)
-    appeal = pl.col("assumed_gain") * pl.col("searches").fill_null(1).sqrt() * preference
+    appeal = pl.col("target_gain") * pl.col("searches").fill_null(1).sqrt() * awkward.otherwise(1.0)
     order = pl.struct(appeal.round_sig_figs(9), "searches", -pl.col("terms").list.len().cast(pl.Int64))
     return (order.rank("ordinal", descending=True).over("group") == 1) & pl.col("group").is_not_null()
 

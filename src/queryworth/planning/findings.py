@@ -10,7 +10,10 @@ import polars as pl
 from queryworth.checks import Check
 from queryworth.columns import takes
 from queryworth.data.tables import NOT_READ, Data, Source
+from queryworth.data.unit import Unit
+from queryworth.gains.parameters import Strength
 from queryworth.gains.prospects import FEATURE_LOSSES, lifts, serving
+from queryworth.gains.simulation import Prospects
 from queryworth.keywords.brand import branding
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
@@ -19,6 +22,7 @@ from queryworth.keywords.names import naming_others
 from queryworth.keywords.wording import like_any
 from queryworth.planning.actions import ACTIONS, CHECK, CREATE, IMPROVE, KEEP, work
 from queryworth.planning.channels import channels
+from queryworth.planning.outcomes import outcomes
 from queryworth.planning.parameters import Lists
 from queryworth.planning.result import Money
 from queryworth.preparation import Preparation
@@ -97,6 +101,30 @@ def plan_checks(
         yield Check("Segments", "review", finding, "Fit the segments again with more sweeps.")
 
 
+@takes(standing["vendor_clicks"], work["enters"], demand["searches"])
+def gain_checks(rows: pl.DataFrame, prospects: Prospects, unit: Unit) -> Iterator[Check]:
+    """What the site's own record did to the gains."""
+    if estimated := rows["vendor_clicks"].count():
+        finding = f"The clicks now of {counted(estimated, 'keyword')}, {rows['vendor_clicks'].sum():,.0f} in all, are"
+        yield Check(
+            "Vendor's traffic", "pass", f"{finding} the rankings file's own estimate, and their gains start there."
+        )
+    if climbers := prospects.response.climbers:
+        finding = f"What a climb brings is learned in part from the {climbers:,} keywords that climbed in these files."
+        yield Check("Past climbs", "pass", finding)
+    if not (rows["enters"] & rows["searches"].is_not_null()).any():
+        return
+    if (usual := prospects.usual_page) is not None:
+        clicks = f"about {counted(max(1, round(usual)), 'click')} per {unit.name}"
+        yield Check(
+            "New pages", "pass", f"Gains where the site does not rank yet are scaled to its usual page: {clicks}."
+        )
+    else:
+        finding = "The files do not show what the site's pages get, so new ones are scaled to a good young site's"
+        advice = "Add Search Console's export, or the site's rankings. An established site can get far more."
+        yield Check("New pages", "review", f"{finding}: {Strength.UNKNOWN_SITE:.0f} clicks a month each.", advice)
+
+
 def _file_checks(prepared: Preparation) -> Iterator[Check]:
     """What was made of the files and their history. Files that were not read are counted, and never named."""
     data, traffic = prepared.data, prepared.traffic
@@ -163,7 +191,7 @@ def next_file(rows: pl.DataFrame, data: Data, model: RankModel) -> str | None:
 
 @takes(
     described["features"] + measured["impressions"] + advertised["ad_cost"] + lifts["authority_lift"],
-    work["worked enters action lift"] + channels["break_even_cpc"],
+    work["worked enters reworked action lift"] + outcomes["afresh"] + channels["break_even_cpc"],
 )
 def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """The settings that this plan rests on: setting, value, meaning."""
@@ -176,8 +204,8 @@ def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         **dict.fromkeys(["chance_of_no_movement", "position_factor", "position_factor_spread"], assumed),
         "fitted_effect_spread": moved["lift"].count() > 0,
         "informational_conversion": settings.conversion_value is not None,
-        "added_page_authority": moved["authority_lift"].count() > 0,
-        "chance_new_page_ranks": worked["enters"].any(),
+        "added_page_authority": worked.filter("reworked")["authority_lift"].count() > 0,
+        "chance_new_page_ranks": (worked["enters"] | (worked["afresh"] > 0)).any(),
         "shared_error": True,
         "pages_per_month": True,
         "ramp_months_existing": bool(actions - {CREATE}),

@@ -5,10 +5,11 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
-from queryworth.clicks.generic import generic_rate, seen_share
+from queryworth.clicks.generic import generic_rate
 from queryworth.columns import beside, takes
 from queryworth.data.unit import Unit
-from queryworth.gains.simulation import Prospects, simulate
+from queryworth.gains.response import Response
+from queryworth.gains.simulation import Appeal, Prospects, simulate
 from queryworth.keywords.brand import branding
 from queryworth.keywords.facts import measured
 from queryworth.keywords.matching import matching
@@ -22,7 +23,13 @@ GAINS = ("hidden_gain", "hidden_gain_low", "hidden_gain_high")
 
 @takes(measured["clicks_measured"] + branding["brand"] + matching["likely_url url_chance likeliest"])
 def own_figures(
-    rows: pl.DataFrame, pages: pl.DataFrame, by_page: pl.DataFrame, curve: ClickCurve, unit: Unit, settings: Settings
+    rows: pl.DataFrame,
+    pages: pl.DataFrame,
+    by_page: pl.DataFrame,
+    curve: ClickCurve,
+    response: Response,
+    unit: Unit,
+    settings: Settings,
 ) -> pl.DataFrame:
     """For each address: OWN in the plan's unit, its `hidden_clicks`, and GAINS from those that are not for the brand.
 
@@ -52,7 +59,7 @@ def own_figures(
         open=pl.when(can_climb, hidden / scale >= Hidden.LEAST_CLICKS).then(hidden * (1 - branded)),
     )
     climbing = figures.filter(pl.col("open") > 0)
-    gains = _gains(climbing["open"].to_numpy(), climbing["position"].to_numpy(), curve, settings)
+    gains = _gains(climbing["open"].to_numpy(), climbing["position"].to_numpy(), curve, response, settings)
     return beside(figures, gains.with_columns(url=climbing["url"]), "url").select(
         "url", "title", "main", "alias", "duplicates", "copy", *OWN, "hidden_clicks", *GAINS
     )
@@ -77,7 +84,7 @@ def _listed_clicks(rows: pl.DataFrame, pages: pl.DataFrame, by_page: pl.DataFram
     return parts.group_by("url").agg(listed=pl.col("clicks").sum(), branded=pl.col("clicks").filter("brand").sum())
 
 
-def _gains(clicks: Floats, position: Floats, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
+def _gains(clicks: Floats, position: Floats, curve: ClickCurve, response: Response, settings: Settings) -> pl.DataFrame:
     """As one keyword with those clicks, moved as the settings assume.
 
     A page's average position is that of its impressions, but its clicks come from page one.
@@ -86,20 +93,22 @@ def _gains(clicks: Floats, position: Floats, curve: ClickCurve, settings: Settin
         return pl.DataFrame(schema=dict.fromkeys(GAINS, pl.Float64))
     position, none = np.minimum(position, Hidden.CLICKED_AT), np.zeros(len(clicks))
     impressions = clicks / curve.rate(position)
-    searches = impressions / seen_share(position)
+    appeal = Appeal(none, none, none + 1)
     prospects = Prospects(
         position=position,
-        searches_low=searches,
-        searches_high=searches,
+        searches_low=impressions,
+        searches_high=impressions,
         impressions=impressions,
         clicks=clicks,
-        effect=none,
-        effect_spread=none,
-        kept_share=none + 1,
+        appeal=appeal,
+        fresh_appeal=appeal,
         lift=none + np.nan,
         enters=none > 0,
+        reworked=none > 0,
+        listed_share=none,
         cumulative=none[:, None],
         within_reach=none + 1,
+        response=response,
     )
     gains = simulate(prospects, none.astype(np.int64), curve, 0, settings)
     return pl.DataFrame(dict(zip(GAINS, (gains.mean, gains.low, gains.high), strict=True)))

@@ -43,6 +43,8 @@ _OF_TARGET = (
     best_rival["rival rival_position"] + demand["searches_from"] + serving["page_url title"] + merging.gives,
     lifts["holds_back title_in_authority_points"] + work["action enters"] + naming.gives + outcomes["p_top3 p_top10"],
 )
+# A sum is fitted only if all of it is. "assumed" sorts first.
+_WEAKEST_BASIS = pl.col("basis").min()
 
 
 def _mostly(basis: str, weight: pl.Expr) -> pl.Expr:
@@ -77,7 +79,7 @@ def page_table(
         pl.col("no_page_chance").mean(),
         keywords=pl.col("keyword").head(_KEYWORDS_LISTED).str.join("; ") + more,
         keyword_count=pl.len().cast(pl.Int64),
-        basis=_mostly("basis", pl.col("promise")),
+        basis=_WEAKEST_BASIS,
         clicks_basis=_mostly("clicks_basis", pl.col("clicks_now")),
         grouped_by=pl.col("grouped_by").unique(maintain_order=True).str.join(", "),
     )
@@ -183,7 +185,7 @@ def total_of(pages: pl.DataFrame, draws: Floats, settings: Settings) -> Total:
         *map(known_sum, ("clicks_now", "gain", "revenue", "hidden_gain")),
         pl.col("hours").sum(),
         _mostly("clicks_basis", pl.col("clicks_now")),
-        _mostly("basis", pl.col("gain")).fill_null("assumed"),
+        _WEAKEST_BASIS.fill_null("assumed"),
     ).row(0, named=True)
     low, high = total_range(draws, settings.shared_error) if sums["gain"] is not None else (None, None)
     return Total(pages=pages.height, gain_low=low, gain_high=high, **sums)

@@ -10,7 +10,7 @@ class Work:
     TITLE_SUFFICES = 0.5
     # Judged: an average position better than this is first place, and from this one up nothing holds a page back.
     FIRST, NEAR_TOP = 1.5, 3
-    # Judged: as a page's target, a keyword counts this much if it reads badly in a title, and if it does not rank yet.
+    # Judged: as a page's target, a keyword counts this much if it reads badly in a title, and for a rank not yet won.
     AWKWARD_TARGET, UNRANKED_TARGET = 0.02, 0.3
     # Judged: page one is a long shot below this chance.
     LONG_SHOT = 0.1
@@ -47,6 +47,15 @@ class Selection:
 
     # Judged: so many at most, none with fewer clicks than this, or less than this share of the best page's.
     PAGES, LEAST_CLICKS, TRIFLE = 20, 1, 0.01
+
+
+class Swings:
+    """How far an assumption moves the gain."""
+
+    # Judged: it is tried with so many times its effect, and told of if that moves the gain by this share.
+    TIMES, TRIFLE = (0.5, 2), 0.001
+    # Judged: so many of the largest keywords are drawn again, and as many of the rest.
+    KEYWORDS = 500
 
 
 class Channels:

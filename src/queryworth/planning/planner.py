@@ -12,6 +12,7 @@ from queryworth.errors import InputError
 from queryworth.evaluation.backtest import run_backtest
 from queryworth.gains.parameters import DRAWS
 from queryworth.gains.prospects import forecast_ranks, lifts, prospects_of, serving
+from queryworth.gains.strength import usual_page
 from queryworth.keywords.matching import match_table
 from queryworth.planning import findings, views
 from queryworth.planning.actions import KEEP, work
@@ -22,6 +23,7 @@ from queryworth.planning.keyword_table import keyword_table, with_page_basis
 from queryworth.planning.outcomes import naming, outcomes, simulate_work
 from queryworth.planning.pages import page_table, total_of
 from queryworth.planning.result import Curve, Plan, Views
+from queryworth.planning.swings import swings
 from queryworth.planning.timeline import monthly_path
 from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
@@ -91,14 +93,14 @@ def plan(
 
     progress("Forecasting", 0.65)
     forecast = forecast_ranks(rows, model, prepared)
-    prospects = prospects_of(rows, forecast, curve, prepared)
+    prospects = prospects_of(rows, forecast, curve, prepared, usual_page(rows, curve, prepared))
     rows = naming(work(lifts(rows, forecast, model, settings), prospects, curve, settings))
     gains = simulate_work(rows, prospects, curve, forecast.lift_spread, settings)
     money = choose_money(rows, data, settings)
-    rows = channels(outcomes(rows, gains, curve.basis, model.basis), money, segments, settings)
+    rows = channels(outcomes(rows, gains, curve.basis), money, segments, settings)
 
     progress("Choosing pages", 0.8)
-    own = own_figures(rows, candidates.pages, prepared.traffic.by_page, curve, unit, settings)
+    own = own_figures(rows, candidates.pages, prepared.traffic.by_page, curve, prospects.response, unit, settings)
     pages, draws = page_table(rows, gains.page_draws, own, unit, prepared.language, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
     return Plan(
@@ -125,8 +127,15 @@ def plan(
         brand_terms=prepared.brand_terms,
         assumptions=findings.assumptions(rows, settings),
         next_file=findings.next_file(rows, data, model),
-        checks=(*findings.plan_checks(rows, prepared, money, segments), *curve.checks, *model.checks, *accuracy.checks),
+        checks=(
+            *findings.plan_checks(rows, prepared, money, segments),
+            *findings.gain_checks(rows, prospects, unit),
+            *curve.checks,
+            *model.checks,
+            *accuracy.checks,
+        ),
         sources=findings.sources_used(data),
         settings=replace(settings, segments=settings.segments and PurePath(settings.segments).name),
         matches=match_table(rows),
+        swings=swings(rows, pages.filter(chosen), prospects, forecast, curve, settings),
     )

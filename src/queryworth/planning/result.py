@@ -15,6 +15,7 @@ from queryworth.settings import Settings
 # Whether a file or the user puts a keyword on its page's address, or that is a guess.
 KNOWN, LIKELY = "known", "likely"
 _MATCHES = {"keyword": pl.String, "url": pl.String, "chance": pl.Float64}
+SWINGS = {"setting": pl.String} | dict.fromkeys(["value", "less", "gain_if_less", "more", "gain_if_more"], pl.Float64)
 # The columns that a plan stored by an earlier release lacks. They are unknown in it.
 _GUESS = {"page_basis": pl.String, "likely_url": pl.String, "url_chance": pl.Float64}
 _OWN = "page_clicks page_impressions page_position hidden_clicks hidden_gain hidden_gain_low hidden_gain_high"
@@ -98,6 +99,8 @@ class Plan:
         What the plan was made for, and from.
     assumptions, next_file
         The settings that it rests on (setting, value, meaning), and the file that would improve it most.
+    swings
+        The total gain if an assumed setting had half or twice its effect, the one that moves it most first.
     """
 
     site: str | None
@@ -119,6 +122,7 @@ class Plan:
     sources: tuple[Source, ...]
     settings: Settings
     matches: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_MATCHES))
+    swings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SWINGS))
 
     def __post_init__(self) -> None:
         for name, added in _ADDED.items():
@@ -133,7 +137,8 @@ class Plan:
         if total.gain is None:
             return f"{pages}; their gain is unknown without search volumes"
         likely = f"{total.gain_low:,.0f} to {total.gain_high:,.0f}"
-        return f"{pages} gain {total.gain:,.0f} clicks per {self.unit.name} ({likely})"
+        rests = f", resting most on {self.swings['setting'][0]}" if self.swings.height else ""
+        return f"{pages} gain {total.gain:,.0f} clicks per {self.unit.name} ({likely}){rests}"
 
     def _best(self) -> pl.DataFrame:
         return self.pages.head(10).select("page", "page_basis", "action", "gain", "gain_low", "gain_high", "basis")

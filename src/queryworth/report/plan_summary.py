@@ -7,8 +7,14 @@ from queryworth.report.figures import number
 
 BASES = {
     "measured": "read from the files",
-    "fitted": "learned from the files by a model",
-    "assumed": "a stated judgement, which can be changed",
+    "fitted": "learned from the files, and scaled by no assumed setting",
+    "assumed": "rests on a stated assumption or a vendor's estimate",
+}
+_ASSUMPTIONS = {
+    "position_factor": "the factor by which work typically multiplies a position",
+    "chance_of_no_movement": "the chance that work moves nothing",
+    "added_page_authority": "the points of authority that improving a page adds",
+    "chance_new_page_ranks": "the chance that a page comes to rank for a new keyword",
 }
 
 
@@ -73,8 +79,22 @@ def answer(plan: Plan) -> list[str]:
         else f"an estimated {roughly(total.clicks_now)}"
     )
     today = f", on top of {now} that their keywords bring now." if (total.clicks_now or 0) >= 1 else "."
+    loss = " Work can lose clicks." * ((total.gain_low or 0) < 0)
     worth = [f"That is worth about {money(plan, total.revenue)} {per(plan)}."] if total.revenue is not None else []
-    return [first, likely + today, *worth, _work(plan), _footing(plan)]
+    return [first, likely + today + loss, *_swing(plan), *worth, _work(plan), _footing(plan)]
+
+
+def _swing(plan: Plan) -> list[str]:
+    if plan.swings.is_empty():
+        return []
+    swing = plan.swings.row(0, named=True)
+    cases = [
+        f"at {swing[end]:.3g} it is {roughly(swing[f'gain_if_{end}'])}"
+        for end in ("less", "more")
+        if swing[end] != swing["value"]
+    ]
+    assumption = f"{_ASSUMPTIONS[swing['setting']]}, assumed to be {swing['value']:.3g}"
+    return [f"The gain rests most on {assumption}: {', and '.join(cases)}."]
 
 
 def _work(plan: Plan) -> str:
@@ -106,7 +126,7 @@ def page_notes(plan: Plan) -> list[str]:
 
 
 def _footing(plan: Plan) -> str:
-    ranks = "is learned from the rankings in the files" if plan.total.basis == "fitted" else "is mostly assumed"
+    ranks = "is learned from the rankings in the files" if plan.total.basis == "fitted" else "rests on assumptions"
     clicks = "the site's own" if plan.curve.basis == "fitted" else "generic, not the site's own"
     failed = any(check.status == "fail" for check in plan.accuracy.checks)
     doubt = " Tested on these files, some forecasts did no better than a simple guess, so treat these with care."

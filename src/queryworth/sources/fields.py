@@ -7,7 +7,7 @@ from functools import lru_cache
 from queryworth.data.tables import SCHEMAS
 
 COUNTS = {"volume", "volume_low", "volume_high", "clicks", "impressions", "depth", "searches", "status_code"}
-COUNTS |= {"organic_clicks", "organic_impressions", "position_sum"}
+COUNTS |= {"organic_clicks", "organic_impressions", "position_sum", "vendor_clicks"}
 AUTHORITIES = ("page_authority", "domain_authority", "rival_page_authority", "rival_domain_authority")
 DECIMALS = {"cpc", "cost", "conversions", "difficulty", "position", "previous_position", "bid_low", "bid_high"}
 DECIMALS |= set(AUTHORITIES)

@@ -129,6 +129,8 @@ def _body(name: str, header: _Header) -> pl.DataFrame:
     used = {header_key(match.header[number]): number for number in match.columns.values()}
     twins = {number: used[key] for number, key in enumerate(keys) if key in used and number not in used.values()}
     twins = {number: twin for number, twin in twins.items() if number not in match.columns.values()}
+    # "Traffic (%)" is no second "Traffic".
+    twins = {at: twin for at, twin in twins.items() if ("%" in match.header[at]) == ("%" in match.header[twin])}
     types = {number: _LIKELY_TYPES.get(field_of(column), pl.String()) for column, number in match.columns.items()}
     match = match if twins else replace(match, types=types)
     cells = header.grid.body(header.row, match, sorted({*match.columns.values(), *twins} or {0}))

@@ -57,6 +57,12 @@ def _semrush_units(part: Part) -> None:
         part.market = market_code(found[1] or found[2])
 
 
+def _share_is_not_traffic(part: Part) -> None:
+    """Headers are compared without punctuation, so a lone "Traffic (%)" would pass for clicks."""
+    if "%" in part.headers.get("vendor_clicks", ""):
+        part.rows = part.rows.drop("vendor_clicks")
+
+
 def _keyword_from_name(part: Part) -> None:
     """This export names its keyword nowhere else."""
     if part.has("keyword"):
@@ -130,11 +136,12 @@ FORMATS = (
             "position": "Position",
             "previous_position": "Previous position",
             "url": "URL",
+            "vendor_clicks": "Traffic",
             "kind": "Position Type",
             "updated": "Timestamp",
         },
         needs=("position", "url"),
-        quirks=(_semrush_units, features_are_not_ranks),
+        quirks=(_semrush_units, features_are_not_ranks, _share_is_not_traffic),
     ),
     Format(
         "Semrush keyword list",
@@ -180,6 +187,7 @@ FORMATS = (
             "previous_position": "Previous position",
             "url": "Current URL",
             "previous_url": "Previous URL",
+            "vendor_clicks": "Current organic traffic|Organic traffic|Current traffic|Traffic",
             "kind": "Current position kind|Current URL inside",
             **{f"is_{intent}": intent for intent in _INTENTS},
         },
