@@ -81,7 +81,7 @@ def fitted(some: list[Trial]) -> Response:
         rows = pl.concat(trial.extra(Response(*weights)) for trial in some)
         return [rows.filter(zone).select((pl.col("got") - pl.col("forecast")).sum()).item() for zone in ZONES.values()]
 
-    return Response(*fsolve(misses, [0.5, 0.5]))
+    return Response(*fsolve(misses, [0.5, 0.5]).round(2).tolist())
 
 
 def shown_more(some: list[Trial]) -> tuple[int, float]:
@@ -102,7 +102,8 @@ def movement(ranks: pl.DataFrame) -> str:
     moves = pairs.drop_nulls("position_later")
     low, high = np.quantile(np.log(moves.filter(~STAYED).select(MOVE).to_series()), [0.1, 0.9])
     stayed = moves.select(STAYED.mean()).item()
-    return f"{stayed:.0%} of {moves.height:,} tracked ranks stayed; the others' log factor spread {(high - low) / 2.563:.2f}"
+    spread = (high - low) / (2 * 1.2816)
+    return f"{stayed:.0%} of {moves.height:,} tracked ranks stayed; the others' spread is {spread:.2f}"
 
 
 if __name__ == "__main__":

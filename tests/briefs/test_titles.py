@@ -37,7 +37,7 @@ def test_titles_move_the_page_from_where_it_stands_today(compared):
     assert (today["title"], today["current"], today["position"], today["gain"]) == ("Boots and more", True, 9, 0)
     assert better["relevance"] > better["rival_relevance"] > worse["relevance"]
     assert better["position"] < 9 < worse["position"]
-    assert 0 < better["gain_low"] < better["gain"] < better["gain_high"]
+    assert better["gain_low"] < 0 < better["gain"] < better["gain_high"]
     assert -today["clicks"] < worse["gain"] < 0
     assert better["clicks"] == pytest.approx(today["clicks"] + better["gain"])
     assert today["retitle_gain"] > 0
@@ -54,6 +54,7 @@ def test_another_page_has_yet_to_rank(data):
     offered, today = result.titles.rows(named=True)
     assert (today["title"], today["gain"]) == ("Tents", 0)
     assert offered["url"].endswith("/tents")
+    assert result.basis == "assumed"
     assert "New pages" in [check.name for check in result.checks]
 
 

@@ -7,7 +7,7 @@ from clicks.click_sites import forecast_to_truth, simulate, true_log_odds
 from scipy.special import expit
 
 import queryworth as qw
-from queryworth.clicks.generic import seen_share
+from queryworth.clicks.generic import opened_share
 from queryworth.data.tables import Source
 
 POSITIONS = np.array([1, 2, 3, 5, 10, 20])
@@ -73,18 +73,18 @@ def test_impressions_beyond_page_one_are_not_taken_for_searches():
     random, site = np.random.default_rng(0), simulate(4000, typical_impressions=500)
     position, searches = site["position"].to_numpy(), site["impressions"].cast(int).to_numpy()
     rate = expit(true_log_odds(np.where(position > 10, 7, position)) + site["effect"].to_numpy())
-    impressions = random.binomial(searches, seen_share(position))
+    impressions = random.binomial(searches, opened_share(position))
     traffic = site.with_columns(impressions=impressions, clicks=random.binomial(impressions, rate))
     curve = qw.fit_click_curve(qw.Data(traffic=traffic))
     deep = position > 15
     per_impression = searches[deep] @ curve.rate(position[deep]) / traffic["clicks"].filter(deep).sum()
     per_search = (
-        searches[deep] @ (curve.rate(position) * seen_share(position))[deep] / traffic["clicks"].filter(deep).sum()
+        searches[deep] @ (curve.rate(position) * opened_share(position))[deep] / traffic["clicks"].filter(deep).sum()
     )
     assert per_impression > 8
     assert per_search == pytest.approx(1, abs=0.25)
     grid = np.linspace(1, 100, 400)
-    assert np.all(np.diff(curve.rate(grid) * seen_share(grid)) < 0)
+    assert np.all(np.diff(curve.rate(grid) * opened_share(grid)) < 0)
 
 
 def test_impressions_that_nobody_clicks_gain_nothing_and_teach_nothing():

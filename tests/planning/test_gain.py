@@ -16,17 +16,18 @@ def test_no_work_gains_exactly_nothing():
     assert result.total.pages == 0
 
 
-def test_a_certain_move_gains_what_the_true_curve_says():
+def test_without_a_history_a_certain_move_gains_the_measured_share_of_the_curve():
     rows = traffic().with_columns(position=pl.col("position") / 2 + 2)
     rows = rows.with_columns(clicks=(pl.col("impressions") * rate(pl.col("position"))).round())
     result = plan({"chance_of_no_movement": 0, "position_factor": 0.5, "position_factor_spread": 0}, traffic=rows)
-    assert result.everything.gain == pytest.approx(rows["clicks"].sum(), rel=0.12)
+    # Halving a position doubles the curve's rate. Real keywords' clicks follow it by a power of 0.7 to 0.8.
+    assert result.everything.gain == pytest.approx((2**0.75 - 1) * rows["clicks"].sum(), rel=0.12)
 
 
 def test_assumed_movement_is_as_stated():
     factors = assumed_factors(qw.Settings())
-    assert (factors == 1).mean() == pytest.approx(0.4, abs=0.01)
-    assert np.median(factors[factors != 1]) == pytest.approx(0.7, abs=0.01)
+    assert (factors == 1).mean() == pytest.approx(0.2, abs=0.01)
+    assert np.median(factors[factors != 1]) == pytest.approx(0.8, abs=0.01)
 
 
 def test_impressions_that_never_click_gain_next_to_nothing():

@@ -49,7 +49,7 @@ def test_the_true_movement_is_found_and_suggested(earlier):
 def test_ranges_hold_about_as_often_as_they_should_when_the_assumptions_are_true(earlier):
     chosen, rng, held = earlier.pages.filter("chosen")["page"], np.random.default_rng(0), []
     for seed in range(25):
-        factors = np.where(rng.random(8) < 0.4, 1, 0.7 * np.exp(0.25 * rng.normal(size=8)))
+        factors = np.where(rng.random(8) < 0.2, 1, 0.8 * np.exp(0.6 * rng.normal(size=8))) ** 0.75
         held.append(qw.review(earlier, later(dict(zip(chosen, factors, strict=True)), seed=seed)).ranges_held)
     assert 0.72 <= np.mean(held) <= 0.9
 

@@ -207,6 +207,17 @@ def test_semrush_counts_volume_once_and_features_are_not_ranks(read):
         ("tea.example", None, None, None, "local pack"),
     ]
     assert values(data.other_rankings, "position", "url") == [(14, "https://blog.tea.example/brewing")]
+    assert data.rankings["vendor_clicks"][0] == 80
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "clicks"), [("Traffic,Traffic (%)", "66,0.4", 66), ("Traffic (%)", "0.4", None)]
+)
+def test_a_share_of_traffic_is_not_taken_for_clicks(read, headers, cells, clicks):
+    data = read(
+        f"Keyword,Position,Search Volume,URL,Position Type,{headers}\ntea,6,90,https://tea.example/,Organic,{cells}\n"
+    )
+    assert data.rankings["vendor_clicks"].to_list() == [clicks]
 
 
 @pytest.mark.parametrize("text", [made_up.GAP, made_up.CONTENT_GAP])

@@ -43,7 +43,7 @@ class TitleComparison:
 
     `position` is the median with that title; for a page that does not rank yet, given that it comes to. `gain` is
     against today's clicks, per `unit`. `retitle_gain` is what a title of `good_relevance` would gain over a
-    `current` one. `basis` says what a title's worth rests on. See `compare_titles` for an example.
+    `current` one. `basis` says what the gains rest on. See `compare_titles` for an example.
     """
 
     titles: pl.DataFrame
@@ -56,7 +56,7 @@ class TitleComparison:
         return self.titles.select("keyword", "title", "relevance", "position", "clicks", "missing_terms")
 
     def __repr__(self) -> str:
-        return f"Titles compared (their worth is {self.basis})\n{self._brief()}"
+        return f"Titles compared (their gains are {self.basis})\n{self._brief()}"
 
     def _repr_html_(self) -> str:
         return self._brief()._repr_html_() + "".join(f"<p>{escape(check.finding)}</p>" for check in self.checks)
@@ -124,11 +124,13 @@ def compare_titles(
     rows = _outcomes(chosen, _scored(rows, model), forecast, prospects, curve, prepared.settings)
     listed = rival_listings(data, prepared.site).filter(~pl.col("tracked")).drop("tracked").drop_nulls("title")
     rivals = _scored(listed.join(chosen, on="keyword", how="semi", maintain_order="left"), model)
+    # Settings say whether a page comes to rank, and what features cost a keyword with no record.
+    scaled = (rows["enters"] & ~rows["current"]).any() or (prospects.appeal.kept_share != 1).any()
     return TitleComparison(
         titles=_best_first(rows.with_columns(missing_terms=missing_terms(rows, rivals)).select(COLUMNS)),
         rivals=rivals.sort("keyword", "position", maintain_order=True),
         unit=prepared.unit.name,
-        basis="fitted" if "title" in model.learned else "assumed",
+        basis="fitted" if "title" in model.learned and not scaled else "assumed",
         checks=_checks(rows, rivals, model, prepared.settings),
     )
 

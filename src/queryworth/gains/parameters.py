@@ -48,5 +48,6 @@ class Strength:
     UNKNOWN_SITE, YOUNG_PAGE = 130.0, 3.6
     # Judged: so many keywords and pages say nothing of a site, and twice as many count for half.
     TOO_FEW = 5
-    # Judged: a page ranks if it has this many clicks.
-    CLICKED = 1
+    # Judged: a page ranks if it has this many clicks. So does this share of a site's at least, as of its new ones, so
+    # that pages which get nothing count against it.
+    CLICKED, RANKING = 1, 0.5

@@ -111,9 +111,8 @@ def _appeals(rows: pl.DataFrame, curve: ClickCurve, prepared: Preparation) -> tu
     position = rows["position_now"].fill_null(RECORD_TELLS[1]).to_numpy()
     kept = rows.select(_kept_share(curve, prepared.settings)).to_series().to_numpy()
 
-    estimate = (
-        rows["searches"].to_numpy() * opened_share(position) * mean_rate(curve.log_odds(position) + effect, spread)
-    )
+    rate = mean_rate(curve.log_odds(position) + effect, np.hypot(spread, curve.log_odds_error(position)))
+    estimate = rows["searches"].to_numpy() * opened_share(position) * rate
     by_vendor = (rows["vendor_clicks"].to_numpy() + ROUNDING) / (estimate + ROUNDING)
     own_kept = np.where(rows["impressions"].is_not_null(), 1, np.where(np.isnan(by_vendor), kept, by_vendor))
     tells = np.interp(np.log(position), np.log(RECORD_TELLS), (1, 0))

@@ -132,7 +132,7 @@ def _outcomes(prospects: Prospects, curve: ClickCurve, lift_spread: float, setti
     searches, known = _searches(prospects, _VOLUME), ~np.isnan(prospects.searches_low + prospects.searches_high)
     without = _drawn_clicks(prospects, today, searches, curve)
     now = np.where(np.isnan(prospects.clicks), without.mean(1), prospects.clicks)[:, None]
-    bounds = -now, np.maximum(searches - now, 0)
+    bounds = 0 - now, np.maximum(searches - now, 0)
 
     def gain_at(position: Floats) -> Floats:
         change = _drawn_clicks(prospects, position, searches, curve) - without

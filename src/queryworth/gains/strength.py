@@ -21,7 +21,7 @@ from queryworth.preparation import Preparation
     demand["searches"] + branding["brand"] + grouping["group"],
 )
 def usual_page(rows: pl.DataFrame, curve: ClickCurve, prepared: Preparation) -> float | None:
-    """The mean clicks of the site's inner pages that have any, brand aside. None if the files show too little.
+    """The mean clicks of the site's inner pages that rank, brand aside. None if the files show too little.
 
     They are the pages' own where known, since Search Console hides most of some sites' queries.
     """
@@ -40,7 +40,7 @@ def usual_page(rows: pl.DataFrame, curve: ClickCurve, prepared: Preparation) -> 
         most = np.inf
     clicks = pages.filter(~is_home(pl.col("url")).fill_null(False))["clicks"]
     total = np.clip(float(clicks.sum()), 0, max(most, float(others["clicks_measured"].sum())))
-    mean = (total + Strength.YOUNG_PAGE) / ((clicks >= Strength.CLICKED).sum() + 1)
+    mean = (total + Strength.YOUNG_PAGE) / (max((clicks >= Strength.CLICKED).sum(), Strength.RANKING * len(clicks)) + 1)
     return float(mean * (Strength.UNKNOWN_SITE / mean) ** (Strength.TOO_FEW / known))
 
 
