@@ -66,8 +66,9 @@ def test_a_new_page_is_anchored_to_what_the_sites_pages_get():
     results = {clicks: with_pages(clicks) for clicks in (2, 200)}
     for clicks, result in results.items():
         large, small = (keyword(result, name)["gain"] for name in wanted["keyword"])
-        assert 0 < small < large < 5 * (clicks + 1)
-    assert "about 191 clicks" in findings(results[200])["New pages"]
+        assert 0 < small < large < 2 * clicks + 1
+    # A quarter of 200, a little nearer to what an unknown site gets.
+    assert "about 51 clicks" in findings(results[200])["New pages"]
 
 
 def test_a_bare_list_says_that_the_site_is_unknown():

@@ -46,6 +46,8 @@ class Strength:
     # Measured on five young sites, whose new pages got a mean of 0.1 to 130 each. A site of which nothing is known is
     # taken for the best of them, and a known one has one more page at their geometric middle.
     UNKNOWN_SITE, YOUNG_PAGE = 130.0, 3.6
+    # Measured on one site, whose 18 new pages got this share of the mean clicks that its 42 older ones had before.
+    NEW_SHARE = 0.25
     # Judged: so many keywords and pages say nothing of a site, and twice as many count for half.
     TOO_FEW = 5
     # Judged: a page ranks if it has this many clicks. So does this share of a site's at least, as of its new ones, so

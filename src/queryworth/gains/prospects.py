@@ -69,7 +69,7 @@ def lifts(rows: pl.DataFrame, forecast: RankForecast, model: RankModel, settings
 def prospects_of(
     rows: pl.DataFrame, forecast: RankForecast, curve: ClickCurve, prepared: Preparation, usual_page: float | None
 ) -> Prospects:
-    """Before any work is chosen. `usual_page` is what the site's pages get."""
+    """Before any work is chosen. `usual_page` is what the site's new pages can be expected to get."""
     searches, listed = pl.col("searches"), pl.col("volume").fill_null(0)
     figures = rows.select(
         *("searches_low", "searches_high", "impressions"),

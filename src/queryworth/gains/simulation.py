@@ -150,7 +150,9 @@ def _outcomes(prospects: Prospects, curve: ClickCurve, lift_spread: float, setti
     median, afresh = moved[:, DRAWS // 2].copy(), np.zeros(len(mean))
 
     if len(rows := np.flatnonzero(enters | (prospects.reworked & (prospects.listed_share > 0)))):
-        reached, share, won = _entry(prospects.take(rows), searches[rows], now[rows], curve, settings)
+        reached, share, won = _entry(
+            prospects.take(rows), searches[rows], now[rows] + mean[rows, None], curve, settings
+        )
         gain[rows], afresh[rows] = gain[rows] + won, won.mean(1)
         odds[:, rows] += (1 - odds[:, rows]) * share * np.array([(reached < cut).mean(1) for cut in _TOPS])
         middle = (DRAWS // 2 / np.maximum(share, 1 / DRAWS)).astype(int)
@@ -198,23 +200,28 @@ def _with_mean(gain: Floats, mean: Floats) -> Floats:
 
 
 def _entry(
-    prospects: Prospects, searches: Floats, now: Floats, curve: ClickCurve, settings: Settings
+    prospects: Prospects, searches: Floats, otherwise: Floats, curve: ClickCurve, settings: Settings
 ) -> tuple[Floats, Floats, Floats]:
     """Ranking as a new page would: (keywords, DRAWS) positions, the share of their chance that counts, and the gains.
 
-    A page that ranks already gets the part of this that it lacks, so ranking badly is never worth less than not at all.
+    A page that ranks already gets only the part that the clicks which it would have `otherwise` lack. So ranking badly
+    is never worth less than not ranking at all.
     """
     chance, fresh = settings.chance_new_page_ranks, prospects.fresh_appeal
-    ranks, reached = _SETBACK[chance > _SETBACK] / (chance or 1), np.full((len(now), DRAWS), _UNRANKED)
+    ranks, reached = _SETBACK[chance > _SETBACK] / (chance or 1), np.full((len(searches), DRAWS), _UNRANKED)
     if len(ranks):
-        reached[:, : len(ranks)] = position_at(prospects.cumulative, np.tile(ranks, (len(now), 1)))
+        reached[:, : len(ranks)] = position_at(prospects.cumulative, np.tile(ranks, (len(searches), 1)))
     error = curve.log_odds_error(reached) * _CURVE_ERROR + fresh.spread[:, None] * _EFFECT_ERROR
     clicks = _without_windfalls(np.minimum(_fresh_clicks(fresh, reached, searches, curve, error), searches), chance)
     # A share scales the outcomes, because a chance of a few in a thousand would fall between the draws.
     worth = prospects.within_reach * prospects.listed_share * clicks.mean(1)
-    had = np.divide(now[:, 0], worth, out=np.ones_like(worth), where=worth > now[:, 0])
+    had = np.divide(otherwise[:, 0], worth, out=np.ones_like(worth), where=worth > np.abs(otherwise[:, 0]))
     share = prospects.within_reach * np.where(prospects.enters, 1, prospects.listed_share * (1 - had))
-    return reached, share, share[:, None] * np.where(prospects.enters[:, None], np.maximum(clicks - now, 0), clicks)
+    return (
+        reached,
+        share,
+        share[:, None] * np.where(prospects.enters[:, None], np.maximum(clicks - otherwise, 0), clicks),
+    )
 
 
 def _drawn_clicks(prospects: Prospects, position: Floats, searches: Floats, curve: ClickCurve) -> Floats:

@@ -21,9 +21,9 @@ from queryworth.preparation import Preparation
     demand["searches"] + branding["brand"] + grouping["group"],
 )
 def usual_page(rows: pl.DataFrame, curve: ClickCurve, prepared: Preparation) -> float | None:
-    """The mean clicks of the site's inner pages that rank, brand aside. None if the files show too little.
+    """The clicks of the site's usual new page, from its inner pages that rank. None if the files show too little.
 
-    They are the pages' own where known, since Search Console hides most of some sites' queries.
+    The brand's are left out. The pages' own figures come first, as Search Console hides many queries.
     """
     position = rows["position_now"].fill_null(1).to_numpy()
     estimate = pl.col("searches") * pl.Series(opened_share(position) * curve.rate(position))
@@ -32,25 +32,29 @@ def usual_page(rows: pl.DataFrame, curve: ClickCurve, prepared: Preparation) -> 
     own = prepared.traffic.pages.drop_nulls("clicks").select("url", pl.col("clicks") * prepared.unit.scale)
     if (known := ranked.height + own.height) <= Strength.TOO_FEW:
         return None
-    others = ranked.filter(~pl.col("brand"))
+    others, inner = ranked.filter(~pl.col("brand")), ~is_home(pl.col("url")).fill_null(False)
     if own.height:
-        pages, most = own, float(own["clicks"].sum()) - float(ranked.filter("brand")["clicks_measured"].sum())
+        clicks = own.filter(inner)["clicks"]
+        unbranded = float(own["clicks"].sum()) - float(ranked.filter("brand")["clicks_measured"].sum())
+        total = min(float(clicks.sum()), max(unbranded, float(others["clicks_measured"].sum())))
     else:
-        pages = others.group_by(pl.coalesce("url", "group", "keyword")).agg(pl.sum("clicks")).sort("url")
-        most = np.inf
-    clicks = pages.filter(~is_home(pl.col("url")).fill_null(False))["clicks"]
-    total = np.clip(float(clicks.sum()), 0, max(most, float(others["clicks_measured"].sum())))
-    mean = (total + Strength.YOUNG_PAGE) / (max((clicks >= Strength.CLICKED).sum(), Strength.RANKING * len(clicks)) + 1)
+        pages = others.filter(inner).group_by(pl.coalesce("url", "group", "keyword"), maintain_order=True)
+        clicks = pages.agg(pl.sum("clicks"))["clicks"]
+        total = float(clicks.sum())
+    ranking = max(int((clicks >= Strength.CLICKED).sum()), Strength.RANKING * len(clicks))
+    mean = (Strength.NEW_SHARE * total + Strength.YOUNG_PAGE) / (ranking + 1)
     return float(mean * (Strength.UNKNOWN_SITE / mean) ** (Strength.TOO_FEW / known))
 
 
 def within_reach(pages: pl.Series, if_ranked: Floats, now: Floats, usual: float | None) -> Floats:
     """The share of its chance that each keyword keeps, where `if_ranked` is its clicks by the rank model alone.
 
-    A page's sum of those grows only by its logarithm past what the site's usual page gets, or it gets `now`. So a
-    larger keyword still gains more, but no demand makes a page worth more than a few of the site's others.
+    A page's sum of those grows only by its logarithm past the site's `usual` new page, or a like share of what it gets
+    `now`. So a larger keyword still gains more, but no demand makes a page worth more than a few of the site's others.
     """
     rows = pl.DataFrame({"page": pages, "open": np.maximum(if_ranked - now, 0), "now": now}, nan_to_null=True)
-    anchor = pl.col("now").sum().over("page").clip(Strength.UNKNOWN_SITE if usual is None else usual)
+    anchor = (Strength.NEW_SHARE * pl.col("now").sum().over("page")).clip(
+        Strength.UNKNOWN_SITE if usual is None else usual
+    )
     times = pl.col("open").sum().over("page") / anchor
     return np.asarray(rows.select((times.log1p() / times).fill_nan(1)).to_series().to_numpy(), np.float64)

@@ -46,20 +46,22 @@ def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: 
     assumed = assumed_factors(settings).reshape(ROUGH_DRAWS, -1).mean(1)
     if_assumed = np.mean([typical_clicks(prospects, prospects.position * factor, curve) for factor in assumed], axis=0)
     entered, chance = typical_entry(prospects, curve), settings.chance_new_page_ranks * prospects.within_reach
-    lacking = np.maximum(chance * prospects.listed_share * entered.mean(1) - now, 0)
-    afresh = np.where(prospects.enters, chance * np.maximum(entered - now[:, None], 0).mean(1), lacking)
+    as_new = chance * prospects.listed_share * entered.mean(1)
+    on_entry = chance * np.maximum(entered - now[:, None], 0).mean(1)
 
-    def gain_of(lift: Floats, besides: Floats | float) -> pl.Series:
+    def gain_of(lift: Floats, afresh: float) -> pl.Series:
+        """`afresh` is how much it counts to rank as a new page would."""
         moved = np.where(np.isnan(lift), if_assumed, typical_clicks(prospects, prospects.position / lift, curve))
-        return pl.Series((np.where(prospects.enters, 0, moved - now) + besides) * can_climb)
+        climbed = moved - now + afresh * np.maximum(as_new - moved, 0)
+        return pl.Series(np.where(prospects.enters, afresh * on_entry, climbed) * can_climb)
 
-    rows = rows.with_columns(target_gain=gain_of(np.full(rows.height, np.nan), Work.UNRANKED_TARGET * afresh))
+    rows = rows.with_columns(target_gain=gain_of(np.full(rows.height, np.nan), Work.UNRANKED_TARGET))
     rows = _with_title_work(rows.with_columns(is_target=_is_target()))
     all_lift = rows["retitle_lift"] * rows["authority_lift"]
     rows = rows.with_columns(
         now=now,
-        all_gain=gain_of(all_lift.to_numpy(), afresh),
-        title_gain=pl.when("newcomer").then(0.0).otherwise(gain_of(rows["retitle_lift"].to_numpy(), 0)),
+        all_gain=gain_of(all_lift.to_numpy(), 1),
+        title_gain=gain_of(rows["retitle_lift"].to_numpy(), 0),
     )
     rows = rows.with_columns(action=pl.when(pl.col("group").is_not_null()).then(_action()))
     action = pl.col("action")

@@ -115,10 +115,8 @@ def gain_checks(rows: pl.DataFrame, prospects: Prospects, unit: Unit) -> Iterato
     if not (rows["enters"] & rows["searches"].is_not_null()).any():
         return
     if (usual := prospects.usual_page) is not None:
-        clicks = f"about {counted(max(1, round(usual)), 'click')} per {unit.name}"
-        yield Check(
-            "New pages", "pass", f"Gains where the site does not rank yet are scaled to its usual page: {clicks}."
-        )
+        finding = "Gains where the site does not rank yet are scaled to what its pages get. A usual new page would have"
+        yield Check("New pages", "pass", f"{finding} about {counted(max(1, round(usual)), 'click')} per {unit.name}.")
     else:
         finding = "The files do not show what the site's pages get, so new ones are scaled to a good young site's"
         advice = "Add Search Console's export, or the site's rankings. An established site can get far more."
