@@ -146,7 +146,7 @@ def test_the_headline_names_the_assumption_that_moves_the_gain_most(tables, sett
     swing = result.swings.row(0, named=True)
     assert swing["setting"] == setting
     assert setting in repr(result)
-    assert "rests most on" in answer(result)[2]
+    assert "rests most on" in " ".join(answer(result))
     for end in ("less", "more"):
         assert swing[f"gain_if_{end}"] == pytest.approx(plan({setting: swing[end]}, **tables).total.gain, rel=0.02)
 

@@ -14,7 +14,7 @@ _ASSUMPTIONS = {
     "position_factor": "the factor by which work typically multiplies a position",
     "chance_of_no_movement": "the chance that work moves nothing",
     "added_page_authority": "the points of authority that improving a page adds",
-    "chance_new_page_ranks": "the chance that a page comes to rank for a new keyword",
+    "chance_new_page_ranks": "the chance that a new or reworked page ranks afresh",
 }
 
 
@@ -79,9 +79,9 @@ def answer(plan: Plan) -> list[str]:
         else f"an estimated {roughly(total.clicks_now)}"
     )
     today = f", on top of {now} that their keywords bring now." if (total.clicks_now or 0) >= 1 else "."
-    loss = " Work can lose clicks." * ((total.gain_low or 0) < 0)
+    loss = ["Work can lose clicks."] * ((total.gain_low or 0) < 0)
     worth = [f"That is worth about {money(plan, total.revenue)} {per(plan)}."] if total.revenue is not None else []
-    return [first, likely + today + loss, *_swing(plan), *worth, _work(plan), _footing(plan)]
+    return [first, likely + today, *worth, *loss, *_swing(plan), _work(plan), _footing(plan)]
 
 
 def _swing(plan: Plan) -> list[str]:
@@ -89,12 +89,12 @@ def _swing(plan: Plan) -> list[str]:
         return []
     swing = plan.swings.row(0, named=True)
     cases = [
-        f"at {swing[end]:.3g} it is {roughly(swing[f'gain_if_{end}'])}"
+        f"at {swing[end]:.3g} the gain is {roughly(swing[f'gain_if_{end}'])}"
         for end in ("less", "more")
         if swing[end] != swing["value"]
     ]
     assumption = f"{_ASSUMPTIONS[swing['setting']]}, assumed to be {swing['value']:.3g}"
-    return [f"The gain rests most on {assumption}: {', and '.join(cases)}."]
+    return [f"The forecast rests most on {assumption}: {', and '.join(cases)}."]
 
 
 def _work(plan: Plan) -> str:
