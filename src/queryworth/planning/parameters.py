@@ -10,7 +10,7 @@ class Work:
     TITLE_SUFFICES = 0.5
     # Judged: an average position better than this is first place, and from this one up nothing holds a page back.
     FIRST, NEAR_TOP = 1.5, 3
-    # Judged: as a page's target, a keyword counts this much if it does not rank yet.
+    # Judged: as a page's target, a keyword counts this much for a rank not yet won.
     UNRANKED_TARGET = 0.3
     # Judged: with no searches known, a keyword that is near the top already counts this much in the order of pages.
     NEARLY_WON = 0.15
@@ -62,6 +62,15 @@ class Twins:
     PAGE_CHANCE = 0.5
     # Judged: a page's reason names so many of its twins.
     NAMED = 2
+
+
+class Swings:
+    """How far an assumption moves the gain."""
+
+    # Judged: it is tried with so many times its effect, and told of if that moves the gain by this share.
+    TIMES, TRIFLE = (0.5, 2), 0.001
+    # Judged: so many of the largest keywords are drawn again, and as many of the rest.
+    KEYWORDS = 500
 
 
 class Channels:

@@ -1,7 +1,5 @@
 """The gain that is at stake with each keyword."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -14,7 +12,7 @@ from queryworth.keywords.facts import measured, standing
 from queryworth.keywords.garbling import garbling
 from queryworth.keywords.topics import topics
 from queryworth.keywords.variants import variants
-from queryworth.planning.outcomes import outcomes
+from queryworth.planning.outcomes import outcomes, with_work
 from queryworth.planning.parameters import Work
 from queryworth.settings import Settings
 
@@ -39,7 +37,8 @@ def stakes(
     at = rows.select(climbs.fill_null(False)).to_series().arg_true().to_numpy().astype(np.int64)
     gains = np.zeros(rows.height)
     if len(at):
-        planned = replace(prospects, lift=rows["authority_lift"].to_numpy(), enters=rows["enters"].to_numpy()).take(at)
+        work = rows.with_columns(lift="authority_lift", reworked=~pl.col("enters"))
+        planned = with_work(work, prospects).take(at)
         gains[at] = simulate(planned, np.zeros(len(at), np.int64), curve, lift_spread, settings).mean
     if_planned = pl.when("returns", ~pl.col("unplaced")).then(pl.Series(gains, nan_to_null=True).clip(0))
     return rows.select(stake=pl.when(pl.col("set_aside").is_null()).then("gain").otherwise(if_planned))

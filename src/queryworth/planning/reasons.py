@@ -185,5 +185,5 @@ def _improvement(page: Page) -> str:
     if page["position_now"] <= PAGE_ONE:
         return "On page one every place counts: answer the search more fully, and link to the page."
     if page["position_now"] <= PAGE_TWO:
-        return "Page one is within reach with fuller content and more links."
+        return "Fuller content and more links could bring it to page one."
     return "Reaching page one would take substantial new content and links."

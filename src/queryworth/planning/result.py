@@ -20,6 +20,7 @@ QUESTIONS = pl.Schema(
     | {"examples": pl.List(pl.String), "keywords": pl.Int64(), "gain": pl.Float64(), "in_plan": pl.Boolean()}
     | dict.fromkeys(("answers", "lines"), pl.List(pl.String))
 )
+SWINGS = {"setting": pl.String} | dict.fromkeys(["value", "less", "gain_if_less", "more", "gain_if_more"], pl.Float64)
 # The columns that a plan stored by an earlier release lacks. They are unknown in it.
 _GUESS = {"page_basis": pl.String, "likely_url": pl.String, "url_chance": pl.Float64}
 _OWN = "page_clicks page_impressions page_position hidden_clicks hidden_gain hidden_gain_low hidden_gain_high"
@@ -106,6 +107,8 @@ class Plan:
         What the plan was made for, and from.
     assumptions, next_file
         The settings that it rests on (setting, value, meaning), and the file that would improve it most.
+    swings
+        The total gain if an assumed setting had half or twice its effect, the one that moves it most first.
     """
 
     site: str | None
@@ -128,6 +131,7 @@ class Plan:
     settings: Settings
     matches: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_MATCHES))
     questions: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=QUESTIONS))
+    swings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SWINGS))
 
     def __post_init__(self) -> None:
         for name, added in _ADDED.items():
@@ -142,7 +146,8 @@ class Plan:
         if total.gain is None:
             return f"{pages}; their gain is unknown without search volumes"
         likely = f"{total.gain_low:,.0f} to {total.gain_high:,.0f}"
-        return f"{pages} gain {total.gain:,.0f} clicks per {self.unit.name} ({likely})"
+        rests = f", resting most on {self.swings['setting'][0]}" if self.swings.height else ""
+        return f"{pages} gain {total.gain:,.0f} clicks per {self.unit.name} ({likely}){rests}"
 
     def _best(self) -> pl.DataFrame:
         return self.pages.head(10).select("page", "page_basis", "action", "gain", "gain_low", "gain_high", "basis")
