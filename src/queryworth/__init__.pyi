@@ -6,6 +6,9 @@ from .clicks.fitting import fit_click_curve as fit_click_curve
 from .data.tables import Data as Data, Source as Source
 from .errors import InputError as InputError
 from .evaluation.backtest import backtest as backtest
+from .evaluation.impact.designing import design_test as design_test
+from .evaluation.impact.measuring import impact as impact
+from .evaluation.impact.result import Design as Design, Impact as Impact
 from .evaluation.result import Backtest as Backtest
 from .planning.planner import plan as plan
 from .planning.result import Plan as Plan

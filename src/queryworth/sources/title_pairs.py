@@ -5,11 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from queryworth.errors import InputError
-from queryworth.sources.decoding import decode
-from queryworth.sources.delimited import text_grids
-from queryworth.sources.files import File, open_file
 from queryworth.sources.formats import Format, match_header
-from queryworth.sources.grids import Grid, sheet_grids
+from queryworth.sources.side_tables import file_grids
 
 _PAIRS = Format("keywords and titles", columns={"keyword": "keyword|query|search_term", "title": "title|page_title"})
 
@@ -18,18 +15,10 @@ def read_title_pairs(path: Path, encoding: str | None = None) -> pl.DataFrame:
     """keyword and title, from the first table in a text file or workbook that has both."""
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give a table with the columns keyword and title.")
-    for grid in (grid for file in open_file(path, named=True) for grid in _grids(file, encoding)):
+    for grid in file_grids(path, encoding):
         for row, header in enumerate(grid.top):
             match = match_header(header, [_PAIRS], {})
             if match and len(match.columns) == len(_PAIRS.columns):
                 cells = grid.body(row, match, sorted(match.columns.values()))
                 return cells.select(**{name: str(number) for name, number in match.columns.items()})
     raise InputError(f"{path} needs a column named keyword and one named title.")
-
-
-def _grids(file: File, encoding: str | None) -> list[Grid]:
-    if not file.content:
-        return []
-    if file.is_workbook:
-        return [grid for _, grid in sheet_grids(file.name, file.content)]
-    return list(text_grids(file.name, decode(file.name, file.content, encoding).text))

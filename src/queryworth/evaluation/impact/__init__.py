@@ -1,0 +1,1 @@
+"""Whether dated changes worked, and the design of a test. Neither needs a plan."""
