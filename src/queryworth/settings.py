@@ -89,6 +89,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     added_page_authority: Annotated[
         Annotated[float, Meta(ge=0, le=100)], _about("Points of page authority that improving a page adds.")
     ] = 10
+    gain_factor: Annotated[
+        Annotated[float, Meta(gt=0, le=3)],
+        _about("What this site's own reviews found, as a share of the gains forecast."),
+    ] = 1
     shared_error: Annotated[Share, _about("How far pages succeed or fail together: 0 not at all, 1 wholly.")] = 0.3
     ramp_months_existing: Annotated[Months, _about("Months until a changed page has its full gain.")] = 3
     ramp_months_new: Annotated[Months, _about("Months until a new page has its full gain.")] = 6

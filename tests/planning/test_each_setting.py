@@ -112,6 +112,7 @@ EFFECTS = {
     "fitted_effect_spread": ("links", 0.1, width, falls),
     "chance_new_page_ranks": ("list", 1, gain, times(2)),
     "added_page_authority": ("links", 20, gain, lambda before, after: after > 1.5 * before),
+    "gain_factor": ("shop", 0.5, gain, times(0.5)),
     "shared_error": ("shop", 0.9, width, rises),
     "ramp_months_existing": ("undated", 6, early_gain, times(0.5)),
     "ramp_months_new": ("list", 3, early_gain, times(2)),

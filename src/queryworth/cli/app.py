@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from queryworth.cli.backtest import backtest
 from queryworth.cli.demo import demo
+from queryworth.cli.impact import design, impact
 from queryworth.cli.inspect import inspect
 from queryworth.cli.plan import plan
 from queryworth.cli.pull import pull
@@ -35,6 +36,8 @@ app = App(
 )
 for command in (serve, demo, plan, review, settings, inspect, backtest, titles, study, segments):
     app.command(command)
+app.command(impact)
+app.command(design)
 app.command(pull)
 
 

@@ -24,7 +24,7 @@ def review(
     worked
         A page that was worked on: its URL, path or target keyword. Repeat it for each. By default, all those chosen.
     days
-        How many days the later export covers, where it does not say.
+        How many days an export covers that does not say: the later one, the plan's, or both.
     out
         The folder for the report.
     """
@@ -34,7 +34,8 @@ def review(
 
     require_writable(out, "review")
     with working() as progress:
-        result = qw.review(qw.load(plan_dir, "plan"), reading.read(progress), worked=worked, days=days)
+        plan, folder = qw.load(plan_dir, "plan"), plan_dir.parent if plan_dir.is_file() else plan_dir
+        result = qw.review(plan, reading.read(progress), worked=worked, days=days, name=folder.resolve().name)
         qw.write(result, out)
     show_review(result)
     say(f"\nOpen {out / 'report.html'}.", "bold")

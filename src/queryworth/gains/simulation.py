@@ -100,6 +100,7 @@ def _outcomes(prospects: Prospects, curve: ClickCurve, lift_spread: float, setti
     moved, enters = _positions(prospects, lift_spread, settings), prospects.enters
     clicks_now, gain = _clicks(prospects, moved, curve)
     gain[enters] = _without_windfalls(gain[enters], settings.chance_new_page_ranks)
+    gain *= settings.gain_factor
     wandering = moved * np.where(enters[:, None], 1, np.exp(DRIFT * _WANDER))
     unknown = np.where(np.isnan(prospects.position) & ~enters, np.nan, 0)
     median = moved[:, DRAWS // 2]

@@ -74,10 +74,10 @@ class Months:
 class Reviewing:
     """A plan against what then happened."""
 
-    # Judged: the other pages show the site's trend from this many clicks, and one page its wander from this many.
-    CLICKS_FOR_TREND, CLICKS_FOR_WANDER = 30, 5
-    # Judged: no page adds more than this to the wander's relative variance.
-    MOST_WANDER = 4
+    # Judged: before a review, a site's gains may be off the forecast by this share, as a deviation.
+    FACTOR_SPREAD = 0.5
+    # Judged: no review suggests a `gain_factor` outside these. At 0, a plan would choose no page.
+    FACTORS = (0.1, 3)
     # Judged: a page has moved when its position fell by a tenth more than the others' did. The top has no room to.
     MOVED, NO_ROOM = 0.9, 3
     # Judged: a setting's present value counts as this many pages, so that a few pages change it little.

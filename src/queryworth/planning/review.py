@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -14,27 +15,57 @@ from queryworth.data.history import Period
 from queryworth.data.periods import crosses_break
 from queryworth.data.spans import DAYS_IN_MONTH
 from queryworth.data.tables import Data, require_data
-from queryworth.errors import InputError
+from queryworth.data.unit import Unit
+from queryworth.errors import InputError, require_whole
+from queryworth.evaluation.impact.comparison import Comparison, Estimate, Past, Verdict, compare, extra
+from queryworth.evaluation.impact.findings import traffic_files
 from queryworth.frames import known_sum
 from queryworth.gains.parameters import RANGE
 from queryworth.keywords.site_pages import known_urls
 from queryworth.planning.actions import CREATE
 from queryworth.planning.parameters import Reviewing
 from queryworth.planning.result import Plan
+from queryworth.planning.review_pages import pages_later
+from queryworth.planning.review_settings import suggestions
 from queryworth.planning.timeline import ramp
 from queryworth.preparation import prepare
+from queryworth.prose import counted, listed, short_names
 from queryworth.remedies import Remedy
 
+Outcome = Literal["met", "missed", "unclear"]
 _BEFORE, _ACTUAL, _WORKED = pl.col("clicks_before"), pl.col("clicks_actual"), pl.col("worked")
+_KNOWN = _BEFORE.is_not_null() & _ACTUAL.is_not_null()
+_PAGES = """page action basis clicks_before clicks_actual gain_forecast gain_low gain_high gain_actual held
+    clicks_expected clicks_new_queries"""
+
+
+@dataclass(frozen=True)
+class Side:
+    """The files and the period on one side of a review."""
+
+    files: tuple[str, ...]
+    period: Unit
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """Figures are in the plan's unit.
+    """A plan against what then happened. Figures are per `unit`. See `review` for an example.
 
-    `pages` has the pages worked on: gain_forecast with its range, and gain_actual, which is their clicks less what
-    the other pages' `trend` would have made of them. `groups` sets them beside the others, and `suggestions`
-    has setting, used, observed, pages and suggested. See `review` for an example.
+    Attributes
+    ----------
+    outcome
+        Whether the total `gain_forecast` by now was "met" or "missed", or that is "unclear".
+    gain_actual, gain_actual_low, gain_actual_high, verdict
+        The pages' clicks less those expected with nothing done, its 90% interval, and whether that is "won", "lost"
+        or "inconclusive". With no untouched pages fit to compare with, it is the plain change and has no interval.
+    pages, ranges_held
+        Every page worked on, with gain_forecast and its range, and gain_actual; and the share that ended in range.
+    groups, trend
+        Those pages beside the others, and the factor by which the others' clicks changed.
+    suggestions
+        setting, used, observed, pages and suggested.
+    name, before, after
+        The plan's name, and the files and periods that were compared.
     """
 
     site: str | None
@@ -47,9 +78,24 @@ class Review:
     groups: pl.DataFrame
     suggestions: pl.DataFrame
     checks: tuple[Check, ...]
+    # A review that an earlier release stored has none of these.
+    outcome: Outcome | None = None
+    verdict: Verdict | None = None
+    gain_actual_low: float | None = None
+    gain_actual_high: float | None = None
+    name: str | None = None
+    before: Side | None = None
+    after: Side | None = None
+
+    @property
+    def suggested_settings(self) -> dict[str, float]:
+        """The settings for the next plan that differ from this one's."""
+        return dict(self.suggestions.filter(pl.col("suggested") != pl.col("used"))["setting", "suggested"].rows())
 
 
-def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days: int | None = None) -> Review:
+def review(
+    plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days: int | None = None, name: str | None = None
+) -> Review:
     """Set a plan's forecasts against a later Search Console export.
 
     Parameters
@@ -61,12 +107,14 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
     worked
         The pages that were done, each by its URL, path or target keyword. By default, all that the plan chose.
     days
-        The length of the later period, where the files do not state it.
+        The length of the export that does not state its own: the later one, the plan's, or both.
+    name
+        What to call the plan in the report.
 
     Returns
     -------
     Review
-        Each page's forecast and actual gain, and the settings that the outcome suggests.
+        Whether the total was met, each page's forecast and actual gain, and the settings that the outcome suggests.
 
     Examples
     --------
@@ -78,45 +126,96 @@ def review(plan: Plan, later: Data, *, worked: Sequence[str] | None = None, days
     (5, 2)
     """
     require_data(later, "review")
+    if days is not None:
+        require_whole("days", days, 1)
     prepared = prepare(later, plan.site, plan.settings)
     period = prepared.traffic.latest
+    _require_one_latest(prepared.data)
     _require_later(plan, period)
-    scale = _scale(plan, period, days)
+    before, after = _units(plan, period, days)
+    # Turn the plan's figures, and the later period's counts, into the review's unit.
+    of_plan, scale = before.scale / plan.unit.scale, after.scale
     cut, alike = prepared.data.traffic_is_cut, not crosses_break(plan.unit.start, period.end)
-    pages = _pages(plan, period, scale, cut, alike).with_columns(
-        worked=pl.col("page").is_in(_worked_pages(plan, worked))
+    pages = pages_later(plan, prepared.traffic, of_plan / scale, cut, alike).with_columns(
+        pl.col("clicks_before", "gain") * of_plan,
+        clicks_actual=pl.col("counted") * scale,
+        clicks_new_queries=pl.col("new") * scale,
+        worked=pl.col("page").is_in(_worked_pages(plan, worked)),
     )
-    done, others = pages.filter(_WORKED), pages.filter(~_WORKED, pl.col("clicks_basis") == "measured")
-    if done.is_empty():
-        raise InputError("None of the pages worked on has a keyword in the later export. Is it the same site's?")
-
-    has_trend = others["clicks_before"].sum() >= Reviewing.CLICKS_FOR_TREND
-    trend = others.select(_ACTUAL.sum() / _BEFORE.sum()).item() if has_trend else 1.0
+    marked = pages.filter(_WORKED)
+    if (done := marked.filter(_KNOWN)).is_empty():
+        raise InputError("No page worked on has known clicks both in the plan and in the later export.")
+    alike_known = (pl.col("clicks_basis") == "measured") | pl.col("clicks_basis").is_in(done["clicks_basis"].implode())
+    others = pages.filter(~_WORKED, _KNOWN, alike_known)
     ramped = ramp(np.array(_months_elapsed(plan, period)), done, plan.settings)
     if not ramped.any():
         raise InputError("No page's gain was due yet in the export's period. Give a later one, or wait.")
-    due = done["seen_share"].to_numpy() * ramped
-    done = done.with_columns(pl.col("gain") * due, gain_actual=_ACTUAL - trend * _BEFORE, ramped=ramped)
-    done = _with_ranges(done, plan.outcomes[done["row"].to_numpy()] * due[:, None], others, trend, scale)
+
+    found = _compared(done, others, scale, alike)
+    counts = extra(done["counted"].to_numpy(), done["doubt"].to_numpy(), found.expected)
+    gained = Estimate(counts.value * scale, counts.low * scale, counts.high * scale)
+    done = done.with_columns(pl.col("gain") * ramped, ramped=ramped, clicks_expected=found.expected.clicks * scale)
+    done = done.with_columns(gain_actual=_ACTUAL - pl.col("clicks_expected"))
+    outcomes = plan.outcomes[done["row"].to_numpy()] * ramped[:, None] * of_plan
+    done = _with_ranges(done, outcomes, found.expected.variance * scale**2, scale)
+    forecast: float | None = done.select(known_sum("gain")).item()
     groups = pl.concat([done.select(others.columns), others]).group_by("worked", maintain_order=True)
-    held: float | None = done.select(pl.col("held").mean()).item()
+    every = pl.concat([done, marked.filter(~_KNOWN).drop("gain")], how="diagonal").sort("row")
     return Review(
         site=plan.site,
-        unit=plan.unit.name,
-        trend=trend,
-        gain_forecast=done.select(known_sum("gain")).item(),
-        gain_actual=float(done["gain_actual"].sum()),
-        ranges_held=held,
-        pages=done.rename({"gain": "gain_forecast"}).select(
-            *("page", "action", "basis", "clicks_before", "clicks_actual", "gain_forecast", "gain_low", "gain_high"),
-            *("gain_actual", "held"),
-        ),
+        unit=before.name,
+        trend=others.select(_ACTUAL.sum() / _BEFORE.sum()).item() if found.fit else 1.0,
+        gain_forecast=forecast,
+        gain_actual=gained.value,
+        ranges_held=done.select(pl.col("held").mean()).item(),
+        pages=every.rename({"gain": "gain_forecast"}).select(_PAGES.split()),
         groups=groups.agg(pl.len().cast(pl.Int64).alias("pages"), _BEFORE.sum(), _ACTUAL.sum()).with_columns(
             change=pl.when(_BEFORE > 0).then(_ACTUAL / _BEFORE - 1)
         ),
-        suggestions=_suggestions(done.filter(pl.col("ramped") >= 1), others, plan, cut),
-        checks=tuple(_checks(plan, period, done, has_trend=has_trend, cut=cut, named=worked is not None)),
+        suggestions=suggestions(done, others, gained if found.fit else None, plan, cut),
+        checks=(
+            *_checks(plan, period, before, fit=found.fit, named=worked is not None),
+            *_page_checks(marked, scale),
+        ),
+        outcome=_outcome(gained, forecast) if found.fit else "unclear",
+        verdict=gained.verdict if found.fit else "inconclusive",
+        gain_actual_low=gained.low if found.fit else None,
+        gain_actual_high=gained.high if found.fit else None,
+        name=name,
+        before=Side(tuple(dict.fromkeys(source.file for source in plan.sources if source.tables)), before),
+        after=Side(traffic_files(prepared.data), after),
     )
+
+
+def _outcome(gained: Estimate, forecast: float | None) -> Outcome:
+    if forecast is not None and gained.high < forecast:
+        return "missed"
+    return "met" if forecast is not None and gained.value >= forecast and gained.verdict == "won" else "unclear"
+
+
+def _compared(done: pl.DataFrame, others: pl.DataFrame, scale: float, alike: bool) -> Comparison:
+    """In the later period's counts, whose noise is that of counts."""
+    rows = pl.concat([done, others])
+    before, shown, position, after = (
+        rows[name].cast(pl.Float64).to_numpy() for name in ("clicks_before", "impressions", "position", "counted")
+    )
+    past = Past(before, before, shown, position)
+    changed, untouched = np.split(np.arange(rows.height), [done.height])
+    return compare(past if alike else past.by_clicks_alone(), after, changed, untouched, 1 / scale, for_total=True)
+
+
+def _require_one_latest(data: Data) -> None:
+    """An export with no dates gives way to another when they are read, though it may be the later of the two."""
+    passed_over = {
+        source.file
+        for source in data.sources
+        if not (source.end or source.tables)
+        and any(reason.startswith(("states no period", "may overlap an export")) for reason in source.dropped)
+    }
+    if passed_over:
+        names = listed(sorted(short_names(passed_over).values()), 80)
+        problem = f"There are several exports, and without dates it is not known whether this is the latest: {names}."
+        raise InputError(problem, Remedy("give only the latest"), Remedy("add each one's dates file"))
 
 
 def _require_later(plan: Plan, period: Period) -> None:
@@ -135,13 +234,15 @@ def _require_later(plan: Plan, period: Period) -> None:
         raise InputError("The export has the very clicks that the plan was made from. Give a later one.")
 
 
-def _scale(plan: Plan, period: Period, days: int | None) -> float:
-    if plan.unit.name != "month":
-        return 1.0
-    if not (length := period.days or days) or length < 1:
+def _units(plan: Plan, period: Period, days: int | None) -> tuple[Unit, Unit]:
+    """The plan's period and the later one. Both are per month if both lengths are known."""
+    is_monthly, length = plan.unit.name == "month", period.days or days
+    if not (is_monthly or days):
+        return plan.unit, Unit("export period", None, period.start, period.end)
+    if not length:
         problem = "The plan is per month, and the export does not state its period."
         raise InputError(problem, Remedy("give its length", "days"))
-    return DAYS_IN_MONTH / length
+    return plan.unit if is_monthly else Unit("month", days), Unit("month", length, period.start, period.end)
 
 
 def _worked_pages(plan: Plan, worked: Sequence[str] | None) -> list[str]:
@@ -158,31 +259,6 @@ def _worked_pages(plan: Plan, worked: Sequence[str] | None) -> list[str]:
     return pages
 
 
-def _pages(plan: Plan, period: Period, scale: float, cut: bool, alike: bool) -> pl.DataFrame:
-    """Each page's clicks before and after, over the keywords whose later clicks are known."""
-    after = period.keywords.select("keyword", clicks_actual=pl.col("clicks") * scale, position_actual="position")
-    rows = plan.keywords.drop_nulls("page").join(after, on="keyword", how="left")
-    # A keyword missing from a cut export may have had any number of clicks below the cut.
-    rows = rows.with_columns(whole_gain=pl.col("gain").sum().over("page"))
-    rows = rows.drop_nulls("clicks_actual") if cut else rows.with_columns(_ACTUAL.fill_null(0))
-    change = pl.when(alike).then((pl.col("position_actual") / pl.col("position_now")).log())
-    has_room = pl.col("position_now") > Reviewing.NO_ROOM
-    weight = pl.when(change.is_not_null(), has_room).then(pl.col("searches").fill_null(1).log1p())
-    seen = (
-        rows.sort("keyword")
-        .group_by("page")
-        .agg(
-            _ACTUAL.sum(),
-            clicks_before=pl.col("clicks_now").sum(),
-            seen_share=(pl.col("gain").sum() / pl.col("whole_gain").first()).fill_nan(1.0),
-            log_factor=((change * weight).sum() / weight.sum()).fill_nan(None),
-            shown=pl.col("position_actual").count() > 0,
-        )
-    )
-    planned = plan.pages.select("page", "action", "basis", "clicks_basis", "start_month", "gain").with_row_index("row")
-    return planned.join(seen, on="page", maintain_order="left")
-
-
 def _months_elapsed(plan: Plan, period: Period) -> float:
     """Counted as the plan's months are, in which the middle of the first is 1. Unknown dates mean full effect."""
     start = plan.months["date"].first() if plan.months.height else None
@@ -192,16 +268,9 @@ def _months_elapsed(plan: Plan, period: Period) -> float:
     return (middle - start).days / DAYS_IN_MONTH + 0.5
 
 
-def _with_ranges(
-    done: pl.DataFrame, outcomes: Floats, others: pl.DataFrame, trend: float, scale: float
-) -> pl.DataFrame:
-    """Adds to each page's outcomes the chance in its counts, and the way that untouched pages vary."""
-    expected = trend * _BEFORE
-    excess = ((_ACTUAL - expected) ** 2 - scale * (trend * expected + _ACTUAL)) / expected**2
-    busy = others.filter(expected >= Reviewing.CLICKS_FOR_WANDER * scale)
-    wander = busy.select(excess.clip(upper_bound=Reviewing.MOST_WANDER).mean().clip(0)).item() or 0
-    unworked = trend * done["clicks_before"].to_numpy()[:, None]
-    noise = np.sqrt(scale * ((1 + trend) * unworked + outcomes.clip(0)) + wander * unworked**2)
+def _with_ranges(done: pl.DataFrame, outcomes: Floats, variance: Floats, scale: float) -> pl.DataFrame:
+    """Adds to each page's outcomes the way that untouched pages vary, and the chance in the clicks gained."""
+    noise = np.sqrt(variance[:, None] + scale * outcomes.clip(0))
     seen = outcomes[..., None] + noise[..., None] * ndtri((np.arange(50) + 0.5) / 50)
     low, high = np.quantile(seen, RANGE, axis=(1, 2))
     known = pl.col("gain").is_not_null()
@@ -213,47 +282,39 @@ def _with_ranges(
     )
 
 
-def _suggestions(done: pl.DataFrame, others: pl.DataFrame, plan: Plan, cut: bool) -> pl.DataFrame:
-    usual = others.select(pl.col("log_factor").median()).item() or 0.0
-    factors = (done.filter(pl.col("action") != CREATE)["log_factor"].drop_nulls() - usual).exp()
-    moved, created = factors.filter(factors < Reviewing.MOVED), done.filter(pl.col("action") == CREATE)["shown"]
-    evidence = {
-        "chance_of_no_movement": ((factors >= Reviewing.MOVED).mean(), len(factors)),
-        "position_factor": (moved.median(), len(moved)),
-        # A cut export lists only the new pages that succeeded.
-        "chance_new_page_ranks": (created.mean(), 0 if cut else len(created)),
-    }
-    rows = [(name, getattr(plan.settings, name), seen, count) for name, (seen, count) in evidence.items() if count]
-    table = pl.DataFrame(
-        rows, {"setting": pl.String, "used": pl.Float64, "observed": pl.Float64, "pages": pl.Int64}, orient="row"
-    )
-    weight = pl.col("pages") / (Reviewing.PRIOR_PAGES + pl.col("pages"))
-    return table.with_columns(suggested=((1 - weight) * pl.col("used") + weight * pl.col("observed")).round(2))
-
-
-def _checks(
-    plan: Plan, period: Period, done: pl.DataFrame, *, has_trend: bool, cut: bool, named: bool
-) -> Iterator[Check]:
+def _checks(plan: Plan, period: Period, before: Unit, *, fit: bool, named: bool) -> Iterator[Check]:
     if not named:
         finding = "Every page that the plan chose is taken to have been worked on."
         yield Check("Pages", "review", finding, remedies=(Remedy("if only some were, name them", "worked"),))
-    if not has_trend:
-        finding = "The other pages have too few measured clicks to show the site's trend, so none is allowed for."
-        yield Check("Trend", "review", finding, "Part of the change may be season or demand.")
-    if plan.unit.name != "month":
+    if not fit:
+        finding = "Too few untouched pages are like those worked on, so the work cannot be told from the season."
+        yield Check("Trend", "fail", finding, "Next time, leave some similar pages alone.")
+    if before.name != "month":
         finding = "The plan is per export period, so the later export is taken to be as long as the first."
-        yield Check("Period", "review", finding, "Export the same number of days.")
+        yield Check("Period", "review", finding, remedies=(Remedy("give the length of the plan's export", "days"),))
+    elif plan.unit.name != "month":
+        which = "The plan's export is" if period.days else "Both exports are"
+        yield Check("Period", "pass", f"{which} taken to cover {before.days} days, and the figures are per month.")
     if np.isinf(_months_elapsed(plan, period)):
         finding = "The dates are not known, so the work is taken to have had its full effect."
         yield Check("Ramp-up", "review", finding, "Add the exports' dates files.")
     if crosses_break(plan.unit.start, period.end):
         finding = "Google changed how it counts positions between the two periods, so only clicks are compared."
         yield Check("Google's counting", "review", finding, "The movement settings get no suggestion.")
-    if cut:
-        finding = "The later export lists only its top rows. Other keywords are left out, which flatters the result."
-        yield Check("Cut export", "review", finding, "Export every row.")
-    if estimated := done.filter(pl.col("clicks_basis").ne_missing("measured"), pl.col("action") != CREATE).height:
-        finding = (
-            f"The earlier clicks of {estimated:,} pages were estimated or unknown, so their actual gain is uncertain."
-        )
+
+
+def _page_checks(pages: pl.DataFrame, scale: float) -> Iterator[Check]:
+    if unknown := pages.filter(~_KNOWN)["page"].to_list():
+        finding = f"These pages' clicks are unknown on one side, so they are in no total: {listed(unknown, 80)}."
+        yield Check("Unknown", "review", finding, "Give Search Console's whole export to the plan and the review.")
+    if fallen := pages.filter(pl.col("doubt") > 0).height:
+        finding = f"The later export lists only its top rows, and lacks some queries of {counted(fallen, 'page')}."
+        advice = "Each is put at most halfway to the cut, and the total's interval is wider for it."
+        yield Check("Cut export", "review", finding, advice)
+    if guessed := round(float(pages["guessed"].sum()) * scale):
+        finding = f"New queries with {counted(guessed, 'click')} were given to these pages by their wording alone."
+        yield Check("New queries", "review", finding, "An export by query and page would settle it.")
+    estimated = pages.filter(_KNOWN, pl.col("clicks_basis").ne_missing("measured"), pl.col("action") != CREATE)
+    if estimated.height:
+        finding = f"The earlier clicks of {counted(estimated.height, 'page')} were estimated, so the gain is uncertain."
         yield Check("Starting point", "review", finding, "Make the next plan with a Search Console export.")

@@ -19,6 +19,10 @@ def number(value: float | None, decimals: int | None = None) -> str:
     return f"{value:z,.{decimals}f}"
 
 
+def signed(value: float | None) -> str:
+    return UNKNOWN if value is None else "+" * (value > 0) + number(value)
+
+
 def percent(share: float | None, decimals: int | None = None) -> str:
     if share is None or share != share:
         return UNKNOWN

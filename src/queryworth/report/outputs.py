@@ -18,6 +18,8 @@ KINDS = {
     "TitleComparison": "titles",
     "Plan": "plan",
     "Review": "review",
+    "Impact": "impact",
+    "Design": "design",
 }
 # What each kind may write beside its report and its saved form. Here, so that asking loads no model.
 _FURTHER_FILES = {
@@ -30,6 +32,8 @@ _FURTHER_FILES = {
     "titles": "titles.csv rivals.csv",
     "plan": "plan.xlsx keywords.csv pages.csv",
     "review": "pages.csv",
+    "impact": "groups.csv rows.csv timeline.csv",
+    "design": "changes.csv",
 }
 
 
@@ -39,7 +43,7 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
     Parameters
     ----------
     result
-        A plan, review, backtest, comparison of titles, study or segment fit.
+        A plan, review, impact, design, backtest, comparison of titles, study or segment fit.
     folder
         It is made if need be. An earlier result of the same kind in it is replaced.
 
@@ -70,7 +74,7 @@ def load(path: str | PathLike[str], kind: str | None = None) -> Any:
     path
         Its folder, or its JSON file.
     kind
-        Open only a "plan", "review", "backtest", "titles", "study" or "segments".
+        Open only a "plan", "review", "impact", "design", "backtest", "titles", "study" or "segments".
 
     Returns
     -------

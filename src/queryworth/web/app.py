@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from queryworth.errors import InputError
-from queryworth.web.routes import choices, files, home, results, site
+from queryworth.web.routes import choices, files, home, results, review, site
 from queryworth.web.uploads import TooLargeError
 from queryworth.web.wording import on_page
 from queryworth.web.worker import fault
@@ -24,7 +24,7 @@ def create_app(space: Workspace) -> FastAPI:
         openapi_url=None, telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False}
     )
     app.state.space = space
-    for routes in (home, files, site, choices, results):
+    for routes in (home, files, site, review, choices, results):
         app.include_router(routes.router, prefix=f"/{space.token}")
     for kind in (InputError, OSError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _refuse)

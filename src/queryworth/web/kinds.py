@@ -6,7 +6,7 @@ from functools import partial
 
 import msgspec
 
-from queryworth.web import options, tasks
+from queryworth.web import impact_tasks, options, tasks
 from queryworth.web.forms import Choices, Field, fields_of
 from queryworth.web.jobs import Jobs
 from queryworth.web.options import Options
@@ -81,6 +81,23 @@ KINDS = {
             options.ReviewOptions,
             "later",
             _plans,
+        ),
+        Kind(
+            "impact",
+            "Did it work?",
+            "Dated changes are measured against untouched pages like them. It needs no plan, only Search Console's "
+            "figures from before and after among this project's files.",
+            "Measure the changes",
+            impact_tasks.impact,
+            options.ImpactOptions,
+        ),
+        Kind(
+            "design",
+            "Design a test",
+            "Of the pages that you might change, a balanced random half is picked, and the rest are held out.",
+            "Pick the half",
+            impact_tasks.design,
+            options.DesignOptions,
         ),
         Kind(
             "study",

@@ -1,5 +1,6 @@
 """What each job besides the plan can be told. The plan has the settings file."""
 
+from datetime import date
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -75,10 +76,25 @@ class SegmentOptions(Options, frozen=True):
 
 class ReviewOptions(Options, frozen=True):
     plan: Annotated[str | None, _shown("Plan", "The plan that you worked from.")] = None
-    days: Annotated[Count | None, _shown("Days", "Days that the later export covers, where it does not say.", 90)] = (
-        None
-    )
+    days: Annotated[Count | None, _shown("Days", "Days that an export covers, where it does not say.", 90)] = None
     worked: Annotated[
         Texts,
         _shown("Pages worked on", "One URL, path or target keyword to a line. Left empty, all that the plan chose."),
     ] = ()
+
+
+class ImpactOptions(Options, frozen=True):
+    changes: Annotated[
+        Texts,
+        _shown(
+            "What changed",
+            "One address, folder (/blog/*) or keyword to a line. Or paste a table with the header url, date, group.",
+        ),
+    ] = ()
+    changed_on: Annotated[date | None, _shown("First day changed", "For every line with no date of its own.")] = None
+    days: Annotated[Count | None, _shown("Days", "How many days after each change to count. Left empty, 92.")] = None
+
+
+class DesignOptions(Options, frozen=True):
+    candidates: Annotated[Texts, _shown("Candidates", "One address, folder (/blog/*) or keyword to a line.")] = ()
+    days: Annotated[Count, _shown("Days", "How long the test is to run.")] = 28

@@ -125,7 +125,7 @@ def review(bench: Bench, options: ReviewOptions) -> object:
     if options.plan is None:
         raise InputError("There is no plan to review yet. Make one first.")
     earlier = qw.load(bench.project.folder / options.plan, "plan")
-    return qw.review(earlier, bench.read("later"), worked=options.worked or None, days=options.days)
+    return qw.review(earlier, bench.read("later"), worked=options.worked or None, days=options.days, name=options.plan)
 
 
 def _inside(project: Project, shelf: Shelf) -> contextlib.AbstractContextManager[None]:

@@ -105,10 +105,17 @@ class Estimate:
         return "won" if self.low > 0 else "lost" if self.high < 0 else "inconclusive"
 
 
-def compare(past: Past, after: Floats, changed: Indices, untouched: Indices, months: float) -> Comparison:
-    """`after` has every row's clicks over so many `months`. Those of the `changed` rows are not looked at."""
+def compare(
+    past: Past, after: Floats, changed: Indices, untouched: Indices, months: float, *, for_total: bool = False
+) -> Comparison:
+    """`after` has every row's clicks over so many `months`. Those of the `changed` rows are not looked at.
+
+    The controls must be like the rows that decide: the lift, or with `for_total` the sum of the clicks.
+    """
     weights, own, others = np.zeros(len(after)), past.clicks[changed], past.clicks[untouched]
-    alike = (others >= parameters.LEAST_SIZE * np.median(own)).sum()
+    say = own if for_total else own / (NOISE + DRIFT * own)
+    typical = np.quantile(own, 0.5, weights=say + 1e-9, method="inverted_cdf")
+    alike = (others >= parameters.LEAST_SIZE * typical).sum()
     if alike < parameters.LEAST_CONTROLS or others.sum() < parameters.LEAST_CLICKS:
         return Comparison(Expectation.assumed(own * months), weights, fit=False)
     traits, bands = past.traits(), np.digitize(own, parameters.SIZE_BANDS)
@@ -173,7 +180,7 @@ def lift(clicks: Floats, doubt: Floats, expected: Expectation) -> Estimate:
         """The factors k for which (total - k mean)^2 = Z^2 (k noise + k^2 relative)."""
         square, linear = mean**2 - Z**2 * relative, total * mean + Z**2 * noise / 2
         root = linear + np.sqrt(max(linear**2 - square * total**2, 0))
-        return total**2 / root, root / square if square > 0 else np.inf
+        return float(total**2 / root), float(root / square) if square > 0 else np.inf
 
     return Estimate(seen / mean - 1, ends(max(seen - unsure, 0))[0] - 1, ends(seen + unsure)[1] - 1)
 
@@ -185,7 +192,7 @@ def extra(clicks: Floats, doubt: Floats, expected: Expectation) -> Estimate:
     # Clicks stray further up than down, so the interval is even in their square root.
     spread = Z * np.sqrt((noise + relative) / mean) / 2 if mean else 0
     least, most = max(np.sqrt(mean) - spread, 0) ** 2, (np.sqrt(mean) + spread) ** 2
-    return Estimate(seen - mean, seen - unsure - most, seen + unsure - least)
+    return Estimate(seen - mean, float(seen - unsure - most), float(seen + unsure - least))
 
 
 def detectable(expected: Expectation) -> float:

@@ -91,7 +91,9 @@ def design_test(
         days=days,
         lengths=lengths,
         balance=table.group_by("group", maintain_order=True).agg(
-            pl.len().cast(pl.Int64).alias("rows"), *map(known_sum, ("clicks", "impressions")), pl.col("position").median()
+            pl.len().cast(pl.Int64).alias("rows"),
+            *map(known_sum, ("clicks", "impressions")),
+            pl.col("position").median(),
         ),
         basis="measured" if rehearsed else "assumed",
         seed=seed,
@@ -135,13 +137,17 @@ def _assumed(present: Past, test: Indices, held_out: Indices) -> Expectation:
 def _checks(panel: Panel, held_out: int, rehearsed: bool) -> list[Check]:
     checks = []
     if not rehearsed:
-        finding = "The files cannot show how far this site's clicks stray by chance, so other sites' figures are assumed."
+        finding = (
+            "The files cannot show how far this site's clicks stray by chance, so other sites' figures are assumed."
+        )
         checks.append(Check("History", "review", finding, "Add the whole site's figures for the month before."))
     if not panel.slots[-1].days:
         finding = f"The export does not state its period, and is taken to cover {MONTH} days."
         checks.append(Check("Period", "review", finding, "Add the export's dates file."))
     if held_out < parameters.ENOUGH_CONTROLS:
-        finding = f"With only {counted(held_out, panel.kind)} held out, the rest of the site will serve as controls too."
+        finding = (
+            f"With only {counted(held_out, panel.kind)} held out, the rest of the site will serve as controls too."
+        )
         advice = f"With {2 * parameters.ENOUGH_CONTROLS} candidates or more, the test rests on the random half alone."
         checks.append(Check("Controls", "review", finding, advice))
     return checks

@@ -36,7 +36,9 @@ def data_checks(named: Sequence[Named]) -> Iterator[Check]:
 
 def verdict_checks(named: Sequence[Named], measured: Sequence[Measured], rows: pl.DataFrame) -> Iterator[Check]:
     if unfit := [each.figures["group"] for each in measured if not each.fit]:
-        finding = f"Too few untouched rows are like those of {listed(unfit)}, so the work cannot be told from the season."
+        finding = (
+            f"Too few untouched rows are like those of {listed(unfit)}, so the work cannot be told from the season."
+        )
         yield Check("Controls", "fail", finding, "Export the whole site, and next time leave some similar pages alone.")
     elif any(each.figures["controls"] for each in measured):
         yield Check("Controls", "pass", "Each lift is measured against untouched rows like the changed ones.")

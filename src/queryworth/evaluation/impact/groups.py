@@ -17,11 +17,14 @@ from queryworth.sources.changes import CONTROL
 
 # What became of a changed row.
 COMPARED, NEW, UNDER_CUT, NO_BEFORE, NO_AFTER = "compared", "new", "under the cut before", "no days before", "too early"
-_NUMBERS = "clicks expected lift lift_low lift_high".split()
-_MORE_NUMBERS = "extra_clicks extra_low extra_high new_clicks detectable".split()
+_NUMBERS = ["clicks", "expected", "lift", "lift_low", "lift_high"]
+_MORE_NUMBERS = ["extra_clicks", "extra_low", "extra_high", "new_clicks", "detectable"]
 GROUPS = {
     **{"group": pl.String, **dict.fromkeys(_NUMBERS, pl.Float64), "verdict": pl.String},
-    **{**dict.fromkeys(_MORE_NUMBERS, pl.Float64), **dict.fromkeys(["wait_days", "days", "rows", "controls"], pl.Int64)},
+    **{
+        **dict.fromkeys(_MORE_NUMBERS, pl.Float64),
+        **dict.fromkeys(["wait_days", "days", "rows", "controls"], pl.Int64),
+    },
     **{"kind": pl.String, **dict.fromkeys(["date", "before_start", "before_end", "after_start", "after_end"], pl.Date)},
 }
 

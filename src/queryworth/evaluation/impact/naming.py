@@ -53,7 +53,9 @@ def name_rows(data: Data, changes: pl.DataFrame) -> list[Named]:
         changed = hits.sort("date", "row").unique(["group", "row"], keep="first", maintain_order=True)
         shared = _sharing(kinds, pairs, kind, rows)
         touched = pl.concat([hits.select("row", "date"), shared.select("row", "date")])
-        found.append(Named(panel, changed.select("row", "group", "date"), own.join(hits, on="change", how="anti"), touched))
+        found.append(
+            Named(panel, changed.select("row", "group", "date"), own.join(hits, on="change", how="anti"), touched)
+        )
     if not any(named.changed.height for named in found):
         names = changes.select(pl.coalesce("url", "folder", "keyword")).to_series()
         raise InputError(

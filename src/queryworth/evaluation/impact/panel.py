@@ -62,7 +62,9 @@ class Panel:
         if not self.is_dated or day is None:
             order = np.arange(len(self.slots))[::-1]
             return Window(order == 1, order == 0, np.zeros(len(order)))
-        starts, ends = (np.array([(getattr(slot, side) - day).days for slot in self.slots]) for side in ("start", "end"))
+        starts, ends = (
+            np.array([(getattr(slot, side) - day).days for slot in self.slots]) for side in ("start", "end")
+        )
         months_ago = np.maximum(ends[ends < 0].max(initial=ends[0]) - ends, 0) // MONTH
         after = (starts >= 0) & (ends < most_days)
         after[np.flatnonzero(starts >= 0)[:1]] = True

@@ -17,5 +17,7 @@ def balanced_half(clicks: Floats, traits: Floats, rng: np.random.Generator) -> F
     centred = np.where(known, columns - middle, 0)
     standard = centred / np.maximum(centred.std(0), 1e-9)
     place = np.argsort(-clicks, kind="stable").argsort()
-    sides = rng.choice(np.array([-1, 1], np.int8), (SPLITS, (len(clicks) + 1) // 2))[:, place // 2] * (1 - place % 2 * 2)
+    sides = rng.choice(np.array([-1, 1], np.int8), (SPLITS, (len(clicks) + 1) // 2))[:, place // 2] * (
+        1 - place % 2 * 2
+    )
     return np.asarray(sides[((sides @ standard) ** 2).sum(1).argmin()] > 0)
