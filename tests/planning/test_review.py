@@ -6,6 +6,7 @@ import pytest
 from planning.shops import plan, rate, traffic, url
 
 import queryworth as qw
+from queryworth.report.review_files import verdict
 
 MARCH, NEXT_MARCH = ({"start": date(year, 3, 1), "end": date(year, 3, 31)} for year in (2023, 2024))
 
@@ -87,5 +88,68 @@ def test_an_export_that_cannot_test_the_plan_is_refused(earlier, rows, cause):
 def test_positions_are_not_compared_across_a_change_in_googles_counting():
     first, second = ({"start": date(year, 3, 1), "end": date(year, 3, 31)} for year in (2025, 2026))
     review = qw.review(plan({"pages": 8}, traffic=traffic(**first)), later({}, period=second))
-    assert review.suggestions.is_empty()
+    assert review.suggestions["setting"].to_list() == ["gain_factor"]
     assert "Google's counting" in [check.name for check in review.checks]
+
+
+def test_the_first_sentence_says_whether_the_total_was_met(earlier):
+    chosen = earlier.pages.filter("chosen")["page"]
+    done, undone = (qw.review(earlier, later(dict.fromkeys(chosen, factor))) for factor in (0.3, 1.0))
+    assert (done.outcome, done.verdict) == ("met", "won") and verdict(done)[0].startswith("The plan met")
+    assert undone.outcome != "met" and undone.verdict == "inconclusive"
+    fallen = qw.review(earlier, later(dict.fromkeys(chosen, 2.0)))
+    assert verdict(fallen)[0].startswith("The plan missed") and fallen.verdict == "lost"
+    assert fallen.suggested_settings["gain_factor"] < 1 < done.suggested_settings["gain_factor"]
+
+
+def test_the_report_names_what_was_compared_and_the_lines_to_keep(earlier, tmp_path):
+    later({url("maps"): 0.5}).traffic.select(traffic(**MARCH).columns).write_csv(file := tmp_path / "later.csv")
+    review = qw.review(earlier, qw.read(file), name="spring")
+    qw.write(review, tmp_path / "out")
+    report = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "“spring”, made from tables (2023-03-01 to 2023-03-31), with later.csv (2024-03-01 to 2024-03-31)" in report
+    assert str(tmp_path) not in report + (tmp_path / "out" / "review.json").read_text("utf-8")
+    (tmp_path / "kept.toml").write_text(report.partition("<pre>")[2].partition("</pre>")[0])
+    assert qw.read_settings(tmp_path / "kept.toml") == qw.Settings(**review.suggested_settings) != qw.Settings()
+
+
+@pytest.mark.parametrize("by_wording", [False, True])
+def test_a_pages_new_queries_count(earlier, by_wording):
+    rows, target = later({}).traffic, earlier.pages.filter(page=url("maps"))["target"].item()
+    new = rows.filter(url=url("maps")).head(1).with_columns(keyword=pl.lit(f"best {target}"), clicks=900.0)
+    rows = pl.concat([rows, new])
+    review = qw.review(earlier, qw.Data(traffic=rows.drop("url") if by_wording else rows), worked=["/maps"])
+    assert review.pages["clicks_new_queries"].item() == pytest.approx(900 * 365.25 / 12 / 31)
+    assert review.verdict == "won"
+    assert ("New queries" in [check.name for check in review.checks]) == by_wording
+
+
+def test_a_page_that_left_a_cut_export_is_listed_and_is_not_zero(earlier):
+    cut = qw.Source("Queries.csv", "Search Console", ("traffic",), top_rows_only=True)
+    rows = later({}).traffic.filter(pl.col("url") != url("maps"))
+    review = qw.review(earlier, qw.Data(traffic=rows, sources=(cut,)), worked=["/maps", "/tents"])
+    assert set(review.pages["page"]) == {url("maps"), url("tents")}
+    assert 0 < review.pages.filter(page=url("maps"))["clicks_actual"].item() < 5 * rows["clicks"].min()
+
+
+def test_days_makes_a_review_of_undated_exports_monthly():
+    undated, rows = plan({"pages": 8}, traffic=traffic()), later({url("maps"): 0.5}, period={})
+    as_exported, monthly = (qw.review(undated, rows, days=days) for days in (None, 90))
+    assert (as_exported.unit, monthly.unit) == ("export period", "month")
+    assert monthly.gain_forecast == pytest.approx(as_exported.gain_forecast * 365.25 / 12 / 90)
+    # Here it is the plan's length alone, and the later export is a third as long.
+    dated = qw.review(undated, later({}), days=93)
+    assert dated.trend == pytest.approx(3, rel=0.08)
+
+
+def test_an_undated_export_is_not_passed_over_in_silence(earlier, tmp_path):
+    traffic(seed=1, **NEXT_MARCH).write_csv(tmp_path / "old.csv")
+    traffic(seed=2).write_csv(tmp_path / "new.csv")
+    with pytest.raises(qw.InputError, match=r"whether this is the latest: new\.csv"):
+        qw.review(earlier, qw.read(tmp_path))
+
+
+def test_with_every_page_worked_on_no_gain_is_claimed(earlier):
+    review = qw.review(earlier, later({}, demand=2), worked=earlier.pages["page"].to_list())
+    assert (review.outcome, review.verdict, review.gain_actual_low) == ("unclear", "inconclusive", None)
+    assert "gain_factor" not in review.suggested_settings

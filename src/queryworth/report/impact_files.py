@@ -66,9 +66,10 @@ def _details(group: _Group) -> list[str]:
     sentences = []
     if group["lift"] is not None:
         new = "" if group["new_clicks"] is None else f", with {number(group['new_clicks'])} on new {group['kind']}s"
+        interval = f"{signed(group['extra_low'])} to {signed(group['extra_high'])}"
         sentences.append(
             f"There were {counted(group['clicks'], 'click')} where {number(group['expected'])} were expected. Extra "
-            f"clicks{new}: {signed(group['extra_clicks'])} ({signed(group['extra_low'])} to {signed(group['extra_high'])})."
+            f"clicks{new}: {signed(group['extra_clicks'])} ({interval})."
         )
     if group["verdict"] != "inconclusive":
         return sentences

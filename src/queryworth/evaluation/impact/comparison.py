@@ -74,7 +74,7 @@ class Expectation:
 
     @property
     def variance(self) -> Floats:
-        return self.noise * self.clicks + self.drift * self.clicks**2 + (self.error**2).sum(1)
+        return np.asarray(self.noise * self.clicks + self.drift * self.clicks**2 + (self.error**2).sum(1))
 
     def sums(self, weights: Floats) -> tuple[float, float, float]:
         """A weighted sum's mean, and the parts of its variance that grow with the clicks and with their square."""

@@ -121,7 +121,7 @@ def _batch(named: Named, changed: pl.DataFrame, most_days: int) -> _Batch:
         found = comparison.compare(panel.past(window), clicks, compared, _untouched(named, window, seen, rows), months)
         expected[status == COMPARED] = found.expected.clicks if found.fit else np.nan
     table = changed.select("group", name=panel.names.gather(rows), date="date").with_columns(
-        clicks=pl.when(window.after.any()).then(pl.Series(clicks[rows])),
+        clicks=pl.when(bool(window.after.any())).then(pl.Series(clicks[rows])),
         expected=pl.Series(expected).fill_nan(None),
         doubt=panel.doubt(after)[rows],
         status=pl.Series(status),
@@ -158,7 +158,8 @@ def _timeline(panel: Panel, group: str, batches: list[_Batch], before: Flags, af
             )
             expected += np.where(later, *scaled) if batch.found.fit else np.nan
     used = np.flatnonzero(before | after)
-    shown = np.arange(used[0], used[-1] + 1) if any(len(b.compared) or NEW in b.rows["status"] for b in batches) else []
+    is_drawn = has_past or any(NEW in batch.rows["status"] for batch in batches)
+    shown = np.arange(used[0], used[-1] + 1) if is_drawn else used[:0]
     periods = [(group, slot.label, slot.start, slot.end, slot.days) for slot in (panel.slots[at] for at in shown)]
     types = {"group": pl.String, "period": pl.String, "start": pl.Date, "end": pl.Date, "days": pl.Int64}
     return pl.DataFrame(periods, types, orient="row").with_columns(

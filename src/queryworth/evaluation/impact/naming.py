@@ -20,7 +20,7 @@ _NEEDS = {
 
 @dataclass(frozen=True, eq=False)
 class Named:
-    """`changed` has row (of the panel), group and date, once for each group. `unknown` has the changes that name no row.
+    """`changed` has row (of the panel), group and date, once for each group. `unknown` changes name no row.
 
     `touched` has row and date for every change, and for the rows that share clicks with a change of the other kind.
     """
