@@ -1,8 +1,8 @@
 """`impact` beside CausalImpact, on the same simulated daily pages.
 
-The peer needs an old pandas. Install it apart, and name that folder in CAUSALIMPACT:
+The peer needs old libraries. Install it apart, and name that folder in CAUSALIMPACT:
 
-    uv pip install --target peer pycausalimpact "pandas<2.1" "numpy<2"
+    uv pip install --target peer pycausalimpact "pandas<2.1" "numpy<2" "statsmodels<0.15"
 """
 
 import os

@@ -50,7 +50,7 @@ def test_a_plan_can_be_reviewed(folder, capsys):
     assert run(["plan", "Queries.csv"]) == 0
     (folder / "Later.csv").write_text(QUERIES.replace("30,900,3.33%,6.2", "70,900,7.78%,3.1"))
     assert run(["review", "queryworth-plan", "Later.csv"]) == 0
-    assert "gained 40 clicks" in capsys.readouterr().out
+    assert "changed by +40, which may be the season" in " ".join(capsys.readouterr().out.split())
 
 
 def test_a_review_that_allows_for_a_trend_says_so_in_its_first_sentence(folder):

@@ -66,6 +66,18 @@ def test_two_exports_are_enough_even_without_dates():
     assert group(result)["verdict"] == "won" and checks(result)["Dates"] == "review"
 
 
+def test_a_period_counts_unless_the_change_is_well_inside_it():
+    rows = pl.concat(export(simulate(), *days) for days in (FEBRUARY, APRIL))
+    on_last_day, inside = (measured(rows, GUIDES | {"date": [date(2024, 2, day)]}) for day in (29, 15))
+    assert group(on_last_day)["before_end"] == FEBRUARY[1]
+    assert group(inside)["lift"] is None and "Nothing before" in checks(inside)
+
+
+def test_a_verdict_that_rests_on_one_page_says_so():
+    result = measured(simulate(lifts=guides(0.8) | {3: (CHANGED, 9)}))
+    assert group(result)["verdict"] == "won" and "One row" in checks(result)
+
+
 def test_a_pages_new_queries_and_sections_count():
     rows = simulate().with_columns(keyword="url")
     new = rows.filter(pl.col("url").str.contains("guides"), pl.col("start") >= CHANGED)
@@ -91,6 +103,12 @@ def test_a_row_that_fell_out_of_a_cut_export_is_not_zero():
     assert group(result)["verdict"] == "inconclusive" and "Cut export" in checks(result)
 
 
+def test_pages_that_never_had_a_click_have_lost_nothing():
+    rows = simulate().with_columns(pl.col("clicks") * pl.col("url").str.contains("shop"))
+    quiet = rows.with_columns(pl.col("clicks") * ~pl.col("url").str.contains(r"/[123]\d$"))
+    assert (group(measured(quiet))["verdict"], group(measured(quiet))["lift"]) == ("inconclusive", None)
+
+
 def test_with_no_fit_controls_it_says_so():
     result = measured(simulate(lifts=guides(3)), {"url": ["/*"], "date": [CHANGED]})
     assert (group(result)["verdict"], group(result)["lift"], group(result)["expected"]) == ("inconclusive", None, None)
@@ -99,7 +117,10 @@ def test_with_no_fit_controls_it_says_so():
 
 def test_across_a_change_in_googles_counting_only_clicks_matter():
     rows, changes = simulate(first=date(2025, 7, 1)), {"folder": ["guides"], "date": [date(2025, 9, 20)]}
-    one, other = measured(rows, changes), measured(rows.with_columns(pl.col("impressions", "position").reverse()), changes)
+    one, other = (
+        measured(rows, changes),
+        measured(rows.with_columns(pl.col("impressions", "position").reverse()), changes),
+    )
     assert one.groups.equals(other.groups) and "Google's counting" in checks(one)
 
 
@@ -134,27 +155,31 @@ def test_changes_that_cannot_be_measured_are_refused(changes, cause):
 
 def test_changes_are_read_as_spreadsheets_save_them_and_as_people_type_them(tmp_path):
     meant = as_changes({"url": ["/café", "/blog/*"], "date": [CHANGED] * 2, "group": ["Titles", None]})
-    text = "Our log\r\nPage;Changed on;Group\r\n/café;25.03.2024;Titles\r\n;;\r\nblog/*;25.03.2024;\r\n"
+    text = "Our log\r\nPage;Changed on;Group\r\n/café;25.03.2024;Titles\r\n;;\r\nblog/*;25.03.2024;\r\n```"
     for encoding in ("cp1252", "utf-16", "utf-8-sig"):
         (file := tmp_path / "log.csv").write_bytes(text.encode(encoding))
         assert as_changes(file).equals(meant)
     assert typed_changes("Form", ["url\tdate\tgroup", "/café\t2024-03-25\tTitles", "/blog/*"], CHANGED).equals(meant)
-    assert typed_changes("Form", ["/a", "Wool Socks"])["keyword", "group"].rows() == [(None, "pages"), ("wool socks", "keywords")]
+    assert typed_changes("Form", ["/a", "Wool Socks"])["keyword", "group"].rows() == [
+        (None, "pages"),
+        ("wool socks", "keywords"),
+    ]
 
 
 def test_a_designed_test_is_balanced_and_finds_the_lift_that_it_promised():
-    found = 0
+    found, gaps = 0, []
     for seed in range(20):
         past = qw.Data(page_traffic=simulate(seed).filter(pl.col("start") < CHANGED))
         design = qw.design_test(past, {"folder": ["/shop"]}, seed=seed)
         test, control = design.balance["clicks"]
-        assert design.balance["rows"].to_list() == [35, 35] and test == pytest.approx(control, rel=0.15)
+        assert design.balance["rows"].to_list() == [35, 35]
+        gaps.append(abs(test / control - 1))
         numbers = design.changes.filter(group="test")["url"].str.extract(r"(\d+)$").cast(int)
         rows = simulate(seed, lifts=dict.fromkeys(numbers, (CHANGED, 1 + design.detectable)))
         result = measured(rows, design.changes.with_columns(date=CHANGED))
         assert result.groups["group"].to_list() == ["test"] and group(result)["controls"] <= 35
         found += group(result)["verdict"] == "won"
-    assert 13 <= found <= 19
+    assert 13 <= found <= 19 and np.median(gaps) < 0.03
     again, other = (qw.design_test(past, {"folder": ["/shop"]}, seed=each).changes for each in (seed, 0))
     assert again.equals(design.changes) and not other.equals(again)
 
@@ -170,3 +195,21 @@ def test_the_commands_write_reports_that_hold_no_path_and_keep_text_as_text(tmp_
     written = {file.name: file.read_text("utf-8") for file in (tmp_path / "queryworth-impact").iterdir()}
     assert str(tmp_path) not in "".join(written.values())
     assert "<b>[red]" not in written["report.html"] and "'=<b>" in written["groups.csv"]
+
+
+def test_search_consoles_own_exports_are_measured_and_a_lone_one_is_split(tmp_path):
+    rows = simulate(lifts=guides(1.8))
+    for name, (start, end) in {"before": FEBRUARY, "after": APRIL}.items():
+        (tmp_path / name).mkdir()
+        figures = {"Clicks": "clicks", "Impressions": "impressions", "CTR": pl.lit("3%"), "Position": "position"}
+        export(rows, start, end).select(**{"Top pages": "url"}, **figures).write_csv(tmp_path / name / "Pages.csv")
+        days = rows.filter(pl.col("start").is_between(start, end)).group_by("start")
+        days = days.agg(pl.sum("clicks", "impressions"), pl.mean("position"))
+        days.select(Date="start", **figures).write_csv(tmp_path / name / "Dates.csv")
+    result = qw.impact(qw.read(tmp_path), GUIDES)
+    assert group(result)["verdict"] == "won" and set(result.files) == {"before/Pages.csv", "after/Pages.csv"}
+    lone = qw.read(tmp_path / "after" / "Pages.csv")
+    design = qw.design_test(lone, {"folder": ["/shop"]})
+    assert (design.basis, design.files) == ("assumed", ("Pages.csv",))
+    with pytest.raises(qw.InputError, match="dates file"):
+        qw.impact(lone, GUIDES)

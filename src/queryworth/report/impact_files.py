@@ -59,6 +59,8 @@ def _answer(group: _Group) -> str:
         return f"{verdict}: there is nothing to compare{' yet' * bool(group['wait_days'])}."
     if group["expected"] is None:
         return f"{verdict}: too few untouched {group['kind']}s are like these to tell what they would have got."
+    if group["expected"]:
+        return f"{verdict}: these had no clicks, and hardly any were expected."
     return f"{verdict}: the new {group['kind']}s got {counted(group['clicks'], 'click')}."
 
 

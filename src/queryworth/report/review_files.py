@@ -44,7 +44,8 @@ _CHART_PAGES = 15
 def verdict(review: Review) -> list[str]:
     """The result in a few sentences, and first whether the total was met."""
     sentences = _total(review) if review.outcome else _total_without_interval(review)
-    if review.ranges_held is not None:
+    # With nothing to compare with, a page in range may owe that to the season.
+    if review.ranges_held is not None and (review.gain_actual_low is not None or not review.outcome):
         held = review.pages["held"]
         sentences.append(
             f"Of {counted(held.count(), 'page')}, {held.sum():,} ended in a likely range that allows for chance "

@@ -97,6 +97,7 @@ def _parsed(name: str, cells: pl.DataFrame, match: Match, first_row: int) -> pl.
     rows = rows.with_columns(tidy_text(pl.col("folder", "date", "group")).replace("", None))
     part = Part(name, _CHANGES, rows, headers={field: match.header[at] for field, at in match.columns.items()})
     parse_texts(part)
+    part.drop("the end of a table copied from a chat", pl.coalesce(_SUBJECTS).str.starts_with("```"))
     part.drop("empty", pl.all_horizontal(pl.exclude("row").is_null()))
     if (unnamed := part.rows.filter(pl.all_horizontal(pl.col(_SUBJECTS).is_null()))).height:
         raise InputError(f"{name}, row {unnamed['row'][0]} names no page, folder or keyword. Fill it in, or remove it.")

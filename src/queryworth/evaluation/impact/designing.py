@@ -97,7 +97,7 @@ def design_test(
         ),
         basis="measured" if rehearsed else "assumed",
         seed=seed,
-        files=traffic_files(data),
+        files=traffic_files(data, [panel.table if panel.is_dated or panel.table == "traffic" else "pages"]),
         checks=(*data_checks([named]), *_checks(panel, int((~chosen).sum()), rehearsed is not None)),
     )
 

@@ -1,6 +1,6 @@
 """What to know before relying on a verdict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
 
@@ -18,9 +18,9 @@ _LEFT_OUT = {
 }
 
 
-def traffic_files(data: Data) -> tuple[str, ...]:
+def traffic_files(data: Data, tables: Collection[str] = TRAFFIC_TABLES) -> tuple[str, ...]:
     """A report is sent to others, so it names no folder of the user's."""
-    files = [source.file for source in data.sources if set(source.tables) & set(TRAFFIC_TABLES)]
+    files = [source.file for source in data.sources if set(source.tables) & set(tables)]
     return tuple(dict.fromkeys(map(short_names(set(files)).__getitem__, files)))
 
 
@@ -29,7 +29,7 @@ def data_checks(named: Sequence[Named]) -> Iterator[Check]:
     if len(unknown := unknown.unique(maintain_order=True)):
         finding = f"The files have no row for these, so they are left out: {listed(unknown, 80)}."
         yield Check("Not found", "review", finding, "Check the spelling. A page that was never shown has no row.")
-    if any(each.panel.from_queries for each in named):
+    if any((each.panel.kind, each.panel.table) == ("page", "traffic") for each in named):
         finding = "Each page's clicks are the sum of its queries', without those that Google hides or the export cut."
         yield Check("Hidden queries", "review", finding, "Add Search Console's pages for the same days.")
 
@@ -62,6 +62,9 @@ def verdict_checks(named: Sequence[Named], measured: Sequence[Measured], rows: p
     if split := [each["group"] for each in figures if each.get("lift", 0) * (each["clicks"] - each["expected"]) < 0]:
         finding = f"In {listed(split)}, the largest rows went the other way from the rest."
         yield Check("Large rows", "review", finding, "The lift and the extra clicks disagree. Look at each row.")
+    if alone := [f"{each.figures['group']} ({each.rests_on})" for each in measured if each.rests_on]:
+        finding = f"These verdicts rest on one row, and the others together went the other way: {listed(alone, 160)}."
+        yield Check("One row", "review", finding, "See whether something else happened to it.")
     if any(each.crosses_break for each in measured):
         finding = "Google changed how it counts impressions and positions in these days, so rows are matched on clicks."
         yield Check("Google's counting", "review", finding, "Rows picked for a low click rate may recover unaided.")

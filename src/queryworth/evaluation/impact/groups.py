@@ -31,13 +31,17 @@ GROUPS = {
 
 @dataclass(frozen=True)
 class Measured:
-    """`figures` is its row of `Impact.groups`. `fit` is whether every date had controls fit to compare with."""
+    """`figures` is its row of `Impact.groups`. `fit` is whether every date had controls fit to compare with.
+
+    `rests_on` names the one row without which the lift would have the other sign.
+    """
 
     figures: dict[str, Any]
     rows: pl.DataFrame
     timeline: pl.DataFrame
     fit: bool
     crosses_break: bool
+    rests_on: str | None
 
 
 @dataclass(frozen=True)
@@ -71,16 +75,20 @@ def measure(named: Named, group: str, most_days: int) -> Measured:
     }
     figures["before_start"], figures["before_end"] = panel.span(before)
     figures["after_start"], figures["after_end"] = panel.span(after)
+    rests_on = None
     if found:
         expected = Expectation.joined([each.expected for each in found])
         figures |= _effect(compared, expected, float(new.sum()), days, fit)
+        shares = expected.weights * (compared["clicks"].to_numpy() - expected.clicks) * np.sign(figures.get("lift", 0))
+        if figures["verdict"] != "inconclusive" and len(shares) > 1 and shares.max() >= shares.sum():
+            rests_on = compared["name"][int(shares.argmax())]
     elif len(new):
         figures |= {"clicks": new.sum(), "expected": 0, "extra_clicks": new.sum()}
         figures |= {"verdict": "won"} if new.sum() >= parameters.NEW_CLICKS else {}
     elif NO_AFTER in rows["status"]:
         figures["wait_days"] = _days_to_first_answer(panel, own["date"].min())
     crosses = any(panel.crosses_break(batch.window) for batch in batches if batch.found)
-    return Measured(figures, rows, _timeline(panel, group, batches, before, after), fit, crosses)
+    return Measured(figures, rows, _timeline(panel, group, batches, before, after), fit, crosses, rests_on)
 
 
 def _effect(rows: pl.DataFrame, expected: Expectation, new: float, days: int, fit: bool) -> dict[str, Any]:
@@ -90,6 +98,9 @@ def _effect(rows: pl.DataFrame, expected: Expectation, new: float, days: int, fi
     if not fit:
         # A plain before and after would be taken for the work's effect.
         return figures | {"expected": None}
+    if max(seen, unaided) < 1:
+        # No click where none was due is not a loss of 100%.
+        return figures
     lift, extra = comparison.lift(clicks, doubt, expected), comparison.extra(clicks, doubt, expected)
     figures |= {"lift": lift.value, "lift_low": lift.low, "lift_high": lift.high, "verdict": lift.verdict}
     figures |= {"extra_clicks": extra.value + new, "extra_low": extra.low + new, "extra_high": extra.high + new}

@@ -81,7 +81,7 @@ def impact(
         groups=pl.DataFrame([each.figures for each in measured], GROUPS),
         rows=rows.drop("doubt"),
         timeline=pl.concat(each.timeline for each in measured),
-        files=traffic_files(data),
+        files=traffic_files(data, [each.panel.table for each in named]),
         checks=(*data_checks(named), *verdict_checks(named, measured, rows)),
     )
 

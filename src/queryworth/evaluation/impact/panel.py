@@ -34,7 +34,7 @@ class Panel:
     """The arrays are (names, slots), with the earliest slot first. `placed` is position times impressions.
 
     A row that a slot lacks had at most its `floor` of clicks, which is 0 unless the export was cut.
-    `from_queries` is whether pages are sums of their queries, which lack those that Google hides.
+    `table` is that of the data which it was made from.
     """
 
     kind: Kind
@@ -46,7 +46,7 @@ class Panel:
     placed: csr_array
     floor: Floats
     by_google: bool
-    from_queries: bool
+    table: str
 
     @property
     def is_dated(self) -> bool:
@@ -58,17 +58,19 @@ class Panel:
         return np.array([slot.days or MONTH for slot in self.slots], np.float64)
 
     def window(self, day: date | None, most_days: int) -> Window:
-        """A period with the change inside it is on neither side. Of undated periods, the last is after."""
+        """A period with the change well inside it is on neither side. Of undated periods, the last is after."""
         if not self.is_dated or day is None:
             order = np.arange(len(self.slots))[::-1]
             return Window(order == 1, order == 0, np.zeros(len(order)))
         starts, ends = (
             np.array([(getattr(slot, side) - day).days for slot in self.slots]) for side in ("start", "end")
         )
-        months_ago = np.maximum(ends[ends < 0].max(initial=ends[0]) - ends, 0) // MONTH
-        after = (starts >= 0) & (ends < most_days)
-        after[np.flatnonzero(starts >= 0)[:1]] = True
-        return Window((ends < 0) & (months_ago < parameters.MONTHS_BEFORE), after, months_ago.astype(np.float64))
+        leeway = np.floor(parameters.OVERLAP * self.days)
+        earlier, later = ends < leeway, starts >= -leeway
+        months_ago = np.maximum(ends[earlier].max(initial=ends[0]) - ends, 0) // MONTH
+        after = later & (ends < most_days)
+        after[np.flatnonzero(later)[:1]] = True
+        return Window(earlier & (months_ago < parameters.MONTHS_BEFORE), after, months_ago.astype(np.float64))
 
     def span(self, slots: Flags) -> tuple[date | None, date | None]:
         chosen = np.flatnonzero(slots)
@@ -162,7 +164,7 @@ def _panel(data: Data, table: str, rows: pl.DataFrame, kind: Kind) -> Panel | No
         placed=spread(rows["impressions"] * rows["position"]),
         floor=floor,
         by_google=all(source.engine in (None, GOOGLE) for source in data.sources if table in source.tables),
-        from_queries=kind == "page" and table == "traffic",
+        table=table,
     )
 
 
