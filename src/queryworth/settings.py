@@ -1,15 +1,17 @@
 """The user's choices and the plan's assumptions, and the TOML file that keeps them."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
+from queryworth import answers
 from queryworth.errors import InputError
 from queryworth.prose import shown
 from queryworth.remedies import Remedy
@@ -48,17 +50,22 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     days: Annotated[Count | None, _about("Days that an export covers, where it does not say.", 90)] = None
     brand: Annotated[Texts, _about("The site's own names. Searches with one of them are never an opportunity.")] = ()
     propose_brand: Annotated[bool, _about("Also take brand terms from the domain and the click pattern.")] = True
+    not_brand: Annotated[Texts, _about("Terms that were proposed as the site's names, and are not.")] = ()
     exclude: Annotated[Texts, _about("Keywords to leave out. A * stands for any text, as in 'free *'.")] = ()
-    include: Annotated[Texts, _about("Keywords to plan even if they look navigational or off topic. * works too.")] = ()
+    include: Annotated[Texts, _about("Keywords to plan even if they look like a name or off topic. * works too.")] = ()
     groups: Annotated[
         dict[str, Texts],
         _about("Fixed groups: a page's URL, or a new page's name, and its keywords.", {"Boot guide": ["wide boots"]}),
     ] = {}
+    apart: Annotated[
+        tuple[tuple[str, str], ...], _about("Pairs of keywords that need different pages, as [['boots', 'boot care']].")
+    ] = ()
 
     pages: Annotated[Count | None, _about("Most pages to work on. Without this or a budget, up to 20.", 20)] = None
     budget_hours: Annotated[Amount | None, _about("Most hours to spend.", 120)] = None
     hours_to_create: Annotated[Amount, _about("Hours to create a page.")] = 12
     hours_to_improve: Annotated[Amount, _about("Hours to improve a page's content and links.")] = 6
+    hours_to_check: Annotated[Amount, _about("Hours to find which page serves a search, before improving it.")] = 0.25
     hours_to_merge: Annotated[Amount, _about("Hours to merge competing pages and improve the one that stays.")] = 8
     hours_to_retitle: Annotated[Amount, _about("Hours to give a page a better title.")] = 1
     pages_per_month: Annotated[Count, _about("Pages finished each month, best first.")] = 5
@@ -116,6 +123,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
                 msgspec.structs.force_setattr(self, field.name, msgspec.convert(msgspec.to_builtins(value), field.type))
             except (msgspec.ValidationError, TypeError) as error:
                 raise InputError(f"The setting `{field.name}` cannot be {shown(repr(value))}: {error}.") from None
+        # "a, b" is two terms, however it came. A comma between digits is part of a number.
+        terms = (term.strip() for typed in self.brand for term in re.split(r"(?<!\d)[,，、]|[,，、](?!\d)", typed))
+        msgspec.structs.force_setattr(self, "brand", tuple(dict.fromkeys(filter(None, terms))))
+
+
+def with_values(settings: Settings, values: dict[str, Any]) -> Settings:
+    return Settings(**msgspec.structs.asdict(settings) | values)
 
 
 def descriptions() -> Iterator[tuple[str, str, object]]:
@@ -131,7 +145,7 @@ def read_settings(path: str | PathLike[str]) -> Settings:
     Parameters
     ----------
     path
-        A TOML file in UTF-8. A setting that it leaves out has its default.
+        A TOML file in UTF-8. A setting that it leaves out has its default. Answers to a plan's questions are added.
 
     Returns
     -------
@@ -158,7 +172,11 @@ def read_settings(path: str | PathLike[str]) -> Settings:
     if isinstance(folder := values.get("segments"), str):
         values["segments"] = str(file.parent / folder)
     try:
-        return msgspec.convert(values, Settings)
+        given = answers.taken_from(values)
+        settings = msgspec.convert(values, Settings)
+        for answer in given:
+            settings = with_values(settings, answers.added(settings, answer))
+        return settings
     except msgspec.ValidationError as error:
         cause = str(error).replace("Object contains unknown field", "there is no setting").replace("`$.", "`")
         raise InputError(f"{file}: {cause}.", Remedy("see every setting", "read_settings")) from error

@@ -5,6 +5,7 @@ import polars as pl
 from queryworth.clicks.curve import ClickCurve
 from queryworth.columns import beside, gives, takes
 from queryworth.gains.simulation import Prospects
+from queryworth.gains.strength import within_reach
 from queryworth.keywords.demand import demand
 from queryworth.keywords.facts import described, measured, standing
 from queryworth.keywords.grouping import grouping
@@ -27,7 +28,8 @@ FEATURE_LOSSES = {
 def serving(rows: pl.DataFrame, pages: pl.DataFrame, page: pl.Expr) -> pl.DataFrame:
     """The `page` to work on for each keyword, with its facts. It is a `newcomer` if it has yet to rank for it."""
     elsewhere = pl.col("url").is_not_null() & pl.col("page_url").ne_missing(pl.col("url"))
-    served = beside(rows.with_columns(page_url=page), pages.rename({"url": "page_url"}), "page_url")
+    facts = pages.select("title", "title_terms", "page_authority", "domain_authority", page_url="url")
+    served = beside(rows.with_columns(page_url=page), facts, "page_url")
     return served.with_columns(newcomer=(pl.col("position_now").is_null() | elsewhere) & ~pl.col("unplaced"))
 
 
@@ -53,7 +55,7 @@ def lifts(rows: pl.DataFrame, forecast: RankForecast, model: RankModel, settings
 
 
 @takes(
-    described["features"] + measured["impressions clicks_measured"] + standing["position_now"],
+    described["features difficulty"] + measured["impressions clicks_measured"] + standing["position_now"],
     demand["searches searches_low searches_high"] + serving["newcomer"],
 )
 def prospects_of(rows: pl.DataFrame, forecast: RankForecast, curve: ClickCurve, prepared: Preparation) -> Prospects:
@@ -72,6 +74,7 @@ def prospects_of(rows: pl.DataFrame, forecast: RankForecast, curve: ClickCurve, 
         effect_spread=spread,
         enters=rows["newcomer"].to_numpy(),
         cumulative=forecast.cumulative(Work(new_page=True)),
+        within_reach=within_reach(rows, prepared),
     )
 
 

@@ -1,45 +1,80 @@
-"""Keywords into the pages that would serve them: by the URL that ranks, by shared results, or else by text."""
+"""Keywords into the pages that would serve them: by the URL that ranks, by shared results, or by text and chance."""
 
 import numpy as np
 import polars as pl
 
 from queryworth.arrays import Indices
 from queryworth.columns import beside, gives, takes
+from queryworth.data.tables import normal_keyword
+from queryworth.frames import known_sum
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
-from queryworth.keywords.facts import best_rival, described, standing
-from queryworth.keywords.leaders import follow_leaders, group_by_text
+from queryworth.keywords.facts import best_rival, described, measured, standing
+from queryworth.keywords.leaders import follow_leaders
+from queryworth.keywords.matching import ADDRESS, matching
 from queryworth.keywords.needs import group_needs
-from queryworth.keywords.parameters import Grouping
+from queryworth.keywords.parameters import Grouping, Naming
 from queryworth.keywords.site_pages import fixed
 from queryworth.keywords.topics import topics
-from queryworth.keywords.wording import TermWeights, is_home, wording
+from queryworth.keywords.wording import is_home, wording
 from queryworth.text.tokens import encode
 
+Pairs = tuple[tuple[str, str], ...]
 _GROUP = pl.col("group")
+
+
+def for_the_need(chance: pl.Expr, lead: pl.Expr | None = None) -> pl.Expr:
+    """The chance for a group's keywords together: its `lead`, by default the first, counts as much as all of them."""
+    return ((chance if lead is None else chance.filter(lead)).first() + chance.mean()) / 2
 
 
 @gives("group group_url grouped_by")
 @takes(
     wording["terms"] + described["topic"] + standing["url"] + best_rival["rival_url"],
     fixed["fixed_page"] + topics["stray"] + demand["searches"] + eligibility["set_aside"],
+    measured["clicks_observed"] + matching["likeliest"],
 )
-def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
-    """An opportunity's `group` (a key), its `group_url` (null if no known page serves it), and how it was placed.
+def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, apart: Pairs = ()) -> pl.DataFrame:
+    """An opportunity's `group` (a key), its `group_url` (if a page is known or very likely), and how it was placed.
 
     Each step places only the keywords that are still loose, largest first, and may add them to any earlier group.
+    If that joins a pair that the user holds `apart`, each of the two starts a group, and the steps are taken again.
     """
+    pairs = pl.DataFrame(apart, {"one": pl.String, "other": pl.String}, orient="row").select(normal_keyword(pl.all()))
+    parted = pairs.clear()
+    while True:
+        rows = _grouped(every, pages, rivals, parted)
+        one, other = (beside(pairs.select(keyword=end), rows)["group"] for end in pairs.columns)
+        joined = pairs.filter(one == other).join(parted, on=pairs.columns, how="anti")
+        if joined.is_empty():
+            return rows
+        parted = pl.concat([parted, joined])
+
+
+def _grouped(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, parted: pl.DataFrame) -> pl.DataFrame:
     chosen, served = pl.col("fixed_page").is_not_null(), pl.col("url").is_not_null() & ~pl.col("stray")
     rows = every.filter(pl.col("set_aside").is_null())
     rows = rows.sort(-pl.col("searches"), pl.col("terms").list.len(), "keyword", nulls_last=True).with_columns(
         group=pl.when(chosen).then("fixed_page").when(served).then("url"),
         grouped_by=pl.when(chosen).then(pl.lit("settings")).when(served).then(pl.lit("ranking page")),
     )
+    leaves = pl.col("keyword").is_in(parted["other"].implode()) & ~chosen
+    starts = leaves | (pl.col("keyword").is_in(parted["one"].implode()) & _GROUP.is_null())
+    rows = rows.with_columns(
+        group=pl.when(starts).then("keyword").otherwise("group"),
+        grouped_by=pl.when(starts).then(pl.lit("settings")).otherwise("grouped_by"),
+        pinned=chosen | leaves,
+    )
     rows = _by_results(rows, rivals)
     rows = _by_label(rows, pl.col("topic"), "parent topic")
-    rows = _by_label(rows, pl.when(~is_home(pl.col("rival_url"))).then("rival_url"), "rival's page")
-    rows = _by_text(rows)
-    return beside(every.select("keyword"), _matched(rows, pages, weights))
+    # One rival's page may span several of the site's, so it does not say which of them serves a keyword.
+    unserved = ~_GROUP.is_in(pages["url"].implode()).fill_null(False)
+    rows = _by_label(rows, pl.when(unserved, ~is_home(pl.col("rival_url"))).then("rival_url"), "rival's page")
+    rows = _on_likely_pages(_by_text(rows, unserved), pages)
+    exists = _GROUP.is_in(pages["url"].implode()) | (chosen & _GROUP.str.contains(ADDRESS))
+    return beside(
+        every.select("keyword"), rows.with_columns(group_url=pl.when(exists.any().over("group")).then("group"))
+    )
 
 
 def _join_leaders(rows: pl.DataFrame, ordered: pl.DataFrame, leaders: Indices, how: str) -> pl.DataFrame:
@@ -67,26 +102,35 @@ def _by_label(rows: pl.DataFrame, label: pl.Expr, how: str) -> pl.DataFrame:
     return _join_leaders(rows, ordered, leaders.astype(np.int64), how)
 
 
-def _by_text(rows: pl.DataFrame) -> pl.DataFrame:
+def _by_text(rows: pl.DataFrame, unserved: pl.Expr) -> pl.DataFrame:
+    """Like wording makes a need. Whether a known page serves it is for that page's chance to say."""
     if not rows["group"].null_count():
         return rows
-    return _join_leaders(rows, rows, group_needs(rows["keyword"], rows["group"]), "text")
+    leaders = group_needs(rows["keyword"], rows["group"], among=rows.select(unserved).to_series().to_numpy())
+    return _join_leaders(rows, rows, leaders, "text")
 
 
-def _matched(rows: pl.DataFrame, pages: pl.DataFrame, weights: TermWeights) -> pl.DataFrame:
-    """Gives a group without a page the existing page whose headline or address says the same as its largest keyword."""
-    exists = _GROUP.is_in(pages["url"].implode()) | (
-        pl.col("fixed_page").is_not_null() & _GROUP.str.contains(r"^(?:\w+:/)?/")
+def _on_likely_pages(rows: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+    """Moves the keywords of a need that share a very likely page onto it, while that page has room for their clicks.
+
+    They move together, and those with the same terms share one chance, so that
+    one need is not split by a small difference.
+    """
+    best = pl.col("likeliest").list.first().struct
+    chance = best.field("chance").mean().over(best.field("url"), pl.col("terms").list.sort().list.join(" "))
+    rows = rows.with_columns(guess=pl.when(chance >= Naming.ALONG).then(best.field("url")), chance=chance)
+    is_open = ~_GROUP.is_in(pages["url"].implode()) & ~pl.col("pinned").any().over("group")
+    cells = rows.filter(is_open).drop_nulls("guess").group_by("group", "guess", maintain_order=True)
+    sure = cells.agg(for_the_need(pl.col("chance")), pl.col("clicks_observed").sum()).filter(
+        pl.col("chance") >= Naming.LIKELY
     )
-    rows = rows.with_columns(group_url=pl.when(exists.any().over("group")).then("group"))
-    homeless = rows.filter(pl.col("group_url").is_null(), pl.col("fixed_page").is_null().all().over("group"))
-    leads = homeless.unique("group", keep="first", maintain_order=True).select("group", "terms")
-    # The pages that already draw the most come first, and so win ties.
-    names = pl.concat(pages.select("url", terms=name) for name in ("headline_terms", "slug_terms"))
-    names = names.filter(pl.col("terms").list.len() > 0)
-    if names.is_empty() or leads.is_empty():
-        return rows
-    leaders = group_by_text(pl.concat([names["terms"], leads["terms"]]), weights, names.height, Grouping.SAME_AS_PAGE)
-    urls = pl.concat([names["url"], pl.Series("url", [None] * leads.height, pl.String)])
-    matched = beside(rows, leads.select("group", matched=urls.gather(leaders[names.height :])), "group")["matched"]
-    return rows.with_columns(group=pl.coalesce(matched, "group"), group_url=pl.coalesce("group_url", matched))
+    room = pages.group_by(guess="main").agg(known_sum("clicks"))
+    sure = beside(sure, room, "guess").sort("chance", descending=True, maintain_order=True)
+    fits = pl.col("clicks_observed").cum_sum().over("guess") <= Naming.ROOM * pl.col("clicks")
+    named = sure.filter(fits.fill_null(True)).select("group", "guess", moved="guess")
+    rows = rows.join(named, on=["group", "guess"], how="left", maintain_order="left")
+    moved = pl.col("moved").is_not_null()
+    return rows.with_columns(
+        group=pl.coalesce("moved", "group"),
+        grouped_by=pl.when(moved).then(pl.lit("likely page")).otherwise("grouped_by"),
+    )

@@ -3,26 +3,20 @@
 from collections import defaultdict
 
 import numpy as np
-import polars as pl
 
 from queryworth.arrays import Floats, Indices
 from queryworth.keywords.parameters import Grouping
-from queryworth.keywords.wording import TermWeights
-from queryworth.text.tokens import Tokens, distinct, encode
+from queryworth.text.tokens import Tokens
 
 
-def follow_leaders(
-    sets: Tokens, weights: Floats, least_likeness: float, founders: int = 0, kinds: Indices | None = None
-) -> Indices:
+def follow_leaders(sets: Tokens, weights: Floats, least_likeness: float, founders: int = 0) -> Indices:
     """Each set's leader: the likest by weighted cosine. A set leads when no earlier leader is like it.
 
     Every member is like its leader, so a group cannot drift along a chain. The first `founders` sets all lead.
-    Sets of two different `kinds` never join; kind 0 goes with any.
     """
     squares = weights**2
     norms = np.sqrt(np.bincount(sets.owners, squares[sets.codes], len(sets.lengths))).tolist()
     square, codes, starts = squares.tolist(), sets.codes.tolist(), sets.starts.tolist()
-    kind = [0] * len(norms) if kinds is None else kinds.tolist()
     found_by: defaultdict[int, list[int]] = defaultdict(list)
     held: dict[int, frozenset[int]] = {}
 
@@ -33,7 +27,7 @@ def follow_leaders(
         features, best, chosen = features_of(number), least_likeness * norms[number] - 1e-9, number
         for leader in sorted({leader for feature in features for leader in found_by[feature]}):
             likeness = sum([square[feature] for feature in features & held[leader]]) / norms[leader]
-            if likeness > best and (kind[leader] == kind[number] or not kind[leader] * kind[number]):
+            if likeness > best:
                 best, chosen = likeness, leader
         return chosen
 
@@ -46,13 +40,3 @@ def follow_leaders(
     # Only now are all the leaders known.
     leaders = [number if number in held else likest(number) for number in range(len(norms))]
     return np.array(leaders, np.int64)
-
-
-def group_by_text(
-    term_lists: pl.Series, weights: TermWeights, founders: int = 0, least: float = Grouping.SAME_AS_PAGE
-) -> Indices:
-    """Each list's leader. Different numbers ("primary 5", "primary 6") mean different pages."""
-    sets = encode(term_lists)
-    numbers = term_lists.list.eval(pl.element().filter(pl.element().str.contains(r"\d"))).list.sort().list.join(" ")
-    kinds = distinct(pl.concat([pl.Series([""]), numbers.rename("")]))[1][1:]
-    return follow_leaders(sets, weights.of(sets.vocabulary), least, founders, kinds)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from queryworth.arrays import Floats, Indices
+from queryworth.arrays import Flags, Floats, Indices
 from queryworth.keywords.deciding import contrasts, deciding, incidence, known_pairs
 from queryworth.keywords.linkage import Points, link, nearest
 from queryworth.keywords.meanings import Meanings, meanings
@@ -20,7 +20,7 @@ from queryworth.text.tokens import language_of
 class _Placed:
     """Keywords in alphabetical `order`, which makes ties fall the same way however the rows came.
 
-    `first_alike` is the first with the same meanings and page, and `least` the cosine at which groups join.
+    `first_alike` is the plainest with the same page and meanings, neutral ones aside. Groups join at cosine `least`.
     """
 
     order: Indices
@@ -29,19 +29,23 @@ class _Placed:
     least: float
 
 
-def group_needs(keywords: pl.Series, pages: pl.Series | None = None, language: str | None = None) -> Indices:
+def group_needs(
+    keywords: pl.Series, pages: pl.Series | None = None, language: str | None = None, among: Flags | None = None
+) -> Indices:
     """Each keyword's leader: the row of the first keyword of its need, or of the first with a page if it has any.
 
     `pages` names the page or group of the keywords for which one is known. They show which words decide a page on
-    this site, others may join them, and no two pages are joined.
+    this site, others may join them, and no two pages are joined. Rows that are not `among` those to group only teach.
     """
     if keywords.is_empty():
         return np.zeros(0, np.int64)
     pages = pl.repeat(None, len(keywords), dtype=pl.String, eager=True) if pages is None else pages
     placed = _place(keywords, pages, language)
     # Keywords that mean the same count once, so that many spellings do not outweigh the rest of a group.
-    kept, among = np.unique(placed.first_alike, return_inverse=True)
-    needs = link(Points(placed.points.vectors[kept], placed.points.marks[kept]), placed.least)[among]
+    grouped = np.ones(len(keywords), bool) if among is None else among[placed.order]
+    kept, alike = np.unique(placed.first_alike[grouped], return_inverse=True)
+    needs = -1 - np.arange(len(keywords))
+    needs[grouped] = link(Points(placed.points.vectors[kept], placed.points.marks[kept]), placed.least)[alike]
     rows = pl.DataFrame({"need": needs[np.argsort(placed.order)], "page": pages}).with_row_index("row")
     row = pl.col("row")
     leader = pl.coalesce(pl.when(pl.col("page").is_not_null()).then(row).min().over("need"), row.min().over("need"))
@@ -84,10 +88,11 @@ def _place(keywords: pl.Series, pages: pl.Series, language: str | None) -> _Plac
     pairs = known_pairs(meant, telling_pages(pages))
     squares, least = deciding(meant, pairs)
     marks = np.column_stack([_codes(pages) + 1, *contrasts(meant, pairs)])
-    alike = pl.DataFrame({"set": fingerprints(meant.sets, np.ones(len(squares), bool))[1], "page": pages})
+    alike = pl.DataFrame({"set": fingerprints(meant.sets, ~meant.neutral)[1], "page": pages})
     row = pl.col("row")
-    first = pl.when(pl.col("set") != 0).then(row.min().over("set", "page")).otherwise(row)
-    first_alike = alike.with_row_index("row").select(first).to_series().to_numpy()
+    plainest = row.get(pl.col("size").arg_min())
+    first = pl.when(pl.col("set") != 0).then(plainest.over("set", "page")).otherwise(row)
+    first_alike = alike.with_row_index("row").with_columns(size=meant.sets.lengths).select(first).to_series().to_numpy()
     return _Placed(order, Points(_unit_vectors(meant, squares), marks), first_alike, least)
 
 

@@ -25,17 +25,62 @@ class Brand:
     TYPICAL_POSITION, POSITION_RATIO, CLICK_RATIO = 4, 2.5, 3
     # Judged: a misspelling is near the top in this share of its searches, and this many times rarer than the name.
     MISSPELLING_TOPPED, MISSPELLING_RARITY = 0.6, 5
+    # Judged: a site is at least this high for its short name alone, and for a search for a former name's home page.
+    ALONE_WITHIN = 3
+    # Judged: a name that leads to the home page is clicked this many times more than other searches near the top.
+    HOME_CLICK_RATIO = 2
+    # Judged: a former name is in this many keywords. A given term this long is also looked for with spaces in it.
+    FORMER_KEYWORDS, SHORTEST_SPACED = 3, 6
 
 
 class Names:
-    """Which searches are for another site."""
+    """Which searches are for another site. Frequencies are Zipf values: 3 is once in a million words, 4 ten times."""
 
     # Judged: whoever is this high for a name is where its searchers are going.
     DESTINATION = 2
     # Judged: a word in more than this share of the keywords, and this many, is the list's subject and not a name.
-    COMMON_SHARE, COMMON_COUNT = 0.02, 3
+    SUBJECT_SHARE, SUBJECT_COUNT = 0.12, 10
     # Judged: a site's name has this many letters, and is a common phrase once this many other sites' titles use it.
     SHORTEST, COMMON_IN_TITLES = 3, 2
+    # Judged: a name this frequent is mostly a subject (a device, a platform). A plain word this rare may be a name.
+    HOUSEHOLD, UNUSUAL = 4.0, 3.7
+    # Judged: no company's name is more frequent than the first, and no misspelling than the second.
+    EVERYDAY, SELDOM = 5.1, 2.0
+    # Judged: the share of a word's uses that shows what it is, and of a keyword that a page for it is about.
+    MOSTLY = 0.5
+    # Judged: a domain written as several words is a name if it is in this share of the keywords of the rarest.
+    OFTEN = 0.25
+    # Judged: a plain word is also a name if it opens this share of its keywords, and so many, and this share,
+    # ask what one asks about a company.
+    OPENS, LEAST_ASKED, ASKED_SHARE = 0.8, 2, 0.15
+    # Judged: searchers pass a site over if it gets under this share of its usual clicks, of which so many were due.
+    PASSED_OVER, CLICKS_DUE = 0.1, 20
+    # Judged: a site's name is one of the site's own subjects once this many titles have it.
+    LEAST_TITLES = 3
+    # Judged: a keyword of at most this many words that a vendor calls navigational is itself the name.
+    MOST_WORDS = 2
+    # Measured on six sites' rankings, as how often names reach page one over how often the rest do: 0.39 and 0.50 on
+    # two that mention schools, and 0.93 to 1.57 on a directory, a dealer and two full of medical terms.
+    BEHIND = 0.67
+    # Judged: that takes this many ranked keywords of each sort.
+    LEAST_RANKED = 20
+    # Judged: it takes this many unknown words to show that a list is in a language that the dictionary lacks.
+    LEAST_UNKNOWN = 20
+    # Judged: a gap in a phrase is for places once this many known ones fill it, and this share of all that do.
+    LEAST_PLACES, PLACE_SHARE = 2, 0.2
+    # Judged: a word this long is a misspelling of one that is a slip away and in this many times more keywords.
+    SHORTEST_MISSPELT, MISSPELLING_RARITY = 6, 3
+
+
+class Garbling:
+    """Which keywords nobody types."""
+
+    # Judged: a doubled word is garbled if this many keywords have it, and under this share of them double it.
+    LEAST_USES, USUALLY_DOUBLED = 5, 0.4
+    # Judged: a word is out of place at the front if it closes this share of so many keywords, and opens under this.
+    CLOSES, LEAST_PLACED, OPENS = 0.5, 20, 0.15
+    # Judged: advertisers bid on a search this large, if they do on this share of at least so many others as large.
+    BID_ON_VOLUME, USUALLY_PRICED, LEAST_PRICED = 1000, 0.8, 20
 
 
 class Topics:
@@ -54,14 +99,84 @@ class Topics:
 
 
 class Variants:
-    """Which keywords share one volume, and which nobody types."""
+    """Which keywords share one volume."""
 
     # Judged: below this volume, and this cost per click, equal figures are usually chance.
     TELLING_VOLUME, TELLING_PRICE = 500, 5
     # Judged: synonyms differ in at most this many terms.
     MOST_DIFFERING = 2
-    # Judged: a doubled word is garbled if this many keywords have it, and under this share of them double it.
-    LEAST_USES, USUALLY_DOUBLED = 5, 0.4
+
+
+class Matching:
+    """Which page serves a keyword. The weights of the evidence are in matching_weights.toml."""
+
+    # Judged: a shortlist has so many pages by their words, by where like keywords go, and by their size.
+    BY_WORDS, BY_NEIGHBOURS, BY_SIZE = 14, 5, (4, 40)
+    # Judged: with many keywords, the largest pages make no more pairs than this.
+    PAIRS_BY_SIZE = 300_000
+    # Judged: where the files show the site for other keywords only, the odds of having no page grow by this factor if
+    # no page is like it at all, and not at all if one fits this well.
+    UNSEEN_ODDS, GOOD_FIT = 10, 0.6
+    # Judged: a word or gram leads to at most so many of its holders, and a keyword keeps so many pages.
+    HOLDERS, KEPT = 60, 3
+    # Judged: so many like keywords vote, each by this power of its cosine, against an abstention of this weight.
+    NEIGHBOURS, NEARNESS, SILENT_VOTE = 10, 3, 0.1
+    # Judged: a word has at most so many other spellings, whose grams have at least this cosine with its own.
+    SPELLINGS, LEAST_ALIKE = 8, 0.35
+    # Judged: in another script, a word with the same consonants counts this much, if they are so many. So are initials.
+    SOUNDS_ALIKE, SHORTEST_SOUND = 0.7, 3
+    # Judged: a word counts half once a page's text has it this often. So many letters are read of a page, and of all.
+    HALF_SAID, LETTERS_A_PAGE, LETTERS_IN_ALL = 4, 20_000, 20_000_000
+    # Judged: more folders side by side than this are items, not kinds.
+    MOST_FOLDERS = 12
+    # Judged: a word shorter than this is so slight a sign of a language, and the usual one leads by this much.
+    SHORTEST_EVERYDAY, SLIGHT_SIGN, USUAL_LEAD = 3, 0.4, 0.55
+    # Judged: on a shortlist, the least known page loses this share of its likeness, as does one in another language.
+    FAVOUR = 0.25
+
+
+class Naming:
+    """When a guessed page is named, and when a new one is advised."""
+
+    # Measured on eight sites (benchmarks/fit_matching.py): the least chance, on average over a need's keywords.
+    LIKELY = 0.75
+    # Judged: a keyword goes with them only if the page is at least this likely for it.
+    ALONG = 0.65
+    # Measured on the same: from this chance of having no page, a new one is advised for under a fifth of the keywords
+    # that have one.
+    NO_PAGE = 0.33
+    # Judged: a less likely page is not worth a look, nor worth naming as the nearest to a new one.
+    WORTH_A_LOOK, NEAREST = 0.05, 0.2
+    # Judged: a page's keywords may add up to this many times its own clicks, as the two are counted differently.
+    ROOM = 1.1
+    # Judged: a copy is worth merging once it has this share of its page's impressions.
+    COPY_SHARE = 0.1
+
+
+class Phrasing:
+    """Which keyword names a page."""
+
+    # Judged: a keyword counts this much if it reads badly in a title, if it is one word or has a clipped one, and if
+    # its words also come in a more usual order.
+    AWKWARD, TERSE, SHUFFLED = 0.02, 0.1, 0.5
+    # Judged: an order is the more usual by this factor.
+    MORE_USUAL = 2
+    # Judged: a keyword counts this much if the page's title and address have none of it.
+    OFF_PAGE = 0.4
+    # Judged: a letter in over this share of a group's keywords is no slip.
+    USUAL = 0.5
+    # Judged: where size is no guide, its likeness to the rest of its group is raised to this power.
+    BY_SUBJECT = 6
+
+
+class Overlap:
+    """How far two groups are one need."""
+
+    # Judged: a group insists on a meaning that is in this share of its searches, and says one that is in this.
+    # It also insists on what it says in its target.
+    INSISTS, SAYS = 0.75, 0.25
+    # Judged: a meaning in this share of at least so many keywords is the list's subject.
+    SUBJECT, LEAST_KEYWORDS = 0.5, 50
 
 
 class Grouping:
@@ -69,8 +184,6 @@ class Grouping:
 
     # Judged: a cosine of three results in ten, the trade's usual rule, among at least so many results.
     SHARED_RESULTS, LEAST_RESULTS = 0.3, 3
-    # Judged: the cosine of a keyword's terms with those of an existing page's headline or address.
-    SAME_AS_PAGE = 0.7
     # Judged: a term finds at most this many leaders. A commoner one still counts in the likeness of those found.
     LEADERS_PER_FEATURE = 12
 

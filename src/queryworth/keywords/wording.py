@@ -1,5 +1,6 @@
 """What keywords and pages are about: their terms, and how much each term tells."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.columns import gives, takes
+from queryworth.data.sites import registered_domain
 from queryworth.data.tables import normal_keywords
 from queryworth.keywords.parameters import Topics
 from queryworth.text.tokens import terms, words
@@ -32,6 +34,11 @@ def topic_terms(texts: pl.Series, language: str) -> pl.Series:
 def wording(rows: pl.DataFrame, language: str) -> pl.DataFrame:
     """`words` is the keyword with single spaces and no signs, and `terms` its different stems."""
     return pl.DataFrame({"words": spaced(rows["keyword"]), "terms": topic_terms(rows["keyword"], language)})
+
+
+def domain_name(site: str) -> str:
+    """`myshop` for store.my-shop.co.uk."""
+    return re.sub(r"[\W_]", "", registered_domain(site).partition(".")[0])
 
 
 def is_home(url: pl.Expr) -> pl.Expr:
@@ -75,9 +82,15 @@ def term_weights(rows: pl.DataFrame) -> TermWeights:
     return TermWeights(counts.select("term", weight=(size / (1 + pl.col("count"))).log1p()), float(np.log1p(size / 2)))
 
 
+def literal(keyword: str) -> str:
+    """The pattern that `like_any` takes for this keyword alone."""
+    return keyword.replace("*", r"\*")
+
+
 def like_any(keyword: pl.Expr, patterns: tuple[str, ...]) -> pl.Expr:
-    """Whether a keyword is one of the user's, in which * stands for any text."""
+    """Whether a keyword is one of the user's, in which * stands for any text, and \\* for itself."""
     typed = normal_keywords(pl.Series("pattern", patterns, pl.String))
-    wild = [pl.escape_regex(pattern).replace(r"\*", ".*") for pattern in typed if "*" in pattern]
+    parts = (re.split(r"(?<!\\)\*", pattern) for pattern in typed if "*" in pattern)
+    wild = [".*".join(pl.escape_regex(part.replace(r"\*", "*")) for part in pattern) for pattern in parts]
     exact = keyword.is_in(typed.implode())
     return exact | keyword.str.contains(f"^(?:{'|'.join(wild)})$") if wild else exact

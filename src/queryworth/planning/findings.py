@@ -15,8 +15,9 @@ from queryworth.keywords.brand import branding
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import advertised, best_rival, described, measured, standing
+from queryworth.keywords.names import naming_others
 from queryworth.keywords.wording import like_any
-from queryworth.planning.actions import ACTIONS, CREATE, KEEP, work
+from queryworth.planning.actions import ACTIONS, CHECK, CREATE, IMPROVE, KEEP, work
 from queryworth.planning.channels import channels
 from queryworth.planning.parameters import Lists
 from queryworth.planning.result import Money
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 @takes(
     measured["clicks_observed"] + standing["position_now"] + advertised["ad_impressions"] + best_rival["rival"],
-    branding["brand"] + demand["searches searches_from"] + eligibility["set_aside"],
+    branding["brand"] + demand["searches searches_from"] + eligibility["set_aside"] + naming_others["other_name"],
 )
 def plan_checks(
     rows: pl.DataFrame, prepared: Preparation, money: Money, segments: "SegmentFit | None"
@@ -134,7 +135,7 @@ def sources_used(data: Data) -> tuple[Source, ...]:
 
 
 def _unmatched(rows: pl.DataFrame, typed: list[str]) -> list[str]:
-    held = set(rows["keyword"]) if typed else set()
+    held = {*rows["keyword"], *rows["other_name"]} if typed else set()
     doubtful = [keyword for keyword in typed if keyword not in held][:100]
     return [keyword for keyword in doubtful if not rows.select(like_any(pl.col("keyword"), (keyword,)).any()).item()]
 
@@ -149,7 +150,9 @@ def next_file(rows: pl.DataFrame, data: Data, model: RankModel) -> str | None:
         "Search Console's queries export would give the site's own positions and click rates.": data.traffic.is_empty(),
         "A rankings export (Semrush positions or Ahrefs organic keywords) would name the page behind each keyword, "
         "and add search volumes.": not rows["url"].count(),
-        "A crawl of the site (Screaming Frog) would show which titles hold pages back.": not rows["title"].count(),
+        "The site's own pages (fetched, saved as HTML, or crawled) would show which titles hold pages back.": not rows[
+            "title"
+        ].count(),
         "Results pages for the best keywords would replace assumed movement with a fit to real rivals.": (
             data.results.is_empty() and len(model.learned) < 2
         ),
@@ -180,6 +183,7 @@ def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         "ramp_months_existing": bool(actions - {CREATE}),
         "ramp_months_new": CREATE in actions,
         **{f"hours_to_{action}": action in actions for action in ACTIONS if action != KEEP},
+        "hours_to_improve": bool(actions & {IMPROVE, CHECK}),
         **{setting: unrecorded.str.contains(feature).any() for feature, setting in FEATURE_LOSSES.items()},
         **{name: getattr(settings, name) is not None for name in ("conversion_rate", "conversion_value")},
         **{f"incrementality_at_{place}": priced for place in ("first", "2_to_4", "5_to_10")},

@@ -10,8 +10,10 @@ class Work:
     TITLE_SUFFICES = 0.5
     # Judged: an average position better than this is first place, and from this one up nothing holds a page back.
     FIRST, NEAR_TOP = 1.5, 3
-    # Judged: as a page's target, a keyword counts this much if it reads badly in a title, and if it does not rank yet.
-    AWKWARD_TARGET, UNRANKED_TARGET = 0.02, 0.3
+    # Judged: as a page's target, a keyword counts this much if it does not rank yet.
+    UNRANKED_TARGET = 0.3
+    # Judged: with no searches known, a keyword that is near the top already counts this much in the order of pages.
+    NEARLY_WON = 0.15
     # Judged: page one is a long shot below this chance.
     LONG_SHOT = 0.1
     # Judged: a title's worth in points of authority is told only within these.
@@ -29,11 +31,37 @@ class Merging:
     NEAR_DUPLICATE, LEAST_CONTESTED = 0.75, 2
 
 
+class Hidden:
+    """The searches that an export does not list."""
+
+    # Judged: fewer clicks than this in the export are too few to forecast from, or to give a page a row.
+    LEAST_CLICKS = 10
+    # Judged: a page's clicks come from no lower than this position, however low its average.
+    CLICKED_AT = 7
+    # Judged: a whole page averages this position or better only as a link under the site's name.
+    BY_NAME = 5
+    # Judged: a page's reason tells of them from this share of its clicks.
+    TOLD_SHARE = 0.2
+
+
 class Selection:
     """Which pages fill the plan, unless a number is asked for."""
 
     # Judged: so many at most, none with fewer clicks than this, or less than this share of the best page's.
     PAGES, LEAST_CLICKS, TRIFLE = 20, 1, 0.01
+
+
+class Twins:
+    """Which rows are the same work."""
+
+    # Judged: so many of the best rows are compared beyond those asked for, so many at most, each by so many keywords.
+    LOOKED_AT, MOST_LOOKED_AT, KEYWORDS = 150, 600, 40
+    # Judged: a narrower need with under this share of another's searches is a section of its page.
+    MINOR = 0.25
+    # Judged: a check goes with its likeliest page's own row from this chance.
+    PAGE_CHANCE = 0.5
+    # Judged: a page's reason names so many of its twins.
+    NAMED = 2
 
 
 class Channels:
@@ -84,3 +112,23 @@ class Reviewing:
     PRIOR_PAGES = 10
     # Judged: an export with a smaller share of the plan's keywords is another site's.
     LEAST_OVERLAP = 0.1
+
+
+class Asking:
+    """The questions for the user."""
+
+    # Judged: so many take five minutes. A kind has this many before any has more, and each shows so many keywords.
+    MOST, OF_A_KIND, EXAMPLES = 10, 3, 3
+    # Judged: a trifle has fewer clicks than this at stake, or less than this share of the chosen pages' gain.
+    LEAST_CLICKS, TRIFLE = 1, 0.01
+    # Judged: where the gain is unknown, it takes this many keywords that are set aside.
+    LEAST_KEYWORDS = 3
+    # Judged: a name made of common words has at most this many.
+    NAME_WORDS = 3
+    # Judged: addresses are offered if their chances add up to this. Otherwise the answer is seldom among them.
+    OFFERED = 0.25
+    # Judged: an answer lists at most this many keywords, and so many stand for a page in a comparison.
+    LISTED = 12
+    # Judged, to bound the time: the subjects of a kind that are tried, the off-topic keywords that are grouped, and
+    # the pages that are compared.
+    TRIED, GROUPED, COMPARED = 40, 2_000, 300

@@ -36,7 +36,7 @@ Outcome = Literal["met", "missed", "unclear"]
 _BEFORE, _ACTUAL, _WORKED = pl.col("clicks_before"), pl.col("clicks_actual"), pl.col("worked")
 _KNOWN = _BEFORE.is_not_null() & _ACTUAL.is_not_null()
 _PAGES = """page action basis clicks_before clicks_actual gain_forecast gain_low gain_high gain_actual held
-    clicks_expected clicks_new_queries"""
+    page_basis clicks_expected clicks_new_queries"""
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def pages_later(plan: Plan, later: Traffic, plan_share: float, cut: bool, alike:
     # A page whose queries are all hidden has only its own figure.
     whole = later.pages.group_by(key=page_key(pl.col("url"))).agg(whole=known_sum("clicks"))
     pages = plan.pages.with_row_index("row").select(
-        *("row", "page", "action", "basis", "clicks_basis", "start_month", "gain"),
+        *("row", "page", "page_basis", "action", "basis", "clicks_basis", "start_month", "gain"),
         clicks_before=pl.coalesce("clicks_now", pl.when(action=CREATE).then(0.0)),
         key=page_key(pl.col("url")),
     )
