@@ -149,6 +149,17 @@ def test_an_undated_export_is_not_passed_over_in_silence(earlier, tmp_path):
         qw.review(earlier, qw.read(tmp_path))
 
 
+def test_the_older_of_two_undated_exports_is_not_taken_for_naming_its_period(earlier, tmp_path):
+    headers = {"Top queries": "keyword", "Clicks": "clicks", "Impressions": "impressions", "CTR": pl.lit("1%")}
+    for seed, name in enumerate(["old", "new"], 1):
+        (tmp_path / name).mkdir()
+        traffic(seed).select(**headers, Position="position").write_csv(tmp_path / name / "Queries.csv")
+    (tmp_path / "old" / "Filters.csv").write_text("Filter,Value\nSearch type,Web\nDate,Last 28 days\n")
+    with pytest.raises(qw.InputError, match=r"Queries\.csv"):
+        qw.review(earlier, qw.read(tmp_path))
+    assert qw.review(earlier, qw.read(tmp_path / "old")).after.period.days == 28
+
+
 def test_with_every_page_worked_on_no_gain_is_claimed(earlier):
     review = qw.review(earlier, later({}, demand=2), worked=earlier.pages["page"].to_list())
     assert (review.outcome, review.verdict, review.gain_actual_low) == ("unclear", "inconclusive", None)

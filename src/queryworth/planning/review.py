@@ -14,7 +14,7 @@ from queryworth.checks import Check
 from queryworth.data.history import Period
 from queryworth.data.periods import crosses_break
 from queryworth.data.spans import DAYS_IN_MONTH
-from queryworth.data.tables import Data, require_data
+from queryworth.data.tables import GOOGLE, Data, require_data
 from queryworth.data.unit import Unit
 from queryworth.errors import InputError, require_whole
 from queryworth.evaluation.impact.comparison import Comparison, Estimate, Past, Verdict, compare, extra
@@ -209,8 +209,7 @@ def _require_one_latest(data: Data) -> None:
     passed_over = {
         source.file
         for source in data.sources
-        if not (source.end or source.tables)
-        and any(reason.startswith(("states no period", "may overlap an export")) for reason in source.dropped)
+        if source.engine == GOOGLE and source.dropped and not (source.end or source.tables or source.filters)
     }
     if passed_over:
         names = listed(sorted(short_names(passed_over).values()), 80)
