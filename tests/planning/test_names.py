@@ -151,11 +151,12 @@ def test_phantom_volumes_slips_and_spam_carry_no_page():
     rows += [("boots light tents", 5000, 0.5, url("tents"))]
     rows += [("boots forever", 6600, None, url("boots")), ("boots cleaning", 6500, 0.4, url("boots"))]
     rows += [
-        (name, 50, None, url("tents")) for name in ("light lantrens", "tents site:shop.example", "tents 18005550100")
+        (name, 50, None, url("tents"))
+        for name in ("t", "light lantrens", "tents site:shop.example", "tents 18005550100")
     ]
     frame = table("keyword volume cpc url", *rows)
     found = aside(SITE, keywords=frame.drop("url"), rankings=frame.select("keyword", "url", position=6))
-    assert found == dict.fromkeys(["boots light tents", "boots forever", *frame["keyword"][-3:]], "garbled")
+    assert found == dict.fromkeys(["boots light tents", "boots forever", *frame["keyword"][-4:]], "garbled")
 
 
 def test_a_can_opener_is_no_question():

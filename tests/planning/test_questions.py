@@ -74,7 +74,7 @@ def test_each_answer_settles_its_keywords_and_is_not_asked_again(site, kind, sub
     assert [keyword(plan, example)["set_aside"] for plan in plans] == reasons
     if_planned = plans[1].keywords.filter(pl.col("keyword").is_in(question["examples"]))["gain"].sum()
     # The click curve learns nothing of a keyword while it counts as the brand's.
-    assert question["gain"] == pytest.approx(if_planned, rel=0.5 if site == "brand" else 0.1)
+    assert question["gain"] == pytest.approx(if_planned, rel=0.25 if site == "brand" else 0.1)
 
 
 def test_a_name_is_asked_about_in_full():

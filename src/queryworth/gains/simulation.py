@@ -159,6 +159,7 @@ def _outcomes(prospects: Prospects, curve: ClickCurve, lift_spread: float, setti
         likely = reached[np.arange(len(rows)), np.minimum(middle, DRAWS - 1)]
         median[rows] = np.minimum(median[rows], np.where(middle < DRAWS, likely, _UNRANKED))
 
+    gain, mean, afresh = (settings.gain_factor * values for values in (gain, mean, afresh))
     gain = np.where(known[:, None], np.clip(gain, *bounds), np.nan)
     figures = [
         np.where(known, now[:, 0], prospects.clicks),

@@ -34,6 +34,7 @@ def garbling(rows: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
         (row.is_in(_doubling(uses).implode()) & ~joined)
         | (row.is_in(misspelt.implode()) & ~pl.col("keyword").str.contains("['’]"))
         | _is_phantom()
+        | pl.col("keyword").str.contains("^[a-z0-9]$")
     )
     borrowed |= row.is_in(_scrambled(uses).implode()) & (pl.col("volume") >= Garbling.BID_ON_VOLUME).fill_null(False)
     spam = pl.col("keyword").str.contains(_MACHINE_MADE) & (pl.col("clicks_observed").fill_null(0) == 0)

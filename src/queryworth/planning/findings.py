@@ -204,6 +204,7 @@ def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         "informational_conversion": settings.conversion_value is not None,
         "added_page_authority": worked.filter("reworked")["authority_lift"].count() > 0,
         "chance_new_page_ranks": (worked["enters"] | (worked["afresh"] > 0)).any(),
+        "gain_factor": settings.gain_factor != 1,
         "shared_error": True,
         "pages_per_month": True,
         "ramp_months_existing": bool(actions - {CREATE}),

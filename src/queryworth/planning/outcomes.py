@@ -68,7 +68,7 @@ def simulate_work(
     + demand["searches"],
     described["features"] + eligibility["set_aside"] + lifts["authority_lift"] + work["worked enters reworked lift"],
 )
-def outcomes(rows: pl.DataFrame, gains: Gains, curve_basis: Basis) -> pl.DataFrame:
+def outcomes(rows: pl.DataFrame, gains: Gains, curve_basis: Basis, settings: Settings) -> pl.DataFrame:
     """With no work the gain is nothing, whatever the demand. With no position nor a look for one, today is unknown."""
     drawn = pl.DataFrame({name: values for name, values in vars(gains).items() if values.ndim == 1}, nan_to_null=True)
     known_today = pl.any_horizontal(pl.col("position_now", "depth", "clicks_measured", "vendor_clicks").is_not_null())
@@ -81,7 +81,7 @@ def outcomes(rows: pl.DataFrame, gains: Gains, curve_basis: Basis) -> pl.DataFra
     by_links = pl.col("reworked") & (pl.col("authority_lift") > 1)
     by_features = pl.col("features").is_not_null() & pl.all_horizontal(pl.col("impressions", "vendor_clicks").is_null())
     scaled = pl.col("lift").is_null() | pl.col("enters") | (drawn["afresh"] > 0) | by_links | by_features
-    fitted = ~scaled & (curve_basis == "fitted")
+    fitted = ~scaled & (curve_basis == "fitted" and settings.gain_factor == 1)
     given = {"measured": pl.col("clicks_measured").is_not_null(), "assumed": pl.col("vendor_clicks").is_not_null()}
     return rows.with_columns(
         drawn.select("p_top3", "p_top10", "afresh", expected_position="position"),

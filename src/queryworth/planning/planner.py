@@ -99,7 +99,7 @@ def plan(
     rows = naming(work(lifts(rows, forecast, model, settings), prospects, curve, settings))
     gains = simulate_work(rows, prospects, curve, forecast.lift_spread, settings)
     money = choose_money(rows, data, settings)
-    rows = channels(outcomes(rows, gains, curve.basis), money, segments, settings)
+    rows = channels(outcomes(rows, gains, curve.basis, settings), money, segments, settings)
 
     progress("Choosing pages", 0.8)
     own = own_figures(rows, candidates.pages, prepared.traffic.by_page, curve, prospects.response, unit, settings)

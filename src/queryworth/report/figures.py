@@ -19,6 +19,10 @@ def number(value: float | None, decimals: int | None = None) -> str:
     return f"{value:z,.{decimals}f}"
 
 
+def signed(value: float | None) -> str:
+    return UNKNOWN if value is None else "+" * (value > 0) + number(value)
+
+
 def percent(share: float | None, decimals: int | None = None) -> str:
     if share is None or share != share:
         return UNKNOWN
@@ -35,6 +39,11 @@ def text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return number(value) if isinstance(value, int | float) else UNKNOWN if value is None else str(value)
+
+
+def exact(value: float) -> str:
+    """A setting as it would be typed."""
+    return f"{value:,.10g}"
 
 
 def fixed(decimals: int) -> Callable[[Any], str]:

@@ -19,7 +19,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    spellers = {"number": figures.number, "percent": figures.percent, "text": figures.text}
+    spellers = {"number": figures.number, "percent": figures.percent, "text": figures.text, "exact": figures.exact}
     templates.filters.update(spellers)
     templates.globals.update(spellers, fixed=figures.fixed, spelled=figures.spelled, in_report=in_report)
     return templates
