@@ -6,7 +6,7 @@ import polars as pl
 from queryworth.clicks.curve import ClickCurve
 from queryworth.columns import gives, takes
 from queryworth.gains.prospects import lifts
-from queryworth.gains.simulation import Prospects, simulate, typical_clicks
+from queryworth.gains.simulation import Prospects, simulate
 from queryworth.keywords.eligibility import BRAND, DOUBTFUL_NAME, OFF_TOPIC, eligibility
 from queryworth.keywords.facts import measured, standing
 from queryworth.keywords.garbling import garbling
@@ -40,9 +40,5 @@ def stakes(
         work = rows.with_columns(lift="authority_lift", reworked=~pl.col("enters"))
         planned = with_work(work, prospects).take(at)
         gains[at] = simulate(planned, np.zeros(len(at), np.int64), curve, lift_spread, settings).mean
-        # The curve learns nothing from a brand's keywords, so their own clicks set the scale.
-        by_record = (planned.clicks + 1) / (typical_clicks(planned, planned.position, curve) + 1)
-        is_brand = (rows["set_aside"] == BRAND).gather(at).to_numpy()
-        gains[at] *= np.where(is_brand & ~np.isnan(by_record), by_record, 1)
     if_planned = pl.when("returns", ~pl.col("unplaced")).then(pl.Series(gains, nan_to_null=True).clip(0))
     return rows.select(stake=pl.when(pl.col("set_aside").is_null()).then("gain").otherwise(if_planned))
