@@ -150,3 +150,10 @@ def test_a_group_finds_its_page_by_an_address_in_escapes():
     pages = table("url", (escaped,), (url(quote("каталог/палатки")),))
     result = plan(pages=pages, keywords=table(LISTED, ("походные ботинки", 900)))
     assert keyword(result, "походные ботинки")["page"] == escaped
+
+
+def test_a_page_far_behind_the_best_must_repay_its_hours():
+    hours = np.array([12, 12, 6, 12])
+    assert choose(np.array([40, 3, 3, 5.0]), hours, None, None, least=1).tolist() == [True, False, True, True]
+    assert choose(np.array([4, 3, 3, 2.0]), hours, None, None, least=1).all()
+    assert choose(np.array([40, 3, 3, 5.0]), hours, 4, None, least=1).all()

@@ -101,3 +101,13 @@ def test_a_discount_code_gives_away_a_shop():
     result = plan(keywords=table("keyword volume", *((text, 900 - at) for at, text in enumerate(said))))
     assert keyword(result, "jolly tents uk")["set_aside"] == "doubtful name"
     assert keyword(result, "canvas tents")["set_aside"] is None
+
+
+def test_a_site_that_is_not_known_is_not_told_that_it_is_weak():
+    result = apart(("wool socks", 90_000))
+    assert result.pages["p_top10"][0] < 0.1 and "long shot" not in result.pages["reason"][0]
+
+
+def test_a_position_that_reads_as_ten_is_on_page_one():
+    result = plan(traffic=table("keyword url impressions position clicks", ("boots", url("boots"), 9000, 10.3, 90)))
+    assert "Ranks 10 " in result.pages["reason"][0] and "On page one" in result.pages["reason"][0]

@@ -165,8 +165,8 @@ class Phrasing:
     OFF_PAGE = 0.4
     # Judged: a letter in over this share of a group's keywords is no slip.
     USUAL = 0.5
-    # Judged: where size is no guide, its likeness to the rest of its group is raised to this power.
-    BY_SUBJECT = 6
+    # Judged: its likeness to the rest of its group is raised to this power, and to this where size is no guide.
+    BY_SIZE, BY_SUBJECT = 3, 6
 
 
 class Overlap:

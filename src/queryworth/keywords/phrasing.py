@@ -30,7 +30,11 @@ def phrasing(rows: pl.DataFrame, pages: pl.DataFrame, sized: bool) -> pl.DataFra
     shuffled = Phrasing.MORE_USUAL * pl.col("order") < pl.col("order").max().over("group", same_terms.alias("same"))
     on_page = (1 - unsaid.list.len() / terms.list.len()).fill_nan(0)
     # With no searches to go by, or on a home page, which ranks for anything, the subject is what the keywords share.
-    power = pl.when(is_home(pl.col("group_url")).fill_null(False) | (not sized)).then(Phrasing.BY_SUBJECT).otherwise(1)
+    power = (
+        pl.when(is_home(pl.col("group_url")).fill_null(False) | (not sized))
+        .then(Phrasing.BY_SUBJECT)
+        .otherwise(Phrasing.BY_SIZE)
+    )
     return rows.select(
         aptness=pl.when(awkward).then(Phrasing.AWKWARD).otherwise(1.0)
         * pl.when(clipped | bare).then(Phrasing.TERSE).otherwise(1.0)

@@ -24,7 +24,7 @@ from queryworth.planning.channels import channels
 from queryworth.planning.competing import merging
 from queryworth.planning.hidden import GAINS
 from queryworth.planning.outcomes import naming, outcomes
-from queryworth.planning.parameters import Hidden, Selection, Work
+from queryworth.planning.parameters import Hidden, Selection, Twins, Work
 from queryworth.planning.reasons import reason
 from queryworth.planning.result import KNOWN, Total
 from queryworth.planning.selection import choose
@@ -48,6 +48,7 @@ _OF_TARGET = (
     lifts["holds_back title_in_authority_points"] + work["action enters"] + naming.gives + outcomes["p_top3 p_top10"],
     matching["pages_listed"],
 )
+_PERCENT = (pl.col("chance").clip(0, 0.99) * 100).round().cast(pl.Int64)
 # A sum is fitted only if all of it is. "assumed" sorts first.
 _WEAKEST_BASIS = pl.col("basis").min()
 
@@ -86,6 +87,8 @@ def page_table(
         pl.col("no_page_chance").mean(),
         keywords=pl.col("keyword").head(_KEYWORDS_LISTED).str.join("; ") + more,
         keyword_count=pl.len().cast(pl.Int64),
+        best_position=pl.col("position_now").min(),
+        best_keyword=pl.col("keyword").sort_by("position_now", nulls_last=True, maintain_order=True).first(),
         basis=_WEAKEST_BASIS,
         clicks_basis=_mostly("clicks_basis", pl.col("clicks_now")),
         grouped_by=pl.col("grouped_by").unique(maintain_order=True).str.join(", "),
@@ -101,6 +104,7 @@ def page_table(
     )
     pages = targets.join(totals, on="number").join(_lacking(planned, language), on="number", how="left").sort("number")
     pages = _with_own_figures(_with_likeliest(pages, planned), own, len(page_draws), unit)
+    pages = beside(pages, _likeliest_searches(planned), "url")
     page_draws = np.vstack([page_draws, np.zeros(DRAWS)])
     low, high = np.quantile(page_draws[pages["number"].to_numpy()], RANGE, axis=1)
     hours = {action: getattr(settings, f"hours_to_{action}") if action != KEEP else 0 for action in ACTIONS}
@@ -134,7 +138,7 @@ def _with_likeliest(pages: pl.DataFrame, planned: pl.DataFrame) -> pl.DataFrame:
     guesses = guesses.explode("likeliest", empty_as_null=False).unnest("likeliest")
     chances = guesses.group_by("number", "url").agg((pl.col("chance") * pl.col("weight")).sum().round(9))
     chances = chances.filter(pl.col("chance") >= Naming.WORTH_A_LOOK).sort("chance", "url", descending=[True, False])
-    told = pl.format("{} ({}%)", "url", (pl.col("chance").clip(0, 0.99) * 100).round().cast(pl.Int64))
+    told = pl.format("{} ({}%)", "url", _PERCENT)
     listed = chances.group_by("number").agg(
         best=pl.col("url").first(),
         chance=pl.col("chance").first(),
@@ -156,6 +160,15 @@ def _with_likeliest(pages: pl.DataFrame, planned: pl.DataFrame) -> pl.DataFrame:
         likeliest_pages=pl.when(unnamed).then("likeliest_pages"),
         worth_a_look=(pl.col("chance") >= Naming.NEAREST) & ~is_home(pl.col("best")),
     )
+
+
+def _likeliest_searches(planned: pl.DataFrame) -> pl.DataFrame:
+    """For each `url`, the keyword that it `may_serve` with the most searches expected, and the chance."""
+    guesses = planned.select("keyword", "searches", "likeliest").drop_nulls("likeliest")
+    guesses = guesses.explode("likeliest", empty_as_null=False).unnest("likeliest")
+    guesses = guesses.filter(pl.col("chance") >= Twins.PAGE_CHANCE)
+    best = guesses.sort(-pl.col("chance") * pl.col("searches"), "keyword", nulls_last=True).unique("url", keep="first")
+    return best.select("url", may_serve=pl.format("“{}” ({}% likely)", "keyword", _PERCENT))
 
 
 def _with_own_figures(pages: pl.DataFrame, own: pl.DataFrame, number: int, unit: Unit) -> pl.DataFrame:

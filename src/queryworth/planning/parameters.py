@@ -49,6 +49,8 @@ class Selection:
 
     # Judged: so many at most, none with fewer clicks than this, or less than this share of the best page's.
     PAGES, LEAST_CLICKS, TRIFLE = 20, 1, 0.01
+    # Judged: a page with under this share of the best one's worth must bring a click for every so many hours.
+    FAR_BEHIND, HOURS_A_CLICK = 0.33, 3
 
 
 class Twins:

@@ -25,13 +25,14 @@ def reason(page: Page, unit: str) -> str:
     if page["target"] is None:
         sentences = [_without_keywords(page), _twins(page), _copies(page), _own(page, per)]
     else:
-        long_shot = page["enters"] and page["p_top10"] < Work.LONG_SHOT
+        # With nothing known of the site, low odds come from an assumption and not from the keyword.
+        long_shot = page["enters"] and page["p_top10"] < Work.LONG_SHOT and page["no_page_chance"] is not None
         standing = f"{_standing(page, _keyword(page, per))}{_others(page)}."
         work = [_twin(page)] if page["part_of"] else [*_advice(page), _twins(page)]
         # What to do comes before the evidence, and a merge's work is its copy.
         work.insert(0 if page["action"] == MERGE else len(work), _copies(page))
         sentences = [standing, *work, _guess(page), _own(page, per)]
-        sentences.append("Page one is a long shot." * long_shot)
+        sentences.append("For a site of this strength, page one is a long shot." * long_shot)
     return " ".join(filter(None, sentences))
 
 
@@ -64,7 +65,10 @@ def _standing(page: Page, keyword: str) -> str:
 
 def _others(page: Page) -> str:
     others = page["keyword_count"] - 1
-    return f"; {others:,} more keyword{'s go' if others > 1 else ' goes'} with it" if others else ""
+    told = f"; {others:,} more keyword{'s go' if others > 1 else ' goes'} with it" if others else ""
+    if page["position_now"] is None and page["best_position"] is not None:
+        told += f", and the site ranks {page['best_position']:.0f} for “{page['best_keyword']}”"
+    return told
 
 
 def _twin(page: Page) -> str:
@@ -104,7 +108,8 @@ def _own(page: Page, per: str) -> str:
 
 def _without_keywords(page: Page) -> str:
     if page["action"] != KEEP:
-        return "Filter Search Console by this page to see its searches, and answer the largest of them more fully."
+        guess = f"No file says which searches lead to it. One may be {page['may_serve']}. " if page["may_serve"] else ""
+        return f"{guess}Filter Search Console by this page to see its searches, and answer the largest more fully."
     return "The files do not show which searches work on it could win, so no gain is forecast."
 
 
@@ -182,7 +187,7 @@ def _title(page: Page) -> str:
 
 
 def _improvement(page: Page) -> str:
-    if page["position_now"] <= PAGE_ONE:
+    if round(page["position_now"]) <= PAGE_ONE:
         return "On page one every place counts: answer the search more fully, and link to the page."
     if page["position_now"] <= PAGE_TWO:
         return "Fuller content and more links could bring it to page one."

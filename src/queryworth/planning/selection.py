@@ -7,12 +7,17 @@ from queryworth.planning.parameters import Selection
 
 
 def choose(worth: Floats, hours: Floats, pages: int | None, budget: float | None, least: float = 0) -> Flags:
-    """Which pages give the greatest total worth. With no limit given, none is worth under `least`."""
+    """Which pages give the greatest total worth. With no limit given, none is worth under `least`.
+
+    Nor is a page far behind the best then chosen if it brings little for its hours.
+    """
     chosen = np.zeros(len(worth), bool)
     best_first = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > 0)]
     if budget is None:
-        floor = 0 if pages else max(least, Selection.TRIFLE * worth.max(initial=0))
-        chosen[best_first[worth[best_first] >= floor][: pages or Selection.PAGES]] = True
+        best = worth.max(initial=0)
+        for_effort = np.minimum(least * hours / Selection.HOURS_A_CLICK, Selection.FAR_BEHIND * best)
+        floor = np.maximum(for_effort, max(least, Selection.TRIFLE * best)) * (not pages)
+        chosen[best_first[(worth >= floor)[best_first]][: pages or Selection.PAGES]] = True
         return chosen
 
     from scipy.optimize import Bounds, LinearConstraint, milp
