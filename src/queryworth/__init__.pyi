@@ -7,6 +7,8 @@ from .data.tables import Data as Data, Source as Source
 from .errors import InputError as InputError
 from .evaluation.backtest import backtest as backtest
 from .evaluation.result import Backtest as Backtest
+from .forecasting.forecaster import forecast as forecast
+from .forecasting.result import Forecast as Forecast
 from .planning.planner import plan as plan
 from .planning.result import Plan as Plan
 from .planning.review import Review as Review, review as review

@@ -45,3 +45,45 @@ BRAND_POSITION, BRAND_EFFECT, BRAND_SHARE = 3.5, 1.0, 0.25
 DEEPEST, PAGE_ONE = 30, 10.5
 # Judged: how near a rate may come to 0 or 1, and the limits of the variance between keywords.
 LEAST_RATE, LINE_VARIANCES = 1e-4, (0.01, 4)
+
+# --- A keyword's or page's share of later clicks
+# Measured on four real histories of three sites, by benchmarks/accuracy_forecast.py. A month's weight falls at this
+# rate a month, times the row's latest clicks to this power. Its impressions and position count as so many clicks.
+FORGETTING, FORGETTING_POWER, PRIOR_CLICKS = 0.11, 0.46, 0.74
+# Measured on the same: the power with which its clicks follow its latest impressions and position.
+FOLLOWING = 0.53
+# Measured on the same: a row with no clicks loses this much to new rows for each part that it keeps, in a month.
+# One with so many clicks loses half as much.
+FADING, FADING_CLICKS = 0.33, 3.8
+# Judged: the loss grows as this power of the months ahead. A row's level rests on at most so many periods.
+FADING_POWER, PERIODS_WEIGHED = 0.5, 12
+# Judged: the curve of a forecast is fitted to at most so many rows, with this prior precision for each slope.
+CURVE_ROWS, CURVE_PRECISION = 10_000, 10.0
+
+# --- The site's later clicks
+# Measured on seven sites' totals, by the same script: a month's growth has this weight a month later, this share of the
+# mean growth goes on, and that shrinks by this factor each month.
+GROWTH_MEMORY, GROWTH_KEPT, DAMPING = 0.85, 0.5, 0.8
+# Measured on the three of them with over a year of days: this share of last year's rises and falls comes again.
+SEASON_KEPT = 0.8
+# Judged: half as much does where clicks changed by this log factor in the year, since launches do not come again.
+SEASON_GROWTH = 1.5
+# Judged: so many clicks are added to each month before two are compared, and to each period before shares are taken.
+FEW_CLICKS = 5.0
+# Judged: rows follow their own last year if at least this share of it has come again, with this prior precision.
+LEAST_REPEATED, REPEAT_PRECISION = 0.2, 2.0
+# Judged: a month's searches are not taken to be under this share of the usual. A span is known if this much of it is.
+LOWEST_SEASON, KNOWN_SHARE = 0.25, 0.75
+
+# --- Ranges over time
+# Measured on the seven sites: the standard deviation of log clicks a month ahead, and its power of the months ahead.
+SITE_DRIFT, SITE_DRIFT_POWER = 0.25, 0.6
+# Measured on the four histories: a row's relative variance beside the site a month ahead, and the power of the row's
+# clicks by which it shrinks.
+ROW_DRIFT, ROW_DRIFT_SIZE = 0.32, 0.3
+# Judged: it grows as this power of the months ahead. Fits without one site or another gave 0 to 1.2.
+ROW_DRIFT_POWER = 0.6
+# Judged: these count as so many months of the site's own errors, and so many of its rows' with so many clicks or more.
+OWN_MONTHS, OWN_ROWS, BUSY_CLICKS = 3, 40, 5
+# Judged: own errors are those of forecasts from so many earlier periods, of the site and of its rows.
+SITE_REPLAYS, ROW_REPLAYS = 18, 6

@@ -10,6 +10,10 @@ ENOUGH_IMPRESSIONS = 200
 # Judged: a longer gap between days lies between two exports, and is no part of either.
 LONGEST_QUIET_SPELL = 14
 
+# --- The past
+# Judged: a forecast looks back over at most so many periods of about a month.
+MOST_PERIODS = 40
+
 # --- Unfinished days, weeks and months
 # Cited from the Search Console API's guide: figures are final after two or three days.
 FRESH_DAYS = 3
