@@ -125,7 +125,8 @@ def report_sites(totals: dict[str, Monthly]) -> None:
     for ahead in (1, 3, 6):
         ours, carried, held = np.array([errors[ahead] for errors in found.values()]).T
         print(
-            f"{ahead} ahead: log error {ours.mean():.2f}, {np.exp(np.log(ours / carried).mean()):.2f} of carrying forward",
+            f"{ahead} ahead: log error {ours.mean():.2f},",
+            f"{np.exp(np.log(ours / carried).mean()):.2f} of carrying forward",
             np.round(ours / carried, 2),
             f"ranges held {held.mean():.0%}",
             np.round(held, 2),

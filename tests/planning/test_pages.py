@@ -96,9 +96,19 @@ def test_the_path_ramps_up_to_the_total():
     assert months["date"][0] == date(2026, 4, 1)
     assert months["gain"][0] == 0 and months["gain"].is_sorted()
     last = months.row(-1, named=True)
-    assert [last[name] for name in ("baseline", "gain", "gain_low", "gain_high")] == pytest.approx(
-        [total.clicks_now, total.gain, total.gain_low, total.gain_high]
+    assert [last[name] for name in ("gain", "gain_low", "gain_high")] == pytest.approx(
+        [total.gain, total.gain_low, total.gain_high]
     )
+
+
+def test_the_path_stands_on_the_forecast_and_its_range_widens():
+    rows = traffic(**MARCH)
+    result = plan({"pages": 6}, traffic=rows)
+    chosen = result.keywords.join(result.pages.filter("chosen"), on="page", how="semi")
+    ahead = qw.forecast(qw.Data(traffic=rows)).keywords.join(chosen, on="keyword", how="semi")
+    assert result.months["baseline"][2] == pytest.approx(ahead.filter(month=3)["clicks"].sum(), rel=1e-3)
+    assert (result.months["baseline_high"] / result.months["baseline_low"]).is_sorted()
+    assert result.past.select("month", "clicks").row(0) == pytest.approx((0, result.total.clicks_now), abs=0.02)
 
 
 def test_the_path_follows_the_seasons_from_the_months_measured():
@@ -107,7 +117,8 @@ def test_the_path_follows_the_seasons_from_the_months_measured():
     )
     result = plan(traffic=traffic(**MARCH), seasons=seasons)
     baseline = dict(result.months.select(pl.col("date").dt.month(), "baseline").rows())
-    assert (baseline[6], baseline[12]) == pytest.approx((result.total.clicks_now, 3 * result.total.clicks_now))
+    assert (baseline[6], baseline[12]) == pytest.approx((result.total.clicks_now, 3 * result.total.clicks_now), rel=0.1)
+    assert baseline[12] == pytest.approx(3 * baseline[11], rel=0.01)
 
 
 def test_views_find_what_was_planted():

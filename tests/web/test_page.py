@@ -155,6 +155,14 @@ def test_a_better_title_has_a_better_forecast(tab, planned):
     expect(tab.get_by_label("Keyword", exact=True)).to_have_value("winter tents")
 
 
+def test_a_forecast(tab, planned):
+    go(tab, "Forecast")
+    tab.get_by_label("Months").fill("3")
+    press(tab, "Make the forecast")
+    expect(report(tab)).to_be_visible()
+    assert qw.load(planned / "forecast-1").site["month"].to_list() == [1, 2, 3]
+
+
 def test_backtest_review_and_a_study_that_lacks_its_data(tab, planned):
     go(tab, "Backtest")
     press(tab, "Run the backtest")

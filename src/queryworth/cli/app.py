@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from queryworth.cli.backtest import backtest
 from queryworth.cli.demo import demo
+from queryworth.cli.forecast import forecast
 from queryworth.cli.inspect import inspect
 from queryworth.cli.plan import plan
 from queryworth.cli.pull import pull
@@ -33,7 +34,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (serve, demo, plan, review, settings, inspect, backtest, titles, study, segments):
+for command in (serve, demo, plan, forecast, review, settings, inspect, backtest, titles, study, segments):
     app.command(command)
 app.command(pull)
 

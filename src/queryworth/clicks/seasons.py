@@ -23,7 +23,8 @@ class Years(NamedTuple):
 
 def overlaps(spans: Floats, asked: Floats) -> Floats:
     """(spans, asked): the months that each pair shares."""
-    return np.maximum(np.minimum(spans[:, 1:], asked[:, 1]) - np.maximum(spans[:, :1], asked[:, 0]), 0)
+    shared: Floats = np.minimum(spans[:, 1:], asked[:, 1]) - np.maximum(spans[:, :1], asked[:, 0])
+    return shared.clip(0)
 
 
 def rates_during(rates: Floats, spans: Floats, asked: Floats) -> Floats:

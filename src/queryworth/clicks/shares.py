@@ -89,7 +89,7 @@ def share_out(
 
 
 def levels(past: Monthly, ahead: Floats, usual: Floats, constants: Constants, index: Floats | None = None) -> Levels:
-    """`usual` is from `usual_clicks`. Counts are put on the scale of the latest period, so the site's trend drops out."""
+    """`usual` is from `usual_clicks`. Counts are scaled to the latest period, so the site's trend drops out."""
     recent = slice(-usual.shape[1], None)
     clicks, middles, size = past.clicks[:, recent], past.spans[recent].mean(1), _sizes(past)
     exposure = (size / size[-1])[recent] * (1 if index is None else index[:, recent] / index[:, -1:])
@@ -157,14 +157,15 @@ def _even(past: Monthly) -> Floats:
 
 
 def _repeated(past: Monthly) -> float:
-    """The slope of the rows' latest changes on those of a year before. 0 unless they clearly have seasons."""
+    """The slope of the rows' latest changes on those of a year before. 0 unless, taken together, they have seasons."""
     count, together, spread = len(past.total), 0.0, parameters.REPEAT_PRECISION
     if past.spans[0, 0] > -12:
         return 0.0
     rates = _even(past)[past.clicks.max(1) >= parameters.BUSY_CLICKS]
     for known in range(max(1, count - 12), count):
-        if years := earlier_years(rates[:, :known], past.spans[:known], past.spans[known : known + 1]):
-            change = np.diff(np.log(rates[:, known - 1 : known + 1] + parameters.FEW_CLICKS))
+        later = slice(known, known + 3)
+        if years := earlier_years(rates[:, :known], past.spans[:known], past.spans[later]):
+            change = np.log((rates[:, later] + parameters.FEW_CLICKS) / (rates[:, [known - 1]] + parameters.FEW_CLICKS))
             together, spread = together + (years.seasons * change).sum(), spread + (years.seasons**2).sum()
     return min(together / spread, 1.0) if together / spread >= parameters.LEAST_REPEATED else 0.0
 

@@ -16,7 +16,7 @@ _SCORED = 3
 
 @dataclass(frozen=True, eq=False)
 class Trend:
-    """For each span ahead: the median `clicks` a month, their `season`, and the `drift` (a standard deviation) of their log.
+    """For each span ahead: the median `clicks` a month, their `season`, and the `drift` (the deviation of their log).
 
     `level` is the clicks a month in the latest period, less luck. `growth` is the trend's log factor by each span.
     `replays` counts the site's own periods from which the drift was learnt.

@@ -37,8 +37,8 @@ class Monthly:
     position: Floats
     unlisted: Flags
     total: Floats
-    unfinished: Stretch = Stretch()
-    by_google: bool = True
+    unfinished: Stretch
+    by_google: bool
 
     @property
     def months(self) -> Floats:

@@ -8,6 +8,7 @@ from queryworth.checks import Check
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.evaluation.click_trials import click_trials
+from queryworth.evaluation.history_trials import history_trials
 from queryworth.evaluation.rank_trials import rank_trials
 from queryworth.evaluation.result import OURS, PAPER, Backtest
 from queryworth.evaluation.scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
@@ -17,13 +18,17 @@ from queryworth.settings import Settings
 
 # The most rankings, results and traffic keywords that are used.
 _FULL, _QUICK = (20_000, 54_000, 30_000), (2_400, 7_500, 2_000)
-_NEEDS = "30 rankings on 9 pages, 9 results pages, or 30 keywords with impressions in the top 30"
+# The earlier dates from which the later clicks of keywords and pages are forecast.
+_FULL_DATES, _QUICK_DATES = 12, 2
+_NEEDS = "30 rankings on 9 pages, 9 results pages, 30 keywords with impressions in the top 30, or five months of clicks"
 
 
 def backtest(
     data: Data, *, quick: bool = False, seed: int = 0, settings: Settings | None = None, progress: Progress = silent
 ) -> Backtest:
     """Hold out each third of the data in turn, and score its forecasts beside simple baselines and the paper's models.
+
+    With two periods of clicks or more, `forecast` is also run from earlier dates, beside carrying the last forward.
 
     Parameters
     ----------
@@ -65,7 +70,9 @@ def run_backtest(prepared: Preparation, quick: bool, seed: int = 0, progress: Pr
         ranked = rank_trials(data, folds, rankings, results, seed, stage(progress, 0, 0.8))
         trials += [replace(trial, judged=judged) for trial in ranked]
     if data.traffic.height:
-        trials += click_trials(prepared.traffic, prepared.brand, folds, keywords, seed, stage(progress, 0.8, 1))
+        trials += click_trials(prepared.traffic, prepared.brand, folds, keywords, seed, stage(progress, 0.8, 0.9))
+    progress("Testing forecasts on the history", 0.9)
+    trials += history_trials(prepared, _QUICK_DATES if quick else _FULL_DATES, keywords, seed)
     if not trials and not quick:
         raise InputError(f"The files hold too little to test forecasts on. A backtest needs {_NEEDS}.")
     scored = [scores(trial) for trial in trials]

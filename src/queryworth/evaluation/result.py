@@ -10,6 +10,8 @@ from queryworth.checks import Check
 # The tests, and the forecasters that they set side by side.
 NEW_PAGES, AMONG_RIVALS, TRACKED_PAGES = "new pages", "among rivals", "tracked pages"
 NEW_KEYWORDS, NEXT_PERIOD = "new keywords", "next period"
+SITE_AHEAD, PAGES_AHEAD, KEYWORDS_AHEAD = "site ahead", "pages ahead", "keywords ahead"
+LAST_MONTH = "the last month carried forward"
 OURS, PAPER = "queryworth", "the paper's model"
 BASE_RATE, GENERIC_CURVE, NO_CHANGE = "the base rate", "the generic curve", "no change"
 
@@ -18,8 +20,9 @@ BASE_RATE, GENERIC_CURVE, NO_CHANGE = "the base rate", "the generic curve", "no 
 class Backtest:
     """`scores` has a row for each test and forecast, and `calibration` their forecasts beside what happened.
 
-    `error` is the mean Brier score of ranks, or deviance of clicks. `skill` is the share of the `baseline`'s error
-    that is removed, with its 95% interval. `coverage` is how often the 80% `ranges` held.
+    `error` is the mean Brier score of ranks, the deviance of clicks, or the error of the site's log clicks.
+    `skill` is the share of the `baseline`'s error that is removed, with its 95% interval.
+    `coverage` is how often the 80% `ranges` held.
     See `backtest` for an example.
     """
 

@@ -24,11 +24,11 @@ _COVERAGE, _COVERAGE_LEEWAY = 0.8, 0.08
 class Attempt:
     """One forecaster on a trial's rows: each row's error, and whether its 80% range held (NaN without one).
 
-    `predicted` is its chances or rates, in the shape of the trial's `observed`.
+    `predicted` is its chances or rates, in the shape of the trial's `observed`. A count has none.
     """
 
     errors: Floats
-    predicted: Floats
+    predicted: Floats | None
     covered: Floats | None = None
 
 
@@ -38,6 +38,7 @@ class Trial:
 
     `subject` names what is forecast, and `remedy` says what to do where the `baseline` is not beaten.
     A trial with no subject is shown without a verdict, which is otherwise on the `judged` forecaster.
+    Ranges from the same one of so many `dates` hold or miss together, as the site drifts.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Trial:
     observed: Floats
     attempts: dict[str, Attempt]
     judged: str = OURS
+    dates: int | None = None
 
 
 def scores(trial: Trial) -> pl.DataFrame:
@@ -71,7 +73,9 @@ def calibration(trial: Trial) -> pl.DataFrame:
     """Each model's forecasts in equal groups, from low to high, beside what happened."""
     rows = []
     for name in (name for name in (OURS, PAPER) if name in trial.attempts):
-        predicted, observed = trial.attempts[name].predicted.ravel(), trial.observed.ravel()
+        if (chances := trial.attempts[name].predicted) is None:
+            continue
+        predicted, observed = chances.ravel(), trial.observed.ravel()
         asked = np.flatnonzero(~np.isnan(observed))
         bins = int(np.clip(len(asked) // _EVENTS_PER_BIN, 2, _BINS))
         for events in np.array_split(asked[np.argsort(predicted[asked], kind="stable")], bins):
@@ -98,7 +102,9 @@ def verdicts(trial: Trial, scored: pl.DataFrame) -> list[Check]:
     else:
         checks = [Check(name, "pass", f"{start} beat {trial.baseline}, with {skill:.0%} less error {rows}.")]
     coverage = ours["coverage"]
-    chance = 2 * np.sqrt(_COVERAGE * (1 - _COVERAGE) / max(min(ours["ranges"], trial.groups.n_unique()), 1))
+    chance = 2 * np.sqrt(
+        _COVERAGE * (1 - _COVERAGE) / max(min(ours["ranges"], trial.dates or trial.groups.n_unique()), 1)
+    )
     if coverage is not None and abs(coverage - _COVERAGE) > max(_COVERAGE_LEEWAY, chance):
         finding = f"The 80% ranges of {trial.subject} held {coverage:.0%} of the time."
         advice = "Read them as too narrow." if coverage < _COVERAGE else "They are wider than they need be."

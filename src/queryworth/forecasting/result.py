@@ -11,7 +11,9 @@ from queryworth.checks import Check
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecast:
-    """Clicks with nothing done, per `unit`. Month 1 is the 30.44 days after the data ends. See `forecast` for an example.
+    """Clicks with nothing done, per `unit`. Month 1 is the 30.44 days after the data ends.
+
+    See `forecast` for an example.
 
     Attributes
     ----------

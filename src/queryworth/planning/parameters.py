@@ -65,10 +65,6 @@ class Months:
 
     # Judged: its least and greatest length.
     LENGTH = (12, 36)
-    # Judged: with fewer days than this in all, or in a calendar month, clicks cannot tell a season from growth.
-    SEASON_DAYS, MONTH_DAYS = 450, 28
-    # Judged: measured clicks are not taken to be of a season lower than this share of the usual.
-    LOWEST_SEASON = 0.25
 
 
 class Reviewing:

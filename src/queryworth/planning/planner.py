@@ -20,7 +20,7 @@ from queryworth.planning.keyword_table import keyword_table
 from queryworth.planning.outcomes import naming, outcomes, simulate_work
 from queryworth.planning.pages import page_table, total_of
 from queryworth.planning.result import Curve, Plan, Views
-from queryworth.planning.timeline import monthly_path
+from queryworth.planning.timeline import timeline
 from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
 from queryworth.settings import Settings
@@ -98,6 +98,7 @@ def plan(
     progress("Choosing pages", 0.8)
     pages, draws = page_table(rows, gains.page_draws, unit.name, prepared.language, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
+    path = timeline(rows, pages.filter(chosen), draws[chosen], prepared)
     return Plan(
         site=prepared.site,
         unit=unit,
@@ -107,7 +108,8 @@ def plan(
         keywords=keyword_table(rows, pages),
         pages=pages,
         outcomes=np.sort(draws).reshape(pages.height, _OUTCOMES_KEPT, DRAWS // _OUTCOMES_KEPT).mean(2),
-        months=monthly_path(rows, pages.filter(chosen), draws[chosen], data, unit, settings),
+        months=path.months,
+        past=path.past,
         views=Views(
             quick_wins=views.quick_wins(rows),
             underclicked=views.underclicked(rows, curve),

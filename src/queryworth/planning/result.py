@@ -1,6 +1,6 @@
 """`Plan`: what `plan` returns, and `plan.json` stores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 
 import polars as pl
@@ -70,6 +70,8 @@ class Plan:
         A row for every keyword read and for every page, the best first; and short lists that answer one question each.
     total, months, everything
         The sums of the chosen pages, and their path month by month; and the sums of every page with work to do.
+    past
+        The measured clicks of the chosen pages' keywords in earlier periods.
     outcomes
         For each row of `pages`, equally likely values of its gain.
     curve, accuracy, checks
@@ -98,6 +100,7 @@ class Plan:
     checks: tuple[Check, ...]
     sources: tuple[Source, ...]
     settings: Settings
+    past: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def _headline(self) -> str:
         total, pages = self.total, f"Plan for {self.site or 'the site'}: {self.total.pages:,} pages"

@@ -6,11 +6,14 @@ import polars as pl
 
 from queryworth.evaluation.result import (
     AMONG_RIVALS,
+    KEYWORDS_AHEAD,
     NEW_KEYWORDS,
     NEW_PAGES,
     NEXT_PERIOD,
     OURS,
+    PAGES_AHEAD,
     PAPER,
+    SITE_AHEAD,
     TRACKED_PAGES,
     Backtest,
 )
@@ -21,6 +24,7 @@ from queryworth.report.html import render
 from queryworth.report.saved import Output
 from queryworth.report.terminal import say, show_checks, show_table
 
+_EARLIER = "From earlier dates, the next period was forecast, and the third where there is one."
 _TESTS = {
     NEW_PAGES: ("Ranks of new pages", "Whole pages were hidden, and their positions forecast from the other pages."),
     AMONG_RIVALS: ("Ranks among rivals", "Results pages were hidden, and each page placed among the rest of its own."),
@@ -30,6 +34,9 @@ _TESTS = {
     ),
     NEW_KEYWORDS: ("Clicks of new keywords", "Keywords were hidden, and their clicks forecast from their position."),
     NEXT_PERIOD: ("Clicks in the next period", "The latest period's clicks were forecast from the period before."),
+    SITE_AHEAD: ("The site's later clicks", f"{_EARLIER} Error is the miss in log clicks: 0.1 is about 10%."),
+    PAGES_AHEAD: ("Pages' later clicks", f"{_EARLIER} Error is in how clicks were shared among pages."),
+    KEYWORDS_AHEAD: ("Keywords' later clicks", f"{_EARLIER} Error is in how clicks were shared among keywords."),
 }
 _CHARTED = dict.fromkeys((NEW_PAGES, AMONG_RIVALS), "chance of the top 3, 10 or 30")
 _CHARTED |= dict.fromkeys((NEW_KEYWORDS, NEXT_PERIOD), "click rate")

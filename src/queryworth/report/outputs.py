@@ -15,6 +15,7 @@ KINDS = {
     "Study": "study",
     "SegmentFit": "segments",
     "Backtest": "backtest",
+    "Forecast": "forecast",
     "TitleComparison": "titles",
     "Plan": "plan",
     "Review": "review",
@@ -27,6 +28,7 @@ _FURTHER_FILES = {
         click-distribution.csv errors.csv comparison.csv log-clicks.csv log-dual-clicks.csv log-statistics.csv
         log-sponsored-quartiles.csv log-correlations.csv draws.json""",
     "backtest": "scores.csv",
+    "forecast": "site.csv pages.csv keywords.csv past.csv",
     "titles": "titles.csv rivals.csv",
     "plan": "plan.xlsx keywords.csv pages.csv",
     "review": "pages.csv",
@@ -39,7 +41,7 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
     Parameters
     ----------
     result
-        A plan, review, backtest, comparison of titles, study or segment fit.
+        A plan, forecast, review, backtest, comparison of titles, study or segment fit.
     folder
         It is made if need be. An earlier result of the same kind in it is replaced.
 
@@ -70,7 +72,7 @@ def load(path: str | PathLike[str], kind: str | None = None) -> Any:
     path
         Its folder, or its JSON file.
     kind
-        Open only a "plan", "review", "backtest", "titles", "study" or "segments".
+        Open only a "plan", "forecast", "review", "backtest", "titles", "study" or "segments".
 
     Returns
     -------

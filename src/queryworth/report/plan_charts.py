@@ -4,32 +4,40 @@ import polars as pl
 
 from queryworth.planning.result import Plan
 from queryworth.report.charts import ACCENT, CONTRAST, MUTED, QUIET, ROW_HEIGHT, amount, category, colours, layer, svg
+from queryworth.report.forecast_chart import over_time
 from queryworth.report.plan_summary import per
 
 _ODDS_SHOWN, _LAST_POSITION = 10, 20
 
 
 def path_chart(plan: Plan) -> str:
-    """Clicks month by month, with the work and without it."""
-    base = pl.col("baseline").fill_null(0)
-    ranges = plan.months.select("month", low=base + pl.col("gain_low"), high=base + pl.col("gain_high"))
-    paths = plan.months.select("month", **{"With the work": base + pl.col("gain"), "Doing nothing": base})
-    labels = plan.months["date"].dt.to_string("%b %Y").to_list()
-    axis = {"values": paths["month"].gather_every(paths.height // 4).to_list(), "format": "d", "labelFlush": True}
-    if labels[0]:
-        axis["labelExpr"] = f"{labels!r}[datum.value - 1]"
-    title = None if labels[0] else "Months from the start"
-    month = amount("month", title=title, axis=axis, scale={"domain": [1, paths.height], "nice": False})
-    clicks = f"Clicks {per(plan)}"
-    band = layer(ranges, {"type": "area", "opacity": 0.15}, x=month, y=amount("low", title=clicks), y2=amount("high"))
-    lines = layer(
-        paths.unpivot(index="month"),
-        {"type": "line", "strokeWidth": 2.5},
-        x=month,
-        y=amount("value", title=clicks, axis={"tickCount": 5}),
-        color=colours("variable", {"With the work": ACCENT, "Doing nothing": MUTED}),
+    """Clicks so far, and month by month with the work and without it."""
+    base, gain = pl.col("baseline").fill_null(0), pl.col("gain")
+    drifts = _has_drift(plan)
+    ends = {end: pl.col(f"baseline_{end}") if drifts else base for end in ("low", "high")}
+    # The site's drift and the work's luck are taken to be independent.
+    below, above = (((ends[end] - base) ** 2 + (pl.col(f"gain_{end}") - gain) ** 2).sqrt() for end in ends)
+    worked = plan.months.select(
+        "month", clicks=base + gain, low=(base + gain - below).clip(0), high=base + gain + above
     )
-    return svg(band, lines)
+    paths = {"With the work": (ACCENT, worked)}
+    if plan.months["baseline"].count():
+        paths = {"Doing nothing": (MUTED, plan.months.select("month", clicks=base, **ends)), **paths}
+    return over_time(plan.past, paths, plan.months["date"][0], f"Clicks {per(plan)}")
+
+
+def path_caption(plan: Plan) -> str:
+    if _has_drift(plan):
+        caption = "Each band should hold 8 outcomes in 10. Both allow for drift that comes with or without the work, "
+        caption += "so the gain is surer than they look."
+    else:
+        caption = "The band is the likely range of the gain alone. Clicks also drift with nothing done."
+    return caption + " Both lines follow the seasons in the files." * bool(plan.months["seasonal"][0])
+
+
+def _has_drift(plan: Plan) -> bool:
+    """A plan that an earlier release stored has no range for doing nothing, nor has one with no clicks today."""
+    return "baseline_low" in plan.months.columns and plan.months["baseline_low"].count() > 0
 
 
 def curve_chart(plan: Plan) -> str:

@@ -47,6 +47,7 @@ def plan_page(plan: Plan) -> bytes:
         plan=plan,
         words=plan_summary,
         path=plan_charts.path_chart(plan) if plan.months.height else None,
+        path_caption=plan_charts.path_caption,
         curve=plan_charts.curve_chart(plan),
         odds=plan_charts.odds_chart(plan),
         pages=_listing(plan, plan.pages, _PAGE_COLUMNS, min(first_pages, _MOST_PAGES), _MOST_PAGES),

@@ -38,7 +38,8 @@ def plan_workbook(plan: Plan) -> bytes:
                 _table(book, view.name, view.rows.head(_MOST_IN_VIEW), COLUMNS)
         if plan.months.height:
             months = plan.months.drop("seasonal").with_columns(pl.col("date").dt.to_string("%Y-%m"))
-            _table(book, "Months", months, {**COLUMNS, "baseline": ("Clicks doing nothing", "count")})
+            ends: Labels = {f"baseline_{end}": (f"Doing nothing, {end}", "count") for end in ("low", "high")}
+            _table(book, "Months", months, {**COLUMNS, **ends, "baseline": ("Clicks doing nothing", "count")})
         _table(book, "Assumptions", plan.assumptions, {"meaning": ("Meaning", "long text")})
         _table(book, "Files", sources_table(plan), {"rows": ("Rows", "count"), "notes": ("Notes", "long text")})
     return buffer.getvalue()

@@ -66,6 +66,14 @@ KINDS = {
             options.TitleOptions,
         ),
         Kind(
+            "forecast",
+            "Forecast with nothing done",
+            "Clicks by month for the site, its pages and its keywords. The longer the history, the better.",
+            "Make the forecast",
+            tasks.forecast,
+            options.ForecastOptions,
+        ),
+        Kind(
             "backtest",
             "Test the forecasts",
             "Part of your data is hidden from the models, and their forecasts for it are scored beside baselines.",

@@ -36,6 +36,10 @@ class TitleOptions(Options, frozen=True):
     titles: Annotated[Texts, _shown("Titles to try", "Each is set beside today's title and the rivals'.")] = ()
 
 
+class ForecastOptions(Options, frozen=True):
+    months: Annotated[int, Meta(ge=1, le=36), _shown("Months", "How far ahead, up to 36.")] = 12
+
+
 class StudyOptions(Options, frozen=True):
     sites: Annotated[
         Texts, _shown("Site", "One to a line. Left empty, the project's site, or else all in the files.")

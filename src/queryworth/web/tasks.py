@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import queryworth as qw
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
-from queryworth.web.options import Options, ReviewOptions, SegmentOptions, StudyOptions, TitleOptions
+from queryworth.web.options import ForecastOptions, Options, ReviewOptions, SegmentOptions, StudyOptions, TitleOptions
 from queryworth.web.projects import Project, Run, Shelf
 from queryworth.web.wording import on_page
 
@@ -83,6 +83,10 @@ def titles(bench: Bench, options: TitleOptions) -> object:
         settings=bench.project.settings(),
         progress=bench.fitting,
     )
+
+
+def forecast(bench: Bench, options: ForecastOptions) -> object:
+    return qw.forecast(bench.read(), options.months, settings=bench.project.settings(), progress=bench.fitting)
 
 
 def backtest(bench: Bench, _: Options) -> object:
