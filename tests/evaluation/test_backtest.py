@@ -43,7 +43,9 @@ def test_every_model_is_set_beside_its_baselines(result):
         "among rivals": {"the base rate"},
         "new keywords": {"the generic curve"},
         "next period": {"the generic curve", "no change"},
+        "keywords ahead": {"the last month carried forward"},
     }
+    assert "queryworth" in forecasts.pop("keywords ahead")
     assert all(models <= set(names) for names in forecasts.values())
     assert result.scores.filter(test="tracked pages", forecast="no change")["error"].item() == 0
 
@@ -108,7 +110,7 @@ def test_the_report_shows_every_test_and_the_result_loads_again(result, tmp_path
     assert_frame_equal(qw.load(tmp_path).scores, result.scores)
     assert qw.load(tmp_path).checks == result.checks
     page.goto((tmp_path / "report.html").as_uri())
-    assert page.locator("table").count() == 5
+    assert page.locator("table").count() == 6
     assert page.locator("figure img").count() == 4
 
 

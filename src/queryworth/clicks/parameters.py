@@ -61,10 +61,11 @@ FADING_POWER, PERIODS_WEIGHED = 0.5, 12
 CURVE_ROWS, CURVE_PRECISION = 10_000, 10.0
 
 # --- The site's later clicks
-# Measured on seven sites' totals, by the same script: a month's growth has this weight a month later, this share of the
-# mean growth goes on, and that shrinks by this factor each month.
+# Measured on seven sites' totals, as one of the best of a coarse grid: a month's growth has this weight a month later,
+# this share of the mean growth goes on, and that shrinks by this factor each month.
 GROWTH_MEMORY, GROWTH_KEPT, DAMPING = 0.85, 0.5, 0.8
-# Measured on the three of them with over a year of days: this share of last year's rises and falls comes again.
+# Measured on the three of them with over a year of days, where 0.6 to 1 did best: this share of last year's rises and
+# falls comes again.
 SEASON_KEPT = 0.8
 # Judged: half as much does where clicks changed by this log factor in the year, since launches do not come again.
 SEASON_GROWTH = 1.5

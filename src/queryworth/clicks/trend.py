@@ -51,17 +51,19 @@ def carry_forward(
     The index is used only where the clicks have no year of their own. `drift` is what is expected of any site.
     """
     count, months = len(clicks), spans[:, 1] - spans[:, 0]
-    errors = []
+    now, errors = _centre(clicks, spans, ahead, index), []
     for known in range(max(1, count - parameters.SITE_REPLAYS), count):
         later = slice(known, min(known + _SCORED, count))
         then = _centre(clicks[:known], spans[:known], spans[later], None if index is None else index[: later.stop])
+        if then.seasons_from != now.seasons_from:
+            # It missed the seasons, which are known by now.
+            continue
         missed = np.log((clicks[later] + 0.5) / (then.clicks * months[later] + 0.5))
         luck = 1 / (clicks[later] + 1) + 1 / (clicks[known - 1] + 1)
         scale = months_ahead(spans[:known], spans[later]) ** parameters.SITE_DRIFT_POWER
         # By absolute errors, so that one collapse does not widen every range.
         errors.append(np.mean(np.sqrt(np.maximum(np.pi / 2 * missed**2 - luck / 2, 0)) / scale))
     own = (parameters.OWN_MONTHS * drift + sum(errors)) / (parameters.OWN_MONTHS + len(errors))
-    now = _centre(clicks, spans, ahead, index)
     spread = np.hypot(own * months_ahead(spans, ahead) ** parameters.SITE_DRIFT_POWER, now.drift)
     return Trend(now.level, now.growth, now.season, now.seasons_from, spread, len(errors))
 

@@ -86,7 +86,8 @@ def _of_rows(name: Table, table: Monthly, prepared: Preparation, dates: int) -> 
         return None
     actual, held, ours, *carried = np.hstack(parts)
     attempts = {OURS: Attempt(ours, None, held), LAST_MONTH: Attempt(min(carried, key=np.sum), None)}
-    subject = f"forecasts of the {name}' later clicks"
+    # From one period there is no history to weigh, and one date is too few for a verdict.
+    subject = f"forecasts of the {name}' later clicks" if len(table.total) > 2 else ""
     return Trial(_ROW_TESTS[name], subject, LAST_MONTH, _REMEDY, pl.concat(keys), actual, attempts, dates=len(parts))
 
 

@@ -1,6 +1,7 @@
 """What a forecast rests on, as checks."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,13 +24,11 @@ _TESTED_MONTHS = 6
 
 
 def forecast_checks(past: Past, trend: Trend, rows: dict[Table, Rows], prepared: Preparation) -> tuple[Check, ...]:
-    return (
-        *_history(past, trend),
-        _seasons(past, trend, rows),
-        *_ranges(trend, rows),
-        *_levels(past),
-        *_left_out(past, prepared),
-    )
+    found = [*_history(past, trend), _seasons(past, trend, rows), *_ranges(trend, rows), *_levels(past)]
+    # One longer export answers several of them, and is asked for once.
+    for at in [at for at, check in enumerate(found) if check.advice == _LONGER][1:]:
+        found[at] = replace(found[at], advice="")
+    return (*found, *_left_out(past, prepared))
 
 
 def _history(past: Past, trend: Trend) -> Iterator[Check]:
@@ -67,7 +66,8 @@ def _ranges(trend: Trend, rows: dict[Table, Rows]) -> Iterator[Check]:
         finding = (
             "The site's range is mostly assumed, from how far other sites drifted. This one may be steadier, or less."
         )
-        yield Check("Ranges", "review", finding, _LONGER)
+        advice = "Keep your exports: each further month teaches more." if trend.seasons_from == "own years" else _LONGER
+        yield Check("Ranges", "review", finding, advice)
     else:
         own = "".join(
             f", and for its {_NAMES[name]} from {counted(each.shares.errors, 'such error')}"
