@@ -10,6 +10,8 @@ from .evaluation.impact.designing import design_test as design_test
 from .evaluation.impact.measuring import impact as impact
 from .evaluation.impact.result import Design as Design, Impact as Impact
 from .evaluation.result import Backtest as Backtest
+from .forecasting.forecaster import forecast as forecast
+from .forecasting.result import Forecast as Forecast
 from .planning.planner import plan as plan
 from .planning.result import Plan as Plan
 from .planning.review import Review as Review, review as review

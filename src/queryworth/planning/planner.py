@@ -26,7 +26,7 @@ from queryworth.planning.questions import questions
 from queryworth.planning.questions_stakes import stakes
 from queryworth.planning.result import Curve, Plan, Views
 from queryworth.planning.swings import swings
-from queryworth.planning.timeline import monthly_path
+from queryworth.planning.timeline import timeline
 from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
 from queryworth.settings import Settings
@@ -105,6 +105,7 @@ def plan(
     own = own_figures(rows, candidates.pages, prepared.traffic.by_page, curve, prospects.response, unit, settings)
     pages, draws = page_table(rows, gains.page_draws, own, unit, prepared.language, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
+    path = timeline(rows, pages.filter(chosen), draws[chosen], prepared)
     return Plan(
         site=prepared.site,
         unit=unit,
@@ -114,7 +115,8 @@ def plan(
         keywords=keyword_table(rows, pages),
         pages=pages,
         outcomes=np.sort(draws).reshape(pages.height, _OUTCOMES_KEPT, DRAWS // _OUTCOMES_KEPT).mean(2),
-        months=monthly_path(rows, pages.filter(chosen), draws[chosen], data, unit, settings),
+        months=path.months,
+        past=path.past,
         views=Views(
             quick_wins=with_page_basis(rows, views.quick_wins(rows)),
             underclicked=with_page_basis(rows, views.underclicked(rows, curve)),

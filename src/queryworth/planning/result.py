@@ -99,6 +99,8 @@ class Plan:
     questions
         Up to ten things that the user could settle, by the `gain` at stake, each with its `answers` and their `lines`
         for the settings file.
+    past
+        The measured clicks of the chosen pages' keywords in earlier periods.
     outcomes
         For each row of `pages`, equally likely values of its keywords' gain.
     curve, accuracy, checks
@@ -132,6 +134,7 @@ class Plan:
     matches: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_MATCHES))
     questions: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=QUESTIONS))
     swings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SWINGS))
+    past: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def __post_init__(self) -> None:
         for name, added in _ADDED.items():
