@@ -49,7 +49,8 @@ def _files(design: Design) -> dict[str, bytes]:
         halves=[spelled(half.head(_ROWS_SHOWN), columns) for half in rows.partition_by("group", maintain_order=True)],
         more="The largest are shown, and changes.csv has all." * (design.balance["rows"] > _ROWS_SHOWN).any(),
     )
-    return {"report.html": page, "changes.csv": csv_bytes(design.changes)}
+    # Beside an address and a date, "clicks" would pass for that day's traffic.
+    return {"report.html": page, "changes.csv": csv_bytes(design.changes.rename({"clicks": "clicks_a_month"}))}
 
 
 OUTPUT = Output("design", 1, Design, _files)

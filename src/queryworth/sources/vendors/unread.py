@@ -17,11 +17,12 @@ _OWN_SIGNATURES = """
     clicks_per_search_low sponsored_share_low; term ess r_hat; keyword_rank most_searches; segments equation estimate;
     mape mape_by_volume; elpd largest_pareto_k; variable sample_mean sample_sd; quartile share_of_searches;
     first_page_searches linear_share; estimate std_error low high; variable relevance_mean authority_mean;
-    titles score std_dev; breadth keyword relevance; extrapolated expected_rank; relevance_x_specificity"""
+    titles score std_dev; breadth keyword relevance; extrapolated expected_rank; relevance_x_specificity;
+    clicks_low clicks_high; group clicks expected; group clicks_a_month"""
 # Those whose headers are so common that they must be all there is.
 _OWN_HEADERS = """
     clicks observed predicted; clicks share; organic sponsored share; of with correlation;
-    keyword site position url title relevance"""
+    keyword site position url title relevance; month start end clicks measured"""
 OWN_TABLES = (
     *(replace(OWN_OUTPUT, signature=tuple(headers.split())) for headers in _OWN_SIGNATURES.split(";")),
     *(
