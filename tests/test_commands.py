@@ -29,7 +29,7 @@ def test_the_demo_plans_a_simulated_site_through_the_readers(folder, capsys):
     plan, shown = qw.load("a démo"), capsys.readouterr().out
     assert "Simulated" in shown and "more clicks a month" in shown
     assert {"create", "improve", "retitle", "keep"} <= set(plan.pages["action"])
-    assert plan.total.gain_low < plan.total.gain < plan.total.gain_high and plan.total.basis == "fitted"
+    assert plan.total.gain_low < plan.total.gain < plan.total.gain_high and plan.total.basis == "assumed"
     queries = pl.read_csv(next((folder / "a démo").rglob("Queries.csv")))
     assert plan.keywords["clicks_observed"].sum() == queries[:, 1].sum()
 

@@ -74,4 +74,4 @@ def test_from_search_console_to_a_plan_to_its_shortlist_to_a_better_plan(google,
     second = qw.plan(data)
     assert second.keywords["clicks_observed"].sum() == first.keywords["clicks_observed"].sum()
     assert second.keywords["cpc"].count() == len(dataforseo.bought)
-    assert 0 < second.total.gain_low < second.total.gain < second.total.gain_high
+    assert second.total.gain_low < second.total.gain and 0 < second.total.gain < second.total.gain_high

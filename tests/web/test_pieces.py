@@ -41,10 +41,10 @@ def test_an_ordinary_name_is_kept(name):
     assert safe_name(name) == name
 
 
-def test_every_setting_but_the_groups_has_a_control_and_an_empty_one_is_the_default():
+def test_every_setting_but_those_of_grouping_has_a_control_and_an_empty_one_is_the_default():
     settings = Settings(pages=3, shared_error=0.9, brand=("a",))
     fields = fields_of(settings)
-    assert {name for name, _, _ in descriptions()} - set(fields) == {"groups"}
+    assert {name for name, _, _ in descriptions()} - set(fields) == {"groups", "apart"}
     form = {"pages": [""], "shared_error": [" "], "exclude": ["a\r\n\r\n b \r\na"], "propose_brand": ["false"]}
     assert filled(settings, form, fields.values()) == Settings(brand=("a",), exclude=("a", "b"), propose_brand=False)
 
