@@ -122,7 +122,7 @@ def test_a_form_does_not_cut_an_upload_short(tab, gate, project):
     tab.locator("input[type=file]").set_input_files(
         [upload("a.csv", "keyword\nhats"), upload("b.csv", "keyword\nmaps")]
     )
-    first = gate.take("a.csv")
+    first = gate.take("a.csv&among=2")
     click(tab.get_by_label("Remove list.csv"))
     with tab.expect_event("requestfinished"):
         gate.take("/remove").continue_()
