@@ -13,7 +13,9 @@ def test_one_click_answers_and_plans_again_and_another_undoes_it(tab, served):
         tab.get_by_role("button", name="Choose files").click()
     rows = "".join(f"{kind} socks,{2000 + 100 * at}\n" for at, kind in enumerate(kinds))
     chooser.value.set_files(upload("list.csv", f"keyword,volume\n{rows}"))
-    tab.get_by_label("Site", exact=True).press("Enter")
+    # A click waits until the page is shown, which is after its script has run. A key press does not.
+    tab.get_by_label("Site", exact=True).click()
+    tab.keyboard.press("Enter")
     tab.get_by_role("link", name="Answer").click()
     question = tab.get_by_role("form", name="Is “zentrako” another company")
     expect(question).to_contain_text("zentrako socks")
