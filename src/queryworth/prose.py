@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import PurePath
 
@@ -44,3 +44,14 @@ def short_names(paths: Collection[str]) -> dict[str, str]:
         depth = next((n for n in range(64) if len({tuple(steps[:n]) for steps in own.values()}) == len(own)), 1)
         names |= {path: "/".join([*reversed(steps[:depth]), name]) for path, steps in own.items()}
     return names
+
+
+def joined(things: Sequence[str]) -> str:
+    """`a, b and c`."""
+    *others, last = things
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def quoted(things: Sequence[str]) -> str:
+    """`“a” and “b”`."""
+    return joined([f"“{thing}”" for thing in things])

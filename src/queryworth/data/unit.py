@@ -25,6 +25,11 @@ class Unit:
         """Turns the period's counts into the unit."""
         return DAYS_IN_MONTH / self.days if self.days else 1.0
 
+    @property
+    def per(self) -> str:
+        """What follows a figure in a sentence."""
+        return "a month" if self.name == "month" else "in the export's period"
+
 
 def choose_unit(data: Data, latest: Period, days: int | None) -> Unit:
     """`days` is the user's word for a period that the files do not state."""

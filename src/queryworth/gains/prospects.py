@@ -50,14 +50,18 @@ def forecast_ranks(rows: pl.DataFrame, model: RankModel, prepared: Preparation) 
     return model.forecast(pages, prepared.data)
 
 
-@gives("title_lift authority_lift title_in_authority_points holds_back")
+@gives("title_slope authority_lift title_is_learned title_in_authority_points holds_back")
 @takes()
 def lifts(rows: pl.DataFrame, forecast: RankForecast, model: RankModel, settings: Settings) -> pl.DataFrame:
-    """What a good title, and more links, divide a position by. The second is null where the data does not show it."""
+    """What a title's relevance takes off the log position, and what more links divide a position by.
+
+    The first is assumed where the data does not show it, and the second is then null.
+    """
     links = pl.Series(forecast.lift(Work(page_authority=settings.added_page_authority)))
     return rows.with_columns(
         forecast.explain().select("title_in_authority_points", "holds_back"),
-        title_lift=pl.Series(forecast.lift(Work(retitle=True))) if "title" in model.learned else pl.lit(1.0),
+        title_slope=forecast.pages["title_slope"],
+        title_is_learned="title" in model.learned,
         authority_lift=links if "page_authority" in model.learned else pl.lit(None, pl.Float64),
     )
 

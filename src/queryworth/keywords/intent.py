@@ -27,16 +27,19 @@ ABOUT_A_COMPANY = (
         "|erfahrungen|avis|opiniones|opinie"
     )
 )
+QUESTION = (
+    "^(?:how|what|whats|why|when|who|which|is|are|does|should|wie|was|warum|comment|pourquoi"
+    "|quest ce|cómo|como|qué|que es|perché|hoe|wat|waarom) "
+    # These open a question only before a subject: not in "can opener", "do it yourself" or "will writing".
+    r"|^(?:can|do|will) (?:i|you|u|we|they|he|she|a|an|the|my|your|all)(?: |$)"
+    r"|^(?:can|will) it "
+    r"|^(?:can|do|will) (?:\w+ ){1,3}(?:be|cause|help|make|get|have|go|eat|need|work|take)(?: |$)"
+)
 # The first that matches wins. English, with the commonest words of German, French, Spanish, Italian and Dutch.
 _RULES = [
     (
         "informational",
-        "^(?:how|what|whats|why|when|who|which|is|are|does|should|wie|was|warum|comment|pourquoi"
-        "|quest ce|cómo|como|qué|que es|perché|hoe|wat|waarom) "
-        # These open a question only before a subject: not in "can opener", "do it yourself" or "will writing".
-        r"|^(?:can|do|will) (?:i|you|u|we|they|he|she|a|an|the|my|your|all)(?: |$)"
-        r"|^(?:can|will) it "
-        r"|^(?:can|do|will) (?:\w+ ){1,3}(?:be|cause|help|make|get|have|go|eat|need|work|take)(?: |$)",
+        QUESTION,
     ),
     (
         "navigational",

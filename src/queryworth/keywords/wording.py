@@ -11,12 +11,15 @@ from queryworth.columns import gives, takes
 from queryworth.data.sites import registered_domain
 from queryworth.data.tables import normal_keywords
 from queryworth.keywords.parameters import Topics
+from queryworth.text.languages import languages
 from queryworth.text.tokens import terms, words
 from queryworth.text.urls import path
 
 # A page outlives the year in a search for it.
 YEAR = r"\b20[0-4]\d\b"
 _TITLE_PARTS = r"\s+[|–—·•»:-]+\s+.*$"
+# The codes by which sites name their editions, where they are no language's.
+_COUNTRIES = "ae at au be br ca ch cl cn co cz dk eu gb gr hk ie il in jp kr mx my nz ph sa se sg tw ua uk us vn za"
 
 
 def spaced(texts: pl.Series) -> pl.Series:
@@ -42,7 +45,9 @@ def domain_name(site: str) -> str:
 
 
 def is_home(url: pl.Expr) -> pl.Expr:
-    return path(url).str.contains(r"^(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:(?:/index)?\.(?:html?|php|aspx?))?$")
+    """The site's root, or that of one language or country. /tv and /pc are pages."""
+    codes = "|".join(sorted({language.code for language in languages().values()} | set(_COUNTRIES.split())))
+    return path(url).str.contains(rf"^(?:/(?:{codes}|[a-z]{{2}}[-_][a-z]{{2}}))?(?:(?:/index)?\.(?:html?|php|aspx?))?$")
 
 
 def headline(title: pl.Expr) -> pl.Expr:

@@ -5,7 +5,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.clicks.curve import ClickCurve
-from queryworth.columns import beside, gives, takes
+from queryworth.columns import gives, takes
 from queryworth.frames import first_true
 from queryworth.gains.parameters import ROUGH_DRAWS
 from queryworth.gains.prospects import lifts, serving
@@ -17,26 +17,29 @@ from queryworth.keywords.matching import matching
 from queryworth.keywords.parameters import Naming
 from queryworth.keywords.phrasing import phrasing
 from queryworth.keywords.site_pages import fixed
-from queryworth.keywords.wording import is_home, wording
+from queryworth.keywords.wording import wording
 from queryworth.planning.competing import merging
 from queryworth.planning.parameters import Work
+from queryworth.planning.retitling import Retitler
 from queryworth.settings import Settings
 
 CREATE, IMPROVE, RETITLE, MERGE, CHECK, KEEP = ACTIONS = ("create", "improve", "retitle", "merge", "check", "keep")
 _CAN_CLIMB = (pl.col("position_now") >= Work.FIRST).fill_null(True) & ~pl.col("unplaced")
 
 
-@gives("action is_target missing retitle_lift worked enters reworked lift promise")
+@gives("action is_target missing new_title retitle_lift worked enters reworked lift promise")
 @takes(
     wording["terms"] + standing["position_now url unplaced"] + earlier["position_before"] + phrasing["aptness"],
     demand["searches"] + grouping["group"] + serving["page_url title title_terms newcomer"],
-    lifts["title_lift authority_lift"]
+    lifts["title_slope authority_lift"]
     + merging["merge_from"]
     + fixed["fixed_page"]
     + matching["no_page_chance pages_listed"],
 )
-def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: Settings) -> pl.DataFrame:
-    """Each page's `action`, and the keyword that `is_target`. A title's `missing` terms are worth `retitle_lift`.
+def work(
+    rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, retitler: Retitler, settings: Settings
+) -> pl.DataFrame:
+    """Each page's `action`, and the keyword that `is_target`. Its `new_title` is worth `retitle_lift`.
 
     A keyword that is `worked` on `enters` the rankings, or has its position divided by `lift`, which is null where
     the movement is assumed. One that is `reworked` also gets what it lacks of a new page's clicks. `promise` is its
@@ -59,7 +62,9 @@ def work(rows: pl.DataFrame, prospects: Prospects, curve: ClickCurve, settings: 
         return pl.Series(np.where(prospects.enters, afresh * on_entry, climbed) * can_climb)
 
     rows = rows.with_columns(target_gain=gain_of(np.full(rows.height, np.nan), Work.UNRANKED_TARGET))
-    rows = _with_title_work(rows.with_columns(is_target=_is_target()))
+    rows = retitler(
+        rows.with_columns(is_target=_is_target(), missing=pl.col("terms").list.set_difference("title_terms"))
+    )
     all_lift = rows["retitle_lift"] * rows["authority_lift"]
     rows = rows.with_columns(
         now=now,
@@ -83,16 +88,6 @@ def _is_target() -> pl.Expr:
     appeal = pl.col("target_gain") * pl.col("searches").fill_null(1).sqrt() * pl.col("aptness")
     order = pl.struct(appeal.round_sig_figs(9), "searches", -pl.col("terms").list.len().cast(pl.Int64))
     return (order.rank("ordinal", descending=True).over("group") == 1) & pl.col("group").is_not_null()
-
-
-def _with_title_work(rows: pl.DataFrame) -> pl.DataFrame:
-    """A page has one title. It helps a keyword as far as the target's words are those that the keyword misses there."""
-    rows = rows.with_columns(missing=pl.col("terms").list.set_difference("title_terms"))
-    rows = beside(rows, rows.filter("is_target").select("group", added="missing"), "group")
-    supplied = pl.col("missing").list.set_intersection("added").list.len() / pl.col("missing").list.len()
-    retitled = pl.col("title").is_not_null() & ~is_home(pl.col("page_url"))
-    share = pl.when(retitled).then(supplied).fill_nan(0).fill_null(0)
-    return rows.with_columns(retitle_lift=pl.col("title_lift").fill_null(1.0) ** share)
 
 
 def _action() -> pl.Expr:

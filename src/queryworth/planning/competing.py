@@ -2,18 +2,20 @@
 
 import polars as pl
 
+from queryworth.clicks.curve import ClickCurve
 from queryworth.columns import beside, gives, takes
+from queryworth.frames import known_sum
 from queryworth.gains.prospects import serving
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import standing
-from queryworth.keywords.parameters import PAGE_ONE
+from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO
 from queryworth.keywords.wording import is_home
 from queryworth.planning.parameters import Merging
 
 
 @takes(standing["position_now url"], demand["searches"], eligibility["set_aside"])
-def competing(rows: pl.DataFrame, own: pl.DataFrame, by_page: pl.DataFrame) -> pl.DataFrame:
+def clashes_of(rows: pl.DataFrame, own: pl.DataFrame, by_page: pl.DataFrame) -> pl.DataFrame:
     """One row per keyword and further page: keyword, searches, url, position_now, other_url, other_position."""
     shown = by_page.filter(pl.col("impressions") >= Merging.LEAST_SHARE * pl.col("impressions").sum().over("keyword"))
     listed = pl.concat(table.select("keyword", other_url="url", other_position="position") for table in (shown, own))
@@ -21,6 +23,26 @@ def competing(rows: pl.DataFrame, own: pl.DataFrame, by_page: pl.DataFrame) -> p
     wanted = rows.filter(pl.col("set_aside").is_null(), pl.col("position_now") > Merging.NEAR_TOP)
     pairs = wanted["keyword", "searches", "url", "position_now"].join(listed, on="keyword", maintain_order="left")
     return pairs.filter(pl.col("url") != pl.col("other_url")).sort(-pl.col("searches"), "keyword", nulls_last=True)
+
+
+def competing(clashes: pl.DataFrame, pages: pl.DataFrame, curve: ClickCurve) -> pl.DataFrame:
+    """One row per pair of pages with clicks at stake, by its largest keyword. Copies of a page are told apart.
+
+    `clicks_at_stake` is what their shared `keywords` usually bring at the better position.
+    """
+    mains = pages.select("url", "main").unique("url")
+    url, other = (pl.col(name).replace(mains["url"], mains["main"]) for name in ("url", "other_url"))
+    best = pl.min_horizontal("position_now", "other_position")
+    near = clashes.filter(url != other, best <= PAGE_TWO, pl.col("other_position") <= Merging.CONTENDS)
+    rate = pl.Series(curve.rate(near.select(best).to_series().to_numpy()))
+    near = near.with_columns(clicks_at_stake=pl.col("searches") * rate).sort(-pl.col("clicks_at_stake"), "keyword")
+    pairs = near.group_by(
+        one=pl.min_horizontal(url, other), two=pl.max_horizontal(url, other), maintain_order=True
+    ).agg(pl.col(clashes.columns).first(), known_sum("clicks_at_stake"), keywords=pl.len().cast(pl.Int64))
+    matters = (pl.col("clicks_at_stake") >= Merging.LEAST_CLICKS).fill_null(
+        pl.col("keywords") >= Merging.LEAST_CONTESTED
+    )
+    return pairs.filter(matters).drop("one", "two").sort(-pl.col("clicks_at_stake"), -pl.col("keywords"), "keyword")
 
 
 @gives("merge_from contested")

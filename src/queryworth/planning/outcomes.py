@@ -66,7 +66,8 @@ def simulate_work(
     measured["clicks_measured impressions"]
     + standing["position_now depth unplaced vendor_clicks"]
     + demand["searches"],
-    described["features"] + eligibility["set_aside"] + lifts["authority_lift"] + work["worked enters reworked lift"],
+    described["features"] + eligibility["set_aside"] + lifts["authority_lift title_is_learned"],
+    work["worked enters reworked lift retitle_lift"],
 )
 def outcomes(rows: pl.DataFrame, gains: Gains, curve_basis: Basis, settings: Settings) -> pl.DataFrame:
     """With no work the gain is nothing, whatever the demand. With no position nor a look for one, today is unknown."""
@@ -81,6 +82,7 @@ def outcomes(rows: pl.DataFrame, gains: Gains, curve_basis: Basis, settings: Set
     by_links = pl.col("reworked") & (pl.col("authority_lift") > 1)
     by_features = pl.col("features").is_not_null() & pl.all_horizontal(pl.col("impressions", "vendor_clicks").is_null())
     scaled = pl.col("lift").is_null() | pl.col("enters") | (drawn["afresh"] > 0) | by_links | by_features
+    scaled |= (pl.col("retitle_lift") > 1) & ~pl.col("title_is_learned")
     fitted = ~scaled & (curve_basis == "fitted" and settings.gain_factor == 1)
     given = {"measured": pl.col("clicks_measured").is_not_null(), "assumed": pl.col("vendor_clicks").is_not_null()}
     return rows.with_columns(

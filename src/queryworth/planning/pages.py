@@ -5,7 +5,8 @@ from typing import get_args
 import numpy as np
 import polars as pl
 
-from queryworth.arrays import Floats
+from queryworth.arrays import Flags, Floats
+from queryworth.briefs.briefing import Briefer, Briefs
 from queryworth.checks import Basis
 from queryworth.columns import beside, takes
 from queryworth.data.unit import Unit
@@ -18,7 +19,7 @@ from queryworth.keywords.facts import best_rival, described, earlier, standing
 from queryworth.keywords.grouping import grouping
 from queryworth.keywords.matching import matching
 from queryworth.keywords.parameters import Matching, Naming
-from queryworth.keywords.wording import is_home, wording
+from queryworth.keywords.wording import is_home
 from queryworth.planning.actions import ACTIONS, CHECK, IMPROVE, KEEP, MERGE, work
 from queryworth.planning.channels import channels
 from queryworth.planning.competing import merging
@@ -28,16 +29,16 @@ from queryworth.planning.parameters import Hidden, Selection, Twins, Work
 from queryworth.planning.reasons import reason
 from queryworth.planning.result import KNOWN, Total
 from queryworth.planning.selection import choose
+from queryworth.planning.tasks import with_tasks
 from queryworth.planning.twins import with_twins
 from queryworth.settings import Settings
-from queryworth.text.tokens import terms
 
 # A page's row lists its largest keywords; the keyword table has them all.
 _KEYWORDS_LISTED = 40
 _COLUMNS = """page action keywords gain gain_low gain_high reason chosen basis target keyword_count searches clicks_now
     clicks_basis position_now p_top3 p_top10 revenue hours start_month url title grouped_by searches_from page_basis
     likely_url url_chance likeliest_pages page_clicks page_impressions page_position hidden_clicks hidden_gain
-    hidden_gain_low hidden_gain_high duplicates part_of"""
+    hidden_gain_low hidden_gain_high duplicates part_of proposed_title"""
 # What a page takes from its target keyword.
 _OF_TARGET = (
     described["difficulty"] + standing["position_now depth unplaced held_features"] + earlier["position_before"],
@@ -45,7 +46,7 @@ _OF_TARGET = (
     + demand["searches_from searches_low searches_high"]
     + serving["page_url title"]
     + merging.gives,
-    lifts["holds_back title_in_authority_points"] + work["action enters"] + naming.gives + outcomes["p_top3 p_top10"],
+    lifts["holds_back"] + work["action enters new_title"] + naming.gives + outcomes["p_top3 p_top10"],
     matching["pages_listed"],
 )
 _PERCENT = (pl.col("chance").clip(0, 0.99) * 100).round().cast(pl.Int64)
@@ -62,17 +63,18 @@ def _mostly(basis: str, weight: pl.Expr) -> pl.Expr:
 
 @takes(
     *_OF_TARGET,
-    wording["words"] + standing["url"] + demand["searches"] + grouping["group grouped_by"],
-    work["is_target missing retitle_lift worked promise"] + outcomes["gain clicks_now basis clicks_basis"],
+    standing["url"] + demand["searches"] + grouping["group grouped_by"],
+    work["is_target missing worked promise"] + outcomes["gain clicks_now basis clicks_basis"],
     channels["revenue"] + matching["likeliest no_page_chance"],
 )
 def page_table(
-    rows: pl.DataFrame, page_draws: Floats, own: pl.DataFrame, unit: Unit, language: str, settings: Settings
-) -> tuple[pl.DataFrame, Floats]:
-    """The pages, those chosen first and best first, and the draws of their keywords' gain in that order.
+    rows: pl.DataFrame, page_draws: Floats, own: pl.DataFrame, briefer: Briefer, unit: Unit, settings: Settings
+) -> tuple[pl.DataFrame, Floats, Briefs]:
+    """The pages, those chosen first and best first, the draws of their keywords' gain in that order, and the briefs.
 
     `own` has each address's own figures. A page's place in the order counts its hidden gain too.
     """
+    language = briefer.language
     planned = rows.drop_nulls("group").sort(
         "gain", "searches", "promise", descending=True, nulls_last=True, maintain_order=True
     )
@@ -102,7 +104,7 @@ def page_table(
         placed_by="grouped_by",
         titled_for_it=pl.col("title").is_not_null() & (pl.col("missing").list.len() == 0),
     )
-    pages = targets.join(totals, on="number").join(_lacking(planned, language), on="number", how="left").sort("number")
+    pages = targets.join(totals, on="number").sort("number")
     pages = _with_own_figures(_with_likeliest(pages, planned), own, len(page_draws), unit)
     pages = beside(pages, _likeliest_searches(planned), "url")
     page_draws = np.vstack([page_draws, np.zeros(DRAWS)])
@@ -119,16 +121,20 @@ def page_table(
         is_home=is_home(pl.col("url")),
     )
     pages = with_twins(pages, planned, language, settings.pages)
-    reasons = pl.Series([reason(page, unit.name) for page in pages.iter_rows(named=True)], dtype=pl.String)
-    least = Selection.LEAST_CLICKS if _gains_clicks(pages) else 0
-    worth = (pages["worth"] * pages["part_of"].is_null()).to_numpy()
-    chosen = choose(worth, pages["hours"].to_numpy(), settings.pages, settings.budget_hours, least)
-    pages = pages.with_columns(pl.col("duplicates").list.join("; "), reason=reasons, chosen=chosen)
+    pages, briefs = with_tasks(pages, planned, briefer, lambda open_to: _chosen(open_to, settings))
+    reasons = pl.Series([reason(page, unit.per) for page in pages.iter_rows(named=True)], dtype=pl.String)
+    pages = pages.with_columns(pl.col("duplicates").list.join("; "), reason=reasons)
     pages = pages.sort("chosen", "worth", "promise", "page", descending=[True, True, True, False])
     pages = pages.with_columns(
         start_month=pl.when("chosen").then(pl.int_range(pl.len()) // settings.pages_per_month + 1)
     )
-    return pages.select(_COLUMNS.split()), page_draws[pages["number"].to_numpy()]
+    return pages.select(_COLUMNS.split()), page_draws[pages["number"].to_numpy()], Briefs.of([briefs], pages["page"])
+
+
+def _chosen(pages: pl.DataFrame, settings: Settings) -> Flags:
+    worth, hours = (pages["worth"] * pages["part_of"].is_null()).to_numpy(), pages["hours"].to_numpy()
+    least = Selection.LEAST_CLICKS if _gains_clicks(pages) else 0
+    return choose(worth, hours, settings.pages, settings.budget_hours, least)
 
 
 def _with_likeliest(pages: pl.DataFrame, planned: pl.DataFrame) -> pl.DataFrame:
@@ -212,14 +218,6 @@ def total_of(pages: pl.DataFrame, draws: Floats, settings: Settings) -> Total:
     ).row(0, named=True)
     low, high = total_range(draws, settings.shared_error) if sums["gain"] is not None else (None, None)
     return Total(pages=pages.height, gain_low=low, gain_high=high, **sums)
-
-
-def _lacking(rows: pl.DataFrame, language: str) -> pl.DataFrame:
-    """The words of each page's target keyword that its title lacks, as they are searched."""
-    targets = rows.filter("is_target", pl.col("retitle_lift") > 1)
-    said = targets.select("number", "missing", word=pl.col("words").str.split(" ")).explode("word", empty_as_null=False)
-    lacks = pl.col("missing").list.set_intersection(terms(said["word"], language)).list.len() > 0
-    return said.filter(lacks).group_by("number").agg(lacking=pl.col("word").unique(maintain_order=True))
 
 
 def _worth(pages: pl.DataFrame) -> pl.Expr:

@@ -16,8 +16,10 @@ class Work:
     NEARLY_WON = 0.15
     # Judged: page one is a long shot below this chance.
     LONG_SHOT = 0.1
-    # Judged: a title's worth in points of authority is told only within these.
-    CREDIBLE_POINTS = (2, 30)
+    # Judged, to bound the time: titles are drafted for so many pages before the work is chosen.
+    TITLES_DRAFTED = 60
+    # Judged: a reason names so many subtopics.
+    PHRASES_NAMED = 2
 
 
 class Merging:
@@ -29,6 +31,17 @@ class Merging:
     NEAR_TOP = 3
     # Judged: pages merge if their headlines share this much of their terms, and they contest this many keywords.
     NEAR_DUPLICATE, LEAST_CONTESTED = 0.75, 2
+    # Judged: a pair is told of if so many clicks are at stake, and the second page ranks this well.
+    LEAST_CLICKS, CONTENDS = 5, 30
+
+
+class Faults:
+    """What a brief says is wrong with a page."""
+
+    # Judged: it decays if it kept under this share of the clicks that the site's other pages did.
+    KEPT_SHARE = 0.75
+    # Judged: so many of its duplicates are named.
+    NAMED = 2
 
 
 class Hidden:
@@ -51,6 +64,8 @@ class Selection:
     PAGES, LEAST_CLICKS, TRIFLE = 20, 1, 0.01
     # Judged: a page with under this share of the best one's worth must bring a click for every so many hours.
     FAR_BEHIND, HOURS_A_CLICK = 0.33, 3
+    # Judged, to bound the time: pages with nothing to do give way to others so many times.
+    ROUNDS = 8
 
 
 class Twins:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
+from queryworth.briefs.briefing import Briefer
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
 from queryworth.evaluation.backtest import run_backtest
@@ -17,7 +18,8 @@ from queryworth.keywords.matching import match_table
 from queryworth.planning import findings, views
 from queryworth.planning.actions import KEEP, work
 from queryworth.planning.channels import channels, choose_money
-from queryworth.planning.competing import competing, merging
+from queryworth.planning.competing import clashes_of, competing, merging
+from queryworth.planning.faults import with_faults
 from queryworth.planning.hidden import own_figures
 from queryworth.planning.keyword_table import keyword_table, with_page_basis
 from queryworth.planning.outcomes import naming, outcomes, simulate_work
@@ -25,6 +27,7 @@ from queryworth.planning.pages import page_table, total_of
 from queryworth.planning.questions import questions
 from queryworth.planning.questions_stakes import stakes
 from queryworth.planning.result import Curve, Plan, Views
+from queryworth.planning.retitling import Retitler
 from queryworth.planning.swings import swings
 from queryworth.planning.timeline import timeline
 from queryworth.preparation import prepare
@@ -83,7 +86,8 @@ def plan(
     if settings.segments and segments is None:
         raise InputError("The settings name a segment fit. Pass it too, as segments=qw.load(settings.segments).")
     candidates = prepared.candidates()
-    clashes = competing(candidates.rows, candidates.own, prepared.traffic.by_page)
+    briefer = Briefer(candidates.pages, prepared)
+    clashes = clashes_of(candidates.rows, candidates.own, prepared.traffic.by_page)
     rows = merging(serving(candidates.rows, candidates.pages, pl.col("group_url")), clashes, candidates.pages)
 
     progress("Fitting the click curve", 0.25)
@@ -96,16 +100,26 @@ def plan(
     progress("Forecasting", 0.65)
     forecast = forecast_ranks(rows, model, prepared)
     prospects = prospects_of(rows, forecast, curve, prepared, usual_page(rows, curve, prepared))
-    rows = naming(work(lifts(rows, forecast, model, settings), prospects, curve, settings))
+    retitler = Retitler(briefer, model, settings)
+    rows = naming(work(lifts(rows, forecast, model, settings), prospects, curve, retitler, settings))
     gains = simulate_work(rows, prospects, curve, forecast.lift_spread, settings)
     money = choose_money(rows, data, settings)
     rows = channels(outcomes(rows, gains, curve.basis, settings), money, segments, settings)
 
     progress("Choosing pages", 0.8)
     own = own_figures(rows, candidates.pages, prepared.traffic.by_page, curve, prospects.response, unit, settings)
-    pages, draws = page_table(rows, gains.page_draws, own, unit, prepared.language, settings)
+    pages, draws, briefs = page_table(rows, gains.page_draws, own, briefer, unit, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
     path = timeline(rows, pages.filter(chosen), draws[chosen], prepared)
+    lists = Views(
+        quick_wins=with_page_basis(rows, views.quick_wins(rows)),
+        underclicked=with_page_basis(rows, views.underclicked(rows, curve)),
+        competing=competing(clashes, candidates.pages, curve),
+        declines=with_page_basis(rows, views.declines(rows, prepared.traffic, unit, data.traffic_is_cut)),
+        gaps=with_page_basis(rows, views.gaps(rows)),
+        ads=views.ad_advice(rows),
+        breadth=views.breadth(rows, forecast, model.basis),
+    )
     return Plan(
         site=prepared.site,
         unit=unit,
@@ -117,15 +131,7 @@ def plan(
         outcomes=np.sort(draws).reshape(pages.height, _OUTCOMES_KEPT, DRAWS // _OUTCOMES_KEPT).mean(2),
         months=path.months,
         past=path.past,
-        views=Views(
-            quick_wins=with_page_basis(rows, views.quick_wins(rows)),
-            underclicked=with_page_basis(rows, views.underclicked(rows, curve)),
-            competing=clashes,
-            declines=with_page_basis(rows, views.declines(rows, prepared.traffic, unit, data.traffic_is_cut)),
-            gaps=with_page_basis(rows, views.gaps(rows)),
-            ads=views.ad_advice(rows),
-            breadth=views.breadth(rows, forecast, model.basis),
-        ),
+        views=lists,
         curve=Curve(curve.basis, views.curve_table(curve), curve.observed),
         accuracy=accuracy,
         brand_terms=prepared.brand_terms,
@@ -140,6 +146,9 @@ def plan(
         ),
         sources=findings.sources_used(data),
         settings=replace(settings, segments=settings.segments and PurePath(settings.segments).name),
+        briefs=with_faults(rows, briefs.pages, pages.filter(chosen), candidates.pages, lists, unit.per),
+        links=briefs.links,
+        subtopics=briefs.subtopics,
         matches=match_table(rows),
         questions=questions(stakes(rows, prospects, curve, forecast.lift_spread, settings), pages, prepared),
         swings=swings(rows, pages.filter(chosen), prospects, forecast, curve, settings),

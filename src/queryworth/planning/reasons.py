@@ -6,7 +6,7 @@ from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO
 from queryworth.planning.actions import CHECK, CREATE, KEEP, MERGE, RETITLE
 from queryworth.planning.parameters import Hidden, Twins, Work
 from queryworth.planning.result import LIKELY
-from queryworth.prose import counted
+from queryworth.prose import counted, joined, quoted
 
 Page = dict[str, Any]
 
@@ -19,9 +19,8 @@ _HELD_BACK = {
 }
 
 
-def reason(page: Page, unit: str) -> str:
+def reason(page: Page, per: str) -> str:
     """`page` has the page's totals, its own figures, and the columns of its target keyword if it has one."""
-    per = "a month" if unit == "month" else "in the export's period"
     if page["target"] is None:
         sentences = [_without_keywords(page), _twins(page), _copies(page), _own(page, per)]
     else:
@@ -80,12 +79,7 @@ def _twins(page: Page) -> str:
         return ""
     named = [f"“{target}”" for target in page["twins"][: Twins.NAMED]]
     more = len(page["twins"]) - len(named)
-    return f"The same page may also serve {_listed(named + [f'{more} more'] * (more > 0))}."
-
-
-def _listed(things: list[str]) -> str:
-    *others, last = things
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"The same page may also serve {joined(named + [f'{more} more'] * (more > 0))}."
 
 
 def _guess(page: Page) -> str:
@@ -93,7 +87,7 @@ def _guess(page: Page) -> str:
         return ""
     if page["placed_by"] != "likely page":
         return f"This page is a guess: the search goes with its other keywords by {page['placed_by']}."
-    return f"This page is a guess ({min(page['url_chance'], 0.99):.0%} likely): no file ties the search to it."
+    return f"No file ties the search to this page, but it is {min(page['url_chance'], 0.99):.0%} likely to be the one."
 
 
 def _own(page: Page, per: str) -> str:
@@ -129,6 +123,8 @@ def _advice(page: Page) -> list[str]:
         return [
             "No gain can be forecast without one." if page["unplaced"] else "Work would add little to what it gets now."
         ]
+    if page["is_done"] and not page["is_home"]:
+        return ["Its title, text and links already cover its searches, so the plan has no task for it."]
     if page["action"] == CREATE:
         difficulty = f"Difficulty is {page['difficulty']:.0f} of 100." if page["difficulty"] is not None else ""
         return [_new_page(page), rival, difficulty]
@@ -141,18 +137,22 @@ def _advice(page: Page) -> list[str]:
         ]
     if page["is_home"]:
         return ["Keep the home page on the site's main subject, and link from it to a page for each narrower search."]
-    if page["enters"] and page["position_now"] is None and page["position_before"] is not None:
-        return ["Refresh the page that ranked."]
-    if page["enters"] and page["titled_for_it"]:
-        return ["Its title already says that: see that it is indexed, answer more fully, and link to it.", rival]
-    if page["enters"]:
-        return ["Extend the page to answer that search.", rival]
     title = _title(page)
-    if page["action"] == RETITLE or page["position_now"] is None:
+    if page["action"] == RETITLE:
         return [title]
+    tasks = [title, _coverage(page), _links(page)]
+    if page["enters"] and page["position_now"] is None and page["position_before"] is not None:
+        return ["Refresh the page that ranked.", *tasks]
+    if page["enters"] and page["titled_for_it"]:
+        return ["Its title already says that: see that it is indexed.", *tasks, rival]
+    if page["enters"]:
+        return ["Extend the page to answer that search.", *tasks, rival]
+    if page["position_now"] is None:
+        return tasks
     told = page["position_now"] <= Work.NEAR_TOP or (title and page["holds_back"] == "title")
     unnamed = "The files name no page: Search Console shows it when filtered by this query." * (not page["url"])
-    return [title, _improvement(page), "" if told else _HELD_BACK.get(page["holds_back"], ""), unnamed]
+    held_back = "" if told else _HELD_BACK.get(page["holds_back"], "")
+    return [*tasks, "" if any(tasks) else _comparison(page), held_back, unnamed]
 
 
 def _new_page(page: Page) -> str:
@@ -177,18 +177,30 @@ def _search(page: Page) -> list[str]:
 
 
 def _title(page: Page) -> str:
-    if not page["lacking"]:
+    return "" if page["proposed_title"] in (None, page["title"]) else f"Change its title to “{page['proposed_title']}”."
+
+
+def _coverage(page: Page) -> str:
+    if not page["phrases"]:
         return ""
-    words = _listed([f"“{word}”" for word in page["lacking"]])
-    points = page["title_in_authority_points"]
-    fewest, most = Work.CREDIBLE_POINTS
-    worth = f" That is worth about {points:.0f} points of page authority." if fewest <= (points or 0) <= most else ""
-    return f"Work {words} into its title, which is now “{page['title']}”.{worth}"
+    phrases = quoted(page["phrases"][: Work.PHRASES_NAMED])
+    return f"Add what it lacks on {phrases}." if page["has_text"] else f"See that it also answers {phrases}."
 
 
-def _improvement(page: Page) -> str:
+def _links(page: Page) -> str:
+    if not page["sources"]:
+        return ""
+    first, *rest = page["sources"]
+    others = f" and {counted(len(rest), 'other page')}" if rest else ""
+    return f"Link to it from {first}{others}."
+
+
+def _comparison(page: Page) -> str:
+    """Where the files show no task."""
+    if page["rival"] and page["rival_position"] < page["position_now"]:
+        return f"Add what {page['rival']}, which ranks {page['rival_position']:.0f}, has and it lacks."
     if round(page["position_now"]) <= PAGE_ONE:
-        return "On page one every place counts: answer the search more fully, and link to the page."
+        return "Add what the results above it have and it lacks."
     if page["position_now"] <= PAGE_TWO:
         return "Fuller content and more links could bring it to page one."
     return "Reaching page one would take substantial new content and links."

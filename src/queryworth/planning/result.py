@@ -6,6 +6,7 @@ from html import escape
 import polars as pl
 
 from queryworth.arrays import Floats
+from queryworth.briefs.tables import BRIEFS, LINKS, SUBTOPICS
 from queryworth.checks import Basis, Check
 from queryworth.data.tables import Source
 from queryworth.data.unit import Unit
@@ -29,7 +30,7 @@ _ADDED = {
     "pages": _GUESS
     | {"likeliest_pages": pl.String}
     | dict.fromkeys(_OWN.split(), pl.Float64)
-    | {"duplicates": pl.String},
+    | {"duplicates": pl.String, "proposed_title": pl.String},
 }
 
 
@@ -74,6 +75,11 @@ class Views:
     ads: pl.DataFrame
     breadth: pl.DataFrame
 
+    def __post_init__(self) -> None:
+        added = {"keywords": pl.Int64, "clicks_at_stake": pl.Float64}
+        lacking = {name: pl.lit(None, kind) for name, kind in added.items() if name not in self.competing.columns}
+        object.__setattr__(self, "competing", self.competing.with_columns(**lacking))
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -94,6 +100,9 @@ class Plan:
         A row for every keyword read and for every page, the best first; and short lists that answer one question each.
     total, months, everything
         The sums of the chosen pages, and their path month by month; and the sums of every page with work to do.
+    briefs, links, subtopics
+        For the chosen pages: the title, rival and faults of each; the links to add (source, target, anchor); and what
+        their searchers ask that they do not cover (page, phrase, searches).
     matches
         The few likeliest pages (keyword, url, chance) of each keyword whose page no file gives.
     questions
@@ -134,6 +143,9 @@ class Plan:
     matches: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_MATCHES))
     questions: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=QUESTIONS))
     swings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SWINGS))
+    briefs: pl.DataFrame = field(default_factory=BRIEFS.to_frame)
+    links: pl.DataFrame = field(default_factory=LINKS.to_frame)
+    subtopics: pl.DataFrame = field(default_factory=SUBTOPICS.to_frame)
     past: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def __post_init__(self) -> None:

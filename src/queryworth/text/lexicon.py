@@ -55,14 +55,18 @@ def kinds(words: pl.Series, language: str) -> pl.Series:
     if len(odd) and code != "en":
         odd = odd.filter(~odd.is_in(_typed_without_accents(odd, code).implode()))
     if len(odd):
-        here, english = frequencies(odd, language), _zipf(odd, "en", "best")
-        abroad = _abroad(odd, code).max_horizontal()
+        here, abroad = frequencies(odd, language), _abroad(odd, code).max_horizontal()
         # A name travels, and a word of one language does not.
         native = (here >= _KNOWN_TO_ALL) & (here - abroad >= _AT_HOME)
-        foreign = (abroad - here >= _FOREIGN) & (abroad - english >= _FOREIGN)
-        odd = odd.filter(~native & ~foreign)
+        odd = odd.filter(~native & ~is_foreign(odd, language))
     found = {word: PROPER if word.title() in own else COINED for word in odd}
     return words.replace_strict(found, default=PLAIN, return_dtype=pl.String)
+
+
+def is_foreign(words: pl.Series, language: str) -> pl.Series:
+    """Whether each word is far more frequent in another language than in this one or in English."""
+    abroad = _abroad(words, languages()[language].code).max_horizontal()
+    return (abroad - frequencies(words, language) >= _FOREIGN) & (abroad - _zipf(words, "en", "best") >= _FOREIGN)
 
 
 def is_word(word: str, language: str) -> bool:

@@ -1,0 +1,140 @@
+"""Gathers each page's brief: its title, subtopics, links and rival, and for a new page its kind and place."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import polars as pl
+
+from queryworth.briefs.links import Linker
+from queryworth.briefs.parameters import Style, Wordings
+from queryworth.briefs.placement import placement
+from queryworth.briefs.proposals import Proposal, proposals
+from queryworth.briefs.reading import Reader
+from queryworth.briefs.rivals import kind_that_ranks, rival
+from queryworth.briefs.style import HouseStyle
+from queryworth.briefs.subject import Search, Site, Subject
+from queryworth.briefs.subtopics import subtopics
+from queryworth.briefs.tables import BRIEFS, LINKS, SUBTOPICS
+from queryworth.columns import beside
+from queryworth.data.listings import rival_listings
+from queryworth.keywords.wording import domain_name, is_home
+from queryworth.preparation import Preparation
+
+
+@dataclass(frozen=True)
+class Briefs:
+    """Tables of BRIEFS, LINKS and SUBTOPICS."""
+
+    pages: pl.DataFrame
+    links: pl.DataFrame
+    subtopics: pl.DataFrame
+
+    @staticmethod
+    def of(parts: list["Briefs"], pages: pl.Series) -> "Briefs":
+        """What `parts` say of those pages, in their order."""
+        order = pages.to_frame("page")
+
+        def gathered(name: str, schema: pl.Schema, key: str) -> pl.DataFrame:
+            rows = pl.concat([schema.to_frame(), *(getattr(part, name) for part in parts)])
+            return rows.join(order, left_on=key, right_on="page", maintain_order="right_left")
+
+        return Briefs(
+            gathered("pages", BRIEFS, "page"),
+            gathered("links", LINKS, "target"),
+            gathered("subtopics", SUBTOPICS, "page"),
+        )
+
+
+class Briefer:
+    """For the site whose `pages` are those of `site_pages`."""
+
+    def __init__(self, pages: pl.DataFrame, prepared: Preparation) -> None:
+        self._pages, self._prepared, self._reader = pages, prepared, Reader(prepared.language)
+        self._proposed: dict[tuple[str, str | None], Proposal] = {}
+        self.language, self.knows_links = prepared.language, not prepared.data.links.is_empty()
+
+    @cached_property
+    def _site(self) -> Site:
+        prepared, pages = self._prepared, self._pages
+        names = [*prepared.brand_terms["term"], domain_name(prepared.site) if prepared.site else ""]
+        titled = (
+            pl.concat([prepared.data.results["title"], prepared.data.rankings["title"]])
+            .drop_nulls()
+            .unique(maintain_order=True)
+            .head(Style.TITLES_READ)
+        )
+        prose = pages["text"].drop_nulls().head(Style.PAGES_READ).str.head(Wordings.LETTERS)
+        style = HouseStyle(pages["title"].drop_nulls().to_list(), names, list(titled), list(prose), self._reader)
+        uses = prepared.keywords["terms"].explode(empty_as_null=False).value_counts()
+        least = Wordings.SUBJECT_SHARE * max(prepared.keywords.height, Wordings.MANY_KEYWORDS)
+        return Site(pages, self._reader, style, frozenset(uses.filter(pl.col("count") >= least)["terms"]))
+
+    @cached_property
+    def _linker(self) -> Linker:
+        return Linker(self._site, self._pages, self._prepared.data.links)
+
+    def titles(self, wanted: pl.DataFrame, keywords: pl.DataFrame) -> pl.Series:
+        """The title that `brief` would propose for each page."""
+        proposed = self._proposals(self._subjects(wanted, keywords))
+        return pl.Series("proposed_title", [proposal.proposed_title for proposal in proposed], pl.String)
+
+    def _proposals(self, subjects: list[Subject]) -> list[Proposal]:
+        new = [subject for subject in subjects if (subject.page, subject.target) not in self._proposed]
+        self._proposed |= zip(
+            [(subject.page, subject.target) for subject in new], proposals(new, self._site), strict=True
+        )
+        return [self._proposed[subject.page, subject.target] for subject in subjects]
+
+    def brief(self, wanted: pl.DataFrame, keywords: pl.DataFrame) -> Briefs:
+        """`wanted` has each page, its url if it has one, its target, and whether it `is_new`.
+
+        `keywords` has page, keyword, searches and position_now.
+        """
+        listed = self._listed(keywords.join(wanted, on="page", how="semi"))
+        subjects, site, linker = self._subjects(wanted, keywords), self._site, self._linker
+        authorities = dict(self._pages["url", "page_authority"].iter_rows())
+        linked = dict(linker.links.group_by("target").agg(pl.col("source").n_unique()).iter_rows())
+        rows, topics = [], []
+        for subject, proposal in zip(subjects, self._proposals(subjects), strict=True):
+            row = {"page": subject.page, "heading": subject.heading, "has_text": bool(subject.text), **asdict(proposal)}
+            if not listed.is_empty() and (found := rival(subject, listed, authorities.get(subject.url), site)):
+                row |= asdict(found)
+            if subject.is_new and subject.target:
+                row["kind"] = kind_that_ranks(subject.target, listed) if listed.height else None
+                row["nearest"], row["proposed_address"] = placement(subject.target, site)
+            elif linked and subject.url and not subject.is_home:
+                row["links_in"] = linked.get(subject.url, 0)
+            rows.append(row)
+            topics += [{"page": subject.page, **asdict(subtopic)} for subtopic in subtopics(subject, site)]
+        links = [asdict(link) for link in linker.propose(subjects)]
+        return Briefs(pl.DataFrame(rows, BRIEFS), pl.DataFrame(links, LINKS), pl.DataFrame(topics, SUBTOPICS))
+
+    def _listed(self, keywords: pl.DataFrame) -> pl.DataFrame:
+        data = self._prepared.data
+        listed = rival_listings(data, self._prepared.site).join(
+            keywords, on="keyword", how="semi", maintain_order="left"
+        )
+        known = (
+            table.join(listed, on="url", how="semi")["url", "page_authority"] for table in (data.results, data.rankings)
+        )
+        self._reader.learn(listed["title"])
+        return beside(listed, pl.concat(known).drop_nulls(), "url")
+
+    def _subjects(self, wanted: pl.DataFrame, keywords: pl.DataFrame) -> list[Subject]:
+        searches = pl.col("searches")
+        weight = pl.when(searches.count().over("page") > 0).then(searches.fill_null(0)).otherwise(1.0)
+        largest = (
+            keywords.join(wanted, on="page", how="semi")
+            .with_columns(weight=weight)
+            .sort("weight", "keyword", descending=[True, False])
+        )
+        largest = largest.filter(pl.int_range(pl.len()).over("page") < Wordings.KEYWORDS)
+        by_page = largest["page", "keyword", "searches", "weight", "position_now"].rows_by_key("page")
+        said = self._pages.select("url", "title", "heading", "subheadings", pl.col("text").str.head(Wordings.LETTERS))
+        rows = beside(wanted["page", "url", "target", "is_new"], said, "url")
+        rows = rows.with_columns(is_home=is_home(pl.col("url")).fill_null(False))
+        self._reader.learn(text for column in (largest["keyword"], *rows.select(pl.col(pl.String))) for text in column)
+        return [
+            Subject(**row, searches=[Search(*search) for search in by_page.get(row["page"], ())])
+            for row in rows.iter_rows(named=True)
+        ]

@@ -1,0 +1,214 @@
+"""The title and heading to give each page, and why."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from queryworth.briefs.drafts import drafts, shortened, timeless
+from queryworth.briefs.parameters import Titles
+from queryworth.briefs.reading import Said
+from queryworth.briefs.style import Title, is_cut
+from queryworth.briefs.subject import Search, Site, Subject
+from queryworth.prose import quoted
+from queryworth.text.relevance import relevance
+from queryworth.text.width import WIDEST_TITLE, title_width
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What is there already where that is good, and None where it is unknown."""
+
+    proposed_title: str | None
+    proposed_heading: str | None
+    title_reason: str
+
+
+def fits(title: str) -> bool:
+    return title_width(title) <= WIDEST_TITLE and len(title) <= Titles.LONGEST
+
+
+def proposals(subjects: list[Subject], site: Site) -> list[Proposal]:
+    """No title is proposed that matches its page's target less well than the present one."""
+    judges = [_Judge(subject, site) for subject in subjects]
+    offered = [list(judge.better_titles()) for judge in judges]
+    pairs = [
+        (judge.subject.target, title)
+        for judge, titles in zip(judges, offered, strict=True)
+        for title in (judge.subject.title, *map(str, titles))
+        if titles
+    ]
+    scores = {}
+    if pairs:
+        frame = pl.DataFrame(pairs, ["keyword", "title"], orient="row")
+        scored = relevance(frame, language=site.reader.language, components=True)
+        # Each on its own merit, and not by its likeness to the other drafts.
+        scores = dict(zip(pairs, blended(scored), strict=True))
+    found = []
+    for judge, titles in zip(judges, offered, strict=True):
+        target, now = judge.subject.target, judge.subject.title
+        sound = (title for title in titles if scores[target, str(title)] > scores[target, now] + Titles.CLEARLY)
+        found.append(judge.proposal(next(sound, None)))
+    return found
+
+
+def blended(scored: pl.DataFrame) -> pl.Series:
+    from queryworth.text.blend import WEIGHTS
+
+    return scored.select(pl.sum_horizontal(weight * pl.col(name) for name, weight in WEIGHTS.items())).to_series()
+
+
+class _Judge:
+    """Weighs titles for one page by the share of its searches whose words they show in a result."""
+
+    def __init__(self, subject: Subject, site: Site) -> None:
+        self.subject, self._site = subject, site
+        self._searches = subject.searches[: Titles.WEIGHED]
+        weights = np.array([search.weight for search in self._searches])
+        self._weights = weights / (weights.sum() or 1)
+        self._shares: dict[str, tuple[float, float]] = {}
+
+    def share(self, title: str) -> float:
+        return float(self._covered(_shown(title))[0])
+
+    def _covered(self, text: str) -> tuple[float, float]:
+        """The share of the searches that it has whole, and of their words."""
+        if text not in self._shares:
+            said = Said(text, self._site.reader)
+            lacking = np.array([len(said.lacks(each.keyword)) / len(each.keyword.split()) for each in self._searches])
+            self._shares[text] = (round(self._weights @ (lacking == 0), 9), round(1 - self._weights @ lacking, 9))
+        return self._shares[text]
+
+    def better_titles(self) -> Iterator[Title]:
+        """The best first."""
+        subject, site = self.subject, self._site
+        if not (subject.title and subject.target) or subject.is_home or is_cut(site.style.parted(subject.title).head):
+            return
+        now, written = site.style.parted(subject.title), (subject.text or "").lower() + site.style.written
+        aims = [search.keyword for search in self._searches if self._may_aim_at(search, subject.title)]
+        aims = sorted(aims, key=lambda aim: aim != subject.target)[: Titles.DRAFTED]
+        # A title whose searched words are cut off needs only to be shorter.
+        tried = [now, *(draft for aim in aims for draft in drafts(now, aim, site, written))]
+        fitted = [title for draft in tried if (title := self._fitted(draft)) and not self._repeats(title)]
+
+        def shows_target(title: object) -> bool:
+            return not Said(_shown(str(title)), site.reader).lacks(subject.target or "")
+
+        # Any gain will do if it brings in the target.
+        needed = [Titles.BETTER * (shows_target(title) <= shows_target(subject.title)) for title in fitted]
+        gains = [
+            self.share(str(title)) - self.share(subject.title) - least
+            for title, least in zip(fitted, needed, strict=True)
+        ]
+        yield from (fitted[at] for at in np.argsort(np.negative(gains), kind="stable") if gains[at] > 1e-9)
+
+    def _may_aim_at(self, search: Search, title: str) -> bool:
+        """But for its target, a title promises only what the page is known to say."""
+        site, subject = self._site, self.subject
+        lacking = Said(title, site.reader).lacks(search.keyword)
+        if not lacking or site.is_apart(search, title, subject.url):
+            return False
+        return search.keyword == subject.target or not self._text.lacks(" ".join(lacking))
+
+    @cached_property
+    def _text(self) -> Said:
+        return Said(self.subject.text or "", self._site.reader)
+
+    def _fitted(self, title: Title) -> Title | None:
+        """With the clauses that fit, the most searched first. The site's name goes only if it crowds those out."""
+        every = range(len(title.clauses))
+
+        def cut(frame: Title, kept: Collection[int]) -> Title:
+            return shortened(frame, kept, self._site)
+
+        fitted = []
+        for frame in dict.fromkeys([title, title.unbranded]):
+            kept = set[int]()
+            while room := [at for at in every if at not in kept and fits(str(cut(frame, {*kept, at})))]:
+                kept.add(max(room, key=lambda at: self._covered(str(cut(frame, {*kept, at})))))
+            fitted += [cut(frame, kept)] * fits(str(cut(frame, kept)))
+        return max(fitted, key=lambda each: self.share(str(each)), default=None)
+
+    def _repeats(self, title: Title) -> bool:
+        """A word may come twice, as in a product's name and the site's, but two words of it may not."""
+        reader = self._site.reader
+
+        def uses(text: str) -> Counter[str]:
+            return Counter(term for word in text.split() for term in reader.terms(word))
+
+        now, own = uses(self.subject.title or ""), uses(str(title.unbranded))
+        doubled = [term for term, count in own.items() if count > max(now[term], 1)]
+        return len(doubled) > 1 or max(uses(str(title)).values(), default=0) > 2
+
+    def proposal(self, better: Title | None) -> Proposal:
+        subject, style = self.subject, self._site.style
+        if subject.is_new and subject.target:
+            heading = style.cased(timeless(subject.target))
+            branded = str(replace(style.frame, head=heading))
+            reason = "It is the main search, in the searchers' own words"
+            patterned = ", with the site's name as on its other pages" * (branded != heading and fits(branded))
+            return Proposal(branded if fits(branded) else heading, heading, f"{reason}{patterned}.")
+        if not subject.title:
+            aim = f" It should have the words of “{timeless(subject.target)}”, early." if subject.target else ""
+            return Proposal(None, None, f"The files do not give the page's title.{aim * (not subject.is_home)}")
+        if better is None:
+            return Proposal(subject.title, subject.heading, self._why_kept(subject.title))
+        return Proposal(str(better), self._heading(better), self._why_changed(subject.title, str(better)))
+
+    def _gained(self, now: str, title: str) -> tuple[str, list[str]]:
+        """The largest search that only `title` shows whole, and the words of it that `now` does not."""
+        before, after = (Said(_shown(text), self._site.reader) for text in (now, title))
+        keywords = (search.keyword for search in self._searches)
+        return next(
+            (keyword, lacks) for keyword in keywords if (lacks := before.lacks(keyword)) and not after.lacks(keyword)
+        )
+
+    def _heading(self, title: Title) -> str | None:
+        """It follows a title whose head now names the page's main search."""
+        heading, target, site = self.subject.heading, self.subject.target or "", self._site
+        old = site.style.parted(self.subject.title or "").head
+        if title.head == old or Said(title.head, site.reader).lacks(target):
+            return heading
+        if heading is None:
+            return title.head
+        now = site.style.parted(heading)
+        return str(next((draft for draft in drafts(now, target, site, "") if draft.head != now.head), heading))
+
+    def _why_changed(self, now: str, title: str) -> str:
+        search, words = self._gained(now, title)
+        lacking = Said(now, self._site.reader).lacks(search)
+        fault = f"lacks {quoted(lacking)}" if lacking else f"is cut off in a result before {quoted(words)}"
+        shares = f"{self.share(title):.0%} of the page's {self._counted}, against {self.share(now):.0%} now"
+        cut = " The files give only the start of the present one: keep the site's name at its end." * is_cut(now)
+        return f"The present title {fault}, as in “{search}”. This one shows every word of {shares}.{cut}"
+
+    def _why_kept(self, title: str) -> str:
+        subject = self.subject
+        if subject.is_home:
+            return "Keep it: a home page's title is for the site as a whole."
+        if not subject.target:
+            return "No file says which searches lead to the page, so its title cannot be judged."
+        if is_cut(self._site.style.parted(title).head):
+            return "The files give only the start of its title, as a result showed it."
+        if lacking := Said(title, self._site.reader).lacks(subject.target):
+            if self._site.belongs_elsewhere(subject.target, subject.url):
+                return f"Keep it. It lacks {quoted(lacking)}, but another page of the site is named for that."
+            return f"It lacks {quoted(lacking)}, as in “{subject.target}”. Work that in, if it is true of the page."
+        cut = " Its end may be cut off in a result." * (title_width(title) > WIDEST_TITLE)
+        share = self.share(title)
+        most = f", and every word of {share:.0%} of the page's {self._counted}" * (Titles.MOST <= share < 1)
+        return f"It is good: it has the words of “{subject.target}”{most}.{cut}"
+
+    @property
+    def _counted(self) -> str:
+        return "searches" if any(search.searches is not None for search in self._searches) else "keywords"
+
+
+def _shown(title: str) -> str:
+    """What a result shows of it."""
+    while title_width(title) > WIDEST_TITLE:
+        title = title.rpartition(" ")[0] or title[:-1]
+    return title

@@ -1,0 +1,133 @@
+"""Which words of a search a text says, however each spells them."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+
+import polars as pl
+
+from queryworth.briefs.parameters import Wordings
+from queryworth.keywords.lexicon import lexicon
+from queryworth.keywords.wording import YEAR
+from queryworth.text.lexicon import is_foreign, slips
+from queryworth.text.stems import word_terms
+from queryworth.text.tokens import encode, words
+
+_ADDRESS = re.compile(r"\w\.[a-z]{2,3}$")
+_SIGNS = re.compile(r"[\W_]+")
+_NUMBERS = {
+    word: str(at)
+    for at, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
+}
+# Words of a search that no section could be written about.
+_NO_TOPIC = {"sale", "between", "complete", "full", "vs"}
+
+
+def squeezed(text: str) -> str:
+    """Only its letters and digits, in lower case."""
+    return _SIGNS.sub("", text.lower())
+
+
+class Reader:
+    """Turns words, as they stand between spaces, into terms. Synonyms are one term, and function words have none."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self._lexicon = lexicon(language)
+        self._neutral = {self._lexicon.synonyms.get(term, term) for term in self._lexicon.neutral}
+        self._general = {
+            self._lexicon.synonyms.get(term, term) for term in (*self._lexicon.markets, *self._lexicon.vague)
+        }
+        self._terms: dict[str, frozenset[str]] = {}
+
+    def learn(self, texts: Iterable[str | None]) -> None:
+        """Many texts at once are far quicker than each when it is met."""
+        new = list({word for text in texts for word in (text or "").lower().split()} - self._terms.keys())
+        if not new:
+            return
+        worded = encode(words(pl.Series(new)))
+        stems, functional, _ = word_terms(worded.vocabulary, self.language)
+        found = worded.keep(~functional[worded.codes]).spell(encode(stems)).lists().to_list()
+        same = self._lexicon.synonyms | _NUMBERS
+        self._terms |= {
+            word: frozenset(same.get(term, term) for term in its) for word, its in zip(new, found, strict=True)
+        }
+
+    def terms(self, text: str) -> frozenset[str]:
+        said = text.lower().split()
+        if not all(word in self._terms for word in said):
+            self.learn([text])
+        return frozenset().union(*map(self._terms.__getitem__, said))
+
+    def is_filler(self, word: str) -> bool:
+        """A word such as "the", "best" or a year changes nothing of what a page must say."""
+        return self.terms(word) <= self._neutral or bool(_ADDRESS.search(word) or re.search(YEAR, word))
+
+    def is_topic(self, word: str, subject: frozenset[str]) -> bool:
+        """The site's own `subject` is none, nor is its country."""
+        return word not in _NO_TOPIC and bool(self.terms(word) - self._general - subject)
+
+    def foreign(self, texts: Iterable[str]) -> set[str]:
+        """Their words that are another language's."""
+        said = pl.Series(list({word for text in texts for word in text.split()}), dtype=pl.String)
+        return set(said.filter(is_foreign(said, self.language)))
+
+    def telling(self, text: str) -> list[str]:
+        return [word for word in text.split() if not self.is_filler(word)]
+
+    def opposed(self, one: str, other: str) -> bool:
+        """Whether each has its own number, or its own one of such alternatives as men's and women's."""
+        first, second = (self.terms(" ".join(self.telling(text))) for text in (one, other))
+        lines = self._lexicon.contrasts
+        kinds = [{0 if term.isdigit() else lines.get(term) for term in own} for own in (first - second, second - first)]
+        return bool(kinds[0] & kinds[1] - {None})
+
+
+class Said:
+    """What one text says."""
+
+    def __init__(self, text: str, reader: Reader) -> None:
+        self._text, self._reader = text, reader
+        self.terms = reader.terms(text)
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        """Its words, and each two neighbours as one."""
+        parts = _SIGNS.split(self._text.lower())
+        return {*parts, *(one + other for one, other in pairwise(parts))}
+
+    @cached_property
+    def _slips(self) -> set[str]:
+        long = (term for term in self.terms if len(term) >= Wordings.SHORTEST_SLIP and term.isalpha())
+        return {term[0] + slip for term in long for slip in slips(term[1:])}
+
+    def lacks(self, search: str) -> list[str]:
+        """The telling words of `search` that it does not say, in their order."""
+        said = search.split()
+        lacking = [at for at, word in enumerate(said) if not self._reader.is_filler(word) and not self.has(word)]
+        if not lacking:
+            return []
+        joined = {at for at, pair in enumerate(pairwise(said)) if squeezed("".join(pair)) in self._spellings}
+        return [said[at] for at in lacking if not joined & {at - 1, at}]
+
+    def has(self, word: str) -> bool:
+        unsaid = self._reader.terms(word) - self.terms
+        if not unsaid or squeezed(word) in self._spellings or all(map(self._is_slip, unsaid)):
+            return True
+        return len(self.terms) <= Wordings.NAME_TERMS and all(map(self._is_clipped, unsaid))
+
+    def _is_clipped(self, term: str) -> bool:
+        """In a name, "sec" is "secondary", and "p2" is "Primary 2"."""
+        if len(parts := re.findall(r"\d+|\D+", term)) > 1:
+            return all(
+                part in self.terms if part.isdigit() else any(own.startswith(part) for own in self.terms)
+                for part in parts
+            )
+        shortest = Wordings.SHORTEST_CLIPPED
+        ends = (sorted((term, own), key=len) for own in self.terms if own[:shortest] == term[:shortest])
+        return term.isalpha() and any(len(short) >= shortest and long.startswith(short) for short, long in ends)
+
+    def _is_slip(self, term: str) -> bool:
+        is_long = len(term) >= Wordings.SHORTEST_SLIP and term.isalpha()
+        return is_long and any(term[0] + slip in self._slips for slip in slips(term[1:]))
