@@ -38,17 +38,8 @@ def drafts(title: Title, search: str, site: Site, written: str) -> Iterator[Titl
     head, whole = title.head.removesuffix(aside), site.style.cased(" ".join(said))
     if not Said(whole, reader).lacks(head) and not reader.terms(head) & site.everywhere - reader.terms(" ".join(core)):
         yield replace(title, head=whole + aside)
-    elif len(lacking) == len(reader.telling(search)):
+    elif len(in_head.lacks(search)) == len(reader.telling(search)):
         yield _followed(replace(title, head=whole), title.head, site)
-    elif (
-        lacking == core[-1:]
-        and len(title.clauses) > 1
-        and len(core) > 1
-        and in_head.has(core[-2])
-        and lacking[0].isalpha()
-    ):
-        # One more item in a list of what the page has on its subject.
-        yield _followed(title, site.style.cased(lacking[0]), site)
     elif phrase := _phrase(core, lacking, site, written):
         yield _followed(title, site.style.cased(phrase), site)
 
@@ -71,6 +62,12 @@ def _inserted(head: str, said: list[str], lacking: list[str], site: Site) -> str
         or (is_joined and end is not None)
         or set(reader.telling(" ".join(added))) - set(lacking)
     ):
+        return None
+
+    # The head must still be about the same thing: its last word, or that and one more.
+    about = reader.telling(head)[-1:]
+    is_phrase = all(reader.terms(word) for word in words)
+    if not (is_joined or len(added) == 1 and is_phrase if end is None else not Said(" ".join(said), reader).lacks(" ".join(about))):
         return None
 
     def is_at(at: int, neighbour: int) -> bool:
@@ -98,10 +95,13 @@ def _phrase(said: list[str], lacking: list[str], site: Site, written: str) -> st
 
 
 def _followed(title: Title, clause: str, site: Site) -> Title:
-    """With `clause` straight after the head."""
-    if not title.clauses:
-        return replace(title, clauses=((site.style.separator, clause),))
-    (mark, words), *rest = title.clauses
+    """With `clause` straight after the head, and without those that it repeats."""
+    said = Said(clause, site.reader)
+    if not (clauses := [(mark, words) for mark, words in title.clauses if said.lacks(words)]):
+        mark = title.clauses[0][0] if title.clauses else site.style.separator
+        return replace(title, clauses=((" " if title.head.endswith(("?", "!")) else mark, clause),))
+    (_, words), *rest = clauses
+    mark = title.clauses[0][0]
     return replace(title, clauses=((mark, clause), (mark if "|" in mark else ", ", words), *rest))
 
 

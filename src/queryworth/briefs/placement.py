@@ -18,7 +18,7 @@ def placement(target: str, site: Site) -> tuple[str | None, str | None]:
     }
     shared = Counter[str]()
     for term, weight in rarity.items():
-        shared.update(dict.fromkeys(site.pages_with.get(term, ()), weight))  # type: ignore[arg-type]
+        shared.update(dict.fromkeys(site.pages_with.get(term, ()), weight))
     # A filtered view or a numbered page shows no pattern of addresses.
     near = [url for url, weight in shared.items() if weight >= Rivals.NEAR * sum(rarity.values()) and "?" not in url]
     if not near:

@@ -16,10 +16,8 @@ from queryworth.text.tokens import encode, words
 
 _ADDRESS = re.compile(r"\w\.[a-z]{2,3}$")
 _SIGNS = re.compile(r"[\W_]+")
-_NUMBERS = {
-    word: str(at)
-    for at, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
-}
+_COUNTING = "one two three four five six seven eight nine ten"
+_NUMBERS = {word: str(at) for at, word in enumerate(_COUNTING.split(), 1)}
 # Words of a search that no section could be written about.
 _NO_TOPIC = {"sale", "between", "complete", "full", "vs"}
 

@@ -44,7 +44,7 @@ class Title:
 
 
 class HouseStyle:
-    """Learned from the site's `titles`. `names` are its brand terms, and other `titled` texts and `prose` show spellings."""
+    """Learned from the site's `titles`. `names` are its brand terms. Other `titled` texts and `prose` spell words."""
 
     def __init__(
         self, titles: list[str], names: Iterable[str], titled: list[str], prose: list[str], reader: Reader

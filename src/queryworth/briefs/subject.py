@@ -104,12 +104,12 @@ class Site:
         return bool(named) and url not in named
 
     def is_apart(self, search: Search, name: str, url: str | None) -> bool:
-        """Whether the search is for something other than the page of that `name`, though it goes with it in the plan."""
+        """Whether the search is for another thing than the page of that `name`, though the plan has it there."""
         if self.reader.opposed(search.keyword, name) or self.belongs_elsewhere(search.keyword, url):
             return True
-        # Far down, "secondary 1" is no search for "Primary 1".
+        # A word in the place of another: "secondary 1" is no search for "Primary 1".
         terms, searched = self.reader.terms, Said(search.keyword, self.reader)
         taken = {terms(then) for word, then in pairwise(name.split()) if not searched.has(word)}
         lacking = Said(name, self.reader).lacks(search.keyword)
-        replaces = any(word in lacking and terms(then) in taken for word, then in pairwise(search.keyword.split()))
-        return replaces and (search.position or 0) > Wordings.FAR_DOWN
+        after = [then for word, then in pairwise(search.keyword.split()) if word in lacking and terms(then) in taken]
+        return any(then.isdigit() or (search.position or 0) > Wordings.FAR_DOWN for then in after)

@@ -91,7 +91,9 @@ def _is_target() -> pl.Expr:
 
 
 def _action() -> pl.Expr:
-    now, all_gain, title_gain = (pl.col(name).sum().over("group") for name in ("now", "all_gain", "title_gain"))
+    now, all_gain = (pl.col(name).sum().over("group") for name in ("now", "all_gain"))
+    searches = pl.col("searches").fill_null(1)
+    by_title, by_all = ((searches * pl.col(name)).sum().over("group") for name in ("title_gain", "all_gain"))
     was_shown = pl.col("position_before").is_not_null() & pl.col("url").is_null()
     unnamed = pl.col("page_url").is_null()
     no_page = for_the_need(pl.col("no_page_chance"), pl.col("is_target")).over("group")
@@ -105,6 +107,6 @@ def _action() -> pl.Expr:
         KEEP: all_gain <= Work.WORTH_WORK * now,
         CHECK: in_doubt,
         MERGE: pl.col("merge_from").is_not_null(),
-        RETITLE: title_gain >= Work.TITLE_SUFFICES * all_gain,
+        RETITLE: (by_title > 0) & (by_title >= Work.TITLE_SUFFICES * by_all),
     }
     return first_true(tests).fill_null(IMPROVE)

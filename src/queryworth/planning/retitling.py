@@ -46,6 +46,6 @@ class Retitler:
 
     @property
     def _most_lift(self) -> float:
-        """Where the data does not show what a title does, it does no more than all the work on a page typically does."""
+        """Where the data does not show what a title does, it does no more than all work typically does."""
         usual: float = self.settings.position_factor ** (self.settings.chance_of_no_movement - 1)
         return MOST_LIFT if "title" in self.model.learned else usual
