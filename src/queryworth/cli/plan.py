@@ -76,4 +76,4 @@ def run_plan(reading: Reading, settings: "qw.Settings", out: Path) -> None:
         progress("Writing the report and the workbook", 0.8)
         qw.write(result, out)
     show_plan(result)
-    say(f"\nOpen {out / 'report.html'}. The workbook and the tables are beside it.", "bold")
+    say(f"\nOpen {out / 'report.html'}. The client's edition, the workbook and the tables are beside it.", "bold")

@@ -97,6 +97,8 @@ class Lists:
     LOWER_FACTOR, LOWER_PLACES = 1.25, 0.5
     # Judged: keywords should hold this share of the site's clicks.
     FAIR_COVERAGE = 0.5
+    # Judged: a row is worth acting on with this many clicks at stake, and a reader acts on no more rows than these.
+    LEAST_STAKE, MOST_ROWS = 1, 12
 
 
 class Months:

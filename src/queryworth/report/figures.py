@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -43,7 +44,7 @@ def text(value: Any) -> str:
 
 def exact(value: float) -> str:
     """A setting as it would be typed."""
-    return f"{value:,.10g}"
+    return f"{Decimal(f'{value:.15g}'):,f}"
 
 
 def fixed(decimals: int) -> Callable[[Any], str]:

@@ -32,7 +32,7 @@ _FURTHER_FILES = {
     "backtest": "scores.csv",
     "forecast": "site.csv pages.csv keywords.csv past.csv",
     "titles": "titles.csv rivals.csv",
-    "plan": "plan.xlsx keywords.csv pages.csv",
+    "plan": "client.html plan.xlsx keywords.csv pages.csv",
     "review": "pages.csv",
     "impact": "groups.csv rows.csv timeline.csv",
     "design": "changes.csv",
@@ -58,7 +58,7 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
     --------
     >>> plan = qw.plan(qw.Data(keywords={"keyword": ["wool socks"], "volume": [880]}))
     >>> [file.name for file in qw.write(plan, "socks")]
-    ['report.html', 'plan.xlsx', 'keywords.csv', 'pages.csv', 'plan.json']
+    ['report.html', 'client.html', 'plan.xlsx', 'keywords.csv', 'pages.csv', 'plan.json']
     """
     if type(result).__name__ not in KINDS:
         raise InputError(f"A {type(result).__name__} cannot be written. These can: {', '.join(KINDS)}.")

@@ -26,6 +26,12 @@ def path_chart(plan: Plan) -> str:
     return over_time(plan.past, paths, plan.months["date"][0], f"Clicks {per(plan)}")
 
 
+def gain_chart(plan: Plan, title: str) -> str:
+    """The gain alone, month by month."""
+    gain = plan.months.select("month", clicks="gain", low="gain_low", high="gain_high")
+    return over_time(pl.DataFrame(), {"Expected gain": (ACCENT, gain)}, plan.months["date"][0], title)
+
+
 def path_caption(plan: Plan) -> str:
     if _has_drift(plan):
         caption = "Each band should hold 8 outcomes in 10. Both allow for drift that comes with or without the work, "

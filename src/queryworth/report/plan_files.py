@@ -10,11 +10,13 @@ from queryworth.report.saved import Output
 
 def _files(plan: Plan) -> dict[str, bytes]:
     # Loading a plan needs neither the charts nor the workbook.
+    from queryworth.report.client_report import client_page
     from queryworth.report.plan_report import plan_page
     from queryworth.report.plan_workbook import plan_workbook
 
     return {
         "report.html": plan_page(plan),
+        "client.html": client_page(plan),
         "plan.xlsx": plan_workbook(plan),
         "keywords.csv": _csv(plan.keywords),
         "pages.csv": _csv(plan.pages),

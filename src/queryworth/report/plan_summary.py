@@ -3,7 +3,7 @@
 from queryworth.planning.actions import ACTIONS, CHECK, CREATE, KEEP
 from queryworth.planning.result import LIKELY, Plan
 from queryworth.prose import counted
-from queryworth.report.figures import number
+from queryworth.report.figures import exact, number
 
 BASES = {
     "measured": "read from the files",
@@ -23,12 +23,16 @@ def title(plan: Plan) -> str:
 
 
 def scope(plan: Plan) -> str:
+    parts = [counted(plan.keywords.height, "keyword"), period(plan), f"Figures per {plan.unit.name}"]
+    return " · ".join(filter(None, parts))
+
+
+def period(plan: Plan) -> str | None:
     unit = plan.unit
     dates = (
         f"{unit.start.day} {unit.start:%B %Y} to {unit.end.day} {unit.end:%B %Y}" if unit.start and unit.end else None
     )
-    period = f"Clicks measured {dates}" if dates else f"Clicks measured over {unit.days} days" if unit.days else None
-    return " · ".join(filter(None, [counted(plan.keywords.height, "keyword"), period, f"Figures per {unit.name}"]))
+    return f"Clicks measured {dates}" if dates else f"Clicks measured over {unit.days} days" if unit.days else None
 
 
 def per(plan: Plan) -> str:
@@ -38,6 +42,11 @@ def per(plan: Plan) -> str:
 def roughly(value: float | None) -> str:
     """Two significant figures: a forecast has no more."""
     return number(value if value is None else float(f"{value:.2g}"))
+
+
+def hours(plan: Plan) -> int:
+    """Halves go up, as they do in the workbook."""
+    return int(plan.total.hours + 0.5)
 
 
 def money(plan: Plan, amount: float | None) -> str:
@@ -89,11 +98,11 @@ def _swing(plan: Plan) -> list[str]:
         return []
     swing = plan.swings.row(0, named=True)
     cases = [
-        f"at {swing[end]:.3g} the gain is {roughly(swing[f'gain_if_{end}'])}"
+        f"at {exact(swing[end])} the gain is {roughly(swing[f'gain_if_{end}'])}"
         for end in ("less", "more")
         if swing[end] != swing["value"]
     ]
-    assumption = f"{_ASSUMPTIONS[swing['setting']]}, assumed to be {swing['value']:.3g}"
+    assumption = f"{_ASSUMPTIONS[swing['setting']]}, assumed to be {exact(swing['value'])}"
     return [f"The forecast rests most on {assumption}: {', and '.join(cases)}."]
 
 
@@ -108,7 +117,7 @@ def _work(plan: Plan) -> str:
     listed = (", and " if CHECK in actions else " and ").join(filter(None, [", ".join(jobs[:-1]), jobs[-1]]))
     blind = CREATE in actions and not plan.keywords["likely_url"].count()
     doubt = " The files list none of the site's pages, so some of the new ones may exist already." * blind
-    return f"The plan is to {listed}, in about {counted(round(plan.total.hours), 'hour')}.{doubt}"
+    return f"The plan is to {listed}, in about {counted(hours(plan), 'hour')}.{doubt}"
 
 
 def page_notes(plan: Plan) -> list[str]:

@@ -1,19 +1,23 @@
 """What a plan's columns are called and how they are spelled, in the report and in the workbook."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import polars as pl
 
 from queryworth.planning.result import LIKELY, Plan
-from queryworth.prose import short_names
+from queryworth.planning.shortlists import shortlist
+from queryworth.prose import counted, short_names
 from queryworth.report import figures
+from queryworth.report.plan_summary import per, roughly
 from queryworth.report.sources import used_for
 from queryworth.report.wording import in_report
 from queryworth.text.escapes import unescaped
 
-Kind = Literal["text", "long text", "count", "position", "share", "chance", "money"]
+Kind = Literal["text", "long text", "count", "position", "share", "chance", "money", "exact"]
+
+Labels = Mapping[str, tuple[str, Kind]]
 
 # Of a figure in the CSV files and the workbook. The saved plan has it exactly.
 DECIMALS = 6
@@ -29,6 +33,7 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "channel": ("Channel", "text"),
     "channel_basis": ("Rests on", "text"),
     "chosen": ("In the plan", "text"),
+    "clicks_at_stake": ("Clicks at stake", "count"),
     "clicks_basis": ("Clicks now are", "text"),
     "clicks_before": ("Clicks before", "count"),
     "clicks_expected": ("Usual clicks", "count"),
@@ -76,6 +81,7 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "target": ("Target keyword", "text"),
     "url": ("Page that ranks", "text"),
     "url_chance": ("Chance of that page", "chance"),
+    "worth": ("Worth acting on", "text"),
 }
 _SPELLERS: dict[Kind, Callable[[Any], str]] = {
     "text": figures.text,
@@ -85,11 +91,12 @@ _SPELLERS: dict[Kind, Callable[[Any], str]] = {
     "share": figures.percent,
     "chance": figures.chance,
     "money": figures.fixed(2),
+    "exact": figures.exact,
 }
 
 
-def spellings(columns: Iterable[str]) -> dict[str, figures.Spelling]:
-    return {name: (COLUMNS[name][0], _SPELLERS[COLUMNS[name][1]]) for name in columns}
+def spellings(columns: Iterable[str], labels: Labels = COLUMNS) -> dict[str, figures.Spelling]:
+    return {name: (labels[name][0], _SPELLERS[labels[name][1]]) for name in columns}
 
 
 def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
@@ -120,47 +127,85 @@ def with_range(rows: pl.DataFrame) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class View:
-    """A list with its heading. The report shows the `brief` columns, and the workbook all."""
+    """A list with its heading. The report shows the `brief` columns, and the workbook all.
+
+    Where only some rows are worth acting on, the column `worth` marks them and `rest` sums up the others.
+    """
 
     name: str
     about: str
     rows: pl.DataFrame
     brief: tuple[str, ...]
+    rest: str = ""
+    labels: Labels = field(default_factory=lambda: COLUMNS)
+
+    @property
+    def shown(self) -> pl.DataFrame:
+        return self.rows.filter("worth") if "worth" in self.rows.columns else self.rows
+
+
+def _cut(plan: Plan, view: View, stake: pl.Expr, noun: str, outcome: str, one_per: str | None = None) -> View:
+    """`outcome` says what the clicks at `stake` are, with {} for their number."""
+    short = shortlist(view.rows, stake, one_per)
+    rows = view.rows.with_columns(short.worth)
+    if "page" in rows.columns:
+        rows = rows.with_columns(chosen=pl.col("page").is_in(plan.pages.filter("chosen")["page"].implode()))
+    if not short.rest:
+        return replace(view, rows=rows)
+    clicks = "under one click" if short.rest_clicks < 1 else f"about {roughly(short.rest_clicks)} clicks"
+    if short.worth.any():
+        rest = f"Not shown: {counted(short.rest, f'more {noun}')}"
+    else:
+        rest = f"None is worth acting on alone: {counted(short.rest, noun)}"
+    if short.unknown == short.rest:
+        return replace(view, rows=rows, rest=f"{rest}, whose clicks are unknown.")
+    rest += f", {outcome.format(f'{clicks} {per(plan)}')}{' in all' * (short.rest > 1)}."
+    return replace(
+        view, rows=rows, rest=rest + f" That leaves out {short.unknown:,} with unknown clicks." * bool(short.unknown)
+    )
 
 
 def views(plan: Plan) -> list[View]:
-    found = plan.views
+    found, gain, now = plan.views, pl.col("gain"), pl.col("clicks_now")
+    quick_wins = View(
+        "Quick wins",
+        "Keywords at positions 4 to 20, on pages that already exist: each page's best.",
+        found.quick_wins,
+        ("keyword", "page", "chosen", "searches", "position_now", "gain", "range", "basis"),
+    )
+    gaps = View(
+        "Gaps",
+        "A rival is on page one, and this site is not seen near it: the best keyword for each page.",
+        found.gaps,
+        ("keyword", "chosen", "searches", "position_now", "rival", "rival_position", "p_top10", "gain", "basis"),
+    )
+    underclicked = View(
+        "Few clicks",
+        "Pages that get under half of the clicks usual for their positions. Look at their titles and snippets.",
+        found.underclicked,
+        ("page", "keyword", "chosen", "position_now", "impressions", "clicks_now", "clicks_expected"),
+    )
+    competing = View(
+        "Competing pages",
+        "Two pages of the site rank for the same searches. Decide which should, and link to it from the other.",
+        found.competing,
+        ("url", "position_now", "other_url", "other_position", "keyword", "keywords", "searches", "clicks_at_stake"),
+        labels={**COLUMNS, "keywords": ("Keywords shared", "text")},
+    )
+    # An earlier release stored a row for each keyword, with no clicks.
+    contested = pl.col("clicks_at_stake") if "clicks_at_stake" in found.competing.columns else pl.lit(None)
+    declines = View(
+        "Declines",
+        "Keywords that clearly fell since the period before.",
+        found.declines,
+        ("keyword", "page", "clicks_before", "clicks_now", "position_before", "position_now", "cause"),
+    )
     return [
-        View(
-            "Quick wins",
-            "Keywords at positions 4 to 20, on pages that already exist.",
-            found.quick_wins,
-            ("keyword", "page", "searches", "position_now", "gain", "range", "basis"),
-        ),
-        View(
-            "Gaps",
-            "A rival is on page one, and this site is not seen near it.",
-            found.gaps,
-            ("keyword", "searches", "position_now", "rival", "rival_position", "p_top10", "gain", "basis"),
-        ),
-        View(
-            "Few clicks",
-            "Pages that get under half of the clicks usual for their positions. Look at their titles and snippets.",
-            found.underclicked,
-            ("page", "keyword", "position_now", "impressions", "clicks_now", "clicks_expected"),
-        ),
-        View(
-            "Competing pages",
-            "Two pages of the site rank for one keyword. Decide which should, and link to it from the other.",
-            found.competing,
-            ("keyword", "searches", "url", "position_now", "other_url", "other_position"),
-        ),
-        View(
-            "Declines",
-            "Keywords that clearly fell since the period before.",
-            found.declines,
-            ("keyword", "page", "clicks_before", "clicks_now", "position_before", "position_now", "cause"),
-        ),
+        _cut(plan, quick_wins, gain, "keyword", "which would gain {}", one_per="page"),
+        _cut(plan, gaps, gain, "keyword", "which would gain {}", one_per="page"),
+        _cut(plan, underclicked, pl.col("clicks_expected") - now, "page", "short of the usual by {}"),
+        _cut(plan, competing, contested, "pair", "with {} at stake"),
+        _cut(plan, declines, pl.col("clicks_before") - now, "keyword", "which lost {}"),
         View(
             "Ads",
             "Keywords that suit ads, and those advertised today. An ad pays while its CPC is below the break-even CPC.",

@@ -11,23 +11,43 @@ for (const listing of document.querySelectorAll(".listing")) {
   let stored, lowered, ordered, shown = first;
   const rows = () => (stored ??= JSON.parse(listing.querySelector("script").textContent));
 
+  // A cell has an address in its own letters, and without the site's name. A pasted one may have more.
+  function spellings(typed) {
+    let address = typed.replace(/^(https?:\/\/)?(www\.)?/, "").replace(/#.*/, "");
+    try { address = decodeURIComponent(address).toLowerCase(); } catch { /* A lone % is a letter. */ }
+    const { site } = listing.dataset;
+    const own = site && `${address}/`.startsWith(`${site}/`);
+    const path = (own ? address.slice(site.length) : address).replace(/\/$/, "");
+    return [typed, path || (own ? "/ (home page)" : typed)];
+  }
+
   function draw() {
-    const wanted = search?.value.trim().toLowerCase();
+    const typed = search?.value.trim().toLowerCase();
+    const wanted = typed ? spellings(typed) : [];
+    const holds = (text) => wanted.some((each) => text.includes(each));
     let found = (ordered ??= rows().map((_, index) => index));
-    if (wanted) {
-      lowered ??= rows().map((row) => row.join("\n").toLowerCase());
-      found = found.filter((index) => lowered[index].includes(wanted));
+    if (typed) {
+      lowered ??= rows().map((row) => `\n${row.join("\n").toLowerCase()}\n`);
+      // Rows with just that cell come first: /boots before /boots/care.
+      const whole = wanted.flatMap((each) => ["", "/", " (likely)", "/ (likely)"].map((end) => `\n${each}${end}\n`));
+      const [exact, partial] = [[], []];
+      for (const index of found) {
+        if (holds(lowered[index])) (whole.some((cell) => lowered[index].includes(cell)) ? exact : partial).push(index);
+      }
+      found = exact.concat(partial);
     }
     body.replaceChildren(...found.slice(0, shown).map((index) => {
       const line = pattern.cloneNode(true);
       line.querySelectorAll("bdi").forEach((cell, at) => {
         cell.textContent = rows()[index][at];
-        if (cell.dataset.value) cell.dataset.value = cell.textContent;
+        if ("value" in cell.dataset) cell.dataset.value = cell.textContent;
+        cell.closest("details")?.toggleAttribute("open", holds(cell.textContent.toLowerCase()));
       });
       return line;
     }));
     const cut = rows().length < total ? ` (the first of ${total.toLocaleString("en")}; the files beside this one hold all)` : "";
-    count.textContent = `${body.rows.length.toLocaleString("en")} of ${found.length.toLocaleString("en")}${cut}`;
+    const tally = `${body.rows.length.toLocaleString("en")} of ${found.length.toLocaleString("en")}`;
+    count.textContent = (found.length ? tally : "Nothing matches") + cut;
     more.hidden = shown >= found.length;
   }
 

@@ -1,0 +1,108 @@
+"""A plan in words for someone who knows the business and not the method."""
+
+from queryworth.planning.actions import CHECK, CREATE, IMPROVE, MERGE, RETITLE
+from queryworth.planning.result import Plan
+from queryworth.prose import counted
+from queryworth.report.figures import number
+from queryworth.report.plan_summary import hours, period, roughly
+
+# Each action's name, and what it means.
+WORK = {
+    IMPROVE: ("Improve", "Fuller content, a better title, and links from other pages."),
+    RETITLE: ("Retitle", "A better title for the search results does most of the good."),
+    MERGE: ("Merge", "Two pages compete. One takes over the other, and is improved."),
+    CHECK: ("Find and improve", "First see which page serves the search, then improve it."),
+    CREATE: ("Create", "No page that we know of answers the search."),
+}
+
+
+def per(plan: Plan) -> str:
+    return "a month" if plan.unit.name == "month" else "per period"
+
+
+def scope(plan: Plan) -> str:
+    unit = "" if plan.unit.name == "month" else "Figures are per period: the time that the search data covers"
+    return " · ".join(filter(None, [f"{counted(plan.keywords.height, 'search')} studied", period(plan), unit]))
+
+
+def about(value: float | None) -> str:
+    """In whole clicks, with a true minus sign."""
+    if value is not None and 0 < value < 0.5:
+        return "<1"
+    return roughly(value if value is None else round(value)).replace("-", "−")
+
+
+def clicks(value: float, kind: str = "") -> str:
+    return counted(float(f"{round(value):.2g}"), f"{kind} click".strip())
+
+
+def headline(plan: Plan) -> str:
+    total, pages = plan.total, counted(plan.total.pages, "page")
+    if not total.pages:
+        if plan.everything.pages and plan.settings.budget_hours is not None:
+            return "No page's work fits the hours available."
+        return "The data shows no page where work would bring enough clicks to be worth it."
+    if _only_hidden(plan):
+        return f"Work on {pages} could bring roughly {clicks(total.hidden_gain or 0, 'more')} {per(plan)}."
+    if total.gain is None:
+        return f"The best chances of ranking higher are on {pages}."
+    verb = "should" if total.basis == "fitted" else "could"
+    return f"Work on {pages} {verb} bring about {clicks(total.gain, 'more')} {per(plan)}."
+
+
+def opening(plan: Plan) -> list[str]:
+    """What follows the headline."""
+    total, said = plan.total, ["A click is a visit from an unpaid search result."]
+    if not total.pages:
+        return []
+    if _only_hidden(plan):
+        return [*said, "The figure is rough, as the data does not say which searches bring these pages most visits."]
+    if total.gain is None:
+        return ["The data does not say how often these searches are made, so we cannot put a number on the visits."]
+    if total.clicks_now and total.clicks_now >= 1:
+        now = f"{'about' if total.clicks_basis == 'measured' else 'an estimated'} {clicks(total.clicks_now)}"
+        said.append(f"The searches that we aim at bring {now} {per(plan)} today.")
+    if (total.hidden_gain or 0) >= 1:
+        said.append(f"Searches that Google does not list could add roughly {about(total.hidden_gain)} more.")
+    return said
+
+
+def tiles(plan: Plan) -> list[tuple[str, str]]:
+    total, shown = plan.total, []
+    if _only_hidden(plan):
+        shown.append((f"+{about(total.hidden_gain)}", f"clicks {per(plan)}, roughly"))
+    elif total.gain is not None:
+        shown.append((f"+{about(total.gain)}", f"clicks {per(plan)}, once the work has taken effect"))
+        shown.append((f"{about(total.gain_low)} to {about(total.gain_high)}", "is the likely range"))
+    months = counted(plan.pages.select("start_month").max().item(), "month")
+    return [*shown, (counted(hours(plan), "hour"), f"of work, over {months}")]
+
+
+def caution(plan: Plan) -> str:
+    """The one line on sureness that a reader of the summary alone must see."""
+    assumed = "How far pages will climb is our assumption, not a measurement. " * (plan.total.basis != "fitted")
+    loss = "Work can lose clicks too. " * ((plan.total.gain_low or 0) <= -0.5)
+    return f"This is a forecast, not a promise. {assumed}{loss}The last section says how sure the figures are."
+
+
+def work(plan: Plan) -> list[tuple[str, str]]:
+    """Each kind of work with its number of pages, and what it means."""
+    counts = dict(plan.pages.filter("chosen")["action"].value_counts().rows())
+    return [
+        (f"{name} {counted(counts[action], 'page')}", meaning)
+        for action, (name, meaning) in WORK.items()
+        if action in counts
+    ]
+
+
+def beyond(plan: Plan) -> str | None:
+    """What the pages outside the plan hold."""
+    more, gain = plan.everything.pages - plan.total.pages, (plan.everything.gain or 0) - (plan.total.gain or 0)
+    if not more or gain < 1:
+        return None
+    effort = number(round(plan.everything.hours - plan.total.hours))
+    return f"Beyond this plan, {counted(more, 'further page')} could add about {clicks(gain)} {per(plan)}, for {effort} hours of work."
+
+
+def _only_hidden(plan: Plan) -> bool:
+    return bool(plan.total.hidden_gain) and (plan.total.gain or 0) < 0.5
