@@ -1,35 +1,24 @@
 import csv
 import io
-import zipfile
+import re
 from urllib.parse import quote
 
 import polars as pl
 import pytest
-from planning.shops import MARCH, plan, table, traffic, url, with_rows
+from planning.shops import SITE, plan, table, traffic, url
+from report.awkward import HOSTILE, TYPED, awkward_plan
+from report.viewing import pages_of, too_wide
 
 import queryworth as qw
+from queryworth.report.plan_summary import roughly
 from queryworth.report.plan_terminal import show_plan
-
-HOSTILE = [
-    "</script><script>alert(1)</script>",
-    "=1+1",
-    "+1",
-    "[bold]socks[/bold]",
-    "<r><t>&</r>",
-    "\x1b[2jwipe",
-    "007",
-]
 
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
-    rows = [(text, 90_000 - 9_000 * at, 2000, 8.0, f"javascript:alert({at})") for at, text in enumerate(HOSTILE)]
-    seen = with_rows(traffic(), "keyword impressions clicks position url", *rows).with_columns(**MARCH)
-    titles = table("url title", (url("boots"), '"><img src=x onerror=alert(1)>'))
-    result = plan({"conversion_rate": 0.02, "conversion_value": 50}, traffic=seen, pages=titles)
     folder = tmp_path_factory.mktemp("plan")
-    qw.write(result, folder)
-    return result, folder
+    qw.write(awkward_plan(), folder)
+    return awkward_plan(), folder
 
 
 @pytest.fixture
@@ -66,26 +55,92 @@ def test_users_text_stays_text_in_the_page(report):
     assert report.locator("a[href^=javascript], main img:not([src^=data])").count() == 0
 
 
-def test_a_phone_needs_no_sideways_scrolling(report):
+def test_a_page_is_found_by_its_full_address(report):
+    for typed, first in {
+        url("maps"): "/maps",
+        f"HTTP://www.{SITE}/maps/#top": "/maps",
+        f"{SITE}/maps/old": "/maps/old",
+        url(quote("карты")): "/карты",
+        url(""): "/ (home page)",
+    }.items():
+        report.locator("#pages input").fill(typed)
+        assert column(report, "pages", "page")[0] == first
+
+
+def test_a_found_page_says_whether_it_is_in_the_plan(report, written):
+    for chosen, said in ((True, "yes"), (False, "no")):
+        rows = written[0].pages.filter(pl.col("url").str.starts_with(url("")), chosen=chosen)
+        report.locator("#pages input").fill(rows["url"][0])
+        assert column(report, "pages", "chosen")[0] == said
+    report.locator("#pages input").fill("https://elsewhere.example/maps")
+    assert report.locator("#pages .more span").inner_text() == "Nothing matches"
+
+
+def test_a_pages_keywords_open_and_print_whole(report):
     report.set_viewport_size({"width": 360, "height": 740})
-    assert report.evaluate("document.documentElement.scrollWidth") <= 360
+    report.locator("#pages input").fill(url("compasses"))
+    keywords = report.locator("#pages summary")
+    is_cut = "line => line.scrollWidth > line.clientWidth"
+    assert keywords.evaluate(is_cut)
+    report.emulate_media(media="print")
+    assert not keywords.evaluate(is_cut)
+    report.emulate_media(media="screen")
+    keywords.click()
+    assert not keywords.evaluate(is_cut)
+
+
+def test_a_phone_cuts_no_table(report):
+    report.set_viewport_size({"width": 360, "height": 740})
+    assert too_wide(report) == []
+
+
+def test_the_report_names_its_files_and_sections_at_the_top(report, written):
+    assert set(report.locator(".files code").all_inner_texts()) <= {file.name for file in written[1].iterdir()}
+    assert "client.html" in report.locator(".files").inner_text()
+    report.locator("#contents").get_by_text("What was assumed").click()
+    assert report.locator(":target").inner_text() == "What was assumed"
+
+
+def test_assumptions_are_shown_as_they_were_typed(report):
+    shown = dict(row.split("\t")[:0:-1] for row in report.locator("tr:has([data-label=Assumption])").all_inner_texts())
+    assert {name: shown[name] for name in TYPED} == TYPED
+
+
+def test_a_list_shows_what_is_worth_acting_on_and_sums_up_the_rest(report, written):
+    wins = written[0].views.quick_wins
+    best = wins.unique("page", keep="first", maintain_order=True).head(12)
+    assert column(report, "quick-wins", "keyword") == best["keyword"].to_list()
+    rest = report.locator("#quick-wins + .rest").inner_text()
+    assert f"{wins.height - 12} more keywords" in rest
+    assert f"about {roughly(wins['gain'].sum() - best['gain'].sum())} clicks a month" in rest
+
+
+def test_a_heading_prints_on_the_page_of_its_table(report, tmp_path):
+    # Each heading and the first row after it get a word of their own.
+    tables = report.evaluate("""() => {
+        let heading, count = 0;
+        for (const each of document.querySelectorAll("h2, h3, td")) {
+            if (each.tagName !== "TD") heading = each;
+            else if (heading) {
+                heading.append(` head${++count}x`);
+                each.append(` row${count}x`);
+                heading = null;
+            }
+        }
+        return count;
+    }""")
+    # Sheets of other heights bring other headings to their foot.
+    for inches in (11, 9, 8, 6.5):
+        report.pdf(path=tmp_path / "report.pdf", width="8.5in", height=f"{inches}in")
+        printed = pages_of(tmp_path / "report.pdf")
+        headings, rows = ([sorted(re.findall(rf"{word}(\d+)x", text)) for text in printed] for word in ("head", "row"))
+        assert headings == rows and sum(map(len, rows)) == tables > 3
 
 
 def test_print_shows_the_chosen_pages_without_controls(report, written):
     report.emulate_media(media="print")
     assert len(column(report, "pages", "page")) == written[0].total.pages
     assert report.locator("input:visible").count() == 0
-
-
-def test_users_text_stays_text_in_the_workbook(written):
-    workbook = written[1] / "plan.xlsx"
-    sheets = pl.read_excel(workbook, sheet_id=0, raise_if_empty=False)
-    assert {"Summary", "Pages", "Keywords", "Quick wins", "Ads", "Assumptions"} <= set(sheets)
-    assert {"=1+1", "+1", "007", "<r><t>&</r>"} <= set(sheets["Keywords"]["Keyword"].str.strip_chars())
-    assert sheets["Pages"]["Extra clicks"].sum() == pytest.approx(written[0].everything.gain)
-    with zipfile.ZipFile(workbook) as parts:
-        markup = "".join(parts.read(name).decode() for name in parts.namelist() if "worksheets/sheet" in name)
-    assert "<f>" not in markup and "<hyperlink" not in markup
 
 
 def test_users_text_stays_text_in_the_csv(written):

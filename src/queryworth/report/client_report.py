@@ -14,8 +14,8 @@ from queryworth.report.links import link
 from queryworth.report.plan_tables import readable
 
 _FIRST_PAGES = 5
-# Commentary of more printed lines than these, of so many letters, would push the summary off its page.
-_SUMMARY_LINES, _LINE_LETTERS = 7, 100
+# Measured on Letter paper: the summary's lines for prose, and the letters in a line and beside a bar.
+_SUMMARY_LINES, _LINE, _HALF_LINE = 16, 95, 36
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,16 @@ class Job:
 
 def client_page(plan: Plan) -> bytes:
     jobs, commentary = _jobs(plan), _paragraphs(plan.settings.commentary or "")
-    lines = sum(len(line) // _LINE_LETTERS + 1 for paragraph in commentary for line in paragraph.splitlines())
+    # The summaries of the money and the ads go in this list.
+    prose = [" ".join(sentences) for sentences in [client_words.opening(plan)] if sentences]
     return render(
         "client.html",
         plan=plan,
         words=client_words,
         summary=plan_summary,
         commentary=commentary,
-        commentary_fits=lines + len(commentary) / 2 <= _SUMMARY_LINES,
+        prose=prose,
+        commentary_fits=_fits([*prose, "Its heading", *commentary], jobs[:_FIRST_PAGES]),
         jobs=jobs,
         chance=figures.chance,
         sureness=sureness(plan),
@@ -51,6 +53,13 @@ def client_page(plan: Plan) -> bytes:
         largest=max((max(job.gain or 0, 0) + (job.hidden_gain or 0) for job in jobs[:_FIRST_PAGES]), default=0),
         chart=plan_charts.gain_chart(plan, f"Extra clicks {client_words.per(plan)}") if plan.months.height else None,
     )
+
+
+def _fits(paragraphs: list[str], first: list[Job]) -> bool:
+    """Whether the summary would still print on one page."""
+    lines = sum(len(line) // _LINE + 1 for paragraph in paragraphs for line in paragraph.splitlines())
+    wrapped = sum(min(len(job.name) // _HALF_LINE, 2) for job in first)
+    return lines + len(paragraphs) / 2 + wrapped <= _SUMMARY_LINES
 
 
 def _paragraphs(text: str) -> list[str]:

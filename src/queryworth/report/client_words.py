@@ -3,7 +3,6 @@
 from queryworth.planning.actions import CHECK, CREATE, IMPROVE, MERGE, RETITLE
 from queryworth.planning.result import Plan
 from queryworth.prose import counted
-from queryworth.report.figures import number
 from queryworth.report.plan_summary import hours, period, roughly
 
 # Each action's name, and what it means.
@@ -33,6 +32,7 @@ def about(value: float | None) -> str:
 
 
 def clicks(value: float, kind: str = "") -> str:
+    """`1 click`, `1,600 more clicks`."""
     return counted(float(f"{round(value):.2g}"), f"{kind} click".strip())
 
 
@@ -62,6 +62,8 @@ def opening(plan: Plan) -> list[str]:
     if total.clicks_now and total.clicks_now >= 1:
         now = f"{'about' if total.clicks_basis == 'measured' else 'an estimated'} {clicks(total.clicks_now)}"
         said.append(f"The searches that we aim at bring {now} {per(plan)} today.")
+    elif total.clicks_now is not None and total.clicks_basis == "measured":
+        said.append("The searches that we aim at bring almost none today.")
     if (total.hidden_gain or 0) >= 1:
         said.append(f"Searches that Google does not list could add roughly {about(total.hidden_gain)} more.")
     return said
@@ -100,8 +102,9 @@ def beyond(plan: Plan) -> str | None:
     more, gain = plan.everything.pages - plan.total.pages, (plan.everything.gain or 0) - (plan.total.gain or 0)
     if not more or gain < 1:
         return None
-    effort = number(round(plan.everything.hours - plan.total.hours))
-    return f"Beyond this plan, {counted(more, 'further page')} could add about {clicks(gain)} {per(plan)}, for {effort} hours of work."
+    effort = counted(round(plan.everything.hours - plan.total.hours), "hour")
+    further = f"{counted(more, 'further page')} could add about {clicks(gain)} {per(plan)}"
+    return f"Beyond this plan, {further}, for {effort} of work."
 
 
 def _only_hidden(plan: Plan) -> bool:
