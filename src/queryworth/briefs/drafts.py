@@ -67,7 +67,11 @@ def _inserted(head: str, said: list[str], lacking: list[str], site: Site) -> str
     # The head must still be about the same thing: its last word, or that and one more.
     about = reader.telling(head)[-1:]
     is_phrase = all(reader.terms(word) for word in words)
-    if not (is_joined or len(added) == 1 and is_phrase if end is None else not Said(" ".join(said), reader).lacks(" ".join(about))):
+    if not (
+        is_joined or (len(added) == 1 and is_phrase)
+        if end is None
+        else not Said(" ".join(said), reader).lacks(" ".join(about))
+    ):
         return None
 
     def is_at(at: int, neighbour: int) -> bool:
@@ -90,13 +94,13 @@ def _phrase(said: list[str], lacking: list[str], site: Site, written: str) -> st
     runs = [said[start : end + 1] for start in range(first + 1) for end in range(last, len(said))]
     # A word that comes before another describes it, and cannot end the phrase.
     whole = [run for run in runs if len(run) > 1 and run[-1] == said[-1] and not site.reader.is_filler(run[0])]
-    phrases = (" ".join(run) for run in sorted(whole, key=len))
+    phrases = (" ".join(run) for run in sorted(whole, key=lambda run: (run[0] != said[max(first - 1, 0)], len(run))))
     return next((phrase for phrase in phrases if phrase in written or phrase == " ".join(said)), None)
 
 
 def _followed(title: Title, clause: str, site: Site) -> Title:
     """With `clause` straight after the head, and without those that it repeats."""
-    said = Said(clause, site.reader)
+    said = Said(f"{title.head} {clause}", site.reader)
     if not (clauses := [(mark, words) for mark, words in title.clauses if said.lacks(words)]):
         mark = title.clauses[0][0] if title.clauses else site.style.separator
         return replace(title, clauses=((" " if title.head.endswith(("?", "!")) else mark, clause),))

@@ -92,7 +92,7 @@ class _Judge:
         aims = sorted(aims, key=lambda aim: aim != subject.target)[: Titles.DRAFTED]
         # A title whose searched words are cut off needs only to be shorter.
         tried = [now, *(draft for aim in aims for draft in drafts(now, aim, site, written))]
-        fitted = [title for draft in tried if (title := self._fitted(draft)) and not self._repeats(title)]
+        fitted = [title for draft in tried if (title := self._fitted(draft))]
 
         def shows_target(title: object) -> bool:
             return not Said(_shown(str(title)), site.reader).lacks(subject.target or "")
@@ -127,13 +127,13 @@ class _Judge:
         fitted = []
         for frame in dict.fromkeys([title, title.unbranded]):
             kept = set[int]()
-            while room := [at for at in every if at not in kept and fits(str(cut(frame, {*kept, at})))]:
+            while room := [at for at in every if at not in kept and self._is_tidy(cut(frame, {*kept, at}))]:
                 kept.add(max(room, key=lambda at: self._covered(str(cut(frame, {*kept, at})))))
-            fitted += [cut(frame, kept)] * fits(str(cut(frame, kept)))
+            fitted += [cut(frame, kept)] * self._is_tidy(cut(frame, kept))
         return max(fitted, key=lambda each: self.share(str(each)), default=None)
 
-    def _repeats(self, title: Title) -> bool:
-        """A word may come twice, as in a product's name and the site's, but two words of it may not."""
+    def _is_tidy(self, title: Title) -> bool:
+        """It fits, and is not stuffed: one word may come twice, and none three times."""
         reader = self._site.reader
 
         def uses(text: str) -> Counter[str]:
@@ -141,7 +141,7 @@ class _Judge:
 
         now, own = uses(self.subject.title or ""), uses(str(title.unbranded))
         doubled = [term for term, count in own.items() if count > max(now[term], 1)]
-        return len(doubled) > 1 or max(uses(str(title)).values(), default=0) > 2
+        return fits(str(title)) and len(doubled) <= 1 and max(uses(str(title)).values(), default=0) <= 2
 
     def proposal(self, better: Title | None) -> Proposal:
         subject, style = self.subject, self._site.style

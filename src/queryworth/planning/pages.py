@@ -38,7 +38,7 @@ _KEYWORDS_LISTED = 40
 _COLUMNS = """page action keywords gain gain_low gain_high reason chosen basis target keyword_count searches clicks_now
     clicks_basis position_now p_top3 p_top10 revenue hours start_month url title grouped_by searches_from page_basis
     likely_url url_chance likeliest_pages page_clicks page_impressions page_position hidden_clicks hidden_gain
-    hidden_gain_low hidden_gain_high duplicates part_of proposed_title"""
+    hidden_gain_low hidden_gain_high duplicates part_of merge_from proposed_title"""
 # What a page takes from its target keyword.
 _OF_TARGET = (
     described["difficulty"] + standing["position_now depth unplaced held_features"] + earlier["position_before"],

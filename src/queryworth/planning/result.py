@@ -30,7 +30,7 @@ _ADDED = {
     "pages": _GUESS
     | {"likeliest_pages": pl.String}
     | dict.fromkeys(_OWN.split(), pl.Float64)
-    | {"duplicates": pl.String, "proposed_title": pl.String},
+    | dict.fromkeys(("duplicates", "merge_from", "proposed_title"), pl.String),
 }
 
 

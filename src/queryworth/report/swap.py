@@ -5,9 +5,11 @@ while it still waits, the swap has not happened.
 """
 
 import json
+import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,7 +21,7 @@ _EARLIER, _LOCK = ".earlier", ".lock"
 _PATIENCE_SECONDS = 30
 
 
-def swap(folder: Path, files: Mapping[str, bytes], manifest: bytes, earlier: Iterable[str]) -> None:
+def swap(folder: Path, files: Mapping[str, bytes], manifest: bytes, earlier: Collection[str]) -> None:
     """Put `files` and their `manifest` in place of the `earlier` ones."""
     scratch = Path(tempfile.mkdtemp(dir=folder, prefix=SCRATCH))
     try:
@@ -27,12 +29,13 @@ def swap(folder: Path, files: Mapping[str, bytes], manifest: bytes, earlier: Ite
         with FileLock(scratch / _LOCK):
             (scratch / _EARLIER).mkdir()
             for name, content in {**files, f"{MANIFEST}.new": manifest}.items():
-                (scratch / name).write_bytes(content)
+                _made_room(scratch / name).write_bytes(content)
             (scratch / f"{MANIFEST}.new").replace(scratch / MANIFEST)
             for name in earlier:
-                (folder / name).replace(scratch / _EARLIER / name)
+                (folder / name).replace(_made_room(scratch / _EARLIER / name))
             for name in (*files, MANIFEST):
-                (scratch / name).replace(folder / name)
+                (scratch / name).replace(_made_room(folder / name))
+            _drop_empty(folder, earlier)
     finally:
         _settle(scratch)
 
@@ -57,11 +60,29 @@ def _settle(scratch: Path) -> None:
 def _undo(scratch: Path) -> None:
     """Safe to cut short and repeat. A file that the user has since changed or added stays."""
     folder = scratch.parent
-    for name, digests in json.loads((scratch / MANIFEST).read_bytes())["files"].items():
-        has_moved = Path(name).name == name and not (scratch / name).exists() and (folder / name).is_file()
+    listed = json.loads((scratch / MANIFEST).read_bytes())["files"]
+    for name, digests in listed.items():
+        has_moved = is_inside(name) and not (scratch / name).exists() and (folder / name).is_file()
         if has_moved and digest((folder / name).read_bytes()) in digests:
             (folder / name).replace(scratch / name)
-    for file in sorted((scratch / _EARLIER).glob("*")):
-        if not (folder / file.name).exists():
-            file.replace(folder / file.name)
+    for file in sorted(filter(Path.is_file, (scratch / _EARLIER).rglob("*"))):
+        if not (place := folder / file.relative_to(scratch / _EARLIER)).exists():
+            file.replace(_made_room(place))
+    _drop_empty(folder, listed)
     (scratch / MANIFEST).unlink()
+
+
+def is_inside(name: str) -> bool:
+    """Whether a manifest's name is of a file in its folder, or in a folder of that one."""
+    return re.fullmatch(r"(?:\w+/)?[^/\\:]+", name) is not None and not name.endswith("..")
+
+
+def _made_room(file: Path) -> Path:
+    file.parent.mkdir(exist_ok=True)
+    return file
+
+
+def _drop_empty(folder: Path, names: Collection[str]) -> None:
+    for inner in {Path(name).parent for name in names if is_inside(name)} - {Path()}:
+        with suppress(OSError):
+            (folder / inner).rmdir()
