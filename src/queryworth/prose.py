@@ -46,12 +46,12 @@ def short_names(paths: Collection[str]) -> dict[str, str]:
     return names
 
 
-def joined(things: Sequence[str]) -> str:
+def joined(things: Sequence[str], by: str = "and") -> str:
     """`a, b and c`."""
     *others, last = things
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {by} {last}" if others else last
 
 
-def quoted(things: Sequence[str]) -> str:
+def quoted(things: Sequence[str], by: str = "and") -> str:
     """`“a” and “b”`."""
-    return joined([f"“{thing}”" for thing in things])
+    return joined([f"“{thing}”" for thing in things], by)

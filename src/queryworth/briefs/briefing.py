@@ -71,7 +71,7 @@ class Briefer:
 
     @cached_property
     def _linker(self) -> Linker:
-        return Linker(self._site, self._pages, self._prepared.data.links)
+        return Linker(self._site, self._pages, self._prepared.data.links, self._prepared.keywords["keyword"])
 
     def titles(self, wanted: pl.DataFrame, keywords: pl.DataFrame) -> pl.Series:
         """The title that `brief` would propose for each page."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from queryworth.briefs.reading import Said, squeezed
+from queryworth.briefs.reading import Said, is_unspaced, squeezed
 from queryworth.briefs.style import Title
 from queryworth.briefs.subject import Site
 from queryworth.keywords.wording import YEAR
@@ -106,18 +106,27 @@ def _followed(title: Title, clause: str, site: Site) -> Title:
         return replace(title, clauses=((" " if title.head.endswith(("?", "!")) else mark, clause),))
     (_, words), *rest = clauses
     mark = title.clauses[0][0]
-    return replace(title, clauses=((mark, clause), (mark if "|" in mark else ", ", words), *rest))
+    return replace(
+        title,
+        clauses=(
+            (mark, clause),
+            (mark if set(mark) & set("|｜") else "、" if is_unspaced(words) else ", ", words),
+            *rest,
+        ),
+    )
 
 
 def shortened(title: Title, kept: Collection[int], site: Site) -> Title:
     """With only those clauses. A list that is cut keeps the separator that opened it, and loses its "and"."""
     clauses, opening = list[tuple[str, str]](), None
     for at, (mark, words) in enumerate(title.clauses):
-        if "," not in mark:
+        if "," not in mark and "、" not in mark:
             opening = mark
         first, _, rest = words.partition(" ")
         is_joined = "," in mark and rest and not site.reader.terms(first) and len(kept) < len(title.clauses)
         if at in kept:
-            clauses.append((opening or mark, rest if is_joined and first == first.lower() else words))
+            clauses.append(
+                (mark if opening is None else opening, rest if is_joined and first == first.lower() else words)
+            )
             opening = None
     return replace(title, clauses=tuple(clauses))

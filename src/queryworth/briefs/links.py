@@ -9,15 +9,13 @@ from functools import cached_property
 from typing import Any
 
 import polars as pl
-import regex
 
 from queryworth.briefs.drafts import timeless
 from queryworth.briefs.parameters import Links
+from queryworth.briefs.reading import is_unspaced
 from queryworth.briefs.subject import Site, Subject
-from queryworth.text.tokens import UNSPACED
 from queryworth.text.urls import page_key
 
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
 _PLAIN_WORD = re.compile(r"^[\w'’.-]*\w$")
 
 
@@ -42,9 +40,10 @@ class _Place:
 class Linker:
     """Remembers what it has proposed, so that no paragraph or page is given too many links."""
 
-    def __init__(self, site: Site, pages: pl.DataFrame, links: pl.DataFrame) -> None:
+    def __init__(self, site: Site, pages: pl.DataFrame, links: pl.DataFrame, keywords: pl.Series) -> None:
         """`pages` has every address, copies too: a link to or from a copy is one to or from its page."""
         self._site, self._used, self._given = site, set[int](), Counter[str]()
+        self._keywords = keywords
         mains = pages.select(key=page_key(pl.col("url")), main="main").unique("key", keep="first")
         ends = links.select(pl.col("source", "target").pipe(page_key), "anchor")
         self.links = ends.with_columns(pl.col("source", "target").replace(mains["key"], mains["main"]))
@@ -58,6 +57,10 @@ class Linker:
         parts = parts.explode("paragraph", empty_as_null=False).filter(paragraph.str.len_bytes() >= Links.LEAST_LETTERS)
         is_heading = pl.col("subheadings").str.contains(paragraph, literal=True) | (paragraph == pl.col("heading"))
         return parts.filter(~is_heading.fill_null(False), paragraph.is_unique()).select("url", "paragraph")
+
+    @cached_property
+    def _searched(self) -> set[str]:
+        return set(self._keywords)
 
     @cached_property
     def _sources(self) -> dict[str, dict[str, Any]]:
@@ -91,7 +94,7 @@ class Linker:
 
         def means_it(words: list[str]) -> bool:
             terms = site.own_terms(" ".join(words))
-            if len(words) == 1 and not _UNSPACED.match(words[0]):
+            if len(words) == 1 and not is_unspaced(words[0]):
                 if words[0] not in lone or len(words[0]) < Links.SHORTEST_WORD:
                     return False
             elif " ".join(words) not in names and (len(terms) < 2 or any(map(reader.is_filler, (words[0], words[-1])))):
@@ -103,7 +106,9 @@ class Linker:
             return all(terms <= named_for and len(named_for) < len(site.named_for[other]) for other in others)
 
         runs = (run for text in (*names, *keywords) for run in _runs(text.lower().split()))
-        return list(dict.fromkeys(" ".join(run) for run in runs if means_it(run)))
+        return list(
+            dict.fromkeys(("" if all(map(is_unspaced, run)) else " ").join(run) for run in runs if means_it(run))
+        )
 
     def _found(self, anchors: set[str]) -> dict[str, list[int]]:
         """The paragraphs that have each anchor's letters, in one pass over the site's text."""
@@ -152,11 +157,13 @@ class Linker:
                     return
 
     def _names_another(self, spot: re.Match[str], subject: Subject) -> bool:
-        """With the word before or after, as "grinder" does in "grinder brush"."""
+        """With the word before or after it names another page or search, as "grinder" does in "grinder brush"."""
         site, text = self._site, spot.string
         beside = re.findall(r"[\w-]+ $", text[: spot.start()]) + re.findall(r"^ [\w-]+", text[spot.end() :])
-        longer = (site.own_terms(f"{word} {spot[0]}") for word in beside)
-        return any(terms != site.own_terms(spot[0]) and site.named(terms) - {subject.url} for terms in longer)
+        longer = [f"{word}{spot[0]}".lower() if word.endswith(" ") else f"{spot[0]}{word}".lower() for word in beside]
+        wider = [phrase for phrase in longer if site.own_terms(phrase) != site.own_terms(spot[0])]
+        searched = (self._searched & set(wider)) - {search.keyword for search in subject.searches}
+        return bool(searched) or any(site.named(site.own_terms(phrase)) - {subject.url} for phrase in wider)
 
 
 def _runs(words: list[str]) -> Iterator[list[str]]:
@@ -169,9 +176,7 @@ def _runs(words: list[str]) -> Iterator[list[str]]:
 
 def _spot(anchor: str, paragraph: str) -> re.Match[str] | None:
     """Where it stands as whole words."""
-    before, after = (
-        "" if _UNSPACED.match(anchor[end]) else edge for end, edge in ((0, r"(?<![\w-])"), (-1, r"(?![\w-])"))
-    )
+    before, after = ("" if is_unspaced(anchor[end]) else edge for end, edge in ((0, r"(?<![\w-])"), (-1, r"(?![\w-])")))
     return re.search(before + re.escape(anchor) + after, paragraph, re.IGNORECASE)
 
 

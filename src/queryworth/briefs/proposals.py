@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,7 @@ class Proposal:
 
     proposed_title: str | None
     proposed_heading: str | None
-    title_reason: str
+    title_reason: str | None
 
 
 def fits(title: str) -> bool:
@@ -91,19 +92,15 @@ class _Judge:
         aims = [search.keyword for search in self._searches if self._may_aim_at(search, subject.title)]
         aims = sorted(aims, key=lambda aim: aim != subject.target)[: Titles.DRAFTED]
         # A title whose searched words are cut off needs only to be shorter.
-        tried = [now, *(draft for aim in aims for draft in drafts(now, aim, site, written))]
-        fitted = [title for draft in tried if (title := self._fitted(draft))]
-
-        def shows_target(title: object) -> bool:
-            return not Said(_shown(str(title)), site.reader).lacks(subject.target or "")
-
-        # Any gain will do if it brings in the target.
-        needed = [Titles.BETTER * (shows_target(title) <= shows_target(subject.title)) for title in fitted]
-        gains = [
-            self.share(str(title)) - self.share(subject.title) - least
-            for title, least in zip(fitted, needed, strict=True)
-        ]
-        yield from (fitted[at] for at in np.argsort(np.negative(gains), kind="stable") if gains[at] > 1e-9)
+        tried = [(now, ""), *((draft, aim) for aim in aims for draft in drafts(now, aim, site, written))]
+        gains = dict[Title, float]()
+        for draft, aim in tried:
+            if title := self._fitted(draft):
+                # Any gain will do if it brings in the target.
+                for_target = aim == subject.target and not Said(str(title), site.reader).lacks(aim)
+                gain = self.share(str(title)) - self.share(subject.title) - Titles.BETTER * (not for_target)
+                gains[title] = max(gain, gains.get(title, 0))
+        yield from sorted((title for title, gain in gains.items() if gain > 1e-9), key=lambda title: -gains[title])
 
     def _may_aim_at(self, search: Search, title: str) -> bool:
         """But for its target, a title promises only what the page is known to say."""
@@ -152,8 +149,7 @@ class _Judge:
             patterned = ", with the site's name as on its other pages" * (branded != heading and fits(branded))
             return Proposal(branded if fits(branded) else heading, heading, f"{reason}{patterned}.")
         if not subject.title:
-            aim = f" It should have the words of “{timeless(subject.target)}”, early." if subject.target else ""
-            return Proposal(None, None, f"The files do not give the page's title.{aim * (not subject.is_home)}")
+            return Proposal(None, None, self._why_in_doubt())
         if better is None:
             return Proposal(subject.title, subject.heading, self._why_kept(subject.title))
         return Proposal(str(better), self._heading(better), self._why_changed(subject.title, str(better)))
@@ -184,6 +180,15 @@ class _Judge:
         shares = f"{self.share(title):.0%} of the page's {self._counted}, against {self.share(now):.0%} now"
         cut = " The files give only the start of the present one: keep the site's name at its end." * is_cut(now)
         return f"The present title {fault}, as in “{search}”. This one shows every word of {shares}.{cut}"
+
+    def _why_in_doubt(self) -> str | None:
+        """A title that is unknown is worth a look if the address lacks words of the target."""
+        subject, site = self.subject, self._site
+        if not (subject.url and subject.target) or subject.is_home:
+            return None
+        if not (lacking := Said(unquote(subject.url), site.reader).lacks(timeless(subject.target))):
+            return None
+        return f"The address lacks {quoted(lacking)}, as in “{subject.target}”. See that the title and heading do not."
 
     def _why_kept(self, title: str) -> str:
         subject = self.subject

@@ -6,20 +6,26 @@ from functools import cached_property
 from itertools import pairwise
 
 import polars as pl
+import regex
 
 from queryworth.briefs.parameters import Wordings
 from queryworth.keywords.lexicon import lexicon
 from queryworth.keywords.wording import YEAR
 from queryworth.text.lexicon import is_foreign, slips
 from queryworth.text.stems import word_terms
-from queryworth.text.tokens import encode, words
+from queryworth.text.tokens import UNSPACED, encode, words
 
 _ADDRESS = re.compile(r"\w\.[a-z]{2,3}$")
 _SIGNS = re.compile(r"[\W_]+")
 _COUNTING = "one two three four five six seven eight nine ten"
 _NUMBERS = {word: str(at) for at, word in enumerate(_COUNTING.split(), 1)}
 # Words of a search that no section could be written about.
-_NO_TOPIC = {"sale", "between", "complete", "full", "vs"}
+_NO_TOPIC = {"sale", "between", "complete", "full", "v"}
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it has letters of a script that puts no space between words."""
+    return regex.search(f"[{UNSPACED}]", text) is not None
 
 
 def squeezed(text: str) -> str:
@@ -64,7 +70,7 @@ class Reader:
 
     def is_topic(self, word: str, subject: frozenset[str]) -> bool:
         """The site's own `subject` is none, nor is its country."""
-        return word not in _NO_TOPIC and bool(self.terms(word) - self._general - subject)
+        return word.removesuffix("s") not in _NO_TOPIC and bool(self.terms(word) - self._general - subject)
 
     def foreign(self, texts: Iterable[str]) -> set[str]:
         """Their words that are another language's."""
@@ -97,7 +103,8 @@ class Said:
 
     @cached_property
     def _slips(self) -> set[str]:
-        long = (term for term in self.terms if len(term) >= Wordings.SHORTEST_SLIP and term.isalpha())
+        forms = {*self.terms, *_SIGNS.split(self._text.lower())}
+        long = (term for term in forms if len(term) >= Wordings.SHORTEST_SLIP and term.isalpha())
         return {term[0] + slip for term in long for slip in slips(term[1:])}
 
     def lacks(self, search: str) -> list[str]:

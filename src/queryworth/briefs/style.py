@@ -9,10 +9,10 @@ from functools import cached_property
 import regex
 
 from queryworth.briefs.parameters import Style
-from queryworth.briefs.reading import Reader, squeezed
+from queryworth.briefs.reading import Reader, is_unspaced, squeezed
 from queryworth.text.lexicon import is_word
 
-_BREAK = re.compile(r"(\s*[|｜]\s*|\s+[–—·•»-]+\s+|:\s+|：)")
+_BREAK = re.compile(r"(\s*[|｜]\s*|\s+[–—·•»-]+\s+|:\s+|：|(?<=[！？])(?=\w))")
 _COMMA = re.compile(r"(,\s+|、)")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}'’-]*")
 _INSIDE_A_SENTENCE = regex.compile(rf"(?<=[\p{{Ll}},] ){_WORD.pattern}")
@@ -84,7 +84,9 @@ class HouseStyle:
     def separator(self) -> str:
         """What parts a title's subject from the rest, its name aside."""
         used = Counter(title.clauses[0][0] for title in map(self.parted, sorted(set(self._titles))) if title.clauses)
-        return used.most_common(1)[0][0] if used else ": "
+        return next(
+            (mark for mark, _ in used.most_common() if mark), "｜" if is_unspaced("".join(self._titles)) else ": "
+        )
 
     @cached_property
     def is_title_case(self) -> bool:

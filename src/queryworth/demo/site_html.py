@@ -14,14 +14,14 @@ from queryworth.demo.site_market import DOMAIN, Market
 _COVERED, _LINKED, _MENTIONS = 0.55, 0.4, 5
 _MENU = ("/", "/about", "/blog", "/contact", "/shipping", "/wholesale")
 _ANSWERS = (
-    "We are often asked about {} by those who visit {}, and this is what we tell them.",
-    "Our roasters compared notes on {} while they wrote {}, and agreed on most of it.",
-    "There is more to {} than it seems, so {} goes through it step by step.",
+    "We are often asked about {}. You will find our answer here, on {}.",
+    "Our roasters compared notes on {}. What they agreed on is below, on {}.",
+    "There is more to {} than it seems. It has its own part of {}.",
 )
 _ASIDES = (
-    "Readers of {1} often go on to ask about {0}.",
-    "We keep our advice on {0} apart from {1}, as it deserves its own space.",
-    "Before you leave {1}, spare a thought for {0} too.",
+    "Readers often go on to ask about {}. That is beyond {}.",
+    "It also pays to think about {} before you order. We leave it out of {}.",
+    "Our baristas have much to say about {} as well. There is no room for it on {}.",
 )
 
 
@@ -38,7 +38,7 @@ def saved_site(market: Market, rng: np.random.Generator) -> bytes:
 
 def _page(url: str, title: str, keywords: dict[str, list[str]], rng: np.random.Generator) -> str:
     heading = escape(re.sub(rf" \| {BRAND}.*", "", title))
-    here, body = f"“{heading}”", []
+    here, body = f"our page on {keywords.get(url, [heading.lower()])[0]}", []
     for keyword in (keyword for at, keyword in enumerate(keywords.get(url, [])) if not at or rng.random() < _COVERED):
         body.append(f"<h2>{keyword.capitalize()}</h2><p>{rng.choice(_ANSWERS).format(keyword, here)}</p>")
     # The blog's front page lists every page, so none is an orphan.

@@ -77,13 +77,22 @@ def _duplicates(chosen: pl.DataFrame, site_pages: pl.DataFrame) -> Iterator[tupl
 
 
 def _competing(wanted: set[str], pairs: pl.DataFrame, per: str) -> Iterator[tuple[str, str]]:
-    for pair in pairs.filter(pl.col("url").is_in(wanted) | pl.col("other_url").is_in(wanted)).iter_rows(named=True):
+    """With the other page that has most at stake."""
+    turned = pairs.with_columns(url="other_url", other_url="url")
+    both = pl.concat([pairs, turned]).filter(pl.col("url").is_in(wanted))
+    for (page,), rivals in both.sort(-pl.col("clicks_at_stake"), maintain_order=True).group_by("url"):
+        pair = rivals.row(0, named=True)
         others = f" and {counted(pair['keywords'] - 1, 'other keyword')}" * (pair["keywords"] > 1)
         stake = pair["clicks_at_stake"]
         worth = f", worth about {counted(round(stake), 'click')} {per}" if stake else ""
-        for page, other in ((pair["url"], pair["other_url"]), (pair["other_url"], pair["url"])):
-            shown = f"Google also shows {other} for “{pair['keyword']}”{others}{worth}"
-            yield page, f"Competing: {shown}. Let one page answer that, and link to it from the other."
+        more = f" {counted(rivals.height - 1, 'further page')} may compete too." * (rivals.height > 1)
+        remedy = "Let one page answer that, and link to it from the other."
+        if "?" in pair["other_url"] and "?" not in page:
+            remedy = "If that is only a filtered view, give it a canonical link to the plain page."
+        yield (
+            page,
+            f"Competing: Google also shows {pair['other_url']} for “{pair['keyword']}”{others}{worth}. {remedy}{more}",
+        )
 
 
 def _underclicked(wanted: set[str], pages: pl.DataFrame, per: str) -> Iterator[tuple[str, str]]:

@@ -12,7 +12,7 @@ from queryworth.report.html import render
 FOLDER = "briefs"
 _LONGEST_NAME = 50
 # All that could start markup, a link or an entity inside a line.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|(?<=\w):(?=//)|(?<=www)\.|@")
+_MARKUP = re.compile(r"[\\`*_\[\]<>~$]|&(?=#?\w+;)|(?<=\w):(?=//)|(?<=www)\.|@")
 
 
 def brief_files(plan: Plan, briefs: list[Brief]) -> dict[str, bytes]:
@@ -32,7 +32,11 @@ def _file_name(brief: Brief) -> str:
 def markdown(brief: Brief) -> str:
     """Users' and fetched text stays text."""
     job = brief.job
-    blocks = [f"# {job.work}: {_linked(job.name, job.link)}", _text(brief.outlook), _text(brief.aim)]
+    blocks = [
+        f"# {job.work}: {_linked(job.name, job.link)}".replace(" #", r" \#"),
+        _text(brief.outlook),
+        _text(brief.aim),
+    ]
     for part in brief.parts:
         blocks += [f"## {part.heading}", "\n".join(map(_item, part.items)), _text(part.note)]
     if brief.wanted:
@@ -51,8 +55,8 @@ def _linked(text: str, address: str | None) -> str:
 
 def _text(text: str) -> str:
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-    # What opens a heading, a list or a rule, and what closes a heading.
-    return re.sub(r"^(\d*)([#+=.)-])|#$", lambda found: f"{found[1] or ''}\\{found[2] or '#'}", escaped)
+    # What would open a heading, a list or a rule.
+    return re.sub(r"^(\d+(?=[.)] )|(?=[#+=-]))", r"\1\\", escaped)
 
 
 def tasks_table(briefs: list[Brief]) -> pl.DataFrame:

@@ -18,6 +18,7 @@ from queryworth.report.plan_tables import readable
 Row = dict[str, Any]
 
 _KEYWORDS_SHOWN = 8
+_HTML = "The site's own pages, saved or pulled,"
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ def worded_briefs(plan: Plan) -> list[Brief]:
 
 
 def files_wanted(briefs: list[Brief]) -> list[str]:
-    return list(dict.fromkeys(wanted for brief in briefs for wanted in brief.wanted))
+    """Of what one file would give, the fullest account."""
+    said = sorted(dict.fromkeys(wanted for brief in briefs for wanted in brief.wanted), key=len)
+    return list({wanted.partition(" would ")[0]: wanted for wanted in said}.values())
 
 
 class _Words:
@@ -82,7 +85,7 @@ class _Words:
     def brief(self, number: int, page: Row, job: Job) -> Brief:
         parts = [
             self._finding(page),
-            Part("What is wrong", [Item(*_named(fault), is_task=True) for fault in page["faults"]]),
+            Part("What is wrong", [Item(*_named(fault, page["url"]), is_task=True) for fault in page["faults"]]),
             self._title(page),
             self._new_page(page),
             self._coverage(page),
@@ -91,6 +94,8 @@ class _Words:
             self._searches(page),
         ]
         filled = [part for part in parts if part and part.items]
+        if not any(item.is_task for part in filled for item in part.items):
+            filled.insert(0, _comparing(page))
         return Brief(number, job, self._outlook(page), self._aim(page), filled, list(self._wanted(page)))
 
     def _outlook(self, page: Row) -> str:
@@ -104,9 +109,10 @@ class _Words:
         hours = f"{page['hours']:g} hour{'s' * (page['hours'] != 1)} in month {page['start_month']}"
         return " · ".join([hours, *told])
 
-    def _demand(self, searches: float | None, position: float | None) -> str:
-        count = searches is not None and f"{counted(max(round(searches), searches > 0), 'search')} {self._per}"
-        return ", ".join(filter(None, [count, position and f"position {position:.0f}"]))
+    def _demand(self, searches: float | None, position: float | None, keywords: int = 1) -> str:
+        count = "" if searches is None else f"{counted(max(round(searches), searches > 0), 'search')} {self._per}"
+        like = f"with {counted(keywords - 1, 'other')} like it" * (keywords > 1)
+        return "; ".join(filter(None, [f"{count} {like}".strip(), f"position {position:.0f}" if position else ""]))
 
     def _aim(self, page: Row) -> str:
         if page["target"] is None:
@@ -128,7 +134,7 @@ class _Words:
         if page["url"] or page["action"] == CREATE:
             return None
         how = "Filter Search Console by that search to see which page Google shows."
-        if page["position_now"] is None or (page["action"] == CHECK and not page["clicks_basis"] == "measured"):
+        if page["position_now"] is None or (page["action"] == CHECK and page["clicks_basis"] != "measured"):
             how = "If the site has no page of its own for that search, write one."
         likeliest = page["likeliest_pages"] and f" The likeliest: {self._shortened(page['likeliest_pages'])}."
         return Part("First", [Item("Find the page.", how + (likeliest or ""), is_task=True)])
@@ -140,7 +146,7 @@ class _Words:
     def _title(self, page: Row) -> Part | None:
         now, title, heading = page["title"], page["proposed_title"], page["proposed_heading"]
         if title is None:
-            return None
+            return Part("Title", [Item("Check it.", page["title_reason"], is_task=True)] * bool(page["title_reason"]))
         if title == now:
             return Part("Title", [Item("Now:", now)], page["title_reason"])
         items = [Item("Now:", now)] * bool(now) + [Item("Change to:" if now else "Title:", title, is_task=True)]
@@ -162,15 +168,14 @@ class _Words:
     def _coverage(self, page: Row) -> Part | None:
         items = []
         for topic in self._subtopics.get(page["page"], ()):
-            demand = self._demand(topic["searches"], topic["position"] if topic["finding"] != OUTLINE else None)
-            like = f" with {counted(topic['keywords'] - 1, 'other')} like it" * (topic["keywords"] > 1)
-            words = topic["words"].split()
+            position = topic["position"] if topic["finding"] != OUTLINE else None
+            demand, words = self._demand(topic["searches"], position, topic["keywords"]), topic["words"].split()
             findings = {
-                ABSENT: f"The page never says {quoted(words)}.",
+                ABSENT: f"The page never says {quoted(words, 'or')}.",
                 APART: f"No paragraph has {quoted(words)} together.",
                 UNASKED: "No heading asks this.",
             }
-            told = f"({demand}{like})" if demand else ""
+            told = f"({demand})." if demand else ""
             finding = findings.get(topic["finding"], "")
             items.append(Item(f"“{topic['phrase']}”", " ".join(filter(None, [told, finding])), is_task=True))
         if page["action"] == CREATE:
@@ -207,20 +212,28 @@ class _Words:
             for row in others[:_KEYWORDS_SHOWN]
         ]
         more = f"; and {len(others) - len(told):,} more" * (len(others) > len(told))
-        sized = f", with their searches {self._per}" * any(row["searches"] for row in others[:1])
-        return Part(f"Other keywords{sized}", [Item("", "; ".join(told) + more)] * bool(told))
+        sized = f"In brackets, searches {self._per}." * any(row["searches"] for row in others[:1])
+        return Part("Other keywords", [Item("", f"{'; '.join(told)}{more}. {sized}".strip())] * bool(told))
 
     def _wanted(self, page: Row) -> Iterator[str]:
         if (page["url"] is None and page["action"] != CREATE) or page["target"] is None or page["page_basis"] == LIKELY:
             yield "Search Console's data by query and page would say which page serves each search."
         if page["action"] != CREATE and page["title"] is None:
-            yield "The site's HTML (saved or pulled) would give a title, the subtopics that the text lacks, and links to add."
+            yield f"{_HTML} would give a title, the subtopics that the text lacks, and links to add."
         elif not (page["has_text"] or page["action"] == CREATE) or not self._has_links:
-            yield "The site's HTML (saved or pulled) would give the subtopics that the text lacks, and links to add."
+            yield f"{_HTML} would give the subtopics that the text lacks, and links to add."
         if not self._has_rivals:
             yield "Results pages for the main keywords would give the rival to beat, and the kind of page that ranks."
 
 
-def _named(fault: str) -> tuple[str, str]:
+def _comparing(page: Row) -> Part:
+    """Where the files show no task."""
+    told = f"Search for “{page['target']}”, and give the page what the results above it offer and it does not."
+    return Part("First", [Item("See what is ahead.", told, is_task=True)])
+
+
+def _named(fault: str, url: str | None) -> tuple[str, str]:
+    """Addresses lose the start that they share with the page's own."""
     name, _, rest = fault.partition(": ")
-    return f"{name}:", rest
+    origin = "/".join((url or "").split("/")[:3])
+    return f"{name}:", rest.replace(f" {origin}/", " /") if origin else rest
