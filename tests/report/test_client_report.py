@@ -21,7 +21,9 @@ LOGO = (
 )
 AGENCY = "Hill & <b>Dale</b>"
 SENTENCE = "We suggest starting with the pages that already rank well, and reviewing them together in spring. "
-JARGON = r"(?i)brier|deviance|backtest|held-out|fitted|\bsettings?\b|\bexport|\bNone\b|\bnan\b|\s--\w|\.csv|\.toml|`"
+JARGON = (
+    r"(?i)brier|deviance|backtest|held-out|fitted|\bsettings?\b|\bexport|(?-i:\bNone\b)|\bnan\b|\s--\w|\.csv|\.toml|`"
+)
 
 
 def with_settings(result, **values):

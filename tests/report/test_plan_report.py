@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 from urllib.parse import quote
 
 import polars as pl
@@ -10,8 +11,10 @@ from report.awkward import HOSTILE, TYPED, awkward_plan
 from report.viewing import pages_of, too_wide
 
 import queryworth as qw
+from queryworth.report.plan_report import plan_page
 from queryworth.report.plan_summary import roughly
 from queryworth.report.plan_terminal import show_plan
+from queryworth.report.plan_workbook import plan_workbook
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +116,20 @@ def test_a_list_shows_what_is_worth_acting_on_and_sums_up_the_rest(report, writt
     rest = report.locator("#quick-wins + .rest").inner_text()
     assert f"{wins.height - 12} more keywords" in rest
     assert f"about {roughly(wins['gain'].sum() - best['gain'].sum())} clicks a month" in rest
+
+
+def test_the_rest_of_a_list_never_counts_unknown_clicks_as_none():
+    result = awkward_plan()
+    pairs = table(
+        "url other_url keywords keyword searches position_now other_position clicks_at_stake",
+        *((url("a"), url(at), 3, "boots", 900, 5, 12, 20.0 - at if at < 14 else None) for at in range(15)),
+    )
+    declines = table("keyword page clicks_before clicks_now", ("boots", url("a"), 0.9, 0.2))
+    result = replace(result, views=replace(result.views, competing=pairs, declines=declines))
+    shown = plan_page(result).decode()
+    assert "3 more pairs, with about 15 clicks a month at stake in all. That leaves out 1 with unknown" in shown
+    assert "None is worth acting on alone: 1 keyword, which lost under one click a month." in shown
+    assert pl.read_excel(plan_workbook(result), sheet_name="Competing pages")["Keywords shared"].to_list() == [3] * 15
 
 
 def test_a_heading_prints_on_the_page_of_its_table(report, tmp_path):

@@ -15,7 +15,7 @@ from queryworth.report.plan_tables import readable
 
 _FIRST_PAGES = 5
 # Measured on Letter paper: the summary's lines for prose, and the letters in a line and beside a bar.
-_SUMMARY_LINES, _LINE, _HALF_LINE = 16, 95, 36
+_SUMMARY_LINES, _LINE, _HALF_LINE = 16, 95, 42
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import polars as pl
 from queryworth.planning.actions import CREATE
 from queryworth.planning.result import LIKELY, Plan
 from queryworth.prose import counted
-from queryworth.report.client_words import about, clicks, per
+from queryworth.report.client_words import about, clicks, per, range_ends
 
 # Fewer days than these may be unusual ones.
 _FEW_DAYS = 28
@@ -75,7 +75,7 @@ def _range(plan: Plan) -> list[str]:
     total = plan.total
     if not total.gain or total.gain_low is None:
         return []
-    likely = f"{about(total.gain_low)} and {about(total.gain_high)} clicks {per(plan)}"
+    likely = f"{' and '.join(range_ends(plan))} clicks {per(plan)}"
     said = [f"If our assumptions hold, the gain falls between {likely} four times in five."]
     if total.gain_low <= -0.5:
         said.append("The low end is a loss, because a changed page sometimes ranks lower.")
@@ -107,7 +107,7 @@ def _addresses(plan: Plan) -> list[str]:
     if guessed := chosen.filter(page_basis=LIKELY).height:
         said.append(f"For {counted(guessed, 'page')}, marked “likely”, the address is our best guess.")
     if unfound := chosen.filter(pl.col("url").is_null(), pl.col("action") != CREATE).height:
-        said.append(f"For {counted(unfound, 'page')} the data gives no address, so the first step is to find it.")
+        said.append(f"For {counted(unfound, 'page')} the data gives no address, so the first step is to find the page.")
     if CREATE in chosen["action"] and not plan.keywords["likely_url"].count():
         said.append("We had no list of the site's pages, so a page proposed as new may exist already.")
     return said

@@ -31,6 +31,10 @@ def about(value: float | None) -> str:
     return roughly(value if value is None else round(value)).replace("-", "−")
 
 
+def range_ends(plan: Plan) -> list[str]:
+    return [about(round(end or 0)) for end in (plan.total.gain_low, plan.total.gain_high)]
+
+
 def clicks(value: float, kind: str = "") -> str:
     """`1 click`, `1,600 more clicks`."""
     return counted(float(f"{round(value):.2g}"), f"{kind} click".strip())
@@ -75,7 +79,7 @@ def tiles(plan: Plan) -> list[tuple[str, str]]:
         shown.append((f"+{about(total.hidden_gain)}", f"clicks {per(plan)}, roughly"))
     elif total.gain is not None:
         shown.append((f"+{about(total.gain)}", f"clicks {per(plan)}, once the work has taken effect"))
-        shown.append((f"{about(total.gain_low)} to {about(total.gain_high)}", "is the likely range"))
+        shown.append((" to ".join(range_ends(plan)), "is the likely range"))
     months = counted(plan.pages.select("start_month").max().item(), "month")
     return [*shown, (counted(hours(plan), "hour"), f"of work, over {months}")]
 
