@@ -75,7 +75,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     conversion_rate: Annotated[Share | None, _about("Conversions per click. Left out, that of the ads.", 0.02)] = None
     conversion_value: Annotated[Amount | None, _about("What one conversion is worth.", 50)] = None
-    currency: Annotated[str | None, _about("The currency of that value. Left out, that of the files.", "USD")] = None
+    currency: Annotated[str | None, _about("The currency of these amounts. Left out, that of the files.", "USD")] = None
+    margin: Annotated[Share | None, _about("The share of revenue that is profit. Left out, all counts.", 0.4)] = None
+    fee: Annotated[Amount | None, _about("A one-off price for the whole plan, or a retainer's total.", 5000)] = None
+    hourly_rate: Annotated[Amount | None, _about("The price of an hour's work, on top of any fee.", 80)] = None
     segments: Annotated[str | None, _about("The folder of a saved segment fit.", "queryworth-segments")] = None
 
     rank_method: Annotated[Literal["auto", "paper"], _about("The rank model: 'auto', or the paper's equation.")] = (

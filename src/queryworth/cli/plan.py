@@ -19,6 +19,8 @@ def plan(
     hours: float | None = None,
     conversion_rate: float | None = None,
     value: float | None = None,
+    fee: float | None = None,
+    hourly_rate: float | None = None,
     segments: Path | None = None,
     settings: Path | None = None,
     out: Path = Path("queryworth-plan"),
@@ -41,6 +43,10 @@ def plan(
         Conversions per click, such as 0.02.
     value
         What one conversion is worth.
+    fee
+        A one-off price for the whole plan, to give its payback.
+    hourly_rate
+        The price of an hour's work, likewise.
     segments
         A folder written by `queryworth segments`, to advise on ads.
     settings
@@ -57,6 +63,8 @@ def plan(
         budget_hours=hours,
         conversion_rate=conversion_rate,
         conversion_value=value,
+        fee=fee,
+        hourly_rate=hourly_rate,
         segments=segments and str(segments),
     )
     run_plan(reading, chosen, out)

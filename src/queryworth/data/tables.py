@@ -51,6 +51,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "pages": {
         **{"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
         **dict.fromkeys(["heading", "subheadings", "description", "text", "language"], _TEXT),
+        **dict.fromkeys(["sessions", "conversions", "revenue"], _NUMBER),
     },
     "links": {"source": _TEXT, "target": _TEXT, "anchor": _TEXT},
     "domains": {"domain": _TEXT, "domain_authority": _NUMBER},

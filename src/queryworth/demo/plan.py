@@ -7,4 +7,6 @@ from queryworth.settings import Settings
 
 def demo_inputs(seed: int = 0) -> tuple[dict[str, bytes], Settings]:
     """The simulated site's exports by name, and the settings that its owner would give."""
-    return site_files(seed), Settings(site=DOMAIN, brand=BRAND_TERMS, conversion_value=40)
+    return site_files(seed), Settings(
+        site=DOMAIN, brand=BRAND_TERMS, conversion_value=40, currency="USD", margin=0.45, fee=4000
+    )

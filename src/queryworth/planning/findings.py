@@ -21,10 +21,9 @@ from queryworth.keywords.facts import advertised, best_rival, described, measure
 from queryworth.keywords.names import naming_others
 from queryworth.keywords.wording import like_any
 from queryworth.planning.actions import ACTIONS, CHECK, CREATE, IMPROVE, KEEP, work
-from queryworth.planning.channels import channels
+from queryworth.planning.money import prices
 from queryworth.planning.outcomes import outcomes
 from queryworth.planning.parameters import Lists
-from queryworth.planning.result import Money
 from queryworth.preparation import Preparation
 from queryworth.prose import counted, listed, short_names
 from queryworth.ranks.model import RankModel
@@ -39,9 +38,7 @@ if TYPE_CHECKING:
     measured["clicks_observed"] + standing["position_now"] + advertised["ad_impressions"] + best_rival["rival"],
     branding["brand"] + demand["searches searches_from"] + eligibility["set_aside"] + naming_others["other_name"],
 )
-def plan_checks(
-    rows: pl.DataFrame, prepared: Preparation, money: Money, segments: "SegmentFit | None"
-) -> Iterator[Check]:
+def plan_checks(rows: pl.DataFrame, prepared: Preparation, segments: "SegmentFit | None") -> Iterator[Check]:
     traffic, unit, settings = prepared.traffic, prepared.unit, prepared.settings
     if traffic.coverage is not None:
         share = f"{traffic.coverage:.0%}" if traffic.coverage >= 0.01 or not traffic.coverage else "under 1%"
@@ -85,13 +82,6 @@ def plan_checks(
         yield Check(
             "Keyword list", "review", finding, "Read the chosen pages, and exclude such keywords in the settings."
         )
-    if money.conversion_value is not None and money.conversion_rate is None:
-        finding = "There is a value per conversion but no conversion rate, so revenue and break-even CPCs are unknown."
-        yield Check("Revenue", "review", finding, remedies=(Remedy("give a rate", "conversion_rate"),))
-    for table in money.left_out:
-        prices = {"ads": "The ads' costs", "keywords": "The keyword list's CPCs"}[table]
-        finding = f"{prices} are not in {money.currency}, so they are left out of the break-even figures."
-        yield Check("Currency", "review", finding, f"Export them in {money.currency}.")
     typed = list(chain(settings.exclude, settings.include, *settings.groups.values()))
     if unmatched := _unmatched(rows, typed):
         finding = f"The settings name keywords that the files do not hold: {', '.join(unmatched[:5])}."
@@ -189,7 +179,7 @@ def next_file(rows: pl.DataFrame, data: Data, model: RankModel) -> str | None:
 
 @takes(
     described["features"] + measured["impressions"] + advertised["ad_cost"] + lifts["authority_lift"],
-    work["worked enters reworked action lift"] + outcomes["afresh"] + channels["break_even_cpc"],
+    work["worked enters reworked action lift"] + outcomes["afresh"] + prices["break_even_cpc"],
 )
 def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """The settings that this plan rests on: setting, value, meaning."""
@@ -201,7 +191,7 @@ def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     used = {
         **dict.fromkeys(["chance_of_no_movement", "position_factor", "position_factor_spread"], assumed),
         "fitted_effect_spread": moved["lift"].count() > 0,
-        "informational_conversion": settings.conversion_value is not None,
+        "informational_conversion": rows["break_even_cpc"].count() > 0,
         "added_page_authority": worked.filter("reworked")["authority_lift"].count() > 0,
         "chance_new_page_ranks": (worked["enters"] | (worked["afresh"] > 0)).any(),
         "gain_factor": settings.gain_factor != 1,
@@ -213,6 +203,7 @@ def assumptions(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         "hours_to_improve": bool(actions & {IMPROVE, CHECK}),
         **{setting: unrecorded.str.contains(feature).any() for feature, setting in FEATURE_LOSSES.items()},
         **{name: getattr(settings, name) is not None for name in ("conversion_rate", "conversion_value")},
+        **{name: getattr(settings, name) is not None for name in ("margin", "fee", "hourly_rate")},
         **{f"incrementality_at_{place}": priced for place in ("first", "2_to_4", "5_to_10")},
     }
     meanings = {name: meaning for name, meaning, _ in descriptions()}

@@ -5,7 +5,7 @@ from typing import get_args
 import numpy as np
 import polars as pl
 
-from queryworth.arrays import Floats
+from queryworth.arrays import Flags, Floats
 from queryworth.checks import Basis
 from queryworth.columns import beside, takes
 from queryworth.data.unit import Unit
@@ -20,14 +20,14 @@ from queryworth.keywords.matching import matching
 from queryworth.keywords.parameters import Matching, Naming
 from queryworth.keywords.wording import is_home, wording
 from queryworth.planning.actions import ACTIONS, CHECK, IMPROVE, KEEP, MERGE, work
-from queryworth.planning.channels import channels
 from queryworth.planning.competing import merging
 from queryworth.planning.hidden import GAINS
+from queryworth.planning.money import prices
 from queryworth.planning.outcomes import naming, outcomes
 from queryworth.planning.parameters import Hidden, Selection, Twins, Work
 from queryworth.planning.reasons import reason
 from queryworth.planning.result import KNOWN, Total
-from queryworth.planning.selection import choose
+from queryworth.planning.selection import choose, choose_by_money
 from queryworth.planning.twins import with_twins
 from queryworth.settings import Settings
 from queryworth.text.tokens import terms
@@ -37,7 +37,8 @@ _KEYWORDS_LISTED = 40
 _COLUMNS = """page action keywords gain gain_low gain_high reason chosen basis target keyword_count searches clicks_now
     clicks_basis position_now p_top3 p_top10 revenue hours start_month url title grouped_by searches_from page_basis
     likely_url url_chance likeliest_pages page_clicks page_impressions page_position hidden_clicks hidden_gain
-    hidden_gain_low hidden_gain_high duplicates part_of"""
+    hidden_gain_low hidden_gain_high duplicates part_of click_value value_from revenue_per_hour ad_value
+    hidden_revenue priced_gain"""
 # What a page takes from its target keyword.
 _OF_TARGET = (
     described["difficulty"] + standing["position_now depth unplaced held_features"] + earlier["position_before"],
@@ -46,9 +47,10 @@ _OF_TARGET = (
     + serving["page_url title"]
     + merging.gives,
     lifts["holds_back title_in_authority_points"] + work["action enters"] + naming.gives + outcomes["p_top3 p_top10"],
-    matching["pages_listed"],
+    matching["pages_listed"] + prices["click_value value_from"],
 )
 _PERCENT = (pl.col("chance").clip(0, 0.99) * 100).round().cast(pl.Int64)
+_CLICKS = pl.sum_horizontal("gain", "hidden_gain")
 # A sum is fitted only if all of it is. "assumed" sorts first.
 _WEAKEST_BASIS = pl.col("basis").min()
 
@@ -64,7 +66,7 @@ def _mostly(basis: str, weight: pl.Expr) -> pl.Expr:
     *_OF_TARGET,
     wording["words"] + standing["url"] + demand["searches"] + grouping["group grouped_by"],
     work["is_target missing retitle_lift worked promise"] + outcomes["gain clicks_now basis clicks_basis"],
-    channels["revenue"] + matching["likeliest no_page_chance"],
+    prices["revenue ad_value"] + matching["likeliest no_page_chance"],
 )
 def page_table(
     rows: pl.DataFrame, page_draws: Floats, own: pl.DataFrame, unit: Unit, language: str, settings: Settings
@@ -82,9 +84,12 @@ def page_table(
     nearly_won = pl.col("searches").is_null() & (pl.col("position_now") <= Work.NEAR_TOP)
     totals = planned.group_by("number").agg(
         *map(known_sum, ("searches", "clicks_now")),
-        *(pl.when(gain_known).then(known_sum(name)) for name in ("gain", "revenue")),
+        *(pl.when(gain_known).then(known_sum(name)) for name in ("gain", "revenue", "ad_value")),
         (pl.col("promise") * pl.when(nearly_won).then(Work.NEARLY_WON).otherwise(1.0)).sum(),
         pl.col("no_page_chance").mean(),
+        priced_gain=pl.when(gain_known & (pl.col("ad_value").count() > 0)).then(
+            pl.col("gain").filter(pl.col("ad_value").is_not_null()).sum()
+        ),
         keywords=pl.col("keyword").head(_KEYWORDS_LISTED).str.join("; ") + more,
         keyword_count=pl.len().cast(pl.Int64),
         best_position=pl.col("position_now").min(),
@@ -111,6 +116,7 @@ def page_table(
     # The gain is that of improving the page once it is found.
     hours[CHECK] += hours[IMPROVE]
     known = pl.col("gain").is_not_null()
+    pages = _with_money(pages)
     pages = pages.with_columns(
         gain_low=pl.when(known).then(pl.Series(low)),
         gain_high=pl.when(known).then(pl.Series(high)),
@@ -120,15 +126,36 @@ def page_table(
     )
     pages = with_twins(pages, planned, language, settings.pages)
     reasons = pl.Series([reason(page, unit.name) for page in pages.iter_rows(named=True)], dtype=pl.String)
-    least = Selection.LEAST_CLICKS if _gains_clicks(pages) else 0
-    worth = (pages["worth"] * pages["part_of"].is_null()).to_numpy()
-    chosen = choose(worth, pages["hours"].to_numpy(), settings.pages, settings.budget_hours, least)
+    chosen = _chosen(pages, settings)
     pages = pages.with_columns(pl.col("duplicates").list.join("; "), reason=reasons, chosen=chosen)
-    pages = pages.sort("chosen", "worth", "promise", "page", descending=[True, True, True, False])
+    # Work that takes no time comes first.
+    pace = (pl.col("money") / pl.col("hours")).fill_nan(0).fill_null(0)
+    pages = pages.with_columns(revenue_per_hour=pl.when(pl.col("hours") > 0).then(pl.col("money") / pl.col("hours")))
+    pages = pages.sort("chosen", pace, "worth", "promise", "page", descending=[True, True, True, True, False])
     pages = pages.with_columns(
         start_month=pl.when("chosen").then(pl.int_range(pl.len()) // settings.pages_per_month + 1)
     )
     return pages.select(_COLUMNS.split()), page_draws[pages["number"].to_numpy()]
+
+
+def _with_money(pages: pl.DataFrame) -> pl.DataFrame:
+    """`money` is what the work earns, from unlisted searches too, and `click_value` is that for each click."""
+    parts = "revenue", "hidden_revenue"
+    money = pl.when(pl.coalesce(parts).is_not_null()).then(pl.sum_horizontal(parts))
+    return pages.with_columns(hidden_revenue=pl.col("hidden_gain") * pl.col("address_value")).with_columns(
+        money=money,
+        click_value=pl.coalesce(pl.when(_CLICKS > 0).then(money / _CLICKS), "click_value", "address_value"),
+        value_from=pl.coalesce("value_from", "address_value_from"),
+    )
+
+
+def _chosen(pages: pl.DataFrame, settings: Settings) -> Flags:
+    worth, hours = (pages["worth"] * pages["part_of"].is_null()).to_numpy(), pages["hours"].to_numpy()
+    if pages["money"].sum() > 0:
+        clicks = pages.select(_CLICKS).to_series().to_numpy()
+        return choose_by_money(worth, clicks, hours, settings.pages, settings.budget_hours)
+    least = Selection.LEAST_CLICKS if _gains_clicks(pages) else 0
+    return choose(worth, hours, settings.pages, settings.budget_hours, least)
 
 
 def _with_likeliest(pages: pl.DataFrame, planned: pl.DataFrame) -> pl.DataFrame:
@@ -205,7 +232,7 @@ def _with_own_figures(pages: pl.DataFrame, own: pl.DataFrame, number: int, unit:
 
 def total_of(pages: pl.DataFrame, draws: Floats, settings: Settings) -> Total:
     sums = pages.select(
-        *map(known_sum, ("clicks_now", "gain", "revenue", "hidden_gain")),
+        *map(known_sum, ("clicks_now", "gain", "revenue", "hidden_gain", "hidden_revenue", "ad_value", "priced_gain")),
         pl.col("hours").sum(),
         _mostly("clicks_basis", pl.col("clicks_now")),
         _WEAKEST_BASIS.fill_null("assumed"),
@@ -223,9 +250,11 @@ def _lacking(rows: pl.DataFrame, language: str) -> pl.DataFrame:
 
 
 def _worth(pages: pl.DataFrame) -> pl.Expr:
-    """Clicks gained; where no search volume is known at all, the gain per search summed over the page's keywords."""
+    """Money, or else clicks. Where no search volume is known, the gain per search summed over the page's keywords."""
+    if pages["money"].sum() > 0:
+        return pl.col("money").fill_null(0)
     if _gains_clicks(pages):
-        return pl.sum_horizontal("gain", "hidden_gain")
+        return _CLICKS
     return pl.col("promise") * pl.col("gain").is_null()
 
 

@@ -51,6 +51,32 @@ class Selection:
     PAGES, LEAST_CLICKS, TRIFLE = 20, 1, 0.01
     # Judged: a page with under this share of the best one's worth must bring a click for every so many hours.
     FAR_BEHIND, HOURS_A_CLICK = 0.33, 3
+    # Judged: quicker pages take the place of larger ones while the set keeps this share of the most that it could earn.
+    # None does with under this share of the smallest one's money.
+    KEPT_MONEY, TOO_SMALL = 0.9, 0.1
+
+
+class Values:
+    """What a click is worth."""
+
+    # Judged: before the data, pages of a section, and sections, differ as a gamma of this shape, which is by about 70%.
+    # Its logarithm has this deviation.
+    SHAPE, SHAPE_SPREAD = 2.0, 1.0
+    # Judged: a search for the brand converts this many times better. The ads' record counts as much from so many
+    # conversions.
+    BRAND_ADVANTAGE, BRAND_CONVERSIONS = 3.0, 20
+    # Judged: orders differ in size by this share of their mean.
+    ORDER_SPREAD = 0.7
+    # Judged: where at most this share of the pages earn, one that does has one order.
+    SELDOM = 0.25
+    # Judged: revenue under this share of what the conversions are said to be worth is not what the site lives on.
+    STRAY_REVENUE = 0.1
+    # Judged: a value is called the page's own when its record has this weight in it.
+    MOSTLY_OWN = 0.5
+    # Judged: with fewer conversions than this, chance alone moves the site's value by a fifth.
+    FEW_CONVERSIONS = 25
+    # Judged: payback is looked for over at least this many months, and returns are summed over the first so many.
+    HORIZON, FIRST_YEAR = 24, 12
 
 
 class Twins:
@@ -139,3 +165,24 @@ class Asking:
     # Judged, to bound the time: the subjects of a kind that are tried, the off-topic keywords that are grouped, and
     # the pages that are compared.
     TRIED, GROUPED, COMPARED = 40, 2_000, 300
+
+
+class Themes:
+    """The summary by topic. The judgements were made on seven real sites' keywords."""
+
+    # Judged: there are so many topics at most, each with so many keywords and this share of the whole at least.
+    MOST, LEAST_KEYWORDS, LEAST_SHARE = 10, 3, 0.015
+    # Judged: a topic counts as its size to this power, and each search for topics leaves out those over a share.
+    EVENNESS, LARGEST = 0.6, (0.35, 0.25)
+    # Judged: a word is no name by itself if this share of its uses are beside one of so many others.
+    BOUND, PARTNERS = 0.9, 2
+    # Judged: a name takes in the word that follows it this often.
+    FOLLOWED = 0.75
+    # Judged: what the topics leave of a common word is listed from this share, for so many words.
+    GENERAL, MOST_GENERAL = 0.05, 2
+    # Judged: a page is about the topic that has more than this share of it.
+    MOST_OF_PAGE = 0.5
+    # Judged, to bound the time: the keywords and phrases from which topics are chosen, and the rounds of swaps.
+    KEYWORDS, PHRASES, ROUNDS = 3_000, 150, 2
+    # Judged: so many rivals are shown, in the topics where this share of the searches has known rivals.
+    RIVALS, COMPARED = 5, 0.25

@@ -16,17 +16,22 @@ from queryworth.gains.strength import usual_page
 from queryworth.keywords.matching import match_table
 from queryworth.planning import findings, views
 from queryworth.planning.actions import KEEP, work
-from queryworth.planning.channels import channels, choose_money
+from queryworth.planning.channels import channels
 from queryworth.planning.competing import competing, merging
 from queryworth.planning.hidden import own_figures
 from queryworth.planning.keyword_table import keyword_table, with_page_basis
+from queryworth.planning.money import choose_money, money_checks, prices, usable_landings, with_address_values
 from queryworth.planning.outcomes import naming, outcomes, simulate_work
+from queryworth.planning.page_values import page_values
 from queryworth.planning.pages import page_table, total_of
+from queryworth.planning.payback import payback
 from queryworth.planning.questions import questions
 from queryworth.planning.questions_stakes import stakes
 from queryworth.planning.result import Curve, Plan, Views
 from queryworth.planning.swings import swings
+from queryworth.planning.themes import themes
 from queryworth.planning.timeline import timeline
+from queryworth.planning.topics import topic_tables
 from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
 from queryworth.settings import Settings
@@ -98,14 +103,19 @@ def plan(
     prospects = prospects_of(rows, forecast, curve, prepared, usual_page(rows, curve, prepared))
     rows = naming(work(lifts(rows, forecast, model, settings), prospects, curve, settings))
     gains = simulate_work(rows, prospects, curve, forecast.lift_spread, settings)
-    money = choose_money(rows, data, settings)
-    rows = channels(outcomes(rows, gains, curve.basis, settings), money, segments, settings)
+    rows = themes(outcomes(rows, gains, curve.basis, settings), prepared.language)
+    values = page_values(rows, landings := usable_landings(data, prepared.site, settings), settings)
+    money = choose_money(rows, data, values, settings)
+    rows = prices(rows, money, values, settings)
+    rows = channels(rows, segments)
 
     progress("Choosing pages", 0.8)
     own = own_figures(rows, candidates.pages, prepared.traffic.by_page, curve, prospects.response, unit, settings)
+    own = with_address_values(own, money, values)
     pages, draws = page_table(rows, gains.page_draws, own, unit, prepared.language, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
     path = timeline(rows, pages.filter(chosen), draws[chosen], prepared)
+    topics, topic_rivals = topic_tables(rows, pages.filter(chosen), data, prepared.site)
     return Plan(
         site=prepared.site,
         unit=unit,
@@ -117,6 +127,9 @@ def plan(
         outcomes=np.sort(draws).reshape(pages.height, _OUTCOMES_KEPT, DRAWS // _OUTCOMES_KEPT).mean(2),
         months=path.months,
         past=path.past,
+        payback=payback(pages.filter(chosen), draws[chosen], path.shares, unit, settings),
+        topics=topics,
+        topic_rivals=topic_rivals,
         views=Views(
             quick_wins=with_page_basis(rows, views.quick_wins(rows)),
             underclicked=with_page_basis(rows, views.underclicked(rows, curve)),
@@ -132,7 +145,8 @@ def plan(
         assumptions=findings.assumptions(rows, settings),
         next_file=findings.next_file(rows, data, model),
         checks=(
-            *findings.plan_checks(rows, prepared, money, segments),
+            *findings.plan_checks(rows, prepared, segments),
+            *money_checks(money, values, landings, prepared),
             *findings.gain_checks(rows, prospects, unit),
             *curve.checks,
             *model.checks,

@@ -14,6 +14,9 @@ from queryworth.settings import Settings
 
 # Whether a file or the user puts a keyword on its page's address, or that is a guess.
 KNOWN, LIKELY = "known", "likely"
+# What a click's value comes from: analytics' revenue, its conversions at a stated value, or one rate for all pages.
+REVENUE, CONVERSIONS, ONE_RATE = "revenue", "conversions", "one rate"
+PAYBACK = pl.Schema({"case": pl.String, "monthly": pl.Float64, "first_year": pl.Float64, "month": pl.Int64})
 _MATCHES = {"keyword": pl.String, "url": pl.String, "chance": pl.Float64}
 QUESTIONS = pl.Schema(
     dict.fromkeys(("kind", "subject", "question"), pl.String())
@@ -25,22 +28,42 @@ SWINGS = {"setting": pl.String} | dict.fromkeys(["value", "less", "gain_if_less"
 _GUESS = {"page_basis": pl.String, "likely_url": pl.String, "url_chance": pl.Float64}
 _OWN = "page_clicks page_impressions page_position hidden_clicks hidden_gain hidden_gain_low hidden_gain_high"
 _ADDED = {
-    "keywords": _GUESS | {"no_page_chance": pl.Float64},
+    "keywords": _GUESS | {"no_page_chance": pl.Float64, "click_value": pl.Float64, "topic": pl.String},
     "pages": _GUESS
     | {"likeliest_pages": pl.String}
     | dict.fromkeys(_OWN.split(), pl.Float64)
-    | {"duplicates": pl.String},
+    | {"duplicates": pl.String}
+    | {"value_from": pl.String}
+    | dict.fromkeys(["click_value", "revenue_per_hour", "ad_value", "hidden_revenue", "priced_gain"], pl.Float64),
 }
 
 
 @dataclass(frozen=True)
 class Money:
-    """The one currency that the plan's amounts are in. Prices in another are left out, never converted."""
+    """The one currency that the plan's amounts are in. Prices in another are left out, never converted.
+
+    `values_from` is REVENUE, CONVERSIONS or ONE_RATE, or None where a click's value is unknown.
+    """
 
     currency: str | None
     conversion_rate: float | None
     conversion_value: float | None
     left_out: tuple[str, ...]
+    values_from: str | None = None
+
+
+@dataclass(frozen=True)
+class Payback:
+    """The `cost` of the chosen pages, against the profit, revenue or ad costs (`returns`) of their extra clicks.
+
+    `cases` has a low, middle and high `case`: its `monthly` return at full effect, that of the `first_year`, and the
+    `month` by which the cost is covered, which is null if that is not within `months`.
+    """
+
+    cost: float
+    returns: str
+    months: int
+    cases: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -48,6 +71,7 @@ class Total:
     """A set of pages once all its work has taken effect. The range is 80%; None is unknown.
 
     `gain` is that of their keywords. `hidden_gain`, from searches that the export does not list, is no part of it.
+    So for `revenue` and `hidden_revenue`. `ad_value` is the price as ads of the `priced_gain`, which has known CPCs.
     """
 
     pages: int
@@ -60,6 +84,9 @@ class Total:
     revenue: float | None
     basis: Basis
     hidden_gain: float | None = None
+    hidden_revenue: float | None = None
+    ad_value: float | None = None
+    priced_gain: float | None = None
 
 
 @dataclass(frozen=True)
@@ -99,6 +126,10 @@ class Plan:
     questions
         Up to ten things that the user could settle, by the `gain` at stake, each with its `answers` and their `lines`
         for the settings file.
+    payback
+        When the work should have paid for itself, if the settings give it a price.
+    topics, topic_rivals
+        The searches, the site's share and the gain of each of a few topics; and the leading rivals' shares of them.
     past
         The measured clicks of the chosen pages' keywords in earlier periods.
     outcomes
@@ -135,6 +166,9 @@ class Plan:
     questions: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=QUESTIONS))
     swings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SWINGS))
     past: pl.DataFrame = field(default_factory=pl.DataFrame)
+    payback: Payback | None = None
+    topics: pl.DataFrame = field(default_factory=pl.DataFrame)
+    topic_rivals: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def __post_init__(self) -> None:
         for name, added in _ADDED.items():

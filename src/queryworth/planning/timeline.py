@@ -31,10 +31,12 @@ class Timeline(NamedTuple):
     """`months` has month (from 1), date, baseline and gain with their ranges, and whether they are `seasonal`.
 
     `past` has the same keywords' measured clicks: month (on the same scale), start, end and clicks.
+    `shares` (pages, months) is how much of its full gain each page has, by its ramp and its season.
     """
 
     months: pl.DataFrame
     past: pl.DataFrame
+    shares: Floats
 
 
 class _Baseline(NamedTuple):
@@ -106,8 +108,8 @@ def timeline(rows: pl.DataFrame, pages: pl.DataFrame, draws: Floats, prepared: P
         seasonal=baseline.seasonal,
     )
     if pages.is_empty():
-        return Timeline(path.clear(), pl.DataFrame())
-    return Timeline(path, _measured(keywords["keyword"], past, ahead[0, 0]))
+        return Timeline(path.clear(), pl.DataFrame(), shares)
+    return Timeline(path, _measured(keywords["keyword"], past, ahead[0, 0]), shares)
 
 
 def _baseline(

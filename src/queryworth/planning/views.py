@@ -19,6 +19,7 @@ from queryworth.keywords.intent import intent
 from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO
 from queryworth.planning.actions import work
 from queryworth.planning.channels import ADS_RECORD, BREAK_EVEN, channels
+from queryworth.planning.money import prices
 from queryworth.planning.outcomes import naming, outcomes
 from queryworth.planning.parameters import Lists
 from queryworth.ranks.forecast import RankForecast
@@ -101,7 +102,7 @@ def gaps(rows: pl.DataFrame) -> pl.DataFrame:
     return _best_first(behind, "rival", "rival_position", "p_top10", "gain")
 
 
-@takes(*_LISTED, intent["intent"], advertised["ad_clicks ad_cost ad_conversions"], channels.gives)
+@takes(*_LISTED, intent["intent"], advertised["ad_clicks ad_cost ad_conversions"], channels.gives + prices.gives)
 def ad_advice(rows: pl.DataFrame) -> pl.DataFrame:
     """Keywords that suit ads, and those that are advertised today, the costliest first."""
     suits, running = pl.col("channel").is_in(["ads", "both"]), (pl.col("ad_clicks") > 0).fill_null(False)

@@ -1,6 +1,7 @@
 """Renders the templates. Everything is escaped, and a page loads nothing from outside itself."""
 
-from functools import cache
+from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -22,6 +23,8 @@ def environment() -> Environment:
     spellers = {"number": figures.number, "percent": figures.percent, "text": figures.text, "exact": figures.exact}
     templates.filters.update(spellers)
     templates.globals.update(spellers, fixed=figures.fixed, spelled=figures.spelled, in_report=in_report)
+    # A call, so that reports of other kinds do not load the planner.
+    templates.globals["plan_money"] = partial(import_module, "queryworth.report.plan_money")
     return templates
 
 

@@ -3,7 +3,7 @@
 from queryworth.planning.actions import ACTIONS, CHECK, CREATE, KEEP
 from queryworth.planning.result import LIKELY, Plan
 from queryworth.prose import counted
-from queryworth.report.figures import number
+from queryworth.report.figures import number, percent
 
 BASES = {
     "measured": "read from the files",
@@ -59,6 +59,7 @@ def answer(plan: Plan) -> list[str]:
         return [
             first,
             "That is assumed from their own clicks, as the export does not list their searches.",
+            *worth(plan),
             _work(plan),
         ]
     if total.gain is None:
@@ -80,8 +81,27 @@ def answer(plan: Plan) -> list[str]:
     )
     today = f", on top of {now} that their keywords bring now." if (total.clicks_now or 0) >= 1 else "."
     loss = ["Work can lose clicks."] * ((total.gain_low or 0) < 0)
-    worth = [f"That is worth about {money(plan, total.revenue)} {per(plan)}."] if total.revenue is not None else []
-    return [first, likely + today, *worth, *loss, *_swing(plan), _work(plan), _footing(plan)]
+    return [first, likely + today, *worth(plan), *loss, *_swing(plan), _work(plan), _footing(plan)]
+
+
+def worth(plan: Plan) -> list[str]:
+    """What the extra clicks would earn, or else cost as ads; and why a conversion's value gives no revenue."""
+    total, each = plan.total, per(plan)
+    if total.revenue is not None:
+        unlisted = f", and those from unlisted searches roughly {roughly(total.hidden_revenue)} more"
+        earned = f"The extra clicks are worth about {money(plan, total.revenue)} {each}"
+        return [f"{earned}{unlisted * bool(total.hidden_revenue)}."]
+    if total.hidden_revenue is not None:
+        return [f"The extra clicks are worth roughly {money(plan, total.hidden_revenue)} {each}."]
+    said = []
+    if total.ad_value is not None and total.priced_gain and total.gain:
+        share = total.priced_gain / (total.gain + (total.hidden_gain or 0))
+        some = f"the {percent(share) if share >= 0.01 else 'few'} of the extra clicks whose price is known"
+        clicks = "the extra clicks" if share >= 0.995 else some
+        said.append(f"Bought as ads, {clicks} would cost about {money(plan, total.ad_value)} {each}.")
+    if plan.money.conversion_value is not None and plan.money.values_from is None:
+        said.append("Revenue is unknown: a conversion has a value, but nothing says how many clicks convert.")
+    return said
 
 
 def _swing(plan: Plan) -> list[str]:

@@ -9,7 +9,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
 from queryworth.planning.result import Plan
-from queryworth.report import plan_summary
+from queryworth.report import plan_money, plan_summary
 from queryworth.report.charts import ACCENT, MUTED
 from queryworth.report.plan_tables import COLUMNS, DECIMALS, Kind, sources_table, views
 from queryworth.report.wording import in_report
@@ -47,6 +47,8 @@ def plan_workbook(plan: Plan) -> bytes:
             {**COLUMNS, "clicks_now": ("Its keywords' clicks now", "count")},
         )
         _table(book, "Keywords", plan.keywords.select(_KEYWORDS.split()), COLUMNS)
+        if plan.topics.height:
+            _table(book, "Topics", *plan_money.topics_sheet(plan))
         if plan.questions.height:
             _table(book, "Questions", _questions(plan), _QUESTIONS)
         for view in views(plan):

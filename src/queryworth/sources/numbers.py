@@ -6,6 +6,7 @@ then by what the column holds, then by the file's other columns. Where none of t
 
 import polars as pl
 
+from queryworth.data.currencies import SYMBOLS
 from queryworth.frames import mended
 from queryworth.parallel import each
 from queryworth.sources.fields import COUNTS, DECIMALS, field_of
@@ -15,8 +16,6 @@ UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "non
 
 _NOISE = r"(?:us|ca?|au?|nz|r)\$|[\s\u200b\u200e\u200f'’\p{Sc}]|\b(?:usd|eur|gbp|chf|cad|aud|pln|sek)\b|zł|kr\b"
 _CURRENCY = r"(?i)((?:us|ca?|au?|nz|r)?\p{Sc}|[a-z]{3}|zł)\s*\d|\d\s*(\p{Sc}|[a-z]{3}|zł)"
-_SYMBOLS = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "R$": "BRL", "ZŁ": "PLN"}
-_SYMBOLS |= {"C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD"}
 _EITHER_WAY = r"^[1-9]\d{0,2}[.,]\d{3}$"
 _WRITTEN_WITH = {
     ".": r"^-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?(?:e[+-]?\d+)?$",
@@ -116,7 +115,7 @@ def _parse(
             values["depth"] = pl.when(bare.str.contains(_NOT_FOUND)).then(bare.str.extract(r"(\d+)").cast(pl.Float64))
     if field in ("cpc", "cost") and not part.has("currency") and cells["cell"].str.contains(_CURRENCY).any():
         values["currency"] = (
-            pl.coalesce(_CELL.str.extract(_CURRENCY, side) for side in (1, 2)).str.to_uppercase().replace(_SYMBOLS)
+            pl.coalesce(_CELL.str.extract(_CURRENCY, side) for side in (1, 2)).str.to_uppercase().replace(SYMBOLS)
         )
     cells = cells.with_columns(**values)
     wrong = cells.filter(pl.col(name).is_null() & ~understood)["cell"]
