@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from queryworth.demo import site_exports as exports
+from queryworth.demo.site_analytics import ga4_landing_pages
 from queryworth.demo.site_catalogue import BRAND
 from queryworth.demo.site_market import DOMAIN, simulate_market
 from queryworth.demo.site_traffic import daily_totals, organic_traffic, paid_traffic
@@ -51,4 +52,5 @@ def site_files(seed: int = 0, *, keywords: int | None = None) -> dict[str, bytes
         "results-pages.csv": exports.results_pages(market),
         "crawl.csv": exports.crawl(market),
         "ads-search-terms.csv": exports.ads_search_terms(paid_traffic(market.keywords, rng)),
+        "ga4-landing-pages.csv": ga4_landing_pages(market, traffic, rng),
     }
