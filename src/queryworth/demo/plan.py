@@ -2,9 +2,11 @@
 
 from queryworth.demo.site import BRAND_TERMS, site_files
 from queryworth.demo.site_market import DOMAIN
-from queryworth.settings import Settings
+from queryworth.settings import Settings, with_values
 
 
 def demo_inputs(seed: int = 0) -> tuple[dict[str, bytes], Settings]:
     """The simulated site's exports by name, and the settings that its owner would give."""
-    return site_files(seed, html=True), Settings(site=DOMAIN, brand=BRAND_TERMS, conversion_value=40)
+    agency = {"agency": "A made-up agency", "commentary": "This shop, its rivals and all its figures are simulated."}
+    money = {"conversion_value": 40, "currency": "USD", "margin": 0.45, "fee": 4000}
+    return site_files(seed, html=True), with_values(Settings(site=DOMAIN, brand=BRAND_TERMS), agency | money)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from queryworth.demo import site_exports as exports
+from queryworth.demo.site_analytics import ga4_landing_pages
 from queryworth.demo.site_catalogue import BRAND
 from queryworth.demo.site_html import saved_site
 from queryworth.demo.site_market import DOMAIN, simulate_market
@@ -52,5 +53,6 @@ def site_files(seed: int = 0, *, keywords: int | None = None, html: bool = False
         "results-pages.csv": exports.results_pages(market),
         "crawl.csv": exports.crawl(market),
         "ads-search-terms.csv": exports.ads_search_terms(paid_traffic(market.keywords, rng)),
+        "ga4-landing-pages.csv": ga4_landing_pages(market, traffic, rng),
         **({"site.zip": saved_site(market, np.random.default_rng(seed))} if html else {}),
     }

@@ -18,19 +18,24 @@ from queryworth.keywords.matching import match_table
 from queryworth.logos import embedded
 from queryworth.planning import findings, views
 from queryworth.planning.actions import KEEP, work
-from queryworth.planning.channels import channels, choose_money
+from queryworth.planning.channels import channels
 from queryworth.planning.competing import clashes_of, competing, merging
 from queryworth.planning.faults import with_faults
 from queryworth.planning.hidden import own_figures
 from queryworth.planning.keyword_table import keyword_table, with_page_basis
+from queryworth.planning.money import choose_money, money_checks, prices, usable_landings, with_address_values
 from queryworth.planning.outcomes import naming, outcomes, simulate_work
+from queryworth.planning.page_values import page_values
 from queryworth.planning.pages import page_table, total_of
+from queryworth.planning.payback import payback
 from queryworth.planning.questions import questions
 from queryworth.planning.questions_stakes import stakes
 from queryworth.planning.result import Curve, Plan, Views
 from queryworth.planning.retitling import Retitler
 from queryworth.planning.swings import swings
+from queryworth.planning.themes import themes
 from queryworth.planning.timeline import timeline
+from queryworth.planning.topics import topic_tables
 from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
 from queryworth.settings import Settings
@@ -105,14 +110,19 @@ def plan(
     retitler = Retitler(briefer, model, settings)
     rows = naming(work(lifts(rows, forecast, model, settings), prospects, curve, retitler, settings))
     gains = simulate_work(rows, prospects, curve, forecast.lift_spread, settings)
-    money = choose_money(rows, data, settings)
-    rows = channels(outcomes(rows, gains, curve.basis, settings), money, segments, settings)
+    rows = themes(outcomes(rows, gains, curve.basis, settings), prepared.language)
+    values = page_values(rows, landings := usable_landings(data, prepared.site, settings), settings)
+    money = choose_money(rows, data, values, settings)
+    rows = prices(rows, money, values, settings)
+    rows = channels(rows, segments)
 
     progress("Choosing pages", 0.8)
     own = own_figures(rows, candidates.pages, prepared.traffic.by_page, curve, prospects.response, unit, settings)
+    own = with_address_values(own, money, values)
     pages, draws, briefs = page_table(rows, gains.page_draws, own, briefer, unit, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
     path = timeline(rows, pages.filter(chosen), draws[chosen], prepared)
+    topics, topic_rivals = topic_tables(rows, pages.filter(chosen), data, prepared.site)
     lists = Views(
         quick_wins=with_page_basis(rows, views.quick_wins(rows)),
         underclicked=with_page_basis(rows, views.underclicked(rows, curve)),
@@ -133,6 +143,9 @@ def plan(
         outcomes=np.sort(draws).reshape(pages.height, _OUTCOMES_KEPT, DRAWS // _OUTCOMES_KEPT).mean(2),
         months=path.months,
         past=path.past,
+        payback=payback(pages.filter(chosen), draws[chosen], path.shares, unit, settings),
+        topics=topics,
+        topic_rivals=topic_rivals,
         views=lists,
         curve=Curve(curve.basis, views.curve_table(curve), curve.observed),
         accuracy=accuracy,
@@ -140,7 +153,8 @@ def plan(
         assumptions=findings.assumptions(rows, settings),
         next_file=findings.next_file(rows, data, model),
         checks=(
-            *findings.plan_checks(rows, prepared, money, segments),
+            *findings.plan_checks(rows, prepared, segments),
+            *money_checks(money, values, landings, prepared),
             *findings.gain_checks(rows, prospects, unit),
             *curve.checks,
             *model.checks,

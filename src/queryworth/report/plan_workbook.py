@@ -8,7 +8,7 @@ from xlsxwriter.utility import xl_range_abs
 from xlsxwriter.worksheet import Worksheet
 
 from queryworth.planning.result import Plan
-from queryworth.report import plan_summary
+from queryworth.report import plan_money, plan_summary
 from queryworth.report.brief_files import tasks_table
 from queryworth.report.brief_words import Brief
 from queryworth.report.charts import MUTED
@@ -44,6 +44,8 @@ def plan_workbook(plan: Plan, briefs: list[Brief]) -> bytes:
         if briefs:
             _briefs(book, briefs)
         add_table(book, "Keywords", plan.keywords.select(_KEYWORDS.split()), COLUMNS)
+        if plan.topics.height:
+            add_table(book, "Topics", *plan_money.topics_sheet(plan))
         if plan.questions.height:
             add_table(book, "Questions", _questions(plan), _QUESTIONS, wrapped=("question", "examples", "lines"))
         for view in lists:
