@@ -22,24 +22,18 @@ def test_break_even_allows_for_the_clicks_that_would_have_come_anyway():
 
 
 def test_the_ads_own_costs_and_conversions_outrank_the_usual_ones():
-    ads = table("keyword clicks cost conversions", ("light boots", 500, 500, 40), ("light tents", 500, 500, 0))
+    ads = table("keyword clicks cost conversions", ("light boots", 500, 500, 40), ("light tents", 500, 500, 8))
     for settings, basis in (({"conversion_value": 30}, "break-even CPC"), ({}, "the ads' own record")):
         result = plan(settings, traffic=traffic(**MARCH), ads=ads)
         verdicts = result.views.ads.sort("keyword").select("channel", "channel_basis").rows()
         assert verdicts == [("both", basis), ("seo", basis)]
 
 
-def test_without_prices_the_advice_is_the_papers_and_says_so():
-    listed = table("keyword volume", ("buy wool socks", 9000), ("tent pegs", 5000), ("buy gas stoves", 400))
-    advised = plan(keywords=listed).views.ads
-    assert advised["keyword", "channel_basis"].rows() == [("buy gas stoves", "the paper's finding")]
-
-
 def test_a_price_in_another_currency_is_never_compared():
     source = Source("list.csv", "Semrush", ("keywords",), currency="USD")
     data = qw.Data(keywords=table("keyword volume cpc", ("wool socks", 900, 0.1)), sources=(source,))
     result = qw.plan(data, settings=qw.Settings(currency="jpy", **VALUES))
-    assert result.keywords.select(pl.col("cpc", "channel_basis")).row(0) == (None, None)
+    assert result.keywords.select(pl.col("cpc", "channel_basis")).row(0) == (None, "a buying search")
     assert "Currency" in [check.name for check in result.checks]
 
 

@@ -46,7 +46,10 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     },
     "other_rankings": {"site": _TEXT, "keyword": _TEXT, "position": _NUMBER, "url": _TEXT},
     "traffic": {"keyword": _TEXT, "url": _TEXT, "period": _TEXT, **_MEASURED, "top_impressions": _NUMBER},
-    "ads": {"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER, "start": _DATE, "end": _DATE},
+    "ads": {
+        **{"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER},
+        **{"start": _DATE, "end": _DATE, "campaign": _TEXT},
+    },
     "page_traffic": {"url": _TEXT, **_MEASURED},
     "pages": {
         **{"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
@@ -65,6 +68,8 @@ _PLAIN_WORD = rf"[!-&(-<>-@\[-~{PLAIN_LETTERS}]+"
 # Surely in its normal spelling already, and without the = or ' with which spreadsheets mark text.
 PLAIN_KEYWORD = f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$"
 GOOGLE = "Google"
+# The format whose ads are keywords that were bid on, and not searches.
+BID_KEYWORDS = "Google Ads keywords"
 # The formats of the sources that were passed over.
 NOT_READ, OWN_OUTPUT = "not read", "queryworth's own output"
 _HUGE = 1e15

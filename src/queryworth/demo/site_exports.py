@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from queryworth.demo.site_market import Market, rounded_volume
-from queryworth.demo.site_traffic import DAYS, LAST_DAY, PERIODS, WITH_HIDDEN, mean_position, season
+from queryworth.demo.site_traffic import AD_DAYS, LAST_DAY, PERIODS, WITH_HIDDEN, mean_position, season
 
 _MONTHS = pl.date_range(date(2025, 7, 1), LAST_DAY, "1mo", eager=True)
 _CLICKS, _IMPRESSIONS = pl.col("clicks"), pl.col("impressions")
@@ -127,7 +127,9 @@ def ads_search_terms(ads: pl.DataFrame) -> bytes:
         "Cost": pl.col("cost"),
         "Conversions": pl.col("conversions").cast(pl.Float64),
     }
-    return f'Search terms report\n"{_span(LAST_DAY - timedelta(DAYS - 1))}"\n'.encode() + _csv(rows.select(**columns))
+    return f'Search terms report\n"{_span(LAST_DAY - timedelta(AD_DAYS - 1))}"\n'.encode() + _csv(
+        rows.select(**columns)
+    )
 
 
 def _comparison(rows: pl.DataFrame, key: str, header: str) -> pl.DataFrame:

@@ -12,6 +12,9 @@ LAST_DAY, DAYS = date(2026, 6, 30), 28
 PERIODS = {"Last 28 days": LAST_DAY, "Previous 28 days": LAST_DAY - timedelta(DAYS)}
 # Search Console hides rare queries: the site's totals are this many times the listed queries'.
 WITH_HIDDEN = 1.45
+# Wasted spend takes a longer period to show.
+AD_DAYS = 91
+_JOBS = ["barista jobs", "barista jobs near me", "part time barista jobs", "weekend barista jobs", "barista job pay"]
 _PLACES = np.log([1, 2, 3, 5, 10, 11, 20, 100])
 _CLICK_RATES = np.log([0.24, 0.13, 0.082, 0.041, 0.013, 0.011, 0.006, 0.002])
 
@@ -75,14 +78,25 @@ def mean_position() -> pl.Expr:
 
 
 def paid_traffic(keywords: pl.DataFrame, rng: np.random.Generator) -> pl.DataFrame:
-    """The search terms that the shop's ads showed for in the last period: its brand, and some of what it sells."""
-    advertised = (pl.col("kind") == "shop") & pl.col("url").is_not_null() & (pl.col("topic") % 3 != 1)
-    terms = keywords.filter((advertised & (pl.col("cpc") > 0)) | (pl.col("kind") == "brand"))
-    count, brand = terms.height, (terms["kind"] == "brand").to_numpy()
-    impressions = 1 + rng.poisson(terms["volume"].to_numpy() * np.where(brand, 0.6, rng.beta(2, 9, count)))
+    """The search terms that the shop's ads showed for: its brand, some of what it sells, and what broad match let in.
+
+    That is a few guides for which it is first anyway, and searches for furniture, hair dye and jobs, which never buy.
+    """
+    kind = pl.col("kind")
+    advertised = (kind == "shop") & pl.col("url").is_not_null() & (pl.col("topic") % 3 != 1) & (pl.col("cpc") > 0)
+    first = (kind == "guide") & (pl.col("position") == 1) & (pl.col("volume") < 10_000)
+    jobs = pl.DataFrame({"keyword": _JOBS, "kind": "stray", "volume": 9900})
+    terms = pl.concat(
+        [keywords.filter(advertised | first | kind.is_in(["brand", "stray"])), jobs], how="diagonal_relaxed"
+    )
+    count, brand, stray = terms.height, (terms["kind"] == "brand").to_numpy(), (terms["kind"] == "stray").to_numpy()
+    searches = terms["volume"].to_numpy() * AD_DAYS / DAYS_IN_MONTH
+    impressions = 1 + rng.poisson(searches * np.where(brand, 0.6, rng.beta(2, 9, count)))
     clicks = rng.binomial(impressions, np.where(brand, 0.18, rng.beta(6, 130, count)))
-    price = np.where(brand, 0.25, terms["cpc"].to_numpy()) * rng.lognormal(-0.1, 0.15, count)
-    buying = np.where(brand, 0.11, np.where(terms["intent"] == "Transactional", 0.05, 0.025))
+    price = np.select([brand, stray], [0.25, 1.4], terms["cpc"].to_numpy().clip(0.4, 3.5)) * rng.lognormal(
+        -0.1, 0.15, count
+    )
+    buying = np.select([brand, stray, terms["intent"].eq_missing("Transactional").to_numpy()], [0.11, 0, 0.07], 0.045)
     return terms.select(
         "keyword",
         campaign=pl.Series(np.where(brand, "Brand", "Shop")),

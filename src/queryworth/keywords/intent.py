@@ -7,7 +7,8 @@ from queryworth.keywords.facts import described
 from queryworth.keywords.wording import wording
 
 
-def _anywhere(phrases: str) -> str:
+def anywhere(phrases: str) -> str:
+    """A pattern for any of the phrases, as whole words."""
     return f"(?:^| )(?:{phrases})(?: |$)"
 
 
@@ -22,12 +23,25 @@ FOR_A_SHOP = r"^(.+) (?:(?:discount|promo|voucher|coupon) codes?|gutscheincode|c
 ABOUT_A_COMPANY = (
     FOR_A_SITE
     + "|"
-    + _anywhere(
+    + anywhere(
         "pricing|reviews|alternatives?|competitors|demo|free trial|(?:discount|promo) code"
         "|erfahrungen|avis|opiniones|opinie"
     )
 )
-# The first that matches wins. English, with the commonest words of German, French, Spanish, Italian and Dutch.
+# English, with the commonest words of German, French, Spanish, Italian and Dutch.
+TRANSACTING = anywhere(
+    "buy|order|book a|hire|rent|rental|lease|for sale|sale|prices?|pricing|cost|cheap|cheapest|deals?|discount"
+    "|coupons?|quotes? for|near me|shop|store|kaufen|preis|günstig|acheter|prix|pas cher|comprar|precio|barato"
+    "|prezzo|kopen|prijs"
+)
+COMPARING = anywhere(
+    "best|top|reviews?|vs|versus|compare|comparison|alternatives?|beste[nrs]?|vergleich|meilleure?s?|avis"
+    "|mejor(?:es)?|opiniones|miglior[ei]"
+)
+LEARNING = anywhere(
+    "guide|tips|ideas|examples?|meaning|definition|explained|tutorial|checklist|symptoms|anleitung|guía|guida"
+)
+# The first that matches wins.
 _RULES = [
     (
         "informational",
@@ -42,33 +56,19 @@ _RULES = [
         "navigational",
         f"{FOR_A_SITE}|^www | (?:com|co uk)$",
     ),
-    (
-        "transactional",
-        _anywhere(
-            "buy|order|book a|hire|rent|rental|lease|for sale|sale|prices?|pricing|cost|cheap|cheapest|deals?|discount"
-            "|coupons?|quotes? for|near me|shop|store|kaufen|preis|günstig|acheter|prix|pas cher|comprar|precio|barato"
-            "|prezzo|kopen|prijs"
-        ),
-    ),
-    (
-        "commercial",
-        _anywhere(
-            "best|top|reviews?|vs|versus|compare|comparison|alternatives?|beste[nrs]?|vergleich|meilleure?s?|avis"
-            "|mejor(?:es)?|opiniones|miglior[ei]"
-        ),
-    ),
-    (
-        "informational",
-        _anywhere(
-            "guide|tips|ideas|examples?|meaning|definition|explained|tutorial|checklist|symptoms|anleitung|guía|guida"
-        ),
-    ),
+    ("transactional", TRANSACTING),
+    ("commercial", COMPARING),
+    ("informational", LEARNING),
 ]
+
+
+def worded_intent() -> pl.Expr:
+    """What the `words` column alone says."""
+    return pl.coalesce(pl.when(pl.col("words").str.contains(rule)).then(pl.lit(name)) for name, rule in _RULES)
 
 
 @gives("intent")
 @takes(described["stated_intent"], wording["words"])
 def intent(rows: pl.DataFrame) -> pl.DataFrame:
     """Null where neither tells."""
-    by_rule = (pl.when(pl.col("words").str.contains(rule)).then(pl.lit(name)) for name, rule in _RULES)
-    return rows.select(intent=pl.coalesce("stated_intent", *by_rule))
+    return rows.select(intent=pl.coalesce("stated_intent", worded_intent()))

@@ -12,8 +12,10 @@ from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import BRAND, EXCLUDED, eligibility
 from queryworth.keywords.facts import advertised, described, standing
 from queryworth.keywords.intent import intent
+from queryworth.planning.ads.account import blocking
+from queryworth.planning.ads.shopping import shopping
 from queryworth.planning.outcomes import outcomes
-from queryworth.planning.parameters import Channels
+from queryworth.planning.parameters import Channels, Lists, Work
 from queryworth.planning.result import Money
 from queryworth.settings import Settings
 
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 # What the verdict on ads rests on, best evidence first.
 BREAK_EVEN, ADS_RECORD = "break-even CPC", "the ads' own record"
-SEGMENTS, PAPER = "searcher segments", "the paper's finding"
+WASTED, SEGMENTS, BUYING = "wasted spend", "searcher segments", "a buying search"
 _TRACKED = pl.col("ad_conversions").is_not_null() & ~pl.col("brand")
 
 
@@ -46,6 +48,7 @@ def choose_money(rows: pl.DataFrame, data: Data, settings: Settings) -> Money:
     described["quoted_cpc"] + standing["position_now"] + advertised["ad_clicks ad_cost ad_conversions"],
     branding["brand"] + intent["intent"] + demand["searches"] + eligibility["set_aside"],
     outcomes["gain expected_clicks p_top10"],
+    shopping["buying"] + blocking["blocked"],
 )
 def channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None", settings: Settings) -> pl.DataFrame:
     """`cpc` is what was paid, or else the vendor's. `incrementality` is the share of ad clicks that are extra."""
@@ -69,16 +72,15 @@ def channels(rows: pl.DataFrame, money: Money, segments: "SegmentFit | None", se
     )
 
     usual_cost = cost.filter(_TRACKED).sum() / conversions.filter(_TRACKED).sum()
-    buying = pl.col("intent").str.contains("commercial|transactional").fill_null(False)
+    due = (cost / usual_cost).clip(upper_bound=clicks) / pl.col("incrementality")
+    pays = (conversions > 0) & (conversions >= due)
+    sought = (pl.col("searches") >= Channels.LEAST_SEARCHES).fill_null(True)
     verdicts = {
+        WASTED: pl.when("blocked").then(False),
         BREAK_EVEN: pl.col("cpc") <= pl.col("break_even_cpc"),
-        ADS_RECORD: pl.when((conversions > 0) | (cost >= usual_cost)).then(
-            cost <= conversions * usual_cost * pl.col("incrementality")
-        ),
+        ADS_RECORD: pl.when(cost > 0, pays | (due - conversions > Lists.CLEARLY * due.sqrt())).then(pays),
         SEGMENTS: _segments_say(rows, segments),
-        PAPER: pl.when(buying).then(
-            pl.col("searches").is_between(Channels.LEAST_SEARCHES, pl.col("searches").median(), "left")
-        ),
+        BUYING: pl.when(pl.col("buying") > 0).then(sought & (pl.col("position_now") >= Work.FIRST).fill_null(True)),
     }
     judged = pl.col("set_aside").is_null() | (~pl.col("set_aside").is_in([BRAND, EXCLUDED]) & (clicks > 0))
     ads = (judged & pl.coalesce(*verdicts.values())).fill_null(False)

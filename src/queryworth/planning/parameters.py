@@ -82,6 +82,44 @@ class Channels:
     LEAST_CLICKS, GOOD_ODDS, LEAST_SEARCHES = 0.5, 0.1, 10
 
 
+class Buying:
+    """Which keywords to advertise on."""
+
+    # Judged: beside a search that says "buy", one that is likely a buyer's counts this much, and one that may be, this.
+    LIKELY, PERHAPS = 0.4, 0.1
+    # Judged: a thing for which the site is not on the first two pages, in any wording, counts this much.
+    UNRANKED = 0.2
+    # Judged: from this many keywords, a word that only one of them has is a sign of junk.
+    MANY_KEYWORDS = 200
+    # Judged: each kind of advice lists so many keywords, and none to try with under this share of the best one's worth.
+    LISTED, TRIFLE = 50, 0.01
+    # Judged: one conversion may be luck, so a term to keep has this many.
+    PROVEN = 2
+
+
+class Waste:
+    """Which of an account's spend is wasted. benchmarks/accuracy_waste.py measures the false alarms and the power."""
+
+    # Judged: waste brings under this share of the usual conversions for its cost, and is told from this chance.
+    SHARE, SURE = 1 / 3, 0.9
+    # Judged: with fewer conversions than this, the usual rate is too unsure, and only huge losses could show.
+    LEAST_CONVERSIONS = 30
+    # Judged: a phrase has at most so many words, and at least so many terms, which should bring so many conversions.
+    LONGEST, LEAST_TERMS, LEAST_EXPECTED = 3, 2, 2
+    # Judged: a term's conversions count up to this many times the usual, and this many more.
+    STAR_TIMES, STAR_MORE = 4, 2
+    # Judged: the deviations of terms' and of phrases' log rates that an account may have, each as likely.
+    TERM_SPREADS, PHRASE_SPREADS = (0.3, 0.45, 0.6, 0.75, 0.9, 1.1, 1.3), (0.2, 0.3, 0.45, 0.6, 0.8)
+    # Judged: junk converts at under this share of the usual. How many terms or phrases may be junk, with the chances.
+    JUNK, JUNK_SHARES = 0.2, {0.003: 0.25, 0.01: 0.25, 0.03: 0.25, 0.1: 0.15, 0.2: 0.1}
+    # Judged: a campaign with no conversion where so many were due may not be tracked.
+    IDLE_CAMPAIGN = 5
+    # Judged: under this share of the account's cost is not worth a row, and a row shows so many of its terms.
+    TRIFLE, EXAMPLES = 0.005, 3
+    # Judged: another company's name is pointed out from this many clicks.
+    NAME_CLICKS = 2
+
+
 class Lists:
     """What the short lists and the checks point out."""
 

@@ -16,6 +16,9 @@ from queryworth.gains.strength import usual_page
 from queryworth.keywords.matching import match_table
 from queryworth.planning import findings, views
 from queryworth.planning.actions import KEEP, work
+from queryworth.planning.ads.account import blocking, review_account
+from queryworth.planning.ads.advice import ad_advice
+from queryworth.planning.ads.shopping import shopping
 from queryworth.planning.channels import channels, choose_money
 from queryworth.planning.competing import competing, merging
 from queryworth.planning.hidden import own_figures
@@ -99,6 +102,8 @@ def plan(
     rows = naming(work(lifts(rows, forecast, model, settings), prospects, curve, settings))
     gains = simulate_work(rows, prospects, curve, forecast.lift_spread, settings)
     money = choose_money(rows, data, settings)
+    account = review_account(rows, prepared, money)
+    rows = blocking(shopping(rows, prepared.language), account)
     rows = channels(outcomes(rows, gains, curve.basis, settings), money, segments, settings)
 
     progress("Choosing pages", 0.8)
@@ -110,6 +115,7 @@ def plan(
         site=prepared.site,
         unit=unit,
         money=money,
+        ad_account=account,
         total=total_of(pages.filter(chosen), draws[chosen], settings),
         everything=total_of(pages.filter(has_work), draws[has_work], settings),
         keywords=keyword_table(rows, pages),
@@ -123,7 +129,7 @@ def plan(
             competing=clashes,
             declines=with_page_basis(rows, views.declines(rows, prepared.traffic, unit, data.traffic_is_cut)),
             gaps=with_page_basis(rows, views.gaps(rows)),
-            ads=views.ad_advice(rows),
+            ads=ad_advice(rows),
             breadth=views.breadth(rows, forecast, model.basis),
         ),
         curve=Curve(curve.basis, views.curve_table(curve), curve.observed),

@@ -10,6 +10,7 @@ from queryworth.checks import Basis, Check
 from queryworth.data.tables import Source
 from queryworth.data.unit import Unit
 from queryworth.evaluation.result import Backtest
+from queryworth.planning.ads.result import AdAccount
 from queryworth.settings import Settings
 
 # Whether a file or the user puts a keyword on its page's address, or that is a guess.
@@ -99,6 +100,8 @@ class Plan:
     questions
         Up to ten things that the user could settle, by the `gain` at stake, each with its `answers` and their `lines`
         for the settings file.
+    ad_account
+        The ads that run today: their wasted spend, its negative keywords, and what is paid where the site is first.
     past
         The measured clicks of the chosen pages' keywords in earlier periods.
     outcomes
@@ -135,6 +138,7 @@ class Plan:
     questions: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=QUESTIONS))
     swings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=SWINGS))
     past: pl.DataFrame = field(default_factory=pl.DataFrame)
+    ad_account: AdAccount | None = None
 
     def __post_init__(self) -> None:
         for name, added in _ADDED.items():

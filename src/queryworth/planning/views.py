@@ -13,12 +13,10 @@ from queryworth.data.history import Traffic
 from queryworth.data.unit import Unit
 from queryworth.frames import first_true
 from queryworth.keywords.demand import demand
-from queryworth.keywords.eligibility import BRAND, EXCLUDED, VARIANT, eligibility
-from queryworth.keywords.facts import advertised, best_rival, earlier, measured, standing
-from queryworth.keywords.intent import intent
+from queryworth.keywords.eligibility import EXCLUDED, VARIANT, eligibility
+from queryworth.keywords.facts import best_rival, earlier, measured, standing
 from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO
 from queryworth.planning.actions import work
-from queryworth.planning.channels import ADS_RECORD, BREAK_EVEN, channels
 from queryworth.planning.outcomes import naming, outcomes
 from queryworth.planning.parameters import Lists
 from queryworth.ranks.forecast import RankForecast
@@ -99,20 +97,6 @@ def gaps(rows: pl.DataFrame) -> pl.DataFrame:
     """Keywords for which a rival is on page one and the site is not on the first two."""
     behind = rows.filter(_WANTED, pl.col("rival").is_not_null(), (_POSITION > PAGE_TWO).fill_null(True))
     return _best_first(behind, "rival", "rival_position", "p_top10", "gain")
-
-
-@takes(*_LISTED, intent["intent"], advertised["ad_clicks ad_cost ad_conversions"], channels.gives)
-def ad_advice(rows: pl.DataFrame) -> pl.DataFrame:
-    """Keywords that suit ads, and those that are advertised today, the costliest first."""
-    suits, running = pl.col("channel").is_in(["ads", "both"]), (pl.col("ad_clicks") > 0).fill_null(False)
-    priced = pl.col("channel_basis").is_in([BREAK_EVEN, ADS_RECORD])
-    advice = first_true({"keep": suits & running, "try": suits, "bid less or stop": priced})
-    advised = rows.filter(suits | running, pl.col("set_aside").ne_missing(BRAND))
-    return advised.sort(-pl.col("ad_cost"), -pl.col("searches"), "keyword", nulls_last=True).select(
-        *("keyword", advice.fill_null("too early to tell").alias("advice"), "channel", "channel_basis", "intent"),
-        *("searches", "position_now", "cpc", "break_even_cpc", "incrementality"),
-        *("ad_clicks", "ad_cost", "ad_conversions"),
-    )
 
 
 @takes(eligibility["set_aside"])

@@ -32,7 +32,7 @@ _FURTHER_FILES = {
     "backtest": "scores.csv",
     "forecast": "site.csv pages.csv keywords.csv past.csv",
     "titles": "titles.csv rivals.csv",
-    "plan": "plan.xlsx keywords.csv pages.csv",
+    "plan": "plan.xlsx keywords.csv pages.csv negative-keywords.csv",
     "review": "pages.csv",
     "impact": "groups.csv rows.csv timeline.csv",
     "design": "changes.csv",

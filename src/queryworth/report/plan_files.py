@@ -10,6 +10,7 @@ from queryworth.report.saved import Output
 
 def _files(plan: Plan) -> dict[str, bytes]:
     # Loading a plan needs neither the charts nor the workbook.
+    from queryworth.report.plan_ads import negatives_file
     from queryworth.report.plan_report import plan_page
     from queryworth.report.plan_workbook import plan_workbook
 
@@ -18,6 +19,7 @@ def _files(plan: Plan) -> dict[str, bytes]:
         "plan.xlsx": plan_workbook(plan),
         "keywords.csv": _csv(plan.keywords),
         "pages.csv": _csv(plan.pages),
+        **negatives_file(plan),
     }
 
 

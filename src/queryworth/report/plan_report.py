@@ -7,14 +7,14 @@ import polars as pl
 
 from queryworth.keywords.eligibility import REASONS
 from queryworth.planning.result import Plan
-from queryworth.report import backtest_files, figures, plan_charts, plan_questions, plan_summary, plan_tables
+from queryworth.report import backtest_files, figures, plan_ads, plan_charts, plan_questions, plan_summary, plan_tables
 from queryworth.report.html import render
 
 # The page stays quick by holding at most this many rows of a list; the workbook and the CSV files hold all.
 _MOST_PAGES, _MOST_KEYWORDS, _MOST_IN_VIEW = 3_000, 100_000, 1_000
 _MEASURED = {
     *("searches", "position_now", "position_before", "other_position", "rival_position", "impressions"),
-    *("clicks_before", "cpc", "ad_cost"),
+    *("clicks_before", "cpc", "ad_cost", "ad_clicks", "ad_conversions"),
 }
 # Column -> the column that says where its figure came from, and the mark for each source that is not exact.
 _INEXACT = {
@@ -79,8 +79,7 @@ def plan_page(plan: Plan) -> bytes:
         questions=plan_questions.worded_questions(plan),
         how_to_answer=plan_questions.HOW_TO_ANSWER,
         notes=plan_summary.page_notes(plan),
-        channels=dict(plan.keywords.filter(pl.col("set_aside").is_null())["channel"].value_counts().rows()),
-        channel_bases=set(plan.views.ads["channel_basis"]),
+        ads=plan_ads,
         set_aside=_set_aside(plan),
         tests=backtest_files.shown_tests(plan.accuracy),
         sources=plan_tables.sources_table(plan),
@@ -96,6 +95,8 @@ def _listing(plan: Plan, rows: pl.DataFrame, wanted: Sequence[str], first: int, 
     bases = dict.fromkeys(_MEASURED | {"clicks_now"}, "measured") | {
         "clicks_expected": plan.curve.basis,
         "break_even_cpc": "assumed",
+        "cost_anyway": "assumed",
+        "p_waste": "fitted",
         "hidden_gain": "assumed",
     }
     for name, (source, marks) in _INEXACT.items():

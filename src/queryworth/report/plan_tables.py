@@ -24,6 +24,7 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "ad_cost": ("Ad cost", "money"),
     "advice": ("Ads", "text"),
     "basis": ("Basis", "text"),
+    "brand": ("Own name", "text"),
     "break_even_cpc": ("Break-even CPC", "money"),
     "cause": ("Likely cause", "text"),
     "channel": ("Channel", "text"),
@@ -34,8 +35,10 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "clicks_expected": ("Usual clicks", "count"),
     "clicks_now": ("Clicks now", "count"),
     "clicks_observed": ("Clicks in the export", "count"),
+    "cost_anyway": ("Paid for clicks that come anyway", "money"),
     "cpc": ("CPC", "money"),
     "difficulty": ("Difficulty", "count"),
+    "examples": ("Examples", "long text"),
     "expected_clicks": ("Clicks with the work", "count"),
     "expected_position": ("Position with the work", "position"),
     "duplicates": ("Live copies", "long text"),
@@ -53,15 +56,18 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "keywords": ("Main keywords", "long text"),
     "likeliest_pages": ("Likeliest pages", "long text"),
     "likely_url": ("Likeliest page", "text"),
+    "name": ("Name", "text"),
     "other_position": ("Its position", "position"),
     "other_url": ("Also ranks", "text"),
     "p_top10": ("Chance of top 10", "chance"),
     "p_top3": ("Chance of top 3", "chance"),
+    "p_waste": ("Chance of waste", "chance"),
     "page": ("Page", "text"),
     "page_basis": ("Address is", "text"),
     "page_clicks": ("Page's own clicks", "count"),
     "page_impressions": ("Page's own impressions", "count"),
     "page_position": ("Page's own position", "position"),
+    "phrase": ("Word or search", "text"),
     "position_before": ("Position before", "position"),
     "position_now": ("Position now", "position"),
     "range": ("Likely range", "text"),
@@ -74,8 +80,10 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "set_aside": ("Set aside as", "text"),
     "start_month": ("Do in month", "count"),
     "target": ("Target keyword", "text"),
+    "terms": ("Search terms", "count"),
     "url": ("Page that ranks", "text"),
     "url_chance": ("Chance of that page", "chance"),
+    "usual_conversions": ("Usual for that cost", "count"),
 }
 _SPELLERS: dict[Kind, Callable[[Any], str]] = {
     "text": figures.text,
@@ -126,6 +134,7 @@ class View:
     about: str
     rows: pl.DataFrame
     brief: tuple[str, ...]
+    on_ads: bool = False
 
 
 def views(plan: Plan) -> list[View]:
@@ -161,22 +170,45 @@ def views(plan: Plan) -> list[View]:
             found.declines,
             ("keyword", "page", "clicks_before", "clicks_now", "position_before", "position_now", "cause"),
         ),
+        *_ad_views(plan),
+    ]
+
+
+def _ad_views(plan: Plan) -> list[View]:
+    advice = View(
+        "Ads",
+        "Where to bid less, what to try and what to keep, each with the most at stake first. Those to try are ordered "
+        "by their searches, how plainly they ask to buy, and their margin or price: a starting point for a test.",
+        plan.views.ads,
+        ("keyword", "advice", "searches", "position_now", "cpc", "break_even_cpc", "ad_cost", "channel_basis"),
+        on_ads=True,
+    )
+    if (account := plan.ad_account) is None:
+        return [advice]
+    return [
         View(
-            "Ads",
-            "Keywords that suit ads, and those advertised today. An ad pays while its CPC is below the break-even CPC.",
-            found.ads,
-            (
-                "keyword",
-                "advice",
-                "channel",
-                "searches",
-                "position_now",
-                "cpc",
-                "break_even_cpc",
-                "ad_cost",
-                "channel_basis",
-            ),
+            "Wasted ad spend",
+            "Words and searches that very likely bring under a third of the usual conversions for their cost. Where a "
+            "word is also in a search that converted or names the site, only its other terms are blocked.",
+            account.waste,
+            ("phrase", "advice", "terms", "ad_cost", "ad_conversions", "usual_conversions", "p_waste", "examples"),
+            on_ads=True,
         ),
+        View(
+            "Ads where first",
+            "Paid searches for which the site's own listing is first. An ad may still keep a rival's off the top.",
+            account.already_first,
+            ("keyword", "brand", "ad_clicks", "ad_cost", "ad_conversions", "cost_anyway"),
+            on_ads=True,
+        ),
+        View(
+            "Ads on other names",
+            "Paid searches that seem to name another company, and recorded no conversion. They are not blocked.",
+            account.other_names,
+            ("name", "terms", "ad_clicks", "ad_cost", "examples"),
+            on_ads=True,
+        ),
+        advice,
     ]
 
 

@@ -116,7 +116,9 @@ def _ads(stack: Stack) -> pl.DataFrame:
     stack.keep_one_file(["keyword", "period"], pl.sum_horizontal("clicks", "impressions").sum())
     # The cost of only some of a term's clicks would understate what a click costs.
     whole_cost = pl.when((pl.col("cost").is_not_null() | (pl.col("clicks") == 0)).all()).then(known_sum("cost"))
-    rows = stack.collapse(["keyword"], [*map(known_sum, ("clicks", "impressions", "conversions")), whole_cost])
+    campaigns = pl.col("campaign").unique(maintain_order=True).str.join("\n").replace("", None)
+    sums = map(known_sum, ("clicks", "impressions", "conversions"))
+    rows = stack.collapse(["keyword"], [*sums, whole_cost, campaigns])
     unbroken = periods and all((later[0] - earlier[1]).days == 1 for earlier, later in pairwise(periods))
     first, last = (periods[0][0], periods[-1][1]) if unbroken else (None, None)
     return rows.with_columns(start=pl.lit(first, pl.Date), end=pl.lit(last, pl.Date))

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from queryworth.data.tables import BID_KEYWORDS
 from queryworth.sources.cells import one_row_per_label
 from queryworth.sources.dates import parse_date
 from queryworth.sources.fields import LABEL_MARK
@@ -135,12 +136,12 @@ FORMATS = (
         "Google Ads search terms",
         tables=("ads",),
         signature=(_TERM, _ONLY_IN_ADS),
-        columns={"keyword": _TERM, **_FIGURES},
+        columns={"keyword": _TERM, "campaign": "Campaign|Kampagne|Campagne|Campaña", **_FIGURES},
         needs=("clicks",),
         quirks=(_total_rows, _cost_from_cpc),
     ),
     Format(
-        "Google Ads keywords",
+        BID_KEYWORDS,
         tables=("ads",),
         signature=("Keyword|Search keyword", "Match type|Keyword-Option|Keyword status", _FIGURES["clicks"]),
         columns={"keyword": "Keyword|Search keyword", "status": "Keyword status", **_FIGURES},

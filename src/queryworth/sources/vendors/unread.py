@@ -14,6 +14,7 @@ OWN_OUTPUT = Format(tables.OWN_OUTPUT, refusal=USE_REVIEW)
 _OWN_SIGNATURES = """
     gain_low gain_high; clicks_observed clicks_now; skill_low skill_high;
     extra_clicks basis; extra_clicks_low extra_clicks_high; clicks_before likely_cause; break_even_cpc rests_on;
+    ads rests_on; chance_of_waste; own_name ad_clicks; search_terms ad_clicks examples;
     clicks_per_search_low sponsored_share_low; term ess r_hat; keyword_rank most_searches; segments equation estimate;
     mape mape_by_volume; elpd largest_pareto_k; variable sample_mean sample_sd; quartile share_of_searches;
     first_page_searches linear_share; estimate std_error low high; variable relevance_mean authority_mean;
@@ -22,6 +23,7 @@ _OWN_SIGNATURES = """
 # Those whose headers are so common that they must be all there is.
 _OWN_HEADERS = """
     clicks observed predicted; clicks share; organic sponsored share; of with correlation;
+    campaign keyword criterion_type; keyword criterion_type;
     keyword site position url title relevance; month start end clicks measured"""
 OWN_TABLES = (
     *(replace(OWN_OUTPUT, signature=tuple(headers.split())) for headers in _OWN_SIGNATURES.split(";")),

@@ -1,0 +1,1 @@
+"""Advice on ads: what the account wastes, and which keywords to try."""
