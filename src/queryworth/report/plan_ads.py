@@ -3,8 +3,7 @@
 import polars as pl
 
 from queryworth.planning.ads import result
-from queryworth.planning.ads.advice import CUT, TRY
-from queryworth.planning.ads.result import AdAccount
+from queryworth.planning.ads.result import CUT, TRY, AdAccount
 from queryworth.planning.parameters import Waste
 from queryworth.planning.result import Plan
 from queryworth.prose import counted, shown
@@ -80,8 +79,9 @@ def _account(account: AdAccount) -> list[str]:
             "of those visitors would have come anyway, which a pause of a few weeks would test."
         )
     if (names := account.other_names).height:
+        on_names = _amount(float(names["ad_cost"].sum()), account.currency)
         sentences.append(
-            f"{_amount(float(names['ad_cost'].sum()), account.currency)} went on searches that seem to name other companies, "
+            f"{on_names} went on searches that seem to name other companies, "
             f"such as {_quoted(names['name'], counting=False)}. Check that this is intended."
         )
     return sentences

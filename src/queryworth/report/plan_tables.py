@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import polars as pl
 
+from queryworth.planning.ads.result import TRY
 from queryworth.planning.result import LIKELY, Plan
 from queryworth.prose import short_names
 from queryworth.report import figures
@@ -175,23 +176,32 @@ def views(plan: Plan) -> list[View]:
 
 
 def _ad_views(plan: Plan) -> list[View]:
-    advice = View(
-        "Ads",
-        "Where to bid less, what to try and what to keep, each with the most at stake first. Those to try are ordered "
-        "by their searches, how plainly they ask to buy, and their margin or price: a starting point for a test.",
-        plan.views.ads,
-        ("keyword", "advice", "searches", "position_now", "cpc", "break_even_cpc", "ad_cost", "channel_basis"),
-        on_ads=True,
-    )
+    advice = [
+        View(
+            "Ads",
+            "Searches for which no ad is known to show, by their number, how plainly they ask to buy, and their margin "
+            "or price. Each is a starting point for a test.",
+            plan.views.ads.filter(advice=TRY),
+            ("keyword", "searches", "position_now", "cpc", "break_even_cpc", "channel_basis"),
+            on_ads=True,
+        ),
+        View(
+            "Ads that run",
+            "Terms that cost more than they bring, the worst first, and then those that have proved themselves.",
+            plan.views.ads.filter(pl.col("advice") != TRY),
+            ("keyword", "advice", "ad_cost", "ad_conversions", "cpc", "break_even_cpc", "channel_basis"),
+            on_ads=True,
+        ),
+    ]
     if (account := plan.ad_account) is None:
-        return [advice]
+        return advice
     return [
         View(
             "Wasted ad spend",
             "Words and searches that very likely bring under a third of the usual conversions for their cost. Where a "
             "word is also in a search that converted or names the site, only its other terms are blocked.",
             account.waste,
-            ("phrase", "advice", "terms", "ad_cost", "ad_conversions", "usual_conversions", "p_waste", "examples"),
+            ("phrase", "advice", "ad_cost", "p_waste", "ad_conversions", "usual_conversions", "terms", "examples"),
             on_ads=True,
         ),
         View(
@@ -208,7 +218,7 @@ def _ad_views(plan: Plan) -> list[View]:
             ("name", "terms", "ad_clicks", "ad_cost", "examples"),
             on_ads=True,
         ),
-        advice,
+        *advice,
     ]
 
 

@@ -10,11 +10,11 @@ from queryworth.keywords.intent import intent
 from queryworth.keywords.parameters import PAGE_TWO
 from queryworth.keywords.topics import topics
 from queryworth.planning.ads.account import blocking
+from queryworth.planning.ads.result import CUT, KEEP, TRY
 from queryworth.planning.ads.shopping import shopping
 from queryworth.planning.channels import ADS_RECORD, BREAK_EVEN, channels
 from queryworth.planning.parameters import Buying, Waste
 
-CUT, TRY, KEEP = "bid less or stop", "try", "keep"
 _SUITS, _BASIS = pl.col("channel").is_in(["ads", "both"]), pl.col("channel_basis")
 _CLICKS, _COST, _CONVERSIONS = pl.col("ad_clicks"), pl.col("ad_cost"), pl.col("ad_conversions")
 _CPC, _BREAK_EVEN, _WORTH = pl.col("cpc"), pl.col("break_even_cpc"), pl.col("worth")

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+# The advice on a keyword.
+CUT, TRY, KEEP = "bid less or stop", "try", "keep"
 # What to do about waste: negatives for all of it, for those of its terms that never converted, or for none.
 BLOCK, BLOCK_TERMS, BID_LESS = "block", "block some terms", "bid less"
 PHRASE, EXACT = "phrase", "exact"
