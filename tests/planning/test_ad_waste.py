@@ -68,6 +68,12 @@ def test_a_phrase_in_a_protected_search_is_blocked_only_term_by_term(kept):
     assert set(negatives["match"]) == {"exact"} and negatives.height == 20
 
 
+def test_only_the_costliest_terms_of_such_a_phrase_are_blocked():
+    many = [(f"part{number} repair", 4, 4 + number / 100, 0, "Shop") for number in range(250)]
+    blocked = found(*many, protected=["acme repair"])[1]["keyword"]
+    assert set(blocked) == {text for text, *_ in many[50:]}
+
+
 def test_a_term_that_converted_is_never_blocked():
     waste, negatives = found(*junk("{} repair"), ("zip repair", 40, 40, 0.5, "Shop"), ("mud", 2000, 2000, 1, "Shop"))
     assert waste["phrase", "advice"].rows() == [("mud", "bid less"), ("repair", "block some terms")]

@@ -112,6 +112,8 @@ class Waste:
     TERM_SPREADS, PHRASE_SPREADS = (0.3, 0.45, 0.6, 0.75, 0.9, 1.1, 1.3), (0.2, 0.3, 0.45, 0.6, 0.8)
     # Judged: junk converts at under this share of the usual. How many terms or phrases may be junk, with the chances.
     JUNK, JUNK_SHARES = 0.2, {0.003: 0.25, 0.01: 0.25, 0.03: 0.25, 0.1: 0.15, 0.2: 0.1}
+    # Judged: a phrase that cannot be blocked has at most so many of its terms blocked, since campaigns have a limit.
+    MOST_EXACT = 200
     # Judged: a campaign with no conversion where so many were due may not be tracked.
     IDLE_CAMPAIGN = 5
     # Judged: under this share of the account's cost is not worth a row, and a row shows so many of its terms.

@@ -53,7 +53,7 @@ def _pools(uses: pl.DataFrame, expected: pl.Series) -> pl.DataFrame:
 def waste_and_negatives(wasted: pl.DataFrame, protected: pl.Series, language: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row for each finding, the costliest first, and one for each negative keyword and campaign.
 
-    A phrase is blocked if none of the `protected` searches has it. Otherwise only its unprotected terms are, exactly.
+    A phrase is blocked if none of the `protected` searches has it. Otherwise its costliest other terms are, exactly.
     """
     wasted = wasted.sort(-_COST, "keyword").with_row_index("term").with_columns(pl.col("term").cast(pl.Int64))
     spelt = phrases_of(wasted["keyword"], language).unique(["term", "stems"], keep="first")
@@ -64,8 +64,9 @@ def waste_and_negatives(wasted: pl.DataFrame, protected: pl.Series, language: st
     free_phrase = ~pl.col("stems").is_in(kept_open.implode()).fill_null(True)
     free_term = ~typed.is_in(protected.to_frame("keyword").select(typed).to_series().implode())
     as_phrase = (free_phrase & writable(pl.col("spelling"))).fill_null(False)
+    as_exact = free_term & writable(typed) & (pl.int_range(pl.len()).over("finding") < Waste.MOST_EXACT)
     wasted = wasted.with_columns(
-        negative=pl.when(as_phrase).then("spelling").when(free_term & writable(typed)).then(typed),
+        negative=pl.when(as_phrase).then("spelling").when(as_exact).then(typed),
         match=pl.when(as_phrase).then(pl.lit(PHRASE)).otherwise(pl.lit(EXACT)),
     ).sort(-_COST.sum().over("finding"), "finding", maintain_order=True)
 
