@@ -11,16 +11,18 @@ from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import BRAND, EXCLUDED, eligibility
 from queryworth.keywords.facts import advertised
 from queryworth.keywords.intent import intent
+from queryworth.planning.ads.account import blocking
+from queryworth.planning.ads.shopping import shopping
 from queryworth.planning.money import TRACKED, prices
 from queryworth.planning.outcomes import outcomes
-from queryworth.planning.parameters import Channels
+from queryworth.planning.parameters import Channels, Lists, Work
 
 if TYPE_CHECKING:
     from queryworth.segments.result import SegmentFit
 
 # What the verdict on ads rests on, best evidence first.
 BREAK_EVEN, ADS_RECORD = "break-even CPC", "the ads' own record"
-SEGMENTS, PAPER = "searcher segments", "the paper's finding"
+WASTED, SEGMENTS, BUYING = "wasted spend", "searcher segments", "a buying search"
 
 
 @gives("channel channel_basis")
@@ -28,20 +30,20 @@ SEGMENTS, PAPER = "searcher segments", "the paper's finding"
     advertised["ad_clicks ad_cost ad_conversions"] + prices["cpc break_even_cpc incrementality"],
     branding["brand"] + intent["intent"] + demand["searches"] + eligibility["set_aside"],
     outcomes["expected_clicks p_top10"],
+    shopping["buying"] + blocking["blocked"],
 )
 def channels(rows: pl.DataFrame, segments: "SegmentFit | None") -> pl.DataFrame:
     clicks, cost, conversions = pl.col("ad_clicks"), pl.col("ad_cost"), pl.col("ad_conversions")
     usual_cost = cost.filter(TRACKED).sum() / conversions.filter(TRACKED).sum()
-    buying = pl.col("intent").str.contains("commercial|transactional").fill_null(False)
+    due = (cost / usual_cost).clip(upper_bound=clicks) / pl.col("incrementality")
+    pays = (conversions > 0) & (conversions >= due)
+    sought = (pl.col("searches") >= Channels.LEAST_SEARCHES).fill_null(True)
     verdicts = {
+        WASTED: pl.when("blocked").then(False),
         BREAK_EVEN: pl.col("cpc") <= pl.col("break_even_cpc"),
-        ADS_RECORD: pl.when((conversions > 0) | (cost >= usual_cost)).then(
-            cost <= conversions * usual_cost * pl.col("incrementality")
-        ),
+        ADS_RECORD: pl.when(cost > 0, pays | (due - conversions > Lists.CLEARLY * due.sqrt())).then(pays),
         SEGMENTS: _segments_say(rows, segments),
-        PAPER: pl.when(buying).then(
-            pl.col("searches").is_between(Channels.LEAST_SEARCHES, pl.col("searches").median(), "left")
-        ),
+        BUYING: pl.when(pl.col("buying") > 0).then(sought & (pl.col("position_now") >= Work.FIRST).fill_null(True)),
     }
     judged = pl.col("set_aside").is_null() | (~pl.col("set_aside").is_in([BRAND, EXCLUDED]) & (clicks > 0))
     ads = (judged & pl.coalesce(*verdicts.values())).fill_null(False)

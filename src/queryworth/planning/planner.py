@@ -18,6 +18,9 @@ from queryworth.keywords.matching import match_table
 from queryworth.logos import embedded
 from queryworth.planning import findings, views
 from queryworth.planning.actions import KEEP, work
+from queryworth.planning.ads.account import blocking, review_account
+from queryworth.planning.ads.advice import ad_advice
+from queryworth.planning.ads.shopping import shopping
 from queryworth.planning.channels import channels
 from queryworth.planning.competing import clashes_of, competing, merging
 from queryworth.planning.faults import with_faults
@@ -114,6 +117,8 @@ def plan(
     values = page_values(rows, landings := usable_landings(data, prepared.site, settings), settings)
     money = choose_money(rows, data, values, settings)
     rows = prices(rows, money, values, settings)
+    account = review_account(rows, prepared, money)
+    rows = blocking(shopping(rows, prepared.language), account)
     rows = channels(rows, segments)
 
     progress("Choosing pages", 0.8)
@@ -129,13 +134,14 @@ def plan(
         competing=competing(clashes, candidates.pages, curve),
         declines=with_page_basis(rows, views.declines(rows, prepared.traffic, unit, data.traffic_is_cut)),
         gaps=with_page_basis(rows, views.gaps(rows)),
-        ads=views.ad_advice(rows),
+        ads=ad_advice(rows),
         breadth=views.breadth(rows, forecast, model.basis),
     )
     return Plan(
         site=prepared.site,
         unit=unit,
         money=money,
+        ad_account=account,
         total=total_of(pages.filter(chosen), draws[chosen], settings),
         everything=total_of(pages.filter(has_work), draws[has_work], settings),
         keywords=keyword_table(rows, pages),

@@ -11,6 +11,7 @@ from queryworth.checks import Basis, Check
 from queryworth.data.tables import Source
 from queryworth.data.unit import Unit
 from queryworth.evaluation.result import Backtest
+from queryworth.planning.ads.result import AdAccount
 from queryworth.settings import Settings
 
 # Whether a file or the user puts a keyword on its page's address, or that is a guess.
@@ -138,6 +139,8 @@ class Plan:
         When the work should have paid for itself, if the settings give it a price.
     topics, topic_rivals
         The searches, the site's share and the gain of each of a few topics; and the leading rivals' shares of them.
+    ad_account
+        The ads that run today: their wasted spend, its negative keywords, and what is paid where the site is first.
     past
         The measured clicks of the chosen pages' keywords in earlier periods.
     outcomes
@@ -180,6 +183,7 @@ class Plan:
     payback: Payback | None = None
     topics: pl.DataFrame = field(default_factory=pl.DataFrame)
     topic_rivals: pl.DataFrame = field(default_factory=pl.DataFrame)
+    ad_account: AdAccount | None = None
 
     def __post_init__(self) -> None:
         for name, added in _ADDED.items():

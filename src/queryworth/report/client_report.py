@@ -8,6 +8,8 @@ from queryworth.report.brief_words import Brief
 from queryworth.report.client_jobs import Job, jobs_of
 from queryworth.report.client_sureness import sureness
 from queryworth.report.html import render
+from queryworth.report.plan_ads import ads_summary
+from queryworth.report.plan_money import money_summary
 
 _FIRST_PAGES = 5
 # Measured on Letter paper: the summary's lines for prose, and the letters in a line and beside a bar.
@@ -16,8 +18,7 @@ _SUMMARY_LINES, _LINE, _HALF_LINE = 16, 95, 42
 
 def client_page(plan: Plan, briefs: list[Brief]) -> bytes:
     jobs, commentary = jobs_of(plan), _paragraphs(plan.settings.commentary or "")
-    # The summaries of the money and the ads go in this list.
-    prose = [" ".join(sentences) for sentences in [client_words.opening(plan)] if sentences]
+    prose = [" ".join(sentences) for sentences in (client_words.opening(plan), money_summary(plan)) if sentences]
     return render(
         "client.html",
         plan=plan,
@@ -28,6 +29,7 @@ def client_page(plan: Plan, briefs: list[Brief]) -> bytes:
         commentary_fits=_fits([*prose, "Its heading", *commentary], jobs[:_FIRST_PAGES]),
         jobs=jobs,
         briefs=briefs,
+        ads=ads_summary(plan),
         chance=figures.chance,
         sureness=sureness(plan),
         first=jobs[:_FIRST_PAGES],

@@ -13,6 +13,7 @@ def _files(plan: Plan) -> dict[str, bytes]:
     from queryworth.report.brief_files import brief_files
     from queryworth.report.brief_words import worded_briefs
     from queryworth.report.client_report import client_page
+    from queryworth.report.plan_ads import negatives_file
     from queryworth.report.plan_report import plan_page
     from queryworth.report.plan_workbook import plan_workbook
 
@@ -24,6 +25,7 @@ def _files(plan: Plan) -> dict[str, bytes]:
         "keywords.csv": _csv(plan.keywords),
         "pages.csv": _csv(plan.pages),
         **brief_files(plan, briefs),
+        **negatives_file(plan),
     }
 
 

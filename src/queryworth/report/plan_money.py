@@ -82,7 +82,7 @@ def value_note(plan: Plan) -> str | None:
     return {
         REVENUE: f"A click is valued at what visits to its page have earned{pooled}",
         CONVERSIONS: f"A click is valued by how often visits to its page have converted, at {each} each{pooled}",
-        ONE_RATE: f"Every page is valued alike: {percent(money.conversion_rate, 1)} of clicks convert, at {each} each, "
+        ONE_RATE: f"Every page is valued alike: {percent(money.conversion_rate)} of clicks convert, at {each} each, "
         f"and searches for information convert {percent(plan.settings.informational_conversion)} as often.",
     }.get(money.values_from or "")
 

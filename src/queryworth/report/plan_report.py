@@ -8,7 +8,7 @@ from queryworth.keywords.eligibility import REASONS
 from queryworth.planning.parameters import Lists
 from queryworth.planning.result import Plan
 from queryworth.prose import listed
-from queryworth.report import backtest_files, plan_charts, plan_questions, plan_summary, plan_tables
+from queryworth.report import backtest_files, plan_ads, plan_charts, plan_questions, plan_summary, plan_tables
 from queryworth.report.brief_words import Brief, files_wanted
 from queryworth.report.html import render
 from queryworth.report.listing import Listing, listing
@@ -18,7 +18,7 @@ from queryworth.report.plan_tables import COLUMNS, Labels
 _MOST_PAGES, _MOST_KEYWORDS, _MOST_IN_VIEW = 3_000, 100_000, 1_000
 _MEASURED = {
     *("searches", "position_now", "position_before", "other_position", "rival_position", "impressions"),
-    *("clicks_before", "cpc", "ad_cost"),
+    *("clicks_before", "cpc", "ad_cost", "ad_clicks", "ad_conversions"),
 }
 # Column -> the column that says where its figure came from, and the mark for each source that is not exact.
 _INEXACT = {
@@ -85,14 +85,13 @@ def plan_page(plan: Plan, briefs: list[Brief]) -> bytes:
         pages=_listing(plan, pages, _PAGE_COLUMNS, min(first_pages, _MOST_PAGES), _MOST_PAGES),
         keywords=_listing(plan, keywords, _KEYWORD_COLUMNS, 10, _MOST_KEYWORDS),
         views=[(view, _view_listing(plan, view)) for view in plan_tables.views(plan) if view.rows.height],
-        beside=_BESIDE | {"briefs/": "a Markdown brief for each page"} if briefs else _BESIDE,
+        beside=_beside(plan, briefs),
         briefs=briefs,
         wanted=files_wanted(briefs),
         questions=plan_questions.worded_questions(plan),
         how_to_answer=plan_questions.HOW_TO_ANSWER,
         notes=plan_summary.page_notes(plan),
-        channels=dict(plan.keywords.filter(pl.col("set_aside").is_null())["channel"].value_counts().rows()),
-        channel_bases=set(plan.views.ads["channel_basis"]),
+        ads=plan_ads,
         set_aside=_set_aside(plan),
         tests=backtest_files.shown_tests(plan.accuracy),
         sources=sources,
@@ -114,6 +113,8 @@ def _listing(
     bases = dict.fromkeys(_MEASURED | {"clicks_now"}, "measured") | {
         "clicks_expected": plan.curve.basis,
         "break_even_cpc": "assumed",
+        "cost_anyway": "assumed",
+        "p_waste": "fitted",
         "hidden_gain": "assumed",
     }
     if "clicks_basis" in shown.columns and "measured" not in shown["clicks_basis"]:
@@ -138,3 +139,8 @@ def _set_aside(plan: Plan) -> pl.DataFrame:
     )
     counts = largest.group_by("set_aside").agg(keywords=pl.len(), examples=pl.col("keyword").head(4).str.join("; "))
     return counts.sort(pl.col("set_aside").cast(pl.Enum(REASONS)))
+
+
+def _beside(plan: Plan, briefs: list[Brief]) -> dict[str, str]:
+    further = {"briefs/": "a Markdown brief for each page"} if briefs else {}
+    return _BESIDE | further | dict.fromkeys(plan_ads.negatives_file(plan), "negatives for Google Ads Editor")
