@@ -1,14 +1,14 @@
 """A plan as one HTML page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import polars as pl
 
 from queryworth.keywords.eligibility import REASONS
 from queryworth.planning.result import Plan
-from queryworth.report import backtest_files, figures, plan_charts, plan_questions, plan_summary, plan_tables
+from queryworth.report import backtest_files, plan_charts, plan_questions, plan_summary, plan_tables
 from queryworth.report.html import render
+from queryworth.report.listing import Listing, listing
 
 # The page stays quick by holding at most this many rows of a list; the workbook and the CSV files hold all.
 _MOST_PAGES, _MOST_KEYWORDS, _MOST_IN_VIEW = 3_000, 100_000, 1_000
@@ -37,17 +37,6 @@ _PAGE_COLUMNS = (
     "keywords",
 )
 _KEYWORD_COLUMNS = ("keyword", "page", "searches", "position_now", "clicks_now", "p_top10", "gain", "basis", "channel")
-
-
-@dataclass(frozen=True)
-class Listing:
-    """A table that can be sorted and searched. `first` rows show at first, out of `total` in the plan."""
-
-    columns: list[str]
-    bases: list[str]
-    table: figures.Table
-    first: int
-    total: int
 
 
 def plan_page(plan: Plan) -> bytes:
@@ -92,21 +81,21 @@ def _listing(plan: Plan, rows: pl.DataFrame, wanted: Sequence[str], first: int, 
     if "range" in wanted:
         shown = plan_tables.with_range(shown)
     columns = [name for name in wanted if shown[name].count()] or list(wanted[:1])
-    table = figures.spelled(shown, plan_tables.spellings(columns))
     bases = dict.fromkeys(_MEASURED | {"clicks_now"}, "measured") | {
         "clicks_expected": plan.curve.basis,
         "break_even_cpc": "assumed",
         "hidden_gain": "assumed",
     }
+    if "clicks_basis" in shown.columns and "measured" not in shown["clicks_basis"]:
+        bases["clicks_now"] = plan.curve.basis
+    listed = listing(shown, plan_tables.spellings(columns), first, rows.height, bases)
     for name, (source, marks) in _INEXACT.items():
         if source in shown.columns and name in columns:
             marked, at = shown[source].replace_strict(marks, default=None, return_dtype=pl.String), columns.index(name)
-            for row, mark in zip(table.rows, marked.to_list(), strict=True):
+            for row, mark in zip(listed.table.rows, marked.to_list(), strict=True):
                 if mark:
                     row[at] = f"{mark} {row[at]}"
-            if name == "clicks_now" and "measured" not in shown[source]:
-                bases[name] = plan.curve.basis
-    return Listing(columns, [bases.get(name, "") for name in columns], table, first, rows.height)
+    return listed
 
 
 def _set_aside(plan: Plan) -> pl.DataFrame:

@@ -26,7 +26,7 @@ for (const listing of document.querySelectorAll(".listing")) {
       });
       return line;
     }));
-    const cut = rows().length < total ? ` (the first of ${total.toLocaleString("en")}; see the workbook)` : "";
+    const cut = rows().length < total ? ` (the first of ${total.toLocaleString("en")}; the files beside this one hold all)` : "";
     count.textContent = `${body.rows.length.toLocaleString("en")} of ${found.length.toLocaleString("en")}${cut}`;
     more.hidden = shown >= found.length;
   }
