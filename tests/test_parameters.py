@@ -11,7 +11,9 @@ import queryworth as qw
 SOURCE = Path(qw.__file__).parent
 
 
-@pytest.mark.parametrize("package", ["keywords", "gains", "planning", "ranks", "clicks", "evaluation/impact"])
+@pytest.mark.parametrize(
+    "package", ["keywords", "gains", "planning", "ranks", "clicks", "evaluation/impact", "segments/log"]
+)
 def test_each_number_has_its_origin(package):
     text = (SOURCE / package / "parameters.py").read_text("utf-8")
     lines = [line.strip() for line in text.splitlines()]

@@ -1,7 +1,8 @@
 """`queryworth segments`."""
 
 from contextlib import ExitStack
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -30,6 +31,7 @@ def segments(
     fraction: float = 1.0,
     max_clicks: int = 100,
     bad_rows: Literal["refuse", "set_aside"] = "refuse",
+    overlaps: Literal["set_aside", "keep"] = "set_aside",
     method: Literal["auto", "paper"] = "auto",
     popularity: Literal["rank", "latent"] = "rank",
     max_sweeps: int | None = None,
@@ -72,6 +74,8 @@ def segments(
         A search with more clicks than this is a robot's, and is set aside.
     bad_rows
         With set_aside, rows that are damaged or hold a missing or impossible value are left out and counted.
+    overlaps
+        Files that plainly hold the same searches count them once. With keep, files without ids are not compared.
     method
         With paper, the model as published.
     popularity
@@ -117,11 +121,15 @@ def segments(
             sponsored_when=sponsored_when,
             max_clicks=max_clicks,
             bad_rows=bad_rows,
+            overlaps=overlaps,
             columns=column_meanings(column or []),
             encoding=encoding,
             progress=stage(progress, 0, 0.05),
         )
         cluster.close()
+        if spark is not None:
+            # The library was given a frame, which has no name.
+            counts = replace(counts, files=(*(PurePosixPath(log).name for log in logs), *counts.files))
         # Only now, so that a bad log is refused without waiting for the sampler's libraries.
         from queryworth.report.segments_terminal import show_segments
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
+from os import PathLike
 from typing import Any, Literal, get_args
 
 import duckdb
@@ -13,7 +14,7 @@ from queryworth.checks import Check
 from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
-from queryworth.prose import shown
+from queryworth.prose import short_names, shown
 from queryworth.remedies import Remedy
 from queryworth.segments.characteristics import characterise
 from queryworth.segments.counts import SearchCounts
@@ -23,10 +24,11 @@ from queryworth.segments.log.cell_query import cell_query
 from queryworth.segments.log.cleaning import clean_cells
 from queryworth.segments.log.database import open_database
 from queryworth.segments.log.engine import Engine, is_spark_frame
-from queryworth.segments.log.files import Table, name_of, open_tables, reading, without_ragged_rows
+from queryworth.segments.log.files import Table, is_paths, name_of, open_tables, reading, without_ragged_rows
 from queryworth.segments.log.keywords import is_among, read_keyword_table, sample_of, varying
+from queryworth.segments.log.overlaps import REPEATED, Overlaps
 from queryworth.segments.log.request import Request, require_columns_seen
-from queryworth.segments.log.searches import Log, create_log
+from queryworth.segments.log.searches import Log, create_log, without_overlaps
 from queryworth.segments.log.summing import summed_cells
 from queryworth.segments.settings import require_choice
 from queryworth.sources.fields import FLAGS
@@ -53,6 +55,7 @@ def count_searches(
     sponsored_when: str | None = None,
     max_clicks: int = MOST_CLICKS,
     bad_rows: BadRows = "refuse",
+    overlaps: Overlaps = "set_aside",
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
@@ -89,6 +92,8 @@ def count_searches(
         A search with more is a robot's, and is set aside.
     bad_rows
         With "set_aside", rows that are damaged or hold a missing or impossible value are left out and counted.
+    overlaps
+        Files that plainly hold the same searches count them once. With "keep", files without ids are not compared.
     columns
         What headers of the log or of `keywords` mean, as in {"Term": "keyword"}. One that means "ignore" is not read.
     encoding
@@ -115,6 +120,7 @@ def count_searches(
     require_whole("sample_keywords", 1 if sample_keywords is None else sample_keywords, 1)
     require_choice("order", order, get_args(Order))
     require_choice("bad_rows", bad_rows, get_args(BadRows))
+    require_choice("overlaps", overlaps, get_args(Overlaps))
     if not 0 < fraction <= 1:
         raise InputError(f"fraction must be above 0 and at most 1, not {fraction!r}.")
     request = Request(columns or {}, _names(keyword_covariates), _names(search_covariates), one_per, sponsored_when)
@@ -133,10 +139,12 @@ def count_searches(
         else:
             engine, zone_checks = database, []
             tables, copies = open_tables(log, request.wanted(), encoding, database)
+        read = [table.name for table in tables] * is_paths(log) + [known.name] * isinstance(keywords, str | PathLike)
         require_columns_seen(request, tables, known.header)
 
         def count(tables: list[Table]) -> tuple[Log, pl.Series | None, pl.DataFrame]:
             view = create_log(tables, tuple(request.own_fields), request.sponsored_as, bool(one_per), engine)
+            view = view if overlaps == "keep" else without_overlaps(view, bool(one_per), database)
             sampled = _sample_first(sample_keywords, seed, engine) if one_per and order == "keywords_first" else None
             return view, sampled, _count(view, request, sampled is not None, seed, engine)
 
@@ -186,7 +194,8 @@ def count_searches(
         brands=brands,
         retailers=retailers,
         set_aside=dict(+set_aside),
-        checks=(*checks, *zone_checks, *known.checks, *keyword_checks, *search_checks),
+        files=tuple(short_names(dict.fromkeys(read)).values()),
+        checks=(*checks, *view.checks, *zone_checks, *known.checks, *keyword_checks, *search_checks),
     )
 
 
@@ -239,7 +248,8 @@ def _findings(cells: pl.DataFrame, logged: int, set_aside: Counter[str]) -> list
     checks = []
     if set_aside:
         finding = "Set aside: " + "; ".join(f"{count:,} {reason}" for reason, count in set_aside.items()) + "."
-        lost = sum(count for reason, count in set_aside.items() if not reason.startswith("events other"))
+        # Overlapping files have a check of their own.
+        lost = sum(count for reason, count in set_aside.items() if not reason.startswith(("events other", REPEATED)))
         status: Literal["pass", "review"] = "review" if lost > MUCH_SET_ASIDE * logged else "pass"
         checks.append(Check("set aside", status, finding, "Check that the log is whole, and holds people's searches."))
     if not cells["sponsored_clicks"].max():

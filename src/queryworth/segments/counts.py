@@ -29,6 +29,8 @@ class SearchCounts:
         Rows or searches that were not counted, by reason.
     checks
         What was found in the log.
+    files
+        The names of those that were read.
 
     Examples
     --------
@@ -46,6 +48,7 @@ class SearchCounts:
     retailers: tuple[str, ...]
     set_aside: dict[str, int]
     checks: tuple[Check, ...]
+    files: tuple[str, ...] = ()
 
     @property
     def has_ads(self) -> bool:

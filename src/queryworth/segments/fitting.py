@@ -115,6 +115,7 @@ def fit_segments(
         set_aside=counts.set_aside,
         draws=posterior.draws,
         predictor=Predictor(problem.design, _ladder(counts, problem), counts.brands, counts.retailers),
+        files=counts.files,
     )
 
 

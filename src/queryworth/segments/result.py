@@ -78,8 +78,8 @@ class SegmentFit:
         With one segment and with this fit's: segments, equation, estimate, low, high.
     comparison
         How the number of segments was chosen, unless it was given.
-    exploration, set_aside
-        Tables 1-3, and what was not counted.
+    exploration, set_aside, files
+        Tables 1-3, what was not counted, and the names of the files that were read.
     draws, predictor
         The state behind `posterior` and `predict`.
 
@@ -110,6 +110,7 @@ class SegmentFit:
     set_aside: dict[str, int]
     draws: Draws
     predictor: Predictor
+    files: tuple[str, ...] = ()
 
     def predict(self, keywords: Any) -> pl.DataFrame:
         """Describe any keywords. One in the log gets its own estimates, and any other those of keywords like it.

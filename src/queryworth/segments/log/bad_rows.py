@@ -139,7 +139,7 @@ def _first_rows(
         rows.sort(key=lambda row: row[2])
         for (cause, cell, _), number in zip(rows, _numbers(table, [row[2] for row in rows], database), strict=True):
             found[cause].append((table, number, cell))
-    return [own[:NAMED_ROWS] for own in found]
+    return [own[: min(values.rows, NAMED_ROWS)] for values, own in zip(bad, found, strict=True)]
 
 
 def _holds(cell: str, values: BadValues, database: Database) -> str:

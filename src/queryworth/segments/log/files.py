@@ -66,7 +66,7 @@ class Table:
 def open_tables(source: Any, wanted: Wanted, encoding: str | None, database: Database) -> tuple[list[Table], int]:
     """The tables in a frame, or in paths, folders and patterns; and how many files were copies of an earlier one."""
     opener = _Opener(wanted, encoding, database)
-    if not isinstance(source, str | os.PathLike | list | tuple):
+    if not is_paths(source):
         return [opener.frame(source)], 0
     given = source if isinstance(source, list | tuple) else [source]
     found = find_files([match for path in given for match in _matches(path)])
@@ -76,6 +76,10 @@ def open_tables(source: Any, wanted: Wanted, encoding: str | None, database: Dat
     ]
     originals = _without_copies(paths)
     return [table for path in originals for table in opener.path(path)], len(paths) - len(originals)
+
+
+def is_paths(source: object) -> bool:
+    return isinstance(source, str | os.PathLike | list | tuple)
 
 
 def _matches(path: Any) -> list[Any]:
@@ -97,6 +101,15 @@ def _without_copies(paths: list[Path]) -> list[Path]:
 
 def name_of(tables: list[Table]) -> str:
     return tables[0].name if len(tables) == 1 else f"The log ({tables[0].name} and {len(tables) - 1} more)"
+
+
+def laid_out_alike(tables: list[Table], selected: list[str]) -> Iterator[tuple[str, str, list[int]]]:
+    """Files that can be read in one scan: what is `selected` of each, the FROM clause, and their places in `tables`."""
+    alike: dict[tuple[str, ...], list[int]] = {}
+    for number, (table, sql) in enumerate(zip(tables, selected, strict=True)):
+        alike.setdefault((sql, table.reader, table.options, *table.types.values()), []).append(number)
+    for (sql, *_), numbers in alike.items():
+        yield sql, tables[numbers[0]].scan(tables[number] for number in numbers[1:]), numbers
 
 
 def without_ragged_rows(table: Table, database: Database) -> Table:

@@ -1,15 +1,18 @@
 """The view `log`, with one row per search, from tables of searches or of events. The SQL suits both engines."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
+from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.remedies import Remedy
+from queryworth.segments.log.database import Database
 from queryworth.segments.log.engine import Engine
-from queryworth.segments.log.files import Table
+from queryworth.segments.log.files import Table, laid_out_alike
 from queryworth.segments.log.headers import missing_column
+from queryworth.segments.log.overlaps import REPEATED, define_once, find_overlaps, overlap_check
 
 _COUNTED = ("keyword", "organic_clicks", "sponsored_clicks", "sponsored_shown", "weekend", "searches")
 _TEXTS, _IDS = {"keyword", "action", "mark", "event", "time"}, {"user_id", "search_id"}
@@ -36,6 +39,7 @@ class Log:
     values: tuple[str, ...]
     has_search_ids: bool
     set_aside: Counter[str]
+    checks: tuple[Check, ...] = ()
 
 
 def is_events(table: Table) -> bool:
@@ -68,6 +72,17 @@ def create_log(
     rows = _union(tables, [*values, *identities, "action", "mark", "event", "time"])
     clicks, set_aside = _count_events(rows, [*values, *["user_id"] * by_user], sponsored_as, engine)
     return Log(tables, (*values, *clicks), False, set_aside)
+
+
+def without_overlaps(log: Log, by_user: bool, database: Database) -> Log:
+    """Where ids do not show the repeats, define the view again without the searches that several files have."""
+    if log.has_search_ids or is_events(log.tables[0]) or not (overlaps := find_overlaps(log.tables, database)):
+        return log
+    columns = [*log.values, *["user_id"] * by_user]
+    repeated = define_once(log.tables, _selected(log.tables, columns), columns, overlaps, database)
+    return replace(
+        log, set_aside=Counter({REPEATED: repeated}), checks=(overlap_check(overlaps, log.tables, repeated),)
+    )
 
 
 def columns_of(table: Table) -> dict[str, str]:
@@ -128,15 +143,16 @@ def _require(table: Table, fields: list[str]) -> None:
             raise missing_column(table.name, table.header, field)
 
 
+def _selected(tables: list[Table], fields: list[str]) -> list[str]:
+    return [
+        ", ".join(f"{columns.get(field, 'CAST(NULL AS STRING)')} AS {field}" for field in fields)
+        for columns in map(columns_of, tables)
+    ]
+
+
 def _union(tables: list[Table], fields: list[str]) -> str:
-    """Files that are laid out alike are read in one scan."""
-    alike: dict[tuple[str, ...], list[Table]] = {}
-    for table in tables:
-        columns = columns_of(table)
-        selected = ", ".join(f"{columns.get(field, 'CAST(NULL AS STRING)')} AS {field}" for field in fields)
-        alike.setdefault((selected, table.reader, table.options, *table.types.values()), []).append(table)
-    scans = (f"SELECT {key[0]} FROM {group[0].scan(group[1:])}" for key, group in alike.items())
-    return " UNION ALL ".join(scans)
+    scans = laid_out_alike(tables, _selected(tables, fields))
+    return " UNION ALL ".join(f"SELECT {sql} FROM {scan}" for sql, scan, _ in scans)
 
 
 def _count_events(
