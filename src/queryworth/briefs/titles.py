@@ -1,7 +1,7 @@
 """`compare_titles`: what each of several titles would do for a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Any
 
@@ -13,6 +13,7 @@ from queryworth.briefs.title_terms import missing_terms
 from queryworth.checks import Basis, Check
 from queryworth.clicks.curve import ClickCurve
 from queryworth.columns import takes
+from queryworth.data.files import file_names
 from queryworth.data.listings import rival_listings
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
@@ -48,6 +49,7 @@ class TitleComparison:
 
     titles: pl.DataFrame
     rivals: pl.DataFrame
+    files: tuple[str, ...] = field(default=(), kw_only=True)
     unit: str
     basis: Basis
     checks: tuple[Check, ...]
@@ -129,6 +131,7 @@ def compare_titles(
     return TitleComparison(
         titles=_best_first(rows.with_columns(missing_terms=missing_terms(rows, rivals)).select(COLUMNS)),
         rivals=rivals.sort("keyword", "position", maintain_order=True),
+        files=file_names(data.sources),
         unit=prepared.unit.name,
         basis="fitted" if "title" in model.learned and not scaled else "assumed",
         checks=_checks(rows, rivals, model, prepared.settings),

@@ -1,5 +1,6 @@
 """`queryworth impact` and `queryworth design`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import queryworth as qw
@@ -40,7 +41,7 @@ def impact(
         data = reading.read(stage(progress, 0, 0.5))
         result = qw.impact(data, table, days=days, site=site, progress=stage(progress, 0.5, 0.9))
         progress("Writing the report", 0.9)
-        qw.write(result, out)
+        qw.write(replace(result, files=(*result.files, changes.name)), out)
     show_impact(result)
     say(f"\nOpen {out / 'report.html'}.", "bold")
 
@@ -78,6 +79,6 @@ def design(
     table = read_changes(candidates, reading.encoding)
     with working() as progress:
         result = qw.design_test(reading.read(progress), table, days=days, seed=seed, site=site)
-        qw.write(result, out)
+        qw.write(replace(result, files=(*result.files, candidates.name)), out)
     show_design(result)
     say(f"\nThe halves are in {out / 'changes.csv'}. Copy it, and fill in each date as you make the change.", "bold")

@@ -1,5 +1,6 @@
 """`queryworth titles`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -67,6 +68,6 @@ def titles(
             settings=chosen,
             progress=stage(progress, 0.2, 1),
         )
-        write(result, out)
+        write(replace(result, files=(*result.files, pairs.name)) if pairs else result, out)
     show_titles(result)
     say(f"\nThe report is {out / 'report.html'}")

@@ -8,9 +8,10 @@ import polars as pl
 from queryworth.arrays import Floats
 from queryworth.clicks.ranges import whole_range
 from queryworth.clicks.trend import Trend
+from queryworth.data.files import file_names
 from queryworth.data.monthly import Monthly, day_at
 from queryworth.data.spans import DAYS_IN_MONTH
-from queryworth.data.tables import Data, require_data
+from queryworth.data.tables import TRAFFIC_TABLES, Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.forecasting.findings import forecast_checks
 from queryworth.forecasting.past import Past, Table, past_of, read_tables
@@ -94,6 +95,7 @@ def forecast(
             clicks=past.site.clicks / np.diff(past.site.spans)[:, 0], measured=past.site.measured
         ),
         checks=forecast_checks(past, trend, rows, prepared),
+        files=file_names(prepared.data.sources, [*TRAFFIC_TABLES, "seasons"]),
     )
 
 

@@ -30,6 +30,8 @@ class Forecast:
     domain, unit, whole_site, checks
         The site, where known; "month" or "export period"; whether the files have its clicks from hidden queries;
         and what the forecast rests on.
+    files
+        The names of those that it was made from.
     """
 
     domain: str | None
@@ -40,6 +42,7 @@ class Forecast:
     pages: pl.DataFrame
     past: pl.DataFrame
     checks: tuple[Check, ...]
+    files: tuple[str, ...] = ()
 
     def _headline(self) -> str:
         return f"Clicks per {self.unit} for {self.domain or 'the site'}, with nothing done"

@@ -11,14 +11,14 @@ from scipy.special import ndtri
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
+from queryworth.data.files import file_names
 from queryworth.data.history import Period
 from queryworth.data.periods import crosses_break
 from queryworth.data.spans import DAYS_IN_MONTH
-from queryworth.data.tables import GOOGLE, Data, require_data
+from queryworth.data.tables import GOOGLE, TRAFFIC_TABLES, Data, require_data
 from queryworth.data.unit import Unit
 from queryworth.errors import InputError, require_whole
 from queryworth.evaluation.impact.comparison import Comparison, Estimate, Past, Verdict, compare, extra
-from queryworth.evaluation.impact.findings import traffic_files
 from queryworth.frames import known_sum
 from queryworth.gains.parameters import RANGE
 from queryworth.keywords.site_pages import known_urls
@@ -182,8 +182,8 @@ def review(
         gain_actual_low=gained.low if found.fit else None,
         gain_actual_high=gained.high if found.fit else None,
         name=name,
-        before=Side(tuple(dict.fromkeys(source.file for source in plan.sources if source.tables)), before),
-        after=Side(traffic_files(prepared.data), after),
+        before=Side(file_names(plan.sources), before),
+        after=Side(file_names(prepared.data.sources, TRAFFIC_TABLES), after),
     )
 
 

@@ -1,7 +1,7 @@
 """A test's design as a report and a table, and in the terminal."""
 
 from queryworth.evaluation.impact.result import Design
-from queryworth.prose import counted, listed
+from queryworth.prose import counted
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.figures import Spelling, fixed, percent, spelled
 from queryworth.report.html import render
@@ -42,7 +42,6 @@ def _files(design: Design) -> dict[str, bytes]:
     page = render(
         "design.html",
         design=design,
-        files=listed(design.files, 80),
         answer=_answer(design),
         balance=spelled(design.balance, _BALANCE),
         lengths=spelled(design.lengths, _LENGTHS),

@@ -6,7 +6,7 @@ import polars as pl
 
 from queryworth.evaluation.impact.parameters import LONGEST_WAIT
 from queryworth.evaluation.impact.result import Impact
-from queryworth.prose import counted, listed
+from queryworth.prose import counted
 from queryworth.report.csv_text import csv_bytes
 from queryworth.report.figures import UNKNOWN, Spelling, Table, number, percent, signed, spelled
 from queryworth.report.html import render
@@ -132,7 +132,6 @@ def _files(impact: Impact) -> dict[str, bytes]:
     page = render(
         "impact.html",
         impact=impact,
-        files=listed(impact.files, 80),
         headline=headline(impact),
         groups=_groups(impact),
         sections=[_section(impact, group) for group in impact.groups.head(_GROUPS_DRAWN).to_dicts()],

@@ -9,12 +9,13 @@ import polars as pl
 
 from queryworth.arrays import Indices
 from queryworth.checks import Check
+from queryworth.data.files import file_names
 from queryworth.data.owner import choose_site, own_part
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.evaluation.impact import parameters
 from queryworth.evaluation.impact.comparison import Expectation, Past, compare, detectable
-from queryworth.evaluation.impact.findings import data_checks, traffic_files
+from queryworth.evaluation.impact.findings import data_checks
 from queryworth.evaluation.impact.naming import name_rows
 from queryworth.evaluation.impact.panel import Panel, Window
 from queryworth.evaluation.impact.parameters import MONTH
@@ -97,7 +98,7 @@ def design_test(
         ),
         basis="measured" if rehearsed else "assumed",
         seed=seed,
-        files=traffic_files(data, [panel.table if panel.is_dated or panel.table == "traffic" else "pages"]),
+        files=file_names(data.sources, [panel.table if panel.is_dated or panel.table == "traffic" else "pages"]),
         checks=(*data_checks([named]), *_checks(panel, int((~chosen).sum()), rehearsed is not None)),
     )
 

@@ -1,27 +1,20 @@
 """What to know before relying on a verdict."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from queryworth.checks import Check
-from queryworth.data.tables import TRAFFIC_TABLES, Data
 from queryworth.evaluation.impact import groups
 from queryworth.evaluation.impact.groups import Measured
 from queryworth.evaluation.impact.naming import Named
-from queryworth.prose import counted, listed, short_names
+from queryworth.prose import counted, listed
 
 _LEFT_OUT = {
     groups.NO_AFTER: ("Too early", "have no whole period after their change", "Add a later export."),
     groups.NO_BEFORE: ("Nothing before", "have no whole period before their change", "Add an earlier export."),
     groups.UNDER_CUT: ("Under the cut", "were below a cut export's last row before their change", "Export every row."),
 }
-
-
-def traffic_files(data: Data, tables: Collection[str] = TRAFFIC_TABLES) -> tuple[str, ...]:
-    """A report is sent to others, so it names no folder of the user's."""
-    files = [source.file for source in data.sources if set(source.tables) & set(tables)]
-    return tuple(dict.fromkeys(map(short_names(set(files)).__getitem__, files)))
 
 
 def data_checks(named: Sequence[Named]) -> Iterator[Check]:

@@ -5,11 +5,12 @@ from typing import Any
 
 import polars as pl
 
+from queryworth.data.files import file_names
 from queryworth.data.owner import choose_site, own_part
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.evaluation.impact import parameters
-from queryworth.evaluation.impact.findings import data_checks, traffic_files, verdict_checks
+from queryworth.evaluation.impact.findings import data_checks, verdict_checks
 from queryworth.evaluation.impact.groups import GROUPS, measure
 from queryworth.evaluation.impact.naming import Named, name_rows
 from queryworth.evaluation.impact.result import Impact
@@ -81,7 +82,7 @@ def impact(
         groups=pl.DataFrame([each.figures for each in measured], GROUPS),
         rows=rows.drop("doubt"),
         timeline=pl.concat(each.timeline for each in measured),
-        files=traffic_files(data, [each.panel.table for each in named]),
+        files=file_names(data.sources, [each.panel.table for each in named]),
         checks=(*data_checks(named), *verdict_checks(named, measured, rows)),
     )
 
