@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import polars as pl
 
+from queryworth.data.files import file_names
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.preparation import prepare
@@ -17,7 +18,7 @@ from queryworth.study.findings import sample_checks, share_checks
 from queryworth.study.instrument import instrument_strength
 from queryworth.study.joint import fit_guarded
 from queryworth.study.measures import authority_pool, learn_scaling, measure
-from queryworth.study.observations import observe, with_shares
+from queryworth.study.observations import impressions_stand_in, observe, with_shares
 from queryworth.study.result import Study
 from queryworth.study.system import Specification, specify
 
@@ -120,11 +121,14 @@ def fit_study(
         left_out=specification.left_out,
         changes=(*seen.changes, *scaling.changes, *share_changes, *specification.changes, *error_changes),
         checks=(
-            *sample_checks(specification, data),
+            *sample_checks(specification, seen.dropped, data),
             *([instrument.check()] if instrument else []),
             *(check for check in fit.checks if check.name != "Rows left out"),
             *share_checks(keywords),
         ),
+        by_impressions=impressions_stand_in(measured.rows),
+        uncompared=None if pair else descriptions.why_no_pair(candidates, broad, specific),
+        files=file_names(data.sources),
     )
 
 

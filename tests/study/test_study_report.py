@@ -1,3 +1,7 @@
+import html
+import re
+
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -51,6 +55,44 @@ def test_the_command_reports_what_one_file_allows_and_keeps_it_through_bad_input
     assert "robust standard errors" in capsys.readouterr().out
     report = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert "The share equation is left out" in report and "brand searches" in report
+    assert "Made from semrush-positions.csv<" in report
     assert run([*command, "--site", "other.example"]) == 2
     assert "not among the rankings' sites" in capsys.readouterr().err
     assert (tmp_path / "out" / "report.html").read_text("utf-8") == report
+
+
+def text_of(study, folder):
+    qw.write(study, folder)
+    return " ".join(html.unescape(re.sub("<[^>]+>", "", (folder / "report.html").read_text("utf-8"))).split())
+
+
+@pytest.fixture(scope="module")
+def queries():
+    """A lone queries export, in which a fifth of the rows have no position and ten are for the brand."""
+    rng, count = np.random.default_rng(0), 200
+    keywords = [f"{'acme ' * (n < 10)}topic{n}{' red' * (n % 3)}{' mug' * (n % 2)}" for n in range(count)]
+    rows = {"keyword": keywords, "impressions": rng.integers(500, 9000, count), "clicks": rng.integers(0, 99, count)}
+    return qw.Data(traffic=rows | {"position": [*rng.uniform(2, 25, 160), *[None] * 40]})
+
+
+def test_impressions_are_a_months_only_if_the_period_is_known(queries, tmp_path):
+    text = text_of(qw.fit_study(queries, "shop.example"), tmp_path)
+    assert "impressions per export period)" in text and "a month" not in text
+    dated = qw.fit_study(queries, "shop.example", days=365)
+    assert "impressions a month)" in text_of(dated, tmp_path)
+    assert dated.keywords["volume"].sum() == pytest.approx(queries.traffic["impressions"].sum() / 12, rel=0.01)
+
+
+def test_the_rows_left_out_come_before_the_estimates(queries, tmp_path):
+    study = qw.fit_study(queries, "shop.example", settings=qw.Settings(brand=["acme"]))
+    top = text_of(study, tmp_path).partition("Table 6")[0]
+    assert "25% of the site and keyword rows (50 of 200): 40 with an unknown position; 10 for the site's own" in top
+
+
+def test_the_reason_for_comparing_no_keywords_is_the_true_one(queries, tmp_path):
+    study = qw.fit_study(queries, "shop.example", specific="topic12")
+    assert "The specific keyword 'topic12' has 1 word" in text_of(study, tmp_path)
+    alike = queries.replace(traffic=queries.traffic.with_columns(pl.col("keyword").str.extract(r"(topic\d+)")))
+    assert "is of the same length" in qw.fit_study(alike, "shop.example").uncompared
+    # Any shorter keyword will do as the broad one.
+    assert qw.fit_study(queries, "shop.example", specific="topic15 mug").uncompared is None

@@ -23,7 +23,11 @@ def _files(study: Study) -> dict[str, bytes]:
         "rows": study.rows,
     }
     page = render(
-        "study.html", study=study, tables=study_tables, effects=study_charts.marginal_effects(study), **figures
+        "study.html",
+        study=study,
+        tables=study_tables,
+        effects=study_charts.marginal_effects(study),
+        **figures,
     )
     return {"report.html": page} | {f"{name}.csv": csv_bytes(table) for name, table in tables.items() if table.height}
 

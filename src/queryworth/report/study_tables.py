@@ -70,14 +70,15 @@ def claims(study: Study) -> Table:
 
 def keywords(study: Study, count: int, brief: bool = False) -> Table:
     """The first keywords by expected clicks, without the columns that are unknown throughout."""
+    demand = demand_name(study)
     columns: dict[str, Spelling] = {
         "keyword": "Keyword",
         "site": "Site",
-        "volume": "Searches",
+        "volume": demand.capitalize(),
         "position": "Rank",
         "expected_rank": ("Expected rank", fixed(1)),
         "p_first_page": ("Chance of page one", percent),
-        "first_page_searches": ("Searches on page one", fixed(0)),
+        "first_page_searches": (f"{demand.capitalize()} on page one", fixed(0)),
         "expected_share": ("Expected share", percent),
         "expected_clicks": ("Expected clicks", fixed(0)),
         "clicks": ("Actual clicks", fixed(0)),
@@ -87,6 +88,19 @@ def keywords(study: Study, count: int, brief: bool = False) -> Table:
     hidden |= {"first_page_searches"} if has_clicks else set()
     hidden |= {"expected_share", "volume", "p_first_page" if has_clicks else ""} if brief else set()
     return known(study.keywords.head(count), {name: columns[name] for name in columns if name not in hidden})
+
+
+def demand_name(study: Study) -> str:
+    return "impressions" if study.by_impressions else "searches"
+
+
+def demand_unit(study: Study) -> str:
+    """Search volumes are a month's, and impressions are of the clicks' period."""
+    return f"{demand_name(study)} {period(study) if study.by_impressions else 'a month'}"
+
+
+def period(study: Study) -> str:
+    return "a month" if study.monthly else "per export period"
 
 
 def known(frame: pl.DataFrame, columns: dict[str, Spelling]) -> Table:

@@ -5,6 +5,7 @@ import polars as pl
 
 from queryworth.data.tables import normal_keyword
 from queryworth.errors import InputError
+from queryworth.prose import counted, shown
 from queryworth.study.measures import Measured
 from queryworth.text.relevance import summarise_relevance
 from queryworth.text.tokens import terms
@@ -64,10 +65,11 @@ def choose_pair(rows: pl.DataFrame, language: str, broad: str | None, specific: 
     keywords = rows.sort("preferred", "usable", "volume", descending=True, nulls_last=True, maintain_order=True)
     keywords = keywords.unique("keyword", keep="first", maintain_order=True)
     length, usable = pl.col("specificity"), keywords.filter("preferred")
-    shorts = _given(keywords, broad) if broad else usable.filter(length <= length.quantile(0.2)).head(_BROAD_TRIED)
-    longs = (
-        _given(keywords, specific) if specific else usable.filter(length >= length.quantile(0.8)).head(_SPECIFIC_TRIED)
-    )
+    shorts = _given(keywords, broad) if broad else usable.filter(length <= length.quantile(0.2))
+    longs = _given(keywords, specific) if specific else usable.filter(length >= length.quantile(0.8))
+    if not (broad and specific):
+        shorts = shorts.filter(length < pl.lit(longs["specificity"].max())).head(_BROAD_TRIED)
+        longs = longs.filter(length > pl.lit(shorts["specificity"].min())).head(_SPECIFIC_TRIED)
     shorts, longs = (
         side.select("keyword", "specificity", "volume", terms=terms(side["keyword"], language))
         for side in (shorts, longs)
@@ -81,12 +83,27 @@ def choose_pair(rows: pl.DataFrame, language: str, broad: str | None, specific: 
     return {"broad": best["keyword"].item(), "specific": best["keyword_long"].item()} if best.height else {}
 
 
+def why_no_pair(rows: pl.DataFrame, broad: str | None, specific: str | None) -> str:
+    """For when `choose_pair` finds none."""
+    if not rows["preferred"].any():
+        return "The site ranks for no keyword that could be compared."
+    among = "keyword for which the site ranks" + " with a results page" * rows.filter("preferred")["has_page"].all()
+    if typed := specific or broad:
+        words = counted(_given(rows, typed)["specificity"][0], "word")
+        kind, other, side = ("specific", "broad", "shorter") if specific else ("broad", "specific", "longer")
+        return (
+            f"The {kind} keyword '{shown(typed, 80)}' has {words}, without stop words, and no {among} is {side}. "
+            f"Choose another, or name the {other} one too."
+        )
+    return f"Every {among} is of the same length. Name a broad and a specific keyword to compare them all the same."
+
+
 def results_pages(listed: pl.DataFrame, pair: dict[str, str]) -> pl.DataFrame:
     """Table 3: the top results of the broad and the specific keyword."""
     breadth = pl.col("keyword").replace({keyword: name for name, keyword in pair.items()})
-    shown = listed.filter(pl.col("keyword").is_in(list(pair.values()))).sort("position", maintain_order=True)
+    paired = listed.filter(pl.col("keyword").is_in(list(pair.values()))).sort("position", maintain_order=True)
     columns = ["keyword", "position", "site", "title", "page_authority", "domain_authority"]
-    top = shown.filter(pl.int_range(pl.len()).over("keyword") < _TOP_RESULTS)
+    top = paired.filter(pl.int_range(pl.len()).over("keyword") < _TOP_RESULTS)
     return top.select(breadth.alias("breadth"), *columns, relevance="title_score").sort("breadth", "position")
 
 

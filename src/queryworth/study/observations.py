@@ -23,7 +23,7 @@ MOST_SITES = 50
 class Observations:
     """`rows` have the columns of `Data.rankings`, `matched`, and `clicks` and `impressions` (a month, if `monthly`).
 
-    With no `sites`, every site on the results pages is a row.
+    With no `sites`, every site on the results pages is a row. `dropped` counts the rows left out, by reason.
     """
 
     sites: tuple[str, ...]
@@ -31,6 +31,7 @@ class Observations:
     listed: pl.DataFrame
     monthly: bool
     changes: tuple[str, ...]
+    dropped: dict[str, int]
 
 
 def observe(data: Data, typed: Sequence[str], days: int | None, brand: pl.Series) -> Observations:
@@ -53,18 +54,20 @@ def observe(data: Data, typed: Sequence[str], days: int | None, brand: pl.Series
             changes.append(f"{site} has no rankings, so its rank is Search Console's average position.")
         elif typed or not placed:
             raise _absent(site, listed)
-    own_brand = brand.to_frame("keyword")
+    own_brand, dropped = brand.to_frame("keyword"), {}
     if branded := rows.join(own_brand, on="keyword", how="semi").height:
         rows = rows.join(own_brand, on="keyword", how="anti", maintain_order="left")
+        dropped["for the site's own brand"] = branded
         changes.append(f"{branded:,} rows are brand searches, and are left out.")
     # A site whose rank is always censored has no finite effect.
     inside = set(rows.filter(pl.col("position").is_between(1, DEEPEST, closed="none"))["site"].unique())
     if inside and (censored := [site for site in sites if site not in inside]):
+        dropped[f"of sites with no position between 1 and {DEEPEST}"] = int(rows["site"].is_in(censored).sum())
         sites, rows = [site for site in sites if site in inside], rows.filter(~pl.col("site").is_in(censored))
         changes.append(f"Left out for having no position between 1 and {DEEPEST}: {', '.join(censored)}.")
     lengths = {site: period.days or days for site, period in periods.items()}
     return Observations(
-        tuple(sites), _with_clicks(rows, periods, lengths), listed, all(lengths.values()), tuple(changes)
+        tuple(sites), _with_clicks(rows, periods, lengths), listed, all(lengths.values()), tuple(changes), dropped
     )
 
 
@@ -78,14 +81,19 @@ def _with_clicks(rows: pl.DataFrame, periods: dict[str, Period], lengths: dict[s
     return rows.join(pl.concat(traffic), on=["site", "keyword"], how="left", maintain_order="left")
 
 
+def impressions_stand_in(rows: pl.DataFrame) -> bool:
+    """For search volumes, where there are none."""
+    return bool(rows["clicks"].count()) and not rows["volume"].count()
+
+
 def with_shares(rows: pl.DataFrame, monthly: bool) -> tuple[pl.DataFrame, list[str]]:
     """Measured rows with `share`, clicks over searches; and the changes that this took."""
-    changes, clicked = [], rows.drop_nulls("clicks")
-    if clicked.height and not rows["volume"].count():
+    changes = []
+    if impressions_stand_in(rows):
         rows = rows.with_columns(volume="impressions")
         changes.append("There are no search volumes, so impressions stand in. Past page one they miss most searches.")
-    elif not monthly:
-        changes.append("The clicks' period is unknown, so shares and clicks are per export period, not per month.")
+    if not monthly:
+        changes.append("The clicks' period is unknown, so the export's figures are per export period, not per month.")
     share: pl.Expr = pl.when(pl.col("volume") > 0, pl.col("clicks") >= 0).then(pl.col("clicks") / pl.col("volume"))
     if monthly and (excess := rows.filter(share > 1).height):
         share = share.clip(upper_bound=1)

@@ -9,6 +9,8 @@ from queryworth.checks import Check
 from queryworth.study.censored import CensoredFit
 from queryworth.study.instrument import Instrument
 
+ROWS_LEFT_OUT = "Rows left out"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
@@ -40,6 +42,12 @@ class Study:
         The reason for each missing equation, and every other departure that the data forced.
     checks
         How far the figures can be trusted.
+    by_impressions
+        Whether impressions stand in for searches. They are then of the same period as the clicks.
+    uncompared
+        Why there is no `comparison`, if there is none.
+    files
+        The names of those that it was made from.
 
     Examples
     --------
@@ -65,6 +73,9 @@ class Study:
     left_out: dict[str, str]
     changes: tuple[str, ...]
     checks: tuple[Check, ...]
+    by_impressions: bool = False
+    uncompared: str | None = None
+    files: tuple[str, ...] = ()
 
     @property
     def coefficients(self) -> pl.DataFrame:
@@ -79,6 +90,11 @@ class Study:
     def subject(self) -> str:
         """Whom the study is of, in a few words."""
         return f"{len(self.sites)} sites" if len(self.sites) > 2 else " and ".join(self.sites) or "every listed site"
+
+    @property
+    def rows_left_out(self) -> str:
+        """What share of the rows went unused, and why. Empty if none did."""
+        return next((check.finding for check in self.checks if check.name == ROWS_LEFT_OUT), "")
 
     def _notes(self) -> list[str]:
         return [*(check.finding for check in self.checks if check.status != "pass"), *self.changes]
