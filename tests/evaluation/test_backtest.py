@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -119,3 +121,30 @@ def test_the_command(tmp_path, capsys):
     assert run(["backtest", str(tmp_path / "queries.csv"), "--brand", "topic 7", "--out", str(tmp_path / "out")]) == 0
     assert "beat the generic curve" in capsys.readouterr().out
     assert pl.read_csv(tmp_path / "out" / "scores.csv")["rows"][0] == 299
+
+
+def test_the_summary_adds_up_the_verdicts(result):
+    assert result.summary.startswith("The forecasts clearly beat a simple baseline in all 4 tests.")
+    assert result.summary.endswith("Later clicks went untested.")
+    checks = [
+        qw.Check(f"Backtest: {test}", status, "")
+        for test, status in {"new pages": "fail", "next period": "pass"}.items()
+    ]
+    assert replace(result, checks=tuple(checks), untested={}).summary == (
+        "The forecasts clearly beat a simple baseline in 1 of the 2 tests. "
+        "They did clearly worse than the baseline for the ranks of new pages."
+    )
+
+
+def test_the_report_says_when_and_why_ranks_went_untested(tmp_path):
+    traffic(60).filter(period="2026-02").write_csv(tmp_path / "queries.csv")
+    clicks = qw.read(tmp_path / "queries.csv")
+    qw.write(qw.backtest(clicks, quick=True), tmp_path / "out")
+    report = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "Ranks and later clicks went untested." in report and "no rankings or results pages" in report
+    assert "Made from queries.csv<" in report
+    few = {"site": "a.example", "keyword": ["x", "y"], "position": [3, 9], "url": "https://a.example/"}
+    assert (
+        "2 rankings on 1 known page"
+        in qw.backtest(clicks.replace(rankings=pl.DataFrame(few)), quick=True).untested["ranks"]
+    )

@@ -5,22 +5,38 @@ from dataclasses import replace
 import polars as pl
 
 from queryworth.checks import Check
+from queryworth.data.files import file_names
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError, require_whole
 from queryworth.evaluation.click_trials import click_trials
 from queryworth.evaluation.history_trials import history_trials
 from queryworth.evaluation.rank_trials import rank_trials
-from queryworth.evaluation.result import OURS, PAPER, Backtest
+from queryworth.evaluation.result import (
+    AMONG_RIVALS,
+    KEYWORDS_AHEAD,
+    NEW_KEYWORDS,
+    NEW_PAGES,
+    OURS,
+    PAGES_AHEAD,
+    PAPER,
+    SITE_AHEAD,
+    Backtest,
+)
 from queryworth.evaluation.scores import CALIBRATION, FOLDS, SCORES, calibration, scores, verdicts
 from queryworth.preparation import Preparation, prepare
 from queryworth.progress import Progress, silent, stage
+from queryworth.prose import counted
+from queryworth.ranks.pages import has_position
 from queryworth.settings import Settings
 
 # The most rankings, results and traffic keywords that are used.
 _FULL, _QUICK = (20_000, 54_000, 30_000), (2_400, 7_500, 2_000)
 # The earlier dates from which the later clicks of keywords and pages are forecast.
 _FULL_DATES, _QUICK_DATES = 12, 2
-_NEEDS = "30 rankings on 9 pages, 9 results pages, 30 keywords with impressions in the top 30, or five months of clicks"
+_RANKINGS_NEED, _RESULTS_NEED = "30 rankings on 9 pages", "9 results pages"
+_RANKS_NEED = f"{_RANKINGS_NEED}, or {_RESULTS_NEED}"
+_CLICKS_NEED, _HISTORY_NEEDS = "30 keywords with impressions in the top 30", "five months of clicks"
+_NEEDS = f"{_RANKINGS_NEED}, {_RESULTS_NEED}, {_CLICKS_NEED}, or {_HISTORY_NEEDS}"
 
 
 def backtest(
@@ -46,7 +62,7 @@ def backtest(
     Returns
     -------
     Backtest
-        `scores`, `calibration`, and a verdict on each test in `checks`.
+        `scores`, `calibration`, a verdict on each test in `checks`, and their `summary`.
 
     Examples
     --------
@@ -83,4 +99,28 @@ def run_backtest(prepared: Preparation, quick: bool, seed: int = 0, progress: Pr
         calibration=pl.concat([pl.DataFrame(schema=CALIBRATION), *map(calibration, trials)]),
         checks=tuple(checks or [untested]),
         quick=quick,
+        untested=_untested(data, {trial.name for trial in trials if trial.subject and trial.judged in trial.attempts}),
+        files=file_names(data.sources),
     )
+
+
+def _untested(data: Data, judged: set[str]) -> dict[str, str]:
+    """Why each kind of forecast got no verdict."""
+    reasons = {}
+    if judged.isdisjoint([NEW_PAGES, AMONG_RIVALS]):
+        reasons["ranks"] = f"The files have no rankings or results pages. A test needs {_RANKS_NEED}."
+        if data.rankings.height or data.results.height:
+            placed = data.rankings.filter(has_position())
+            rankings = (
+                f"{counted(placed.height, 'ranking')} on {counted(placed['url'].drop_nulls().n_unique(), 'known page')}"
+            )
+            pages = counted(data.results["keyword"].n_unique(), "results page")
+            reasons["ranks"] = (
+                f"The files have {rankings}, and {pages}. A test needs at least {_RANKS_NEED}, deep enough for the "
+                "top 3 to be in doubt."
+            )
+    if NEW_KEYWORDS not in judged:
+        reasons["click rates"] = f"A test needs a queries export of {_CLICKS_NEED}, besides brand searches."
+    if judged.isdisjoint([SITE_AHEAD, PAGES_AHEAD, KEYWORDS_AHEAD]):
+        reasons["later clicks"] = f"A test needs {_HISTORY_NEEDS}, or three periods of clicks by page or query."
+    return reasons

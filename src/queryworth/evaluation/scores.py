@@ -7,7 +7,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.checks import Check
-from queryworth.evaluation.result import OURS, PAPER
+from queryworth.evaluation.result import OURS, PAPER, RANGES, VERDICT
 
 FOLDS = 3
 SCORES = {"test": pl.String, "forecast": pl.String, "baseline": pl.String, "rows": pl.Int64}
@@ -88,7 +88,7 @@ def verdicts(trial: Trial, scored: pl.DataFrame) -> list[Check]:
     if not trial.subject or trial.judged not in trial.attempts:
         return []
     ours = scored.filter(forecast=trial.judged).row(0, named=True)
-    skill, name = ours["skill"], f"Backtest: {trial.name}"
+    skill, name = ours["skill"], VERDICT + trial.name
     start, rows = trial.subject.capitalize(), f"on {ours['rows']:,} held-out rows"
     if skill is None or skill <= 0:
         excess = "which made no error" if skill is None else f"with {-skill:.0%} more error"
@@ -108,7 +108,7 @@ def verdicts(trial: Trial, scored: pl.DataFrame) -> list[Check]:
     if coverage is not None and abs(coverage - _COVERAGE) > max(_COVERAGE_LEEWAY, chance):
         finding = f"The 80% ranges of {trial.subject} held {coverage:.0%} of the time."
         advice = "Read them as too narrow." if coverage < _COVERAGE else "They are wider than they need be."
-        checks.append(Check(f"{name}, ranges", "review", finding, advice))
+        checks.append(Check(name + RANGES, "review", finding, advice))
     return checks
 
 

@@ -63,10 +63,13 @@ def shown_tests(backtest: Backtest, charts: bool = True) -> list[Shown]:
 
 
 def show_backtest(backtest: Backtest) -> None:
+    say(backtest.summary, "bold")
     for test in shown_tests(backtest, charts=False):
         show_table(test.table, test.title)
     say()
     show_checks(backtest.checks, passed=True)
+    for kind, reason in backtest.untested.items():
+        say(f"{kind.capitalize()} went untested. {reason}")
 
 
 def _table(rows: pl.DataFrame) -> Table:
