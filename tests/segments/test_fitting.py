@@ -1,7 +1,9 @@
 """Whole fits of small simulated logs, and what is made of them."""
 
+import base64
 import json
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -12,6 +14,7 @@ from scipy import stats
 import queryworth as qw
 from queryworth.cli.app import run
 from queryworth.demo.log import simulate_log
+from queryworth.report import segments_charts
 from queryworth.segments.comparison import leave_one_out
 from queryworth.segments.design import arrange
 from queryworth.segments.strata import sample_by_volume
@@ -194,8 +197,21 @@ def test_a_saved_fit_loads_and_its_report_opens(fit, tmp_path, page):
     draws = json.loads((tmp_path / "draws.json").read_text())["posterior"]
     assert [np.mean(values) for values in draws.values()] == pytest.approx(fit.parameters["estimate"].to_list())
     page.goto((tmp_path / "report.html").as_uri())
-    assert page.locator("figure img").count() == 7 and page.get_by_text(NASTY).count() == 1
+    assert page.locator("figure img").count() == 7 and page.locator("#keywords").get_by_text(NASTY).count() == 1
     assert page.get_by_role("alert").count() == 0
+    page.get_by_label("Search keywords").fill(rarest := fit.keywords["keyword"][-1])
+    assert rarest in page.locator("#keywords td.keyword").all_inner_texts()
+    assert (tmp_path / page.get_by_role("link", name="keywords.csv").get_attribute("href")).is_file()
+
+
+@pytest.mark.parametrize("scale", [0.03, 0.3, 0.6])
+def test_the_profiles_axis_labels_differ_and_stand_apart(scale, fit, page):
+    scaled = fit.segments.with_columns(pl.col("^(clicks_per_search|sponsored_share).*$") * scale)
+    page.set_content(base64.b64decode(segments_charts.profiles(replace(fit, segments=scaled)).split(",")[1]).decode())
+    across, up = (axis.locator("text") for axis in page.locator(".role-axis-label").all())
+    assert all(len(set(labels.all_text_contents())) == labels.count() > 2 for labels in (across, up))
+    boxes = [label.bounding_box() for label in across.all()]
+    assert all(right["x"] - left["x"] - left["width"] > 20 for left, right in pairwise(boxes))
 
 
 def test_command_on_one_keyword_with_no_ads_warns_everywhere(tmp_path, capsys):
@@ -207,6 +223,7 @@ def test_command_on_one_keyword_with_no_ads_warns_everywhere(tmp_path, capsys):
     for name in ("keywords.csv", "parameters.csv", "draws.json", "segments.json"):
         assert "has not converged" in (out / name).read_text()[:700]
     assert 'role="alert"' in (out / "report.html").read_text()
+    assert "Made from log.csv<" in (out / "report.html").read_text()
     fit = qw.load(out)
     assert set(fit.parameters["equation"]) == {"clicks", "shares"} and "popularity" not in fit.parameters["term"]
     assert fit.keywords["clicks_per_search"].item() == pytest.approx(clicks.mean(), abs=0.05)

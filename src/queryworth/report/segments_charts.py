@@ -23,7 +23,7 @@ _MOST_POINTS, _TRACE_POINTS, _TOP_CLICKS = 400, 200, 7
 
 
 def _share(field: str, title: str, **options: object) -> Spec:
-    return amount(field, title=title, axis={"format": ".0%", "tickCount": 5}, **options)
+    return amount(field, title=title, axis={"format": "~%", "tickCount": 5}, **options)
 
 
 def _segment_colour(fit: SegmentFit) -> Spec:
@@ -36,12 +36,14 @@ def profiles(fit: SegmentFit) -> str:
     measure, title = (
         ("sponsored_share", "Sponsored share") if fit.specification.has_ads else ("size", "Share of searches")
     )
-    x, y, colour = amount("clicks_per_search"), _share(measure, title), _segment_colour(fit)
-    fewest, most = amount("clicks_per_search_low", title="Clicks per search"), amount("clicks_per_search_high")
+    # Left to itself, the axis has a label every 40 pixels and pulls the outer two inward, onto their neighbours.
+    across = {"title": "Clicks per search", "axis": {"tickCount": 5, "format": "~f", "labelFlush": False}}
+    x, y, colour = amount("clicks_per_search", **across), _share(measure, title), _segment_colour(fit)
+    fewest, most = amount("clicks_per_search_low", **across), amount("clicks_per_search_high")
     size = amount("size", legend=None, scale={"domain": [0, 1], "range": [30, 1500]})
     return svg(
         layer(rows, "rule", x=fewest, x2=most, y=y, color=colour),
-        layer(rows, "rule", x=x, y=amount(f"{measure}_low"), y2=amount(f"{measure}_high"), color=colour),
+        layer(rows, "rule", x=x, y=_share(f"{measure}_low", title), y2=amount(f"{measure}_high"), color=colour),
         layer(rows, {"type": "circle", "opacity": 0.85}, x=x, y=y, size=size, color=colour),
     )
 
@@ -109,7 +111,7 @@ def slowest_trace(fit: SegmentFit) -> str:
         pl.DataFrame({"sweep": sweep, "value": chain[picked]}).with_columns(chain=pl.lit(f"Chain {number}"))
         for number, chain in enumerate(values, start=1)
     )
-    x = amount("sweep", title="Sweep after warm-up")
+    x = amount("sweep", title="Sweep after warm-up", axis={"tickCount": 5})
     y = amount("value", title=name.replace("_", " ").capitalize(), scale={"zero": False})
     return svg(layer(rows, {"type": "line", "strokeWidth": 1, "opacity": 0.75}, x=x, y=y, color=category("chain")))
 

@@ -5,8 +5,10 @@ from collections.abc import Callable
 import polars as pl
 
 from queryworth.report.figures import UNKNOWN, Spelling, Table, fixed, percent, right_aligned, spelled
+from queryworth.report.listing import Listing, listing
 from queryworth.segments.result import SegmentFit
 
+_FIRST_LISTED, _MOST_LISTED = 15, 50_000
 _TWO, _THREE = fixed(2), fixed(3)
 _EQUATIONS = {
     "clicks": "Log click rate",
@@ -30,8 +32,8 @@ def _with_range(
     return pl.Series(name, texts, pl.String)
 
 
-def _segment_columns(fit: SegmentFit) -> dict[str, Spelling]:
-    return {f"segment_{number}": (f"Segment {number}", _share) for number in fit.segments["segment"]}
+def _segment_columns(fit: SegmentFit, spell: Callable[[float | None], str] = _share) -> dict[str, Spelling]:
+    return {f"segment_{number}": (f"Segment {number}", spell) for number in fit.segments["segment"]}
 
 
 def profiles(fit: SegmentFit) -> Table:
@@ -44,18 +46,37 @@ def profiles(fit: SegmentFit) -> Table:
     return right_aligned(rows, columns | {"overlap": ("Overlap with next", percent)})
 
 
-def keywords(fit: SegmentFit, leans: str | None, limit: int) -> Table:
-    """Those that lean one way by the most clicks, or else the most searched."""
+def keywords(fit: SegmentFit, leans: str, limit: int) -> Table:
+    """Those that lean one way by the most clicks."""
     gap = (pl.col("sponsored_share") - (fit.exploration.sponsored_share or 0)).abs()
     at_stake = pl.col("searches") * pl.col("clicks_per_search") * gap
-    rows = (fit.keywords.filter(leans=leans).sort(-at_stake, "keyword") if leans else fit.keywords).head(limit)
+    rows = fit.keywords.filter(leans=leans).sort(-at_stake, "keyword").head(limit)
     rows = rows.with_columns(_with_range(rows, "clicks_per_search", _TWO), _with_range(rows, "sponsored_share", _share))
     columns: dict[str, Spelling] = {
         "keyword": "Keyword",
         "searches": "Searches",
         "clicks_per_search": "Clicks per search",
+        "sponsored_share": "Sponsored share",
     }
-    return right_aligned(rows, columns | ({"sponsored_share": "Sponsored share"} if leans else {}))
+    return right_aligned(rows, columns)
+
+
+def every_keyword(fit: SegmentFit) -> Listing:
+    """The most searched first. A browser holds only so many, and the CSV file has the rest."""
+    rows = fit.keywords.head(_MOST_LISTED)
+    columns: dict[str, Spelling] = {"keyword": "Keyword", "searches": "Searches"}
+    if fit.specification.has_ads:
+        columns |= {
+            "leans": ("Leans to", lambda leans: leans.replace("seo", "SEO")),
+            "sponsored_share": ("Sponsored share", _share),
+        }
+        ends = rows.select("sponsored_share_low", "sponsored_share_high").rows()
+        rows = rows.with_columns(range=pl.Series([" to ".join(map(_share, each)) for each in ends]))
+        columns["range"] = "80% range"
+    columns["clicks_per_search"] = ("Clicks per search", _TWO)
+    if fit.specification.segments > 1:
+        columns |= _segment_columns(fit, percent)
+    return listing(rows, columns, _FIRST_LISTED, fit.keywords.height)
 
 
 def leanings(fit: SegmentFit) -> dict[str, int]:

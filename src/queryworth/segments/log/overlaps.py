@@ -65,7 +65,7 @@ def _are_repeats(excess: Floats, are_timed: bool) -> bool:
     equal, more = np.count_nonzero(excess == 0), np.count_nonzero(excess > 0)
     bars = (*Overlapping.BARS, *[Overlapping.BAR_WITH_CLOCK] * are_timed)
     is_clear = any(equal >= max(fewest, share * len(excess)) for fewest, share in bars)
-    return is_clear and more <= Overlapping.CHANGED * equal
+    return bool(is_clear and more <= Overlapping.CHANGED * equal)
 
 
 def _sample(tables: list[Table], database: Database) -> tuple[pl.DataFrame, bool]:
