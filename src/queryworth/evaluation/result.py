@@ -73,7 +73,9 @@ class Backtest:
             ]
         if any(check.name.endswith(RANGES) for check in self.checks):
             said.append("Some of their 80% ranges held more or less often than they should.")
-        return " ".join([*said, *[f"{_both(list(self.untested)).capitalize()} went untested."] * bool(self.untested)])
+        if self.untested:
+            said.append(f"{_both(list(self.untested)).capitalize()} went untested.")
+        return " ".join(said)
 
     def __repr__(self) -> str:
         shown = self.scores.select("test", "forecast", "rows", "error", "skill", "coverage")
