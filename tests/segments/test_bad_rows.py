@@ -49,7 +49,7 @@ def test_rows_set_aside_are_counted_in_the_checks(log):
     assert counts.cells.rows() == [("tea", True, 1, 0, 14), ("two lines", False, 0, 1, 1)]
     assert sum(rows for reason, rows in counts.set_aside.items() if reason.startswith("bad rows")) == 10
     assert counts.checks[0].status == "review"
-    assert "7 bad rows with no value for 'time'" in counts.checks[0].finding
+    assert "bad rows with no value for 'time' (7)" in counts.checks[0].finding
 
 
 def test_an_ignored_column_costs_no_rows(log):

@@ -17,7 +17,7 @@ from queryworth.progress import Progress, silent
 from queryworth.prose import short_names, shown
 from queryworth.remedies import Remedy
 from queryworth.segments.characteristics import characterise
-from queryworth.segments.counts import SearchCounts
+from queryworth.segments.counts import SearchCounts, tallied
 from queryworth.segments.evidence import MOST_CLICKS
 from queryworth.segments.log.bad_rows import BadRows
 from queryworth.segments.log.cell_query import cell_query
@@ -169,7 +169,7 @@ def count_searches(
     whole = summed_cells(cells, key)
     cells = whole if fraction == 1 else _thinned(whole, fraction, seed)
     if cells.is_empty():
-        reasons = "".join(f" Set aside: {count:,} {reason}." for reason, count in (+set_aside).items())
+        reasons = f" Set aside: {tallied(+set_aside)}." * bool(+set_aside)
         raise InputError(f"{name_of(tables)} has no searches to count.{reasons} Give a log with a row for each search.")
 
     table = (
@@ -247,7 +247,7 @@ def _require_few_patterns(cells: pl.DataFrame, covariates: tuple[str, ...]) -> N
 def _findings(cells: pl.DataFrame, logged: int, set_aside: Counter[str]) -> list[Check]:
     checks = []
     if set_aside:
-        finding = "Set aside: " + "; ".join(f"{count:,} {reason}" for reason, count in set_aside.items()) + "."
+        finding = f"Set aside: {tallied(set_aside)}."
         # Overlapping files have a check of their own.
         lost = sum(count for reason, count in set_aside.items() if not reason.startswith(("events other", REPEATED)))
         status: Literal["pass", "review"] = "review" if lost > MUCH_SET_ASIDE * logged else "pass"

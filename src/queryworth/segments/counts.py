@@ -1,5 +1,6 @@
 """A search log, counted."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import polars as pl
@@ -7,6 +8,11 @@ import polars as pl
 from queryworth.checks import Check
 
 CLICKS = pl.col("organic_clicks") + pl.col("sponsored_clicks")
+
+
+def tallied(set_aside: Mapping[str, int]) -> str:
+    """Each reason is a plural, so its count follows it."""
+    return "; ".join(f"{reason} ({count:,})" for reason, count in set_aside.items())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,5 +62,5 @@ class SearchCounts:
 
     def __repr__(self) -> str:
         sizes = f"{self.keywords['searches'].sum():,} searches of {self.keywords.height:,} keywords"
-        aside = "".join(f"; set aside {count:,} {reason}" for reason, count in self.set_aside.items())
+        aside = f"; set aside: {tallied(self.set_aside)}" * bool(self.set_aside)
         return f"SearchCounts({sizes} in {self.cells.height:,} cells{aside})"

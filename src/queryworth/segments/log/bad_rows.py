@@ -56,11 +56,13 @@ def refusal(bad: list[BadValues], tables: list[Table], has_totals: bool, databas
     # Only where every bad row was met is it known that the other files have none.
     is_one_file = len(tables) == 1 or (len(with_places) == 1 and all(len(c.places) == c.rows for c in causes))
     total = sum(cause.rows for cause in causes)
-    sentences = [f"{name_of(with_places if is_one_file and with_places else tables)} has {counted(total, 'bad row')}."]
+    name = name_of(with_places if is_one_file and with_places else tables)
+    opening = f"{name} has {counted(total, 'bad row')}"
+    sentences = [f"{opening}."] * (len(causes) > 1)
     for cause in causes:
-        example = f", such as '{shown(cause.example)}'" if cause.rows > 1 else f", '{shown(cause.example)}'"
-        what = f"{cause.rows:,} {'has' if cause.rows == 1 else 'have'} {cause.what}{example * bool(cause.example)}"
-        sentences += [f"{what}{_where(cause, is_one_file)}.", cause.advice]
+        start = f"{cause.rows:,} {'has' if cause.rows == 1 else 'have'}" if len(causes) > 1 else f"{opening}, with"
+        example = f", {'such as ' * (cause.rows > 1)}'{shown(cause.example)}'" * bool(cause.example)
+        sentences += [f"{start} {cause.what}{example}{_where(cause, is_one_file)}.", cause.advice]
     remedies = [Remedy(f"correct the {'row' if total == 1 else 'rows'}")]
     if not any(values.fault.is_of_column for values in bad):
         remedies.append(Remedy("set bad rows aside", "bad_rows", "set_aside"))
