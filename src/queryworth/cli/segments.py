@@ -1,7 +1,8 @@
 """`queryworth segments`."""
 
 from contextlib import ExitStack
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -29,6 +30,8 @@ def segments(
     order: Literal["keywords_first", "users_first"] = "keywords_first",
     fraction: float = 1.0,
     max_clicks: int = 100,
+    bad_rows: Literal["refuse", "set_aside"] = "refuse",
+    overlaps: Literal["set_aside", "keep"] = "set_aside",
     method: Literal["auto", "paper"] = "auto",
     popularity: Literal["rank", "latent"] = "rank",
     max_sweeps: int | None = None,
@@ -69,6 +72,10 @@ def segments(
         Fit this share of the searches, at random.
     max_clicks
         A search with more clicks than this is a robot's, and is set aside.
+    bad_rows
+        With set_aside, rows that are damaged or hold a missing or impossible value are left out and counted.
+    overlaps
+        Files that plainly hold the same searches count them once. With keep, files without ids are not compared.
     method
         With paper, the model as published.
     popularity
@@ -80,7 +87,7 @@ def segments(
     seed
         The same seed gives the same result.
     column
-        What a header of yours means, as "Their header=keyword". Repeat it for each column.
+        What a header of yours means, as "Their header=keyword" or "time=ignore". Repeat it for each column.
     encoding
         The text encoding, such as shift_jis, of files that are not UTF-8, UTF-16 or Windows-1252.
     spark
@@ -113,11 +120,16 @@ def segments(
             search_covariates=search_covariate or (),
             sponsored_when=sponsored_when,
             max_clicks=max_clicks,
+            bad_rows=bad_rows,
+            overlaps=overlaps,
             columns=column_meanings(column or []),
             encoding=encoding,
             progress=stage(progress, 0, 0.05),
         )
         cluster.close()
+        if spark is not None:
+            # The library was given a frame, which has no name.
+            counts = replace(counts, files=(*(PurePosixPath(log).name for log in logs), *counts.files))
         # Only now, so that a bad log is refused without waiting for the sampler's libraries.
         from queryworth.report.segments_terminal import show_segments
 

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
+from os import PathLike
 from typing import Any, Literal, get_args
 
+import duckdb
 import numpy as np
 import polars as pl
 
@@ -12,19 +14,21 @@ from queryworth.checks import Check
 from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError, require_whole
 from queryworth.progress import Progress, silent
-from queryworth.prose import shown
+from queryworth.prose import short_names, shown
 from queryworth.remedies import Remedy
 from queryworth.segments.characteristics import characterise
-from queryworth.segments.counts import SearchCounts
+from queryworth.segments.counts import SearchCounts, tallied
 from queryworth.segments.evidence import MOST_CLICKS
+from queryworth.segments.log.bad_rows import BadRows
 from queryworth.segments.log.cell_query import cell_query
 from queryworth.segments.log.cleaning import clean_cells
 from queryworth.segments.log.database import open_database
 from queryworth.segments.log.engine import Engine, is_spark_frame
-from queryworth.segments.log.files import open_tables, reading
+from queryworth.segments.log.files import Table, is_paths, name_of, open_tables, reading, without_ragged_rows
 from queryworth.segments.log.keywords import is_among, read_keyword_table, sample_of, varying
+from queryworth.segments.log.overlaps import REPEATED, Overlaps
 from queryworth.segments.log.request import Request, require_columns_seen
-from queryworth.segments.log.searches import Log, create_log
+from queryworth.segments.log.searches import Log, create_log, without_overlaps
 from queryworth.segments.log.summing import summed_cells
 from queryworth.segments.settings import require_choice
 from queryworth.sources.fields import FLAGS
@@ -50,6 +54,8 @@ def count_searches(
     search_covariates: Iterable[str] = (),
     sponsored_when: str | None = None,
     max_clicks: int = MOST_CLICKS,
+    bad_rows: BadRows = "refuse",
+    overlaps: Overlaps = "set_aside",
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
@@ -84,8 +90,12 @@ def count_searches(
         In a log of events, what marks a sponsored click, as "event_attributes.ad" or "event_attributes.slot=paid".
     max_clicks
         A search with more is a robot's, and is set aside.
+    bad_rows
+        With "set_aside", rows that are damaged or hold a missing or impossible value are left out and counted.
+    overlaps
+        Files that plainly hold the same searches count them once. With "keep", files without ids are not compared.
     columns
-        What headers of your own mean, as in {"Term": "keyword"}.
+        What headers of the log or of `keywords` mean, as in {"Term": "keyword"}. One that means "ignore" is not read.
     encoding
         For text that is not UTF-8, UTF-16 or Windows-1252.
     progress
@@ -109,6 +119,8 @@ def count_searches(
     require_whole("max_clicks", max_clicks, 1, MOST_CLICKS)
     require_whole("sample_keywords", 1 if sample_keywords is None else sample_keywords, 1)
     require_choice("order", order, get_args(Order))
+    require_choice("bad_rows", bad_rows, get_args(BadRows))
+    require_choice("overlaps", overlaps, get_args(Overlaps))
     if not 0 < fraction <= 1:
         raise InputError(f"fraction must be above 0 and at most 1, not {fraction!r}.")
     request = Request(columns or {}, _names(keyword_covariates), _names(search_covariates), one_per, sponsored_when)
@@ -116,7 +128,7 @@ def count_searches(
 
     progress("Counting searches", 0.0)
     with open_database() as database, ExitStack() as opened:
-        known = read_keyword_table(keywords, request.keyword_covariates, encoding, database)
+        known = read_keyword_table(keywords, request, encoding, database)
         engine: Engine
         if is_spark_frame(log):
             from queryworth.segments.log.spark import Spark
@@ -127,14 +139,21 @@ def count_searches(
         else:
             engine, zone_checks = database, []
             tables, copies = open_tables(log, request.wanted(), encoding, database)
-        require_columns_seen(request, tables)
-        name = tables[0].name if len(tables) == 1 else f"The log ({tables[0].name} and {len(tables) - 1} more)"
-        with reading(*(table.name for table in tables)):
+        read = [table.name for table in tables] * is_paths(log) + [known.name] * isinstance(keywords, str | PathLike)
+        require_columns_seen(request, tables, known.header)
+
+        def count(tables: list[Table]) -> tuple[Log, pl.Series | None, pl.DataFrame]:
             view = create_log(tables, tuple(request.own_fields), request.sponsored_as, bool(one_per), engine)
+            view = view if overlaps == "keep" else without_overlaps(view, bool(one_per), database)
             sampled = _sample_first(sample_keywords, seed, engine) if one_per and order == "keywords_first" else None
-            cells, set_aside = clean_cells(
-                _count(view, request, sampled is not None, seed, engine), view, max_clicks, database
-            )
+            return view, sampled, _count(view, request, sampled is not None, seed, engine)
+
+        with reading(*(table.name for table in tables)):
+            try:
+                view, sampled, cells = count(tables)
+            except duckdb.InvalidInputException:
+                view, sampled, cells = count([without_ragged_rows(table, database) for table in tables])
+            cells, set_aside = clean_cells(cells, view, max_clicks, bad_rows, database)
     cells = cells.rename(request.own_fields)
     set_aside["files that are copies of another"] = copies
 
@@ -150,19 +169,19 @@ def count_searches(
     whole = summed_cells(cells, key)
     cells = whole if fraction == 1 else _thinned(whole, fraction, seed)
     if cells.is_empty():
-        reasons = "".join(f" Set aside: {count:,} {reason}." for reason, count in (+set_aside).items())
-        raise InputError(f"{name} has no searches to count.{reasons} Give a log with a row for each search.")
+        reasons = f" Set aside: {tallied(+set_aside)}." * bool(+set_aside)
+        raise InputError(f"{name_of(tables)} has no searches to count.{reasons} Give a log with a row for each search.")
 
     table = (
         cells.group_by("keyword")
         .agg(pl.sum("searches"))
         .join(logged, on="keyword")
         .cast({"keyword": pl.String})
-        .join(known, on="keyword", how="left")
+        .join(known.rows, on="keyword", how="left")
     )
     table = characterise(table.sort("popularity_rank", "keyword"), brands, retailers)
     by_keyword, keyword_checks = varying(table, (*FLAGS, "length", *request.keyword_covariates))
-    if known.height and not table["keyword"].is_in(known["keyword"].implode()).any():
+    if known.rows.height and not table["keyword"].is_in(known.rows["keyword"].implode()).any():
         raise InputError("No keyword of the log is in the keyword table. Check that it is the right table.")
     progress("Counting searches", 1.0)
     checks = _findings(cells, int(logged["logged_searches"].sum()), +set_aside)
@@ -175,7 +194,8 @@ def count_searches(
         brands=brands,
         retailers=retailers,
         set_aside=dict(+set_aside),
-        checks=(*checks, *zone_checks, *keyword_checks, *search_checks),
+        files=tuple(short_names(dict.fromkeys(read)).values()),
+        checks=(*checks, *view.checks, *zone_checks, *known.checks, *keyword_checks, *search_checks),
     )
 
 
@@ -227,8 +247,9 @@ def _require_few_patterns(cells: pl.DataFrame, covariates: tuple[str, ...]) -> N
 def _findings(cells: pl.DataFrame, logged: int, set_aside: Counter[str]) -> list[Check]:
     checks = []
     if set_aside:
-        finding = "Set aside: " + "; ".join(f"{count:,} {reason}" for reason, count in set_aside.items()) + "."
-        lost = sum(count for reason, count in set_aside.items() if not reason.startswith("events other"))
+        finding = f"Set aside: {tallied(set_aside)}."
+        # Overlapping files have a check of their own.
+        lost = sum(count for reason, count in set_aside.items() if not reason.startswith(("events other", REPEATED)))
         status: Literal["pass", "review"] = "review" if lost > MUCH_SET_ASIDE * logged else "pass"
         checks.append(Check("set aside", status, finding, "Check that the log is whole, and holds people's searches."))
     if not cells["sponsored_clicks"].max():
