@@ -185,6 +185,109 @@ API = {
     "responseAggregationType": "byPage",
 }
 
+GA4_COMMENTS = """# ----------------------------------------
+# Tea shop
+# ----------------------------------------
+#
+# All Users
+# Start date: 20260301
+# End date: 20260328
+"""
+GA4_QUERIES = f"""{GA4_COMMENTS}Organic Google Search query,Organic Google Search clicks,\
+Organic Google Search impressions,Organic Google Search click through rate,Organic Google Search average position
+,45,1100,0.0409,5,Grand total
+green tea,40,800,0.05,3.5
+oolong,5,250,0.02,9.25
+(not set),0,50,0,30
+
+# Start date: 20260301
+# End date: 20260328
+Nth day,Clicks,Impressions,CTR,Position,Users,Sessions
+0000,45,1100,0.0409,5,40,44
+"""
+GA4_LANDINGS = f"""{GA4_COMMENTS}Landing page + query string,Session default channel group,Sessions,Active users,\
+Key events,Total revenue
+/green,Organic Search,"1,200",900,12,480.5
+/green/?colour=jade,Organic Search,30,28,1,19.5
+/green,Paid Search,700,650,70,2800
+/black,Organic Social,90,80,0,0
+/th%C3%A9,Organic Search,40,39,0,0
+(not set),Organic Search,55,50,0,0
+"""
+LOOKER = "Query,Landing Page,Url Clicks,Impressions,Average Position\ngreen tea,https://tea.example/green,40,800,3.5\n"
+TRACKING = """------------------------------
+ID: 17_29
+Report type: position_tracking_rankings_overview
+Period: 20260301 - 20260303
+------------------------------
+
+Keyword,Tags,*.tea.example/*_20260301,*.tea.example/*_20260301_type,*.tea.example/*_20260302,\
+*.tea.example/*_20260302_visibility,*.tea.example/*_20260302_type,*.tea.example/*_20260302_landing,\
+*.tea.example/*_20260303,*.tea.example/*_difference,rival.example_20260302,Search Volume,CPC
+green tea,,9,organic,6,0.4,organic,https://tea.example/green,,3,2,9900,0.8
+tea shop,,4,organic,1,0.9,local,https://tea.example/,,3,-,1300,n/a
+matcha,,-,,-,0,,,,-,3,5400,1.1
+"""
+SE_RANKING = """Keyword,Difficulty,Position,Search vol.,Search intent,CPC,URL,Traffic
+green tea,31,6,9900,"L, C",0.8,https://tea.example/green,310
+oolong,8,14,1600,I,0,https://tea.example/oolong,12
+"""
+SE_TRACKER = """"Google United Kingdom, mobile"
+Keyword,Url,Search vol.,2026-03-01,Dynamics,URL,2026-03-08,Dynamics,URL
+green tea,https://tea.example/wish,9900,9,,https://tea.example/old,6,3,https://tea.example/green
+matcha,https://tea.example/matcha,5400,-,,,-,,
+"""
+KWFINDER = """Keyword,Avg. Search Volume (Last 3 months),Avg. Search Volume (Last Known Values),Location,CPC/GBP,PPC,\
+Keyword Difficulty,Search Volume 1/2026,Search Volume 2/2026
+green tea,8100,9900,"Leeds, England, United Kingdom",0.85,100,44,8100,12100
+rare tea,,30,"Leeds, England, United Kingdom",,,,,
+"""
+UBERSUGGEST = """No,Keywords,Volume,Position,Est. Visits,CPC,Paid Difficulty,Seo Difficulty,Ranking Url
+1,green tea,9900,6,310,£0.85,70,44,https://tea.example/green
+2,oolong,1600,14,12,£0,9,20,https://tea.example/oolong
+"""
+MOZ_KEYWORDS = """Keyword,Min Monthly Volume,Max Monthly Volume,Specific Monthly Volume,Difficulty,Top Rank,\
+Top Ranking URL
+green tea,6501,9300,7400,44,6,https://tea.example/green
+oolong,11,51,,20,14,https://tea.example/oolong
+"""
+BING_API = """Query,Date,Clicks,Impressions,AvgClickPosition,AvgImpressionPosition
+green tea,/Date(1772780400000-0700)/,3,80,2,4
+oolong,/Date(1772780400000-0700)/,0,9,-1,-1
+"""
+WORDSTAT = "Запросы со словами;Число запросов;Топ запросов, Россия\nзелёный чай;52 300;\nулун купить;870;\n"
+MICROSOFT = """"Report Name: Terms"
+"Report Time: 3/1/2026,3/28/2026"
+
+"Campaign name","Search term","Keyword","Impr.","Clicks","Spend","Conv."
+"Tea","green tea offer","green tea","1,300","26","13.50","2"
+"Tea","total tea","tea","40","1","0.25","0"
+"Total","-","-","1,340","27","13.75","2"
+
+"©2026 Microsoft Corporation. All rights reserved. "
+"""
+ADS_API = """search_term_view.search_term,segments.date,customer.currency_code,metrics.clicks,metrics.cost_micros
+green tea,2026-03-01,GBP,10,5250000
+green tea,2026-03-02,GBP,2,750000
+"""
+POLISH_QUERIES = """Najczęstsze zapytania,Kliknięcia,Wyświetlenia,CTR,Pozycja
+zielona herbata,1200,34000,3.53%,3.38
+oolong,31,1450,2.14%,7.5
+5.11,0,12,0%,129
+"""
+KOREAN_COMPARISON = """인기 검색어,지난 28일 클릭수,지난 28일 클릭수,지난 28일 노출,지난 28일 노출,지난 28일 CTR,지난 28일 CTR,\
+지난 28일 게재 순위,지난 28일 게재 순위
+녹차,50,40,1000,1900,5%,2.11%,2.5,3.1
+우롱차,3,0,70,0,4.29%,0%,8.25,0
+"""
+ITALIAN_CRAWL = """Indirizzo,Tipo di contenuto,Codice di stato,Stato,Indicizzabilità,Stato di indicizzabilità,Titolo 1,\
+Lunghezza titolo 1,Larghezza titolo 1,Meta descrizione 1,Lunghezza descrizione 1,Larghezza descrizione 1,H1-1,Lingua
+https://tea.example/verde,text/html; charset=UTF-8,200,OK,Indicizzabile,,Tè verde,8,70,In foglie.,10,60,Verde,it
+https://tea.example/a.js,application/javascript,200,OK,Indicizzabile,,,0,0,,0,0,,
+https://tea.example/carrello,text/html,200,OK,Non indicizzabile,noindex,Carrello,8,66,,0,0,,it
+https://tea.example/vecchio,text/html,301,Moved Permanently,Non indicizzabile,Reindirizzato,,0,0,,0,0,,
+"""
+
 EXPORTS = {
     "queries.csv": ("Search Console queries", QUERIES),
     "dates.csv": ("Search Console dates", DATES),
@@ -218,4 +321,20 @@ EXPORTS = {
     "rankings.csv": ("plain table", PLAIN_RANKINGS),
     "traffic.csv": ("plain table", PLAIN_TRAFFIC),
     "keywords.jsonl": ("plain table", JSON_LINES),
+    "ga4-queries.csv": ("Google Analytics queries", GA4_QUERIES),
+    "ga4-landings.csv": ("Google Analytics landing pages", GA4_LANDINGS),
+    "looker.csv": ("plain table", LOOKER),
+    "tracking.csv": ("Semrush position tracking", TRACKING),
+    "se-ranking.csv": ("SE Ranking", SE_RANKING),
+    "se-tracker.csv": ("SE Ranking", SE_TRACKER),
+    "kwfinder.csv": ("KWFinder", KWFINDER),
+    "ubersuggest.csv": ("Ubersuggest", UBERSUGGEST),
+    "moz-keywords.csv": ("Moz keywords", MOZ_KEYWORDS),
+    "bing-api.csv": ("Bing Webmaster API", BING_API),
+    "wordstat.csv": ("Yandex Wordstat", WORDSTAT),
+    "microsoft.csv": ("Microsoft Ads search terms", MICROSOFT),
+    "ads-api.csv": ("Google Ads API search terms", ADS_API),
+    "polish-queries.csv": ("Search Console queries", POLISH_QUERIES),
+    "korean-comparison.csv": ("Search Console comparison", KOREAN_COMPARISON),
+    "italian-crawl.csv": ("Screaming Frog crawl", ITALIAN_CRAWL),
 }

@@ -51,6 +51,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "pages": {
         **{"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
         **dict.fromkeys(["heading", "subheadings", "description", "text", "language"], _TEXT),
+        **dict.fromkeys(["sessions", "conversions", "revenue"], _NUMBER),
     },
     "links": {"source": _TEXT, "target": _TEXT, "anchor": _TEXT},
     "domains": {"domain": _TEXT, "domain_authority": _NUMBER},
@@ -70,7 +71,7 @@ NOT_READ, OWN_OUTPUT = "not read", "queryworth's own output"
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
-    "vendor_clicks": (0, _HUGE),
+    **dict.fromkeys(["vendor_clicks", "sessions"], (0, _HUGE)),
     **dict.fromkeys(["position", "previous_position"], (1, 100_000)),
     "depth": (0, 100_000),
     "difficulty": (0, 100),

@@ -9,17 +9,18 @@ import polars as pl
 from queryworth.data.spans import EARLIER
 from queryworth.data.tables import out_of_range
 from queryworth.errors import InputError
-from queryworth.prose import shown
+from queryworth.prose import listed, shown
 from queryworth.sources import limits
-from queryworth.sources.dates import parse_date, parse_dates, parse_span
+from queryworth.sources.dates import parse_date, parse_dates, parse_span, span_in_titles
 from queryworth.sources.fields import COUNTS, DATES, DECIMALS, LABEL_MARK, PROSE, field_of
-from queryworth.sources.numbers import parse_numbers
+from queryworth.sources.numbers import SPREADSHEET_ERROR, parse_numbers
 from queryworth.sources.part import Part
 from queryworth.sources.texts import parse_texts
 
 # What a row is about is the first of these that the file has.
 _KEYS = {"keyword": "no keyword", "url": "no URL", "domain": "no domain", "date": "no date"}
 _TOTAL = r"(?i)^\s*(?:(?:grand )?totals?|sum|summe|gesamt)\s*:?\s*$"
+_COPYRIGHT = r"^\s*(?:©|@|\(c\))\s*20\d\d\b.*(?i:corporation|reserved)"
 
 
 def parse_cells(part: Part) -> None:
@@ -27,7 +28,9 @@ def parse_cells(part: Part) -> None:
     part.read += part.rows.height
     part.currency, part.authority_vendor = part.format.currency, part.format.authority_vendor
     part.rows = part.rows.select(_as_text_or_number(part, column) for column in part.rows)
+    _blank_errors(part)
     _drop_non_rows(part)
+    _note_short_rows(part)
     parse_numbers(part)
     _drop_sum_row(part)
     part.top_rows_only |= part.rows.height in part.format.caps
@@ -36,7 +39,7 @@ def parse_cells(part: Part) -> None:
     parse_texts(part)
     _note_update(part)
     parse_dates(part, [name for name in part.rows.columns if name in DATES])
-    part.span = next(filter(None, map(parse_span, part.titles)), None)
+    part.span = span_in_titles(part.titles)
     _check_ranges(part)
     for quirk in part.format.quirks:
         quirk(part)
@@ -89,6 +92,21 @@ def _as_text_or_number(part: Part, column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
+def _blank_errors(part: Part) -> None:
+    """A formula that failed is unknown, as it is in a workbook."""
+    for column in part.rows.select(pl.col(pl.String)):
+        if (column.str.starts_with("#") | column.str.starts_with("Err:")).any():
+            part.set(**{column.name: pl.when(~column.str.strip_chars().str.contains(SPREADSHEET_ERROR)).then(column)})
+
+
+def _note_short_rows(part: Part) -> None:
+    if part.short_rows and (short := part.rows.filter(pl.col("row").is_in(part.short_rows))["row"].to_list()):
+        part.note(
+            f"Rows with fewer cells than the header: {listed(short)}. "
+            "Their last cells are taken to be empty. Check that none is missing a cell before those, or is cut short."
+        )
+
+
 def _drop_non_rows(part: Part) -> None:
     """Empty rows, and the header said again where files were joined. Both are rare, so they are looked for cheaply."""
     texts = [name for name, kind in part.rows.schema.items() if kind == pl.String]
@@ -99,6 +117,8 @@ def _drop_non_rows(part: Part) -> None:
     if part.rows.select((first.is_null() | (first < "!")).any()).item():
         blank = [pl.col(name).cast(pl.String).str.strip_chars().fill_null("") == "" for name in fields]
         part.drop("empty", pl.all_horizontal(blank))
+    if part.rows.tail(3).select(pl.any_horizontal(pl.col(texts).str.contains(_COPYRIGHT)).any()).item():
+        part.drop("a copyright line", pl.any_horizontal(pl.col(texts).str.contains(_COPYRIGHT)))
     headed = [name for name in texts if name in part.headers]
     if len(headed) > 1:
         part.drop("the header again", pl.all_horizontal(pl.col(name) == part.headers[name] for name in headed[1:]))
@@ -129,9 +149,10 @@ def _note_update(part: Part) -> None:
 
 def _check_ranges(part: Part) -> None:
     for name in ("position", "previous_position"):
-        # Vendors write 0 for a page that was not shown.
-        if part.has(name) and (part.rows[name] == 0).any():
-            part.set(**{name: pl.when(pl.col(name) != 0).then(name)})
+        # Vendors write 0, or some -1, for a page that was not shown.
+        unshown = [0.0, -1.0] if part.format.signature else [0.0]
+        if part.has(name) and part.rows[name].is_in(unshown).any():
+            part.set(**{name: pl.when(~pl.col(name).is_in(unshown)).then(name)})
             if part.format.tables is None and name == "position":
                 part.note("Position 0 is taken to mean not shown. If your positions count from 0, add 1 to them.")
     for column in part.rows:

@@ -28,7 +28,7 @@ class Country:
 def market_code(said: str) -> str | None:
     """A country's two letters, or else the market as it was written, simplified."""
     key = _key(said)
-    if not key or said.strip().lower() in UNKNOWN:
+    if not key.isalnum() or said.strip().lower() in UNKNOWN:
         return None
     return key if len(key) == 2 or key not in _countries() else _countries()[key].code
 

@@ -1,6 +1,7 @@
 """Dates, ranges of dates and periods' names, as vendors and spreadsheets write them."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 import polars as pl
@@ -14,6 +15,8 @@ from queryworth.sources.part import Part
 _MONTHS = ["jan|ene", "feb|fev", "mar|maa|mrt|mrz", "apr|avr|abr", "may|mai|mei", "jun|juin"]
 _MONTHS += ["jul|juil", "aug|aou|ago", "sep", "oct|okt", "nov", "dec|dez|dic"]
 _TIME = r"(?i)[T\s,]+\d{1,2}:\d{2}.*$"
+_PACKED = r"(20\d\d)(\d\d)(\d\d)"
+_WHOLE_DATE = r"\b(?:20\d{6}|20\d\d-\d\d-\d\d|\d\d?[./]\d\d?[./]20\d\d)\b"
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -22,6 +25,9 @@ def parse_date(text: str, day_first: bool) -> date | None:
     plain = plain_text(text[:60])
     if serial := re.fullmatch(r"([3-6]\d{4})(?:\.\d+)?", plain):
         return _SPREADSHEET_EPOCH + timedelta(int(serial[1]))
+    if stamp := re.fullmatch(r"\W*date\((\d{12,13})([+-]\d\d)?\d{0,2}\)\W*", plain):
+        # Microsoft's APIs write /Date(1316156400000-0700)/.
+        return date(1970, 1, 1) + timedelta(milliseconds=int(stamp[1]), hours=int(stamp[2] or 0))
     if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?", plain):
         plain = "-".join(filter(None, packed.groups()))
     digits = re.findall(r"[0-9]+", plain)
@@ -54,6 +60,14 @@ def parse_span(text: str) -> tuple[date, date] | None:
             if start and end and whole_days and date(1995, 1, 1) < start <= end:
                 spans.add((start, end))
     return spans.pop() if len(spans) == 1 else None
+
+
+def span_in_titles(titles: Sequence[str]) -> tuple[date, date] | None:
+    """From a title that is a range of dates, or has two after its label, or from a start and an end on two lines."""
+    dates = [[re.sub(_PACKED, r"\1-\2-\3", day) for day in re.findall(_WHOLE_DATE, title[:200])] for title in titles]
+    ends = [found[0] for title, found in zip(titles, dates, strict=True) if len(found) == 1 and title.startswith("#")]
+    ranges = [" to ".join(found) for found in (*dates, ends) if len(found) == 2]
+    return next(filter(None, map(parse_span, (*titles, *ranges))), None)
 
 
 def parse_dates(part: Part, names: list[str]) -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from queryworth.errors import InputError
 from queryworth.sources import limits
 from queryworth.sources.fields import PROSE
 from queryworth.sources.formats import Match
+from queryworth.sources.parameters import SAMPLE_ROWS
 
 _SEPARATORS = "\t,;|"
 _TOP_BYTES = 131_000
@@ -35,21 +37,39 @@ class TextGrid:
     name: str
     text: bytes
     separator: str
+    has_titles: ClassVar[bool] = True
 
     @property
     def top(self) -> list[list[str]]:
-        return [cells for cells, _ in self._top_rows]
+        return [cells for cells, _ in self._top_rows[: limits.TITLE_ROWS + 1]]
+
+    def below(self, header_row: int) -> list[list[str]]:
+        return [cells for cells, _ in self._top_rows[header_row + 1 :][:SAMPLE_ROWS]]
+
+    def rows(self) -> Iterator[list[str]]:
+        lines = io.TextIOWrapper(io.BytesIO(self.text), "utf-8", errors="ignore")
+        try:
+            yield from csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        except csv.Error:
+            raise self._unsplit() from None
+
+    def _unsplit(self) -> InputError:
+        return InputError(f"{self.name} cannot be split into rows and columns. Save it again as CSV.")
+
+    def _lines_to(self, header_row: int) -> int:
+        """How many lines the header and the rows above it take."""
+        return self._top_rows[header_row][1] if header_row >= 0 else 0
 
     @cached_property
     def _top_rows(self) -> list[tuple[list[str], int]]:
         """The first rows, each with the line on which it ends."""
         start = self.text[:_TOP_BYTES].decode(errors="ignore")
         reader = csv.reader(io.StringIO(start), delimiter=self.separator, skipinitialspace=True)
-        return [(cells, reader.line_num) for cells in islice(reader, limits.TITLE_ROWS + 1)]
+        return [(cells, reader.line_num) for cells in islice(reader, limits.TITLE_ROWS + 1 + SAMPLE_ROWS)]
 
     def body(self, header_row: int, match: Match, wanted: list[int]) -> pl.DataFrame:
         """The wanted columns below the header, named by their numbers."""
-        width, skipped = len(match.header), self._top_rows[header_row][1]
+        width, skipped = len(match.header), self._lines_to(header_row)
         text, start = self.text, self._start(header_row)
         lines, quoted, well_quoted = self._survey(start)
         limits.require_within(self.name, lines, limits.ROWS, "rows")
@@ -80,7 +100,7 @@ class TextGrid:
                 cells = read(types)
                 break
         else:
-            raise InputError(f"{self.name} cannot be split into rows and columns. Save it again as CSV.")
+            raise self._unsplit()
         beyond = cells[str(width)]
         if beyond.count() and (spilled := beyond.str.strip_chars() != "").any():
             raise InputError(
@@ -93,7 +113,7 @@ class TextGrid:
             self._refuse_swallowed_rows(cells.drop(prose), header_row, width)
         return cells.drop(str(width))
 
-    def short_rows(self, header_row: int) -> list[int]:
+    def short_rows(self, header_row: int, header: tuple[str, ...]) -> list[int]:
         """The rows, counted from 1, with something in them but fewer cells than the header.
 
         Only a file small enough to have been edited by hand is searched.
@@ -106,14 +126,14 @@ class TextGrid:
         ends, separators = (np.flatnonzero(letters == ord(mark)) for mark in ("\n", self.separator))
         ends, separators = (places[np.searchsorted(quotes, places) % 2 == 0] for places in (ends, separators))
         cells = np.diff(np.searchsorted(separators, ends), prepend=0) + 1
-        width = max((number for number, cell in enumerate(self.top[header_row], 1) if cell.strip()), default=0)
+        width = max((number for number, cell in enumerate(header, 1) if cell.strip()), default=0)
         short = (cells < width) & (np.diff(ends, prepend=-1) > cells)
         return [int(row) + header_row + 2 for row in np.flatnonzero(short)]
 
     def _start(self, header_row: int) -> int:
         """Where the text below the header begins."""
         start = 0
-        for _ in range(self._top_rows[header_row][1]):
+        for _ in range(self._lines_to(header_row)):
             start = self.text.find(b"\n", start) + 1 or len(self.text)
         return start
 
@@ -132,7 +152,7 @@ class TextGrid:
             if self.text.find(b'"', offset, offset + _CACHED_BYTES) >= 0:
                 places = np.flatnonzero(piece == ord('"')) + offset
                 before_opening, after_closing = places[quotes % 2 :: 2] - 1, places[1 - quotes % 2 :: 2] + 1
-                at_edges &= bool(is_edge[letters[before_opening]].all())
+                at_edges &= bool(is_edge[letters[before_opening[before_opening >= 0]]].all())
                 at_edges &= bool(is_edge[letters[np.minimum(after_closing, last)]].all())
                 quotes += len(places)
         return lines, quotes > 0, at_edges and quotes % 2 == 0

@@ -1,7 +1,7 @@
 """An export of search traffic: the files that were saved together, with their site, engine, period and filters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import PurePath
@@ -13,16 +13,17 @@ from queryworth.data.sites import on_several_sites, same_site, sites_of
 from queryworth.data.spans import days_in, days_named, month_named
 from queryworth.data.tables import TRAFFIC_TABLES, conform
 from queryworth.errors import InputError
-from queryworth.prose import listed, shown
+from queryworth.prose import listed
 from queryworth.sources.countries import is_country, market_code
 from queryworth.sources.dated_names import date_by_names
 from queryworth.sources.dates import parse_span
-from queryworth.sources.fields import header_key
+from queryworth.sources.filters import narrowing_filters, stated_period, usual_name
 from queryworth.sources.pairing import KEEP_APART, latest_clicks, pairs
 from queryworth.sources.part import Part
+from queryworth.sources.services.formats import ORIGIN
 from queryworth.sources.spacing import date_by_spacing
-from queryworth.sources.vendors.plain import PLAIN
-from queryworth.sources.vendors.search_console import BULK, DATES, DEVICE_NAMES, DOWNLOAD, FILTER_NAMES, FILTERS, WEB
+from queryworth.sources.vendors.search_console import BULK, DATES, DOWNLOAD, FILTERS
+from queryworth.sources.vendors.search_console_shapes import set_aside_breakdowns
 
 _DEVICE = "desktop|mobile|tablet"
 _DOWNLOAD = rf"([\w.-]+\.[a-z]{{2,}})[^/\\]*{DOWNLOAD}"
@@ -60,8 +61,9 @@ class Export:
 
 def gather_exports(parts: Sequence[Part], market: str | None) -> list[Export]:
     """Put the files together, and give each the period, filters and market that its companions state."""
+    set_aside_breakdowns(parts)
     figures = [part for part in parts if (part.has("impressions") or part.has("clicks")) and not part.has("cost")]
-    date_by_spacing([part for part in figures if part.format is PLAIN])
+    date_by_spacing([part for part in figures if part.format.tables is None and ORIGIN not in part.format.signature])
     undated = [part for part in figures if not (part.has("date") or part.has("start") or part.has("month"))]
     vendors = [part for part in undated if part.is_search_console]
     plain = [part for part in undated if part.format.tables is None]
@@ -71,6 +73,7 @@ def gather_exports(parts: Sequence[Part], market: str | None) -> list[Export]:
     )
     dates = [part for part in parts if part.format is DATES and part.rows.height]
     filters = [part for part in parts if part.format is FILTERS]
+    narrowing = narrowing_filters(filters)
     exports = {part: Export([part]) for part in figures}
 
     leads, unpaired = queries, []
@@ -90,24 +93,24 @@ def gather_exports(parts: Sequence[Part], market: str | None) -> list[Export]:
     devices = {lead: named[0].title() for lead in exports if (named := re.search(_DEVICE, lead.label.lower()))}
     several = len(set(devices.values())) > 1
     for lead, export in exports.items():
-        _describe(export, devices.get(lead) if several else None)
+        _describe(export, narrowing, devices.get(lead) if several else None)
     _filter_by_columns(
         [export for lead, export in exports.items() if lead.format.tables is None or lead.is_search_console]
     )
     nameable = {*vendors, *plain}
     date_by_names([export.parts for lead, export in exports.items() if lead in nameable])
     for lone_leads, lone_companions in unpaired:
-        _require_paired(lone_leads, lone_companions)
+        _require_paired(lone_leads, lone_companions, narrowing)
     _set_markets(list(exports.values()), market)
     return _with_shards_joined(list(exports.values()))
 
 
-def _require_paired(leads: list[Part], companions: list[Part]) -> None:
+def _require_paired(leads: list[Part], companions: list[Part], narrowing: Mapping[Part, dict[str, str]]) -> None:
     """With the wrong dates or filters a plan is wrong."""
     for companion in companions:
         if companion.format is DATES:
             leads = [lead for lead in leads if not lead.span]
-        elif companion.format is not FILTERS or not _filters_in(companion):
+        elif not narrowing.get(companion):
             continue
         if len(leads) > 1:
             names = listed([lead.label for lead in leads], 200)
@@ -131,24 +134,6 @@ def _span_of(days: Part) -> tuple[date, date]:
     return span
 
 
-def _stated(filters: Part) -> dict[str, str]:
-    kinds = {header_key(name): kind for kind, names in FILTER_NAMES.items() for name in names.split("|")}
-    lines = filters.rows.select("filter", pl.col("value").str.strip_chars()).drop_nulls().head(20).rows()
-    return {kinds.get(header_key(said), shown(said).lower()): value for said, value in lines}
-
-
-def _filters_in(filters: Part) -> dict[str, str]:
-    """Those that leave out some of the site's web searches."""
-    stated = {kind: _usual_name(kind, value) for kind, value in _stated(filters).items() if kind != "date"}
-    return {kind: value for kind, value in stated.items() if kind in ("query", "page") or not re.match(WEB, value)}
-
-
-def _usual_name(kind: str, said: str) -> str:
-    if kind == "device":
-        return next((name for name, words in DEVICE_NAMES.items() if re.match(words, said)), said)
-    return str(market_code(said)).upper() if kind == "country" and is_country(said) else said
-
-
 def _filter_by_columns(exports: list[Export]) -> None:
     """Files that all name one country or device are a part of those that name none."""
     for kind, column in (("country", "country"), ("country", "market"), ("device", "device")):
@@ -156,14 +141,14 @@ def _filter_by_columns(exports: list[Export]) -> None:
         if 0 < len(naming) < len(exports):
             values = pl.concat(export.parts[0].rows[column].unique() for export in naming).unique()
             for export in naming if values.len() == values.count() == 1 else ():
-                export.parts[0].filters[kind] = export.filters[kind] = _usual_name(kind, values[0])
+                export.parts[0].filters[kind] = export.filters[kind] = usual_name(kind, values[0])
 
 
-def _describe(export: Export, device: str | None) -> None:
+def _describe(export: Export, narrowing: Mapping[Part, dict[str, str]], device: str | None) -> None:
     lead, period, span = export.parts[0], None, None
     for part in export.parts[1:]:
         if part.format is FILTERS:
-            export.filters, period = _filters_in(part), _stated(part).get("date")
+            export.filters, period = dict(narrowing[part]), stated_period(part)
         elif part.format is DATES:
             span = _span_of(part)
     if device and not any(part.format is FILTERS for part in export.parts):
@@ -171,7 +156,7 @@ def _describe(export: Export, device: str | None) -> None:
     if lead.has("keyword") and export.filters.get("page", "").startswith("http") and not lead.has("url"):
         lead.set(url=pl.lit(export.filters["page"]))
     for part in export.parts:
-        part.filters, part.period = dict(export.filters), period
+        part.filters, part.period = part.filters | export.filters, period
         part.span = span or parse_span(period or "") or part.span
 
 
@@ -211,7 +196,7 @@ def date_rows(part: Part) -> None:
         spans = {label: span for label in labels if label and (span := parse_span(label) or month_named(label))}
         if part.span and not spans and len(labels) in (1, 2):
             start, end = spans[labels[0]] = part.span
-            if re.match("(?i)previous|vorherig|vorige", labels[-1] or "") and len(labels) == 2:
+            if re.match("(?i)previous", labels[-1] or "") and len(labels) == 2:
                 spans[labels[1]] = (start - timedelta(days_in(start, end)), start - timedelta(1))
         if len(spans) == len(labels):
             dates = pl.DataFrame([(label, *span) for label, span in spans.items()], _PERIODS, orient="row")

@@ -7,10 +7,12 @@ from functools import lru_cache
 from queryworth.data.tables import SCHEMAS
 
 COUNTS = {"volume", "volume_low", "volume_high", "clicks", "impressions", "depth", "searches", "status_code"}
-COUNTS |= {"organic_clicks", "organic_impressions", "position_sum", "vendor_clicks"}
+COUNTS |= {"organic_clicks", "organic_impressions", "position_sum", "vendor_clicks", "sessions"}
 AUTHORITIES = ("page_authority", "domain_authority", "rival_page_authority", "rival_domain_authority")
 DECIMALS = {"cpc", "cost", "conversions", "difficulty", "position", "previous_position", "bid_low", "bid_high"}
-DECIMALS |= set(AUTHORITIES)
+DECIMALS |= {*AUTHORITIES, "revenue"}
+# What became of the visits to a page.
+OUTCOMES = ("sessions", "conversions", "revenue")
 DATES = {"date", "start", "end", "month"}
 PROSE = ("text", "subheadings")
 FLAGS = ("retailer", "brand")
@@ -29,6 +31,9 @@ def field_of(column: str) -> str:
 
 @lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
-    """Equal for headers that differ only in case, accents, spacing, punctuation or a sort order."""
+    """Equal for headers that differ only in case, accents, spacing, punctuation or a sort order.
+
+    One of signs alone, such as "#" or "$", keeps them.
+    """
     letters = unicodedata.normalize("NFKD", header).casefold()
-    return re.sub(r"\((?:desc|asc)\)|[\W_]", "", letters)
+    return re.sub(r"\((?:desc|asc)\)|[\W_]", "", letters) or letters.strip()

@@ -68,6 +68,8 @@ class Match:
     columns: dict[str, int]
     # Column number -> its likely type, for a grid that reads faster so. Null: not needed if the others hold.
     types: Mapping[int, "pl.DataType"] = field(default_factory=dict)
+    # For a file known by its values: the header that it was read as.
+    english: tuple[str, ...] = ()
 
 
 def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Mapping[str, str]) -> Match | None:
@@ -79,7 +81,7 @@ def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Map
         signs = unexplained if format.refusal else present
         if any(signs.isdisjoint(_keys(headers)) for headers in format.signature):
             continue
-        if format.only_with and present.difference([""], *map(_keys, format.only_with)):
+        if format.only_with and set(filter(str.isalnum, present)).difference(*map(_keys, format.only_with)):
             continue
         if format.never_with and {meanings.get(key, key) for key in keys}.intersection(_keys(format.never_with)):
             continue
@@ -97,7 +99,9 @@ def match_header(header: Sequence[str], formats: Sequence[Format], meanings: Map
         )
         if format.repeats_by in format.needs and next(iter(format.repeated)) not in map(field_of, repeated):
             continue
-        columns |= {meanings[key]: n for n, key in enumerate(keys) if meanings.get(key, IGNORE) != IGNORE}
+        # A meaning for "Traffic" is not for "Traffic (%)", and one for "" is for the first column with no header.
+        meant = sorted(enumerate(keys), key=lambda column: ("%" in header[column[0]], column[0]), reverse=True)
+        columns |= {meanings[key]: n for n, key in meant if meanings.get(key, IGNORE) != IGNORE}
         if columns or format.signature:
             return Match(format, tuple(header), columns | repeated)
     return None

@@ -5,15 +5,19 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cached_property
+from typing import ClassVar, Protocol
 
 import polars as pl
 
 from queryworth.sources import limits
 from queryworth.sources.files import damaged
 from queryworth.sources.formats import Match
+from queryworth.sources.parameters import SAMPLE_ROWS
 
 PARQUET = b"PAR1"
+# The row above the first.
+NO_HEADER = -1
 # A formatted but empty cell closes itself, and does not count.
 _FILLED_CELL = r"<(?:\w+:)?c\s[^<>]*[^/<>]>"
 # Columns A to T, down to row 999,999, are within the limit.
@@ -21,14 +25,24 @@ _FAR_CELL = r'\sr="(?:[A-Z]{2}|[U-Z]|[A-Z][0-9]{7})'
 _SHARED_TEXT = r"(?s)<(?:\w+:)?si>.*?</(?:\w+:)?si>"
 _TEXT_CELL = r't="s"[^<>]*><(?:\w+:)?v>[0-9]{1,12}'
 _SMALLEST_CELL_BYTES = 20
+_CELL_LETTERS = 300
 
 
 class Grid(Protocol):
     """Cells whose header has yet to be found."""
 
+    # Whether its header, if it has one, is a row like any other.
+    has_titles: ClassVar[bool]
+
     @property
     def top(self) -> list[list[str]]:
         """The rows among which the header is looked for."""
+
+    def below(self, header_row: int) -> list[list[str]]:
+        """The first rows under one of those."""
+
+    def rows(self) -> Iterator[list[str]]:
+        """Every row that could be a header or a title, one at a time."""
 
     def body(self, header_row: int, match: Match, wanted: list[int]) -> pl.DataFrame:
         """The wanted columns below the header, named by their numbers."""
@@ -39,10 +53,17 @@ class SheetGrid:
     """Text cells, the header among them."""
 
     cells: pl.DataFrame
+    has_titles: ClassVar[bool] = True
 
-    @property
+    @cached_property
     def top(self) -> list[list[str]]:
-        return [[cell or "" for cell in row] for row in self.cells.head(limits.TITLE_ROWS + 1).rows()]
+        return list(_texts(self.cells.head(limits.TITLE_ROWS + 1)))
+
+    def below(self, header_row: int) -> list[list[str]]:
+        return list(_texts(self.cells.slice(header_row + 1, SAMPLE_ROWS)))
+
+    def rows(self) -> Iterator[list[str]]:
+        return _texts(self.cells)
 
     def body(self, header_row: int, match: Match, wanted: list[int]) -> pl.DataFrame:
         return _numbered(self.cells.lazy().slice(header_row + 1), wanted)
@@ -53,15 +74,32 @@ class NamedGrid:
     """Columns that already have names and types."""
 
     name: str
-    rows: pl.LazyFrame
+    frame: pl.LazyFrame
+    has_titles: ClassVar[bool] = False
 
     @property
     def top(self) -> list[list[str]]:
-        return [self.rows.collect_schema().names()]
+        return [self.frame.collect_schema().names()]
+
+    def below(self, header_row: int) -> list[list[str]]:
+        """Nested and binary cells are shown as empty."""
+        cells = (
+            pl.repeat(None, pl.len(), dtype=pl.String).alias(name)
+            if kind.is_nested() or kind in (pl.Binary, pl.Duration)
+            else pl.nth(number).cast(pl.String).str.head(_CELL_LETTERS)
+            for number, (name, kind) in enumerate(self.frame.collect_schema().items())
+        )
+        try:
+            return list(_texts(self.frame.head(SAMPLE_ROWS).select(cells).collect()))
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+            raise damaged(self.name) from None
+
+    def rows(self) -> Iterator[list[str]]:
+        return iter(self.top)
 
     def body(self, header_row: int, match: Match, wanted: list[int]) -> pl.DataFrame:
         try:
-            return _numbered(self.rows, wanted)
+            return _numbered(self.frame, wanted)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             raise damaged(self.name) from None
 
@@ -141,6 +179,10 @@ def _found(piece: pl.Series, pattern: str) -> pl.Series:
 
 def _column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters.upper()[:6])))
+
+
+def _texts(cells: pl.DataFrame) -> Iterator[list[str]]:
+    return ([cell or "" for cell in row] for row in cells.iter_rows())
 
 
 def _numbered(rows: pl.LazyFrame, wanted: list[int]) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from queryworth.data.sites import on_several_sites, sites_of
 from queryworth.data.tables import SCHEMAS
 from queryworth.errors import InputError
 from queryworth.prose import listed
-from queryworth.sources.fields import AUTHORITIES
+from queryworth.sources.fields import AUTHORITIES, OUTCOMES
 from queryworth.sources.numbers import volume_for_range
 from queryworth.sources.part import Part
 from queryworth.text.urls import host
@@ -48,7 +48,7 @@ def _tables_allowed(part: Part) -> tuple[str, ...]:
 def _site_tables(part: Part, fields: set[str]) -> dict[str, bool]:
     scored = part.has("url", "page_authority")
     # Addresses on several sites are rivals', so they give scores but are not the site's pages.
-    described = bool(fields & _FIGURES) or (part.has("title") and not scored)
+    described = bool(fields & {*_FIGURES, *OUTCOMES}) or (part.has("title") and not scored)
     own = part.has("url") and (described or not on_several_sites(part.rows["url"]))
     about_sites = bool(fields & {"url", "domain"})
     return {
@@ -99,8 +99,8 @@ def _keywords(part: Part) -> pl.DataFrame:
     if part.has("month", "volume"):
         last_year = pl.col("month") > pl.col("month").max().dt.offset_by("-1y")
         return rows.with_columns(pl.col("volume").filter(last_year).mean().over("keyword"))
-    if part.format.repeats_by == "site":
-        return rows.filter(pl.col("site") == pl.col("site").first()).unique("row", maintain_order=True)
+    if part.format.repeats_by in part.format.needs:
+        return rows.unique("row", maintain_order=True, keep="first")
     return rows
 
 

@@ -1,6 +1,6 @@
 """What the user says that headers mean, and which files each meaning is for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -23,6 +23,8 @@ class Meanings:
     columns: Columns
     forced: set[str] = field(default_factory=set)
     seen: set[tuple[str | None, str]] = field(default_factory=set)
+    # Those that only a file or sheet which was not read has.
+    passed_over: set[tuple[str | None, str]] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self._given: dict[tuple[str | None, str], tuple[str, str]] = {}
@@ -46,6 +48,10 @@ class Meanings:
         keys = set(map(header_key, header))
         self.seen.update(entry for entry in self._for(name, is_export) if entry[1] in keys)
 
+    def pass_over(self, name: str, cells: Iterable[str]) -> None:
+        keys = set(map(header_key, cells))
+        self.passed_over.update(entry for entry in self._for(name, is_export=False) if entry[1] in keys)
+
     def force_unseen(self) -> bool:
         """Whether there was any."""
         self.forced = {key for file, key in self._given.keys() - self.seen if file is None}
@@ -53,7 +59,7 @@ class Meanings:
 
     def require_seen(self) -> None:
         for (file, key), (header, meaning) in self._given.items():
-            if (file, key) not in self.seen and meaning != IGNORE:
+            if (file, key) not in self.seen | self.passed_over and meaning != IGNORE:
                 which = f"No file named '{shown(file, 200)}'" if file else "No file"
                 raise InputError(
                     f"{which} has a column named '{shown(header)}'.", Remedy("check its spelling", "columns")

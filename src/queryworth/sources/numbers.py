@@ -12,6 +12,8 @@ from queryworth.sources.fields import COUNTS, DECIMALS, field_of
 from queryworth.sources.part import Part
 
 UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
+# What a spreadsheet shows for a formula that failed, in any language: #DIV/0!, #WERT!, #¿NOMBRE?, #N/A, Err:502.
+SPREADSHEET_ERROR = r"^(?:#[¡¿]?[A-ZÀ-ÞА-Я/0_]{3,}[!?]|#N/?[ADVB]|#Н/Д|Err:5\d\d)$"
 
 _NOISE = r"(?:us|ca?|au?|nz|r)\$|[\s\u200b\u200e\u200f'’\p{Sc}]|\b(?:usd|eur|gbp|chf|cad|aud|pln|sek)\b|zł|kr\b"
 _CURRENCY = r"(?i)((?:us|ca?|au?|nz|r)?\p{Sc}|[a-z]{3}|zł)\s*\d|\d\s*(\p{Sc}|[a-z]{3}|zł)"
@@ -46,6 +48,12 @@ def parse_numbers(part: Part) -> None:
     # What was found inside other cells gives way to the file's own columns.
     quick = quick.fill_nan(None).with_columns(quick[name].fill_null(inside[name]) for name in inside if name in names)
     part.rows = part.rows.with_columns(**inside | quick.to_dict()).drop("rate", strict=False)
+
+
+def currency_code(said: str) -> str | None:
+    """From a cell that names a currency, by its letters or its sign."""
+    said = said.strip().upper()
+    return None if said.lower() in UNKNOWN else _SYMBOLS.get(said, "".join(filter(str.isalpha, said)) or None)
 
 
 def _cast(cells: pl.Expr, name: str, kind: pl.DataType) -> pl.Expr:
@@ -114,7 +122,7 @@ def _parse(
         understood |= bare.str.contains(_NOT_FOUND)
         if name == "position" and cells.select((bare.str.contains(_NOT_FOUND) & bare.str.contains(r"\d")).any()).item():
             values["depth"] = pl.when(bare.str.contains(_NOT_FOUND)).then(bare.str.extract(r"(\d+)").cast(pl.Float64))
-    if field in ("cpc", "cost") and not part.has("currency") and cells["cell"].str.contains(_CURRENCY).any():
+    if field in ("cpc", "cost", "revenue") and not part.has("currency") and cells["cell"].str.contains(_CURRENCY).any():
         values["currency"] = (
             pl.coalesce(_CELL.str.extract(_CURRENCY, side) for side in (1, 2)).str.to_uppercase().replace(_SYMBOLS)
         )
@@ -163,7 +171,7 @@ def _settle(field: str, doubtful: pl.Series, in_column: set[str], in_file: set[s
         if in_file != {mark}:
             return _OTHER[mark]
         return mark if doubtful.str.ends_with("000").all() else None
-    if field not in ("cost", "cpc", "conversions", "bid_low", "bid_high"):
+    if field not in ("cost", "cpc", "conversions", "revenue", "bid_low", "bid_high"):
         return mark  # Positions and scores never reach a thousand.
     if len(in_file) == 1:
         return next(iter(in_file))

@@ -25,6 +25,11 @@ class Part:
     folder: str = ""
     headers: dict[str, str] = field(default_factory=dict)
     titles: tuple[str, ...] = ()
+    has_header: bool = True
+    # The fields whose headers were not understood, and which their cells told.
+    told_by_values: tuple[str, ...] = ()
+    # The numbers of the rows with fewer cells than the header.
+    short_rows: list[int] = field(default_factory=list)
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
     read: int = 0
     merged: int = 0

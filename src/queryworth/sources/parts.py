@@ -1,7 +1,9 @@
 """From paths to parsed parts: one for each file or sheet, a saved site, or many small files of one kind."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
 
 from queryworth.errors import InputError
 from queryworth.progress import Progress
@@ -9,7 +11,7 @@ from queryworth.prose import counted, shown
 from queryworth.remedies import Remedy
 from queryworth.sources.cells import parse_cells
 from queryworth.sources.files import File, find_files, open_file
-from queryworth.sources.opening import NOT_READ, Opener, was_read
+from queryworth.sources.opening import NOT_READ, Opener, unread, was_read
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened, Response, as_part
 from queryworth.sources.site_files import Opened, SiteFiles, may_be_asset
@@ -17,6 +19,7 @@ from queryworth.sources.vendors.unread import OWN_OUTPUT, USE_REVIEW
 
 # Responses come one keyword to a file. More of one kind than this in a folder are parsed, and listed, as one.
 _LISTED_APART = 20
+_LIST_OF_KEYWORDS = r"(?i)^(?!.*(?:negative|exclu|brand|stop)).*(?:keyword|quer[yi]|\bkws?\b)[^\[]*$"
 
 
 def read_parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress: Progress) -> Iterator[Part]:
@@ -47,11 +50,21 @@ def read_parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress
 def _opened(file: File, opener: Opener) -> list[Opened]:
     """An error in what may be one of a saved site's own files waits until that is known."""
     try:
-        return [_parsed(item) if isinstance(item, Part) else item for item in opener.open(file)]
+        items = list(opener.open(file))
+        is_meant = file.named and len(items) == 1
+        return [_parsed(_if_meant(item, is_meant)) if isinstance(item, Part) else item for item in items]
     except InputError as error:
         if not may_be_asset(file):
             raise
         return [error]
+
+
+def _if_meant(part: Part, is_named: bool) -> Part:
+    """Among other files or sheets, lines with no header may be anything, unless their name says what."""
+    if part.has_header or is_named or re.search(_LIST_OF_KEYWORDS, PurePath(part.name).name):
+        return part
+    remedy = Remedy("if it lists keywords, give it a first line that says 'keyword'")
+    return unread(part.name, f"{part.name} has no header.", remedy)
 
 
 def _parsed(part: Part) -> Part:

@@ -7,6 +7,7 @@ from queryworth.errors import InputError
 from queryworth.progress import Progress, silent
 from queryworth.prose import short_names
 from queryworth.sources.exports import date_rows, gather_exports, name_sites
+from queryworth.sources.landings import join_landings
 from queryworth.sources.layout import lay_out
 from queryworth.sources.meanings import Columns, Meanings
 from queryworth.sources.merging import merge
@@ -78,6 +79,7 @@ def read(
     keep_one_currency(parts)
     keep_one_authority_vendor(parts)
     unify_urls(parts)
+    join_landings(parts)
     tables = merge(parts)
     if not any(rows.height for rows in tables.values()) and not any(part.may_be_empty for part in parts):
         raise InputError("\n".join(map(why_empty, parts[:5])), *unread_remedies(parts[:5]))

@@ -24,6 +24,7 @@ from queryworth.sources.vendors.search_console import BULK, DATES, DESKTOP, MOBI
 _ROWS_TO_SHOW_A_CUT = 200
 # Judged: the same days are of different traffic if their clicks differ by this share, and by so many.
 _DIFFERENT_SHARE, _DIFFERENT_CLICKS = 0.1, 10
+_KINDS = ("query", "page", "search type", "search appearance")
 _WHAT = {"traffic": "queries", "page_traffic": "pages' figures", "totals": "daily totals"}
 
 
@@ -217,4 +218,6 @@ def _apart(kind: str, one: dict[str, str], other: dict[str, str]) -> bool:
         return not second.startswith("-") and first[1:] in second
     # Two folders do not overlap, where two words or patterns in an address may.
     folders = all(re.fullmatch(r"\+?(/|http)[^|*(\[]*", text) for text in (first, second))
-    return kind in ("device", "country", "subdomain") or (kind == "page" and folders)
+    # In another language, a device's filter is known only by its value being a name.
+    are_names = kind not in _KINDS and all(text[:1].isalpha() for text in (first, second))
+    return are_names or kind in ("device", "country", "subdomain") or (kind == "page" and folders)

@@ -9,9 +9,9 @@ from queryworth.frames import mended
 from queryworth.parallel import each
 from queryworth.prose import shown
 from queryworth.sources.countries import market_code
-from queryworth.sources.fields import FLAGS, header_key
+from queryworth.sources.fields import FLAGS
 from queryworth.sources.formulas import unguarded
-from queryworth.sources.numbers import UNKNOWN
+from queryworth.sources.numbers import UNKNOWN, currency_code
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, intent_names, renamed
 from queryworth.text.urls import host
@@ -91,5 +91,5 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "held_features": lambda column: renamed(column, feature_names),
     "intent": lambda column: renamed(column, intent_names),
     "market": lambda column: renamed(column, market_code),
-    "currency": lambda column: renamed(column, lambda said: header_key(said).upper() or None),
+    "currency": lambda column: renamed(column, lambda said: currency_code(said)),
 }

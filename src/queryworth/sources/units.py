@@ -56,8 +56,8 @@ def _narrow(part: Part, of_row: pl.Expr, market: str) -> None:
 
 
 def keep_one_currency(parts: Sequence[Part]) -> None:
-    """Each of CPC and cost stays in the currency that most of its rows are in. Other amounts become unknown."""
-    for table, column in (("keywords", "cpc"), ("ads", "cost")):
+    """CPC, cost and revenue each stay in the currency that most of their rows are in. Other amounts are unknown."""
+    for table, column in (("keywords", "cpc"), ("ads", "cost"), ("pages", "revenue")):
         priced = [part for part in parts if table in part.tables and column in part.tables[table].columns]
         priced = [part for part in priced if part.tables[table][column].count()]
         counts: Counter[str] = Counter()

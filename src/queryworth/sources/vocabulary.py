@@ -19,7 +19,7 @@ _FEATURES = {
     "image pack": "images|inline images",
     "instant answer": "knowledge card",
     "knowledge panel": "knowledge graph",
-    "local pack": "local results|local map|map pack|places|map|local teaser",
+    "local pack": "local|local results|local map|map pack|places|map|local teaser",
     "people also ask": "related questions|question",
     "people also search": "people also search for",
     "popular products": "immersive products",
@@ -35,7 +35,7 @@ _FEATURES = {
 _FEATURE_NAMES = {
     header_key(said): name for name, others in _FEATURES.items() for said in (name, *others.split("|")) if said
 }
-_INTENTS = {"i": "informational", "n": "navigational", "c": "commercial", "t": "transactional"}
+_INTENTS = {"i": "informational", "n": "navigational", "c": "commercial", "t": "transactional", "l": "local"}
 
 
 def feature_names(said: str) -> str | None:

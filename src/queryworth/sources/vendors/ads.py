@@ -1,13 +1,14 @@
-"""Google Ads reports and Keyword Planner."""
+"""Google Ads reports and API, Keyword Planner and Microsoft Ads."""
+
+import re
+from functools import partial
 
 import polars as pl
 
-from queryworth.sources.cells import one_row_per_label
-from queryworth.sources.dates import parse_date
-from queryworth.sources.fields import LABEL_MARK
+from queryworth.sources.fields import LABEL_MARK, header_key
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
-from queryworth.sources.vocabulary import renamed
+from queryworth.sources.vendors.quirks import monthly_searches
 
 _TOTAL = r"(?i)^\s*(?:total|gesamt|totaal|totale|合計|总计)\s*[:：]"
 _TERM = "Search term|Suchbegriff|Terme de recherche|Término de búsqueda|Zoekterm"
@@ -82,16 +83,38 @@ def _cpc_from_bids(part: Part) -> None:
         part.note("CPC is the midpoint of the low and high top-of-page bids.")
 
 
-def _monthly_searches(part: Part) -> None:
-    part.span = None  # The dates above the header are those of the averages.
-    if months := [name for name in part.rows.columns if LABEL_MARK in name]:
-        shared = [name for name in ("row", "keyword", "market") if part.has(name)]
-        rows = one_row_per_label(part.rows.select(*shared, *months), "month").rename({"searches": "volume"})
-        month = renamed(rows["month"], lambda label: str(parse_date(label, True)))
-        part.tables["seasons"] = rows.with_columns(month.str.to_date("%F", strict=False)).drop_nulls(
-            ["keyword", "month", "volume"]
-        )
+def _from_micros(part: Part) -> None:
+    """The API gives money in millionths, its average CPC too."""
+    for name in filter(part.has, ("cost", "cpc", "bid_low", "bid_high")):
+        if re.search("micros|metricsaveragecpc", header_key(part.headers[name])):
+            part.set(**{name: pl.col(name) / 1e6})
 
+
+def _microsoft_total(part: Part) -> None:
+    """Its label is in the first column, whichever that is, with a dash in the other columns of text."""
+    part.drop("a total", pl.col("keyword") == "-")
+
+
+def _api(*fields: str) -> str:
+    """Each field with and without the resource that it belongs to."""
+    return "|".join(name for field in fields for name in (field, field.partition(".")[2]))
+
+
+_API_TERM = _api("search_term_view.search_term", "campaign_search_term_view.search_term") + "|search query|query"
+_API_KEYWORD = _api("ad_group_criterion.keyword.text") + "|keyword"
+_API_SIGN = _api("metrics.cost_micros") + "|metrics.clicks"
+_API_FIGURES = {
+    **{name: _api(f"metrics.{name}") for name in ("clicks", "impressions", "conversions")},
+    "cost": _api("metrics.cost_micros"),
+    "cpc": "metrics.average_cpc|average_cpc_micros",
+    "currency": _api("customer.currency_code"),
+    "date": _api("segments.date"),
+}
+_MICROSOFT_TERM = "Search term|Search query"
+_MICROSOFT_FIGURES = _FIGURES | {"cost": "Spend", "conversions": "Conv.|Conversions", "rate": "CTR|CTR (%)"}
+_MICROSOFT_SIGN = "Delivered match type|Bid match type|Impr.|Ad group|Ad group name|Campaign name"
+# Google's are the costs that a plan for Google needs.
+_microsoft = partial(Format, tables=("ads",), needs=("clicks",), stands_in=("ads",), engine="Bing")
 
 FORMATS = (
     Format(
@@ -104,12 +127,12 @@ FORMATS = (
             "volume": "Avg. monthly searches",
             "volume_low": "Min search volume",
             "volume_high": "Max search volume",
-            "bid_low": "Top of page bid (low range)",
-            "bid_high": "Top of page bid (high range)",
+            "bid_low": "Top of page bid (low range)|low_top_of_page_bid_micros",
+            "bid_high": "Top of page bid (high range)|high_top_of_page_bid_micros",
         },
         repeats_by="month",
         repeated={"searches": r"Searches:? ?(.+)"},
-        quirks=(_volume_bands, _cpc_from_bids, _monthly_searches),
+        quirks=(_volume_bands, _from_micros, _cpc_from_bids, monthly_searches),
     ),
     Format(
         "Google Ads paid and organic",
@@ -130,6 +153,35 @@ FORMATS = (
         needs=("organic_impressions",),
         quirks=(_total_rows, _cost_from_cpc, _organic_side),
         stands_in=("traffic", "ads"),
+    ),
+    Format(
+        "Google Ads API search terms",
+        tables=("ads",),
+        signature=(_API_TERM, _API_SIGN),
+        columns={"keyword": _API_TERM, **_API_FIGURES},
+        needs=("clicks",),
+        quirks=(_from_micros, _cost_from_cpc),
+    ),
+    Format(
+        "Google Ads API keywords",
+        tables=("ads",),
+        signature=(_API_KEYWORD, _API_SIGN),
+        columns={"keyword": _API_KEYWORD, **_API_FIGURES},
+        needs=("clicks",),
+        quirks=(_from_micros, _cost_from_cpc, _bare_keywords),
+        stands_in=("ads",),
+    ),
+    _microsoft(
+        "Microsoft Ads search terms",
+        signature=(_MICROSOFT_TERM, "Spend", _MICROSOFT_SIGN),
+        columns={"keyword": _MICROSOFT_TERM, **_MICROSOFT_FIGURES},
+        quirks=(_microsoft_total, _cost_from_cpc),
+    ),
+    _microsoft(
+        "Microsoft Ads keywords",
+        signature=("Keyword", "Spend", _MICROSOFT_SIGN),
+        columns={"keyword": "Keyword", **_MICROSOFT_FIGURES},
+        quirks=(_microsoft_total, _cost_from_cpc, _bare_keywords),
     ),
     Format(
         "Google Ads search terms",

@@ -1,4 +1,4 @@
-"""Crawls of the site: Screaming Frog's, and the files that `pull_site` writes."""
+"""Crawls of the site: Screaming Frog's in English (see `crawl_shapes`), and the files that `pull_site` writes."""
 
 import polars as pl
 
@@ -13,18 +13,25 @@ from queryworth.sources.vocabulary import renamed
 FETCHED = "fetched_on"
 _PAGE = ("url", "title", "heading", "subheadings", "description", "text", "language")
 _LINK = ("source", "target", "anchor")
-_STATUS = "Status Code|Código de respuesta|Code HTTP|Status-Code"
-_KIND, _SOURCE, _TARGET = "Type|Tipo|Typ", "Source|From|Fuente|Origen|Desde|Quelle", "Destination|To|Destino|Hasta|Ziel"
-_ANCHOR = "Anchor|Anchor Text|Ancla|Texto ancla|Anker|Ankertext|Ancrage|Ancre"
+_SOURCE, _TARGET, _ANCHOR = "Source|From", "Destination|To", "Anchor|Anchor Text"
 # Older versions say AHREF or HREF.
-_HYPERLINK = ["hyperlink", "ahref", "href", "hipervinculo", "hiperenlace", "hyperlien", "lienhypertexte"]
+_HYPERLINK = ["hyperlink", "ahref", "href"]
+
+
+def index_stem(header: str) -> str:
+    """What the words for indexability, indexable and not indexable share, in any language."""
+    return key[:4] if len(key := header_key(header)) > 4 else ""
 
 
 def _indexable_only(part: Part) -> None:
     if part.has("status_code"):
         part.drop("a redirect or an error", pl.col("status_code").fill_null(0) != 200)
+    if part.has("unindexed_for"):
+        part.drop("not indexable", pl.col("unindexed_for").str.strip_chars() != "")
     if part.has("indexability"):
-        part.drop("not indexable", pl.col("indexability").str.contains(r"(?i)^\s*(?:no|nicht)"))
+        said = pl.lit(renamed(part.rows["indexability"], header_key))
+        is_negated = said.str.find(index_stem(part.headers["indexability"]), literal=True) > 0
+        part.drop("not indexable", is_negated | (said == "no"))
     if part.has("content"):
         part.drop("not a web page", pl.col("content").str.contains(r"(?i)image/|css|script|font|json|video/|audio/"))
 
@@ -48,7 +55,10 @@ def _joined_subheadings(part: Part) -> None:
 
 
 def _hyperlinks_only(part: Part) -> None:
-    part.drop("not a hyperlink", ~pl.lit(renamed(part.rows["kind"].fill_null(""), header_key)).is_in(_HYPERLINK))
+    """In any language, theirs is the kind of link that has anchors."""
+    part.rows = part.rows.with_columns(renamed(part.rows["kind"].fill_null(""), header_key))
+    anchored = part.rows.drop_nulls("anchor")["kind"].mode().to_list() if part.told_by_values else []
+    part.drop("not a hyperlink", ~pl.col("kind").is_in([*_HYPERLINK, *anchored]))
     if part.has("status_code"):
         part.drop("a broken link", pl.col("status_code").is_in([404.0, 410.0]))
     if part.has("alt_text"):
@@ -64,33 +74,34 @@ FORMATS = (
     Format(
         "Screaming Frog crawl",
         tables=("pages",),
-        signature=("Address|Dirección|Adresse", "Title 1|Título 1|Titel 1|Indexability|Indexabilidad|Status Code"),
+        signature=("Address", "Title 1|Indexability|Status Code"),
         columns={
-            "url": "Address|Dirección|Adresse",
-            "title": "Title 1|Título 1|Titel 1",
-            "status_code": _STATUS,
-            "indexability": "Indexability|Indexabilidad|Indexierbarkeit|Indexabilité",
-            "content": "Content Type|Content|Tipo de contenido",
+            "url": "Address",
+            "title": "Title 1",
+            "status_code": "Status Code",
+            "indexability": "Indexability",
+            "unindexed_for": "Indexability Status",
+            "content": "Content Type|Content",
             "heading": "H1-1",
             "subheadings": "H2-1",
             "next_subheading": "H2-2",
-            "description": "Meta Description 1|Meta descripción 1|Meta-Beschreibung 1",
-            "language": "Language|Idioma|Sprache|Langue",
+            "description": "Meta Description 1",
+            "language": "Language",
         },
         quirks=(_indexable_only, _tagged_pages, _joined_subheadings),
     ),
     Format(
         "Screaming Frog inlinks",
         tables=("links",),
-        signature=(_KIND, _SOURCE, _TARGET, _ANCHOR),
+        signature=("Type", _SOURCE, _TARGET, _ANCHOR),
         never_with="keyword",
         columns={
             "source": _SOURCE,
             "target": _TARGET,
             "anchor": _ANCHOR,
-            "alt_text": "Alt Text|Texto alt|Texto alternativo|Texte alt",
-            "kind": _KIND,
-            "status_code": _STATUS,
+            "alt_text": "Alt Text",
+            "kind": "Type",
+            "status_code": "Status Code",
         },
         quirks=(_hyperlinks_only, links_within_site),
     ),

@@ -1,17 +1,20 @@
 """The plain tables, under their own column names or the usual synonyms. One file may hold several."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
+from dataclasses import replace
 
 import polars as pl
 
-from queryworth.sources.fields import MEANINGS, header_key
+from queryworth.sources.fields import MEANINGS, OUTCOMES, header_key
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
 from queryworth.sources.vendors.quirks import (
     CPC_HEADERS,
     currency_from_header,
     features_are_not_ranks,
+    in_currencies,
     links_within_site,
+    not_set,
 )
 
 _VENDORS = {
@@ -20,7 +23,8 @@ _VENDORS = {
     "Semrush": ("authorityscore", "domainas", "pageas", "ascore", "domainascore", "pageascore"),
 }
 _SYNONYMS = {
-    "keyword": "keywords|query|queries|search query|search term|search terms|keyphrase|requête|consulta|suchanfrage",
+    "keyword": "keywords|query|queries|search query|search term|search terms|keyphrase|search phrase|keyword phrase"
+    "|search keyword|top queries|requête|consulta|suchanfrage",
     "volume": "search volume|monthly searches|avg. monthly searches|monthly volume|monthly search volume",
     "volume_low": "min volume|min monthly volume",
     "volume_high": "max volume|max monthly volume",
@@ -30,7 +34,7 @@ _SYNONYMS = {
     "features": "serp features",
     "topic": "parent topic",
     "position": "rank|ranking|average position|avg. position|current position|google rank",
-    "url": "link|landing page|ranking url|page url|address|page",
+    "url": "link|landing page|ranking url|page url|address|page|top pages",
     "title": "page title|title tag",
     "heading": "h1",
     "subheadings": "h2",
@@ -39,7 +43,10 @@ _SYNONYMS = {
     "source": "source url|source page",
     "target": "target url|target page|destination|destination url",
     "anchor": "anchor text|link text",
-    "clicks": "clics|klicks",
+    "clicks": "url clicks|site clicks|clics|klicks",
+    "cost": "spend",
+    "conversions": "conv.|key events",
+    "revenue": in_currencies("revenue") + "|total revenue",
     "impressions": "impr.|impresiones|impressionen",
     "domain": "root domain",
     "page_authority": "pa|moz pa|url rating|ur|page as|page ascore",
@@ -59,7 +66,9 @@ def _incidental(fields: Set[str]) -> Set[str]:
     """Words such as "Source" and "Text" head all sorts of columns. They count only in a table of pages or links."""
     of_pages = "url" in fields and "keyword" not in fields
     of_links = fields >= _ENDS and not fields & {"keyword", "url"}
-    return (set() if of_pages else _PAGE_TEXTS) | (set() if of_links else {*_ENDS, "anchor"})
+    # The conversions of a page with a cost are those of its ads.
+    outcomes = {"sessions", "revenue"} if "keyword" in fields else set(OUTCOMES) if "cost" in fields else set()
+    return outcomes | (set() if of_pages else _PAGE_TEXTS) | (set() if of_links else {*_ENDS, "anchor"})
 
 
 def is_table(fields: Set[str]) -> bool:
@@ -67,7 +76,10 @@ def is_table(fields: Set[str]) -> bool:
     figures = fields & {"clicks", "impressions"}
     return bool(
         "keyword" in fields
-        or ("url" in fields and (figures or fields & {"title", "page_authority", "domain_authority", *_PAGE_TEXTS}))
+        or (
+            "url" in fields
+            and (figures or fields & {"title", "page_authority", "domain_authority", *_PAGE_TEXTS, *OUTCOMES})
+        )
         or fields >= _ENDS
         or (fields & {"domain", "site"} and "domain_authority" in fields)
         or ("date" in fields and figures)
@@ -117,9 +129,10 @@ PLAIN = Format(
     "plain table",
     tables=None,
     columns={name: f"{name}|{_SYNONYMS[name]}" if name in _SYNONYMS else name for name in MEANINGS}
-    | {"rate": "ctr", "device": "device", "kind": "position type|result type|type"},
+    | {"rate": "ctr|url ctr|site ctr", "device": "device", "kind": "position type|result type|type"},
     incidental=_incidental,
     quirks=(
+        not_set,
         currency_from_header,
         _vendor_from_headers,
         _site_or_domain,
@@ -129,3 +142,11 @@ PLAIN = Format(
         links_within_site,
     ),
 )
+
+
+def like_plain(name: str, signature: tuple[str, ...], *quirks: Callable[[Part], None], **headers: str) -> Format:
+    """For a vendor whose users choose the columns: a plain table, with some headers and quirks of its own."""
+    columns = {
+        field: f"{headers[field]}|{usual}" if field in headers else usual for field, usual in PLAIN.columns.items()
+    }
+    return replace(PLAIN, name=name, signature=signature, columns=columns, quirks=(*PLAIN.quirks, *quirks))

@@ -3,18 +3,44 @@
 import polars as pl
 
 from queryworth.data.sites import sites_of
-from queryworth.sources.fields import header_key
+from queryworth.sources.cells import one_row_per_label
+from queryworth.sources.dates import parse_date
+from queryworth.sources.fields import LABEL_MARK, header_key
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, renamed
 
 _CURRENCIES = ("USD", "EUR", "GBP", "AUD", "CAD", "CHF", "INR", "JPY", "BRL", "PLN", "SEK", "DKK", "NOK", "NZD", "MXN")
-CPC_HEADERS = "|".join(["CPC", *(f"CPC ({currency})" for currency in _CURRENCIES)])
+
+
+def in_currencies(header: str) -> str:
+    """The header alone, or with a currency after it."""
+    return "|".join([header, *(f"{header} ({currency})" for currency in _CURRENCIES)])
+
+
+CPC_HEADERS = in_currencies("CPC")
 
 
 def currency_from_header(part: Part) -> None:
-    stated = header_key(part.headers.get("cpc", "")).upper().removeprefix("CPC")
-    if stated in _CURRENCIES:
-        part.currency = stated
+    for name in ("cpc", "cost", "revenue"):
+        if (stated := header_key(part.headers.get(name, "")).upper()[-3:]) in _CURRENCIES:
+            part.currency = stated
+
+
+def not_set(part: Part) -> None:
+    """Google Analytics' rows for what it does not know, or has lumped together."""
+    for name in [name for name in ("keyword", "url") if part.has(name)][:1]:
+        part.drop("(not set) or (other)", pl.col(name).is_in(["(not set)", "(not provided)", "(other)"]))
+
+
+def monthly_searches(part: Part) -> None:
+    part.span = None  # The dates above the header are those of the averages.
+    if months := [name for name in part.rows.columns if LABEL_MARK in name]:
+        shared = [name for name in ("row", "keyword", "market") if part.has(name)]
+        rows = one_row_per_label(part.rows.select(*shared, *months), "month").rename({"searches": "volume"})
+        month = renamed(rows["month"], lambda label: str(parse_date(label, True)))
+        part.tables["seasons"] = rows.with_columns(month.str.to_date("%F", strict=False)).drop_nulls(
+            ["keyword", "month", "volume"]
+        )
 
 
 def features_are_not_ranks(part: Part) -> None:

@@ -1,5 +1,6 @@
-"""Google Search Console and Bing Webmaster Tools."""
+"""Google Search Console, in English. `search_console_shapes` puts its other languages into that."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -7,52 +8,26 @@ import polars as pl
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
 
-_TOP_QUERIES = (
-    "Top queries|Requêtes les plus fréquentes|Consultas principales|Meest uitgevoerde zoekopdrachten|热门查询"
-    "|上位のクエリ|Häufigste Suchanfragen"
-)
-_TOP_PAGES = (
-    "Top pages|Pages les plus populaires|Páginas principales|Toppagina's|Populairste pagina's|排名靠前的网页"
-    "|上位のページ|Die häufigsten Seiten|Häufigste Seiten"
-)
-_QUERIES = f"{_TOP_QUERIES}|Query|Requête|Consulta|Zoekopdracht|Suchanfrage|クエリ|查询"
-_PAGES = f"{_TOP_PAGES}|Page|Página|Pagina|Seite|ページ|网页"
-_DATES = "Date|Fecha|Datum|日期|日付"
-_COUNTRIES = "Country|Pays|País|Land|国家/地区|国"
-_DEVICES = "Device|Appareil|Dispositivo|Apparaat|Gerät|设备|デバイス"
-_BREAKDOWNS = (
-    f"{_COUNTRIES}|{_DEVICES}|Search Appearance"
-    "|Apparence dans les résultats de recherche|Aparición en búsquedas|Zoekopmaak|Darstellung in der Suche"
-    "|搜索结果呈现|検索での見え方"
-)
-_FILTER, _VALUE = "Filter|Filtre|Filtro|过滤器|过滤条件|フィルタ", "Value|Valeur|Valor|Waarde|Wert|值|値"
-_FIGURES = {
-    "clicks": "Clicks|Clics|Aantal klikken|Klikken|点击次数|クリック数|Klicks",
-    "impressions": "Impressions|Impresiones|Vertoningen|展示|表示回数|Impressionen",
-    "position": "Position|Posición|Positie|排名|掲載順位",
-}
-_RATE = "CTR|点击率"
-_COLUMNS = {**_FIGURES, "rate": _RATE}
+_QUERIES, _PAGES = "Top queries|Query", "Top pages|Page"
+_BREAKDOWNS = "Country|Device|Search Appearance"
+_FIGURES = {"clicks": "Clicks", "impressions": "Impressions", "position": "Position"}
+_COLUMNS = {**_FIGURES, "rate": "CTR"}
 # The period's name comes first and varies, so a comparison's headers are known by their ends.
-_COMPARED = {name: rf"(.*(?:\d|period|year).*?)[ _](?:{headers})" for name, headers in _FIGURES.items()}
-FILTER_NAMES = {
-    "date": _DATES,
-    "country": _COUNTRIES,
-    "device": _DEVICES,
-    "page": _PAGES,
-    "query": _QUERIES,
-    "search type": "Search type|Type de recherche|Tipo de búsqueda|Zoektype|Suchtyp|搜索类型|検索タイプ",
-}
-WEB = r"(?i)web(?: \(|$)|ウェブ|网络|网页$"
+_COMPARED = {name: rf"(.*(?:\d|period|year).*?)[ _]{header}" for name, header in _FIGURES.items()}
 DESKTOP, MOBILE = "Desktop", "Mobile"
-DEVICE_NAMES = {
-    DESKTOP: r"(?i)desktop|ordinateur|ordenador|computer|桌面|パソコン|pc",
-    MOBILE: r"(?i)mobi|móvil|移动|モバイル",
-    "Tablet": r"(?i)tablet|平板|タブレット",
+# No value tells which device a word means. One that is not here keeps its own name.
+_DEVICES = {
+    DESKTOP: r"(?i)(?:desktop|ordinateur|ordenador|computer|桌面\w*|パソコン|pc)$",
+    MOBILE: r"(?i)(?:mobi\w*|móvil|移动\w*|モバイル)$",
+    "Tablet": r"(?i)(?:tablet\w*|平板\w*|タブレット)$",
 }
 # In the name of a download, between its site and the day on which it was made.
 DOWNLOAD = "-Performance-on-Search"
 _NEEDS = ("clicks", "impressions")
+
+
+def device_name(said: str) -> str | None:
+    return next((name for name, words in _DEVICES.items() if re.match(words, said)), None)
 
 
 def _web_searches_only(part: Part) -> None:
@@ -75,19 +50,28 @@ def _not_needed(part: Part) -> None:
     part.drop("not needed", pl.lit(True))
 
 
-FILTERS = Format("Search Console filters", signature=(_FILTER, _VALUE), columns={"filter": _FILTER, "value": _VALUE})
+FILTERS = Format(
+    "Search Console filters", signature=("Filter", "Value"), columns={"filter": "Filter", "value": "Value"}
+)
+BREAKDOWN = Format(
+    "Search Console countries, devices or appearance",
+    signature=(_BREAKDOWNS, "Clicks", "CTR"),
+    only_with=(_BREAKDOWNS, *_COLUMNS.values()),
+    quirks=(_not_needed,),
+)
 DATES = Format(
     "Search Console dates",
     tables=("totals",),
-    signature=(_DATES, _FIGURES["clicks"], _FIGURES["impressions"], _RATE),
-    columns={"date": _DATES, **_COLUMNS},
-    never_with=f"{_QUERIES}|{_PAGES}|{_BREAKDOWNS}|Keyword|Keywords|Search query|Search term|URL|Landing page|Cost",
+    signature=("Date", "Clicks", "Impressions", "CTR"),
+    columns={"date": "Date", **_COLUMNS},
+    never_with=f"{_QUERIES}|{_PAGES}|{_BREAKDOWNS}|Keyword|Keywords|Search query|Search term|URL|Landing page"
+    "|Cost|Spend",
 )
 QUERIES = Format(
     "Search Console queries",
     tables=("traffic",),
-    signature=(_TOP_QUERIES,),
-    columns={"keyword": _QUERIES, "url": _PAGES, "date": _DATES, **_COLUMNS},
+    signature=("Top queries",),
+    columns={"keyword": _QUERIES, "url": _PAGES, "date": "Date", **_COLUMNS},
     needs=_NEEDS,
     caps=(1000,),
 )
@@ -131,40 +115,11 @@ FORMATS = (
     Format(
         "Search Console pages",
         tables=("pages",),
-        signature=(_TOP_PAGES, _FIGURES["clicks"]),
-        columns={"url": _TOP_PAGES, **_COLUMNS},
+        signature=("Top pages", "Clicks"),
+        columns={"url": "Top pages", "date": "Date", **_COLUMNS},
         caps=(1000,),
     ),
     DATES,
     FILTERS,
-    Format(
-        "Search Console countries, devices or appearance",
-        signature=(_BREAKDOWNS, _FIGURES["clicks"], _RATE),
-        only_with=(_BREAKDOWNS, *_COLUMNS.values()),
-        quirks=(_not_needed,),
-    ),
-    Format(
-        "Bing Webmaster keywords",
-        tables=("traffic",),
-        signature=("Keyword|关键字", "Impressions|印象数", _RATE, "Avg. Position|平均排名|平均位置|印象数"),
-        columns={
-            "keyword": "Keyword|关键字",
-            "impressions": "Impressions|印象数",
-            "clicks": "Clicks|点击次数",
-            "rate": _RATE,
-            "position": "Avg. Position|平均排名|平均位置",
-        },
-        only_with=("Keyword|关键字|Impressions|印象数|Clicks|点击次数|Avg. Position|平均排名|平均位置", _RATE),
-        needs=_NEEDS,
-        engine="Bing",
-        unescaped_quotes=True,
-    ),
-    Format(
-        "Bing Webmaster dates",
-        tables=("totals",),
-        signature=("Date", "Clicks", "Impressions", "Avg. CTR"),
-        columns={"date": "Date", "clicks": "Clicks", "impressions": "Impressions", "rate": "Avg. CTR"},
-        only_with=("Date|Clicks|Impressions|Avg. CTR|Avg. Position",),
-        engine="Bing",
-    ),
+    BREAKDOWN,
 )

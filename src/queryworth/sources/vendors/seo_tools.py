@@ -18,10 +18,12 @@ from queryworth.sources.vendors.quirks import (
     features_are_not_ranks,
     zero_cpc_is_unknown,
 )
+from queryworth.text.urls import host
 
 _INTENTS = ("branded", "commercial", "informational", "navigational", "transactional")
 _CAPS = (1000, 10_000, 30_000, 50_000, 75_000, 150_000)
 _TARGET = r"((?:https?://)?[\w*-]+(?:\.[\w-]+)+(?:/\S*)?)"
+_CHECK = r"(\S+\.\S+_20\d{6})"
 
 _SEMRUSH = {
     "keyword": "Keyword",
@@ -76,6 +78,20 @@ def _keyword_from_name(part: Part) -> None:
     part.set(keyword=pl.lit(normal_keywords(pl.Series([re.sub("[-_]", " ", found[1])]))[0]))
 
 
+def _latest_check(part: Part) -> None:
+    """Columns repeat for each site and day, as in *.example.com/*_20260301. The first day is the previous one."""
+    mask, day = (pl.col("check").str.extract(r"^(.*)_(\d{8})$", group) for group in (1, 2))
+    part.set(site=host(mask.str.strip_chars_start("*. ")), day=day.str.to_date("%Y%m%d", strict=False))
+    features_are_not_ranks(part)
+    # A day on which nothing at all was found had not been checked yet.
+    found = pl.any_horizontal(pl.selectors.by_name("position", "held_features", require_all=False).is_not_null())
+    days = part.rows.filter(found)["day"] if part.rows.select(found.any()).item() else part.rows["day"]
+    first, part.updated = days.to_frame().select(first=pl.min("day"), last=pl.max("day")).row(0)
+    if first != part.updated:
+        part.set(previous_position=pl.col("position").filter(pl.col("day") == first).min().over("row", "site"))
+    part.rows = part.rows.filter(pl.col("day") == pl.lit(part.updated, pl.Date))
+
+
 def _intent_columns(part: Part) -> None:
     if flags := [intent for intent in _INTENTS if part.has(f"is_{intent}")]:
         named = [pl.when(pl.col(f"is_{intent}")).then(pl.lit(intent)) for intent in flags]
@@ -117,6 +133,16 @@ def _top_keywords(part: Part) -> None:
 # Both vendors look at the first 100 places.
 _tracked = partial(Format, caps=_CAPS, depth=100)
 FORMATS = (
+    _tracked(
+        "Semrush position tracking",
+        tables=("rankings", "keywords"),
+        signature=("Keyword",),
+        columns=_SEMRUSH,
+        needs=("check", "position"),
+        repeats_by="check",
+        repeated={"position": _CHECK, "kind": _CHECK + "_type", "url": _CHECK + "_landing"},
+        quirks=(_semrush_units, _latest_check),
+    ),
     _tracked(
         "Semrush keyword gap",
         tables=("keywords", "rankings"),

@@ -1,0 +1,122 @@
+"""Columns under headers that no format declares, which plainly hold volumes, clicks or positions.
+
+One that can only be the figure is used. Where it may be something else, or several may be it, the user is asked.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from queryworth.data.spans import plain_text
+from queryworth.errors import InputError
+from queryworth.prose import listed, shown
+from queryworth.remedies import Remedy
+from queryworth.sources import parameters
+from queryworth.sources.fields import IGNORE, field_of, header_key
+from queryworth.sources.formats import Match
+from queryworth.sources.samples import Sample, is_address, is_date, is_number, mostly
+
+_WORDS = {
+    "volume": r"volum|\bvol\b|\bsearches\b|\b[am]?sv\b",
+    "position": r"\bpos\b|\bpo[sz]i[tcz]|\brank(?:ing|ings)?\b",
+    "vendor_clicks": r"\best(?:imated)? (?:\w+ )?(?:clicks|visits|traffic)\b",
+    "clicks": r"^(?!.*\best(?:imated)?\b).*\b(?:clicks|clics|klicks|cliques)\b",
+    "impressions": r"\bimpr(?:essi\w+|esi\w+|s)?\b",
+    "cost": r"\b(?:cost|spend|spent)\b",
+    "difficulty": r"difficulty|\bkd\b",
+    "cpc": r"\bcpc\b",
+    "url": r"\b(?:url|page|link)\b",
+}
+# A plan goes wrong without these, so they are asked about.
+_MAIN = {"volume": "search volumes", "clicks": "clicks", "position": "positions", "cost": "the cost of paid clicks"}
+# What a figure says nothing without.
+_BESIDE = {"vendor_clicks": "position", "url": "position", "cost": "clicks", "cpc": "volume"}
+_ANOTHER_THING = (
+    r"%|\b(?:change|diff|difference|delta|trend|growth|share|rate|ratio|percent|score|index|potential|forecast|value"
+    r"|previous|prev|prior|old|initial|start|starting|target|goal|parent|domain|alexa|type|date|id|per(?! month))\b"
+    r"|\b(?:traffic cost|page rank|paid difficulty|ppc difficulty|cost conv|cost click)\b"
+)
+_DOUBTFUL = (
+    r"\b(?:global|best|worst|highest|lowest|min|max|competitor|rival|paid|ads?|ppc|local|maps?|bing|yahoo|yandex"
+    r"|youtube|amazon|year|yearly|annual|week|weekly|day|daily|micros)\b"
+)
+_STEPS = set(map(int, parameters.VOLUME_STEPS.split()))
+
+
+def with_plain_figures(name: str, match: Match, sample: Sample, meanings: Mapping[str, str]) -> Match:
+    """`match`, with the figures that it lacks and its other columns hold."""
+    if "keyword" not in match.columns or match.format.first_of_twins or match.english:
+        return match
+    columns, format = dict(match.columns), match.format
+    for field in _wanted(match):
+        free = [n for n in sample.named if n not in columns.values() and header_key(match.header[n]) not in meanings]
+        found = {n: said for n in free if _names(said := _words(match.header[n]), field)}
+        if (found or field == "volume") and (field not in _BESIDE or _BESIDE[field] in columns):
+            kind = is_address if field == "url" else _is_place if field == "position" else is_number
+            holding = [n for n in found if sample.holds(n, kind)]
+            holding = holding or [n for n in free if field == "volume" and _is_in_steps(sample.counts(n))]
+            plain = [n for n in holding if not re.search(_DOUBTFUL, _words(match.header[n]))]
+            if len(plain) == 1 and not is_date(match.header[plain[0]]):
+                columns[field] = plain[0]
+            elif holding and field in _MAIN:
+                raise _question(name, [match.header[n] for n in plain or holding], field)
+    if format.tables is None and not format.signature:
+        _ask_about_counts(name, replace(match, columns=columns), sample, meanings)
+    if format.tables == ("keywords",) and columns.keys() & {"position", "clicks"}:
+        format = replace(format, tables=None)
+    return replace(match, format=format, columns=columns)
+
+
+def _wanted(match: Match) -> list[str]:
+    """A vendor's table takes only what it has room for, but a list of keywords may have had rankings added."""
+    held = {field_of(column).removesuffix("_low") for column in match.columns}
+    room = set(match.format.columns)
+    if match.format.tables == ("keywords",):
+        # Alone, such a list's clicks are those of the whole results page.
+        is_measured = any(_names(_words(cell), "impressions") for cell in match.header)
+        room |= {"position", "url"} | ({"clicks", "impressions"} if is_measured else set())
+    return [field for field in _WORDS if field in room - held]
+
+
+def _words(header: str) -> str:
+    """In lower case with single spaces, from AvgPosition or avg_position too."""
+    return " ".join(re.findall(r"[^\W_]+|%", plain_text(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]))))
+
+
+def _names(words: str, field: str) -> bool:
+    return bool(re.search(_WORDS[field], words)) and not re.search(_ANOTHER_THING, words)
+
+
+def _is_place(cell: str) -> bool:
+    return is_number(cell) or cell.lower().startswith(("not ", "lost"))
+
+
+def _is_in_steps(counts: list[int]) -> bool:
+    """Google rounds volumes to fixed steps, and most vendors pass them on."""
+    is_step = [count in _STEPS or (count < 100 and count % 10 == 0) or count > max(_STEPS) for count in counts]
+    return mostly(is_step) and len(_STEPS.intersection(counts)) >= parameters.STEPS_TO_SHOW_VOLUMES
+
+
+def _ask_about_counts(name: str, match: Match, sample: Sample, meanings: Mapping[str, str]) -> None:
+    """Keywords with no figure that is understood, beside whole numbers that are spread as volumes or positions are."""
+    lacks_volume = not match.columns.keys() & {"volume", "volume_low", "clicks", "impressions", "position"}
+    lacks_position = "url" in match.columns and not match.columns.keys() & {"position", "clicks", "impressions"}
+    for number in sample.named if lacks_volume or lacks_position else ():
+        header, words = match.header[number], _words(match.header[number])
+        is_free = number not in match.columns.values() and header_key(header) not in meanings
+        is_other = re.search(rf"{_ANOTHER_THING}|\b(?:no|words?|count|length|priority|results|year)\b", words)
+        if is_free and not is_other and (counts := sample.counts(number)) and not sample.numbers_the_rows(number):
+            if lacks_volume and max(counts) > parameters.DEEPEST_POSITION:
+                raise _question(name, [header], "volume")
+            if lacks_position and min(counts) < max(counts) <= parameters.DEEPEST_POSITION:
+                raise _question(name, [header], "position")
+
+
+def _question(name: str, headers: list[str], field: str) -> InputError:
+    which = "a column" if len(headers) == 1 else "several columns"
+    example = shown(headers[-1] if is_date(headers[-1]) else headers[0], 80)
+    return InputError(
+        f"{name} has {which} that may hold {_MAIN[field]}: {listed(headers)}.",
+        Remedy("say which does", "columns", {example: field}),
+        Remedy("leave each out", "columns", {example: IGNORE}),
+    )
