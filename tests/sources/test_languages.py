@@ -43,9 +43,10 @@ def test_a_whole_export_reads_as_in_english(read, pack):
         "En çok yapılan sorgular,Tıklamalar,Gösterimler,TO,Pozisyon\nçay,12,400,%3,4.5",
         'Top consultas;Cliques;Impressões;CTR;Posição\nchá;12;400;"3,0 %";4,5',
         "أهم طلبات البحث,النقرات,مرات الظهور,نسبة النقر,الموضع\nشاي,12,400,0.03,4.5",
+        "Mest sokta,Tappa,Siktir,TG,Stad,Min anteckning\nte,12,400,3%,４．５,kollad",
         "Stad,TG,Siktir,Tappa,Mest sokta\n4.5,3%,400,12,te",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_one_row_is_enough(read, text):
     assert values(read(text).traffic, "clicks", "impressions", "position") == [(12, 400, 4.5)]
@@ -69,12 +70,19 @@ def test_with_no_rate_the_order_of_the_rows_tells(read):
         f"Mest sokta,{FIGURES}\nte,12,400,9%,4.5",
         "Campaign,Clicks,Impressions,CTR,Position\ntea,12,400,3%,4.5",
         "Kampanj,Tappa,Siktir,TG,CPC\nte,12,400,3%,4.5",
+        "Sokord,Tappa,Siktir,TG,Kostnad\nte,12,400,3%,4.5\nkopp,0,90,0%,0",
+        "Sokord,Kampanj,Tappa,Siktir,TG,Kostnad\nte,Våren,12,400,3%,4.5",
+        "\n".join(",".join(line.split(",")[::-1]) for line in made_up.KOREAN_COMPARISON.splitlines()),
     ],
-    ids=["no rate", "English", "a known header"],
+    ids=["no rate", "English", "a known header", "a cost", "a campaign", "periods in an unknown order"],
 )
 def test_a_like_table_is_not_taken_for_one(read, text):
     with pytest.raises(qw.InputError, match="not a known export"):
         read(text)
+
+
+def test_impressions_before_clicks_are_bings(read):
+    assert read("Sokord,Siktir,Tappa,TG,Stad\nte,400,12,3%,4.5").sources[0].engine == "Bing"
 
 
 def test_a_comparison_whose_periods_have_one_name(read):

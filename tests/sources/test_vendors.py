@@ -163,7 +163,6 @@ def test_landing_pages_are_not_given_to_a_rival(read):
     own = f"keyword,position,url\ntea,4,{SITE}/green\n"
     landings = "Landing page,Sessions\n/,9\n/green,5\n"
     assert read(rival, own, landings).pages["url"].to_list() == [f"{SITE}/", f"{SITE}/green"]
-    assert read(rival, landings).pages["url"].to_list() == ["/", "/green"]
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,8 @@ class Block:
         """The header and its rows. A grand total has its label in a cell past the header's last."""
         width = len(self.header)
         for number, row in enumerate(self.rows, self.first + 2):
-            if filled(row[width:]) and row[0].strip():
+            is_total = filled(row[:width]) < width and not any(map(is_number, row[width:]))
+            if filled(row[width:]) and not is_total:
                 raise InputError(
                     f"{name}, row {number} has more cells than the header's {width}. "
                     "Put quotes around any text or number that holds the separator."

@@ -19,7 +19,7 @@ from queryworth.sources.texts import parse_texts
 
 # What a row is about is the first of these that the file has.
 _KEYS = {"keyword": "no keyword", "url": "no URL", "domain": "no domain", "date": "no date"}
-_TOTAL = r"(?i)^\s*(?:(?:grand )?totals?|sum|summe|gesamt)\s*:?\s*$"
+TOTAL = r"(?i)^\s*(?:(?:grand )?totals?|sum|summe|gesamt)\s*:?\s*$"
 _COPYRIGHT = r"^\s*(?:©|@|\(c\))\s*20\d\d\b.*(?i:corporation|reserved)"
 
 
@@ -123,8 +123,8 @@ def _drop_non_rows(part: Part) -> None:
     if len(headed) > 1:
         part.drop("the header again", pl.all_horizontal(pl.col(name) == part.headers[name] for name in headed[1:]))
     for name in {"date", "start", "month", "url", "domain", "site"}.intersection(texts):
-        if part.rows[name].tail(5).append(part.rows[name].head(1)).str.contains(_TOTAL).any():
-            part.drop("a total", pl.col(name).str.contains(_TOTAL))
+        if part.rows[name].tail(5).append(part.rows[name].head(1)).str.contains(TOTAL).any():
+            part.drop("a total", pl.col(name).str.contains(TOTAL))
 
 
 def _drop_sum_row(part: Part) -> None:
@@ -132,7 +132,7 @@ def _drop_sum_row(part: Part) -> None:
     if not part.has("keyword") or part.rows.height < 2:
         return
     figures = [name for name in part.rows.columns if field_of(name) in COUNTS | DECIMALS]
-    for end in part.rows[[-1, 0]].filter(pl.col("keyword").str.contains(_TOTAL)).iter_rows(named=True):
+    for end in part.rows[[-1, 0]].filter(pl.col("keyword").str.contains(TOTAL)).iter_rows(named=True):
         others = {name: float(part.rows[name].sum()) - end[name] for name in figures if end[name]}
         is_sum = any(math.isclose(end[name], rest) for name, rest in others.items())
         # A site's total is above the sum of its listed queries. Searches are exported in lower case.

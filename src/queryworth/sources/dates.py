@@ -16,6 +16,8 @@ _MONTHS = ["jan|ene", "feb|fev", "mar|maa|mrt|mrz", "apr|avr|abr", "may|mai|mei"
 _MONTHS += ["jul|juil", "aug|aou|ago", "sep", "oct|okt", "nov", "dec|dez|dic"]
 _TIME = r"(?i)[T\s,]+\d{1,2}:\d{2}.*$"
 _PACKED = r"(20\d\d)(\d\d)(\d\d)"
+# Google Analytics packs these two dates in any language.
+_END = rf"(?i)#.*(?:\b(?:start|end)\b|{_PACKED})"
 _WHOLE_DATE = r"\b(?:20\d{6}|20\d\d-\d\d-\d\d|\d\d?[./]\d\d?[./]20\d\d)\b"
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
@@ -65,7 +67,7 @@ def parse_span(text: str) -> tuple[date, date] | None:
 def span_in_titles(titles: Sequence[str]) -> tuple[date, date] | None:
     """From a title that is a range of dates, or has two after its label, or from a start and an end on two lines."""
     dates = [[re.sub(_PACKED, r"\1-\2-\3", day) for day in re.findall(_WHOLE_DATE, title[:200])] for title in titles]
-    ends = [found[0] for title, found in zip(titles, dates, strict=True) if len(found) == 1 and title.startswith("#")]
+    ends = [found[0] for title, found in zip(titles, dates, strict=True) if len(found) == 1 and re.match(_END, title)]
     ranges = [" to ".join(found) for found in (*dates, ends) if len(found) == 2]
     return next(filter(None, map(parse_span, (*titles, *ranges))), None)
 

@@ -51,7 +51,7 @@ def table_in(rows: Rows) -> tuple[int, list[str]]:
     first, above = rows[start][: limits.COLUMNS], rows[start - 1][: limits.COLUMNS] if start else []
     if all(is_words(cell.strip()) or is_date(cell.strip()) for cell in first):
         return start, first
-    if len(above) == len(first) and filled(above) == width - 1 > 0 and not any(map(is_number, above)):
+    if len(above) == len(first) and filled(above[1:]) == filled(above) == width - 1 > 0 and not any(map(is_number, above)):
         return start - 1, above
     following = next((row for row in rows[start + 1 :] if filled(row)), first)
     pairs = [(cell.strip(), other.strip()) for cell, other in zip(first, following, strict=False)]

@@ -8,7 +8,7 @@ import polars as pl
 
 from queryworth.frames import mended
 from queryworth.parallel import each
-from queryworth.sources.fields import COUNTS, DECIMALS, field_of
+from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key
 from queryworth.sources.part import Part
 
 UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
@@ -53,7 +53,7 @@ def parse_numbers(part: Part) -> None:
 def currency_code(said: str) -> str | None:
     """From a cell that names a currency, by its letters or its sign."""
     said = said.strip().upper()
-    return None if said.lower() in UNKNOWN else _SYMBOLS.get(said, "".join(filter(str.isalpha, said)) or None)
+    return None if said.lower() in UNKNOWN else _SYMBOLS.get(said, "".join(filter(str.isalpha, header_key(said).upper())) or None)
 
 
 def _cast(cells: pl.Expr, name: str, kind: pl.DataType) -> pl.Expr:

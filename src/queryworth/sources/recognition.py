@@ -90,7 +90,7 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Meanings) -> Part:
         meanings.pass_over(name, (cell for row in rows for cell in row))
         raise
     try:
-        part = _understood(name, header, meanings.of(name, is_export=is_export))
+        part = _understood(name, header, meanings.of(name, is_export=False))
     except InputError as error:
         # With no header it may be any file, which must not stop a folder from being read.
         raise error if header.is_written else UnusableError(error.problem, *error.remedies) from None
@@ -148,7 +148,8 @@ def _may_be_a_row(header: _Header, meanings: Mapping[str, str]) -> bool:
     match, above = header.match, ["".join(row).strip() for row in header.grid.top[: header.row]]
     if match.format.signature:
         return False
-    if all(header_key(match.header[number]) in meanings for number in match.columns.values()):
+    is_numbered = len(match.header) == 1 and header_key(headings.column_name(0)) in meanings
+    if is_numbered or all(header_key(match.header[number]) in meanings for number in match.columns.values()):
         return True
     # Titles open with a capital or a sign, or stand apart.
     return len(match.columns) == 1 and bool(above) and all(line[:1].islower() for line in above)
@@ -211,10 +212,9 @@ def _headers(name: str, grid: Grid, meanings: Mapping[str, str], last_row: int) 
         cells = headings.with_names(row[: limits.COLUMNS], meanings)
         match = match_header(cells, FORMATS, meanings) if filled(row) else None
         is_open = not match or not match.format.signature or match.format.tables is None
-        if is_open and filled(row) > max(widest_above, 1) and not any(map(is_number, cells)):
-            match = (
-                _by_shape(Sample(cells, partial(grid.below, number), _plain_fields(cells, meanings)), meanings) or match
-            )
+        if is_open and filled(row) > max(widest_above, 1):
+            sample = Sample(cells, partial(grid.below, number), _plain_fields(cells, meanings))
+            match = _by_shape(sample, meanings) or match
         if match:
             header = _Header(grid, number, match)
             # One or two known words make a header only if nothing above them looks like a table.
@@ -233,6 +233,8 @@ def _plain_fields(header: Sequence[str], meanings: Mapping[str, str]) -> dict[in
 
 def _by_shape(sample: Sample, meanings: Mapping[str, str]) -> Match | None:
     """The format that the values show, unless a header that is understood says otherwise."""
+    if any(map(is_number, sample.header)) and "keyword" not in sample.known.values():
+        return None
     for names in filter(None, (shape(sample) for shape in _SHAPES)):
         names = {at: name for at, name in names.items() if meanings.get(header_key(sample.header[at])) != IGNORE}
         english = [names.get(at, cell) for at, cell in enumerate(sample.header)]

@@ -1,10 +1,12 @@
 """A header with the first rows below it, and what kind of cells each column holds."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from queryworth.sources.cells import TOTAL
 from queryworth.sources.dates import parse_date
 from queryworth.sources.numbers import SPREADSHEET_ERROR, UNKNOWN
 from queryworth.sources.parameters import MOST_CELLS
@@ -66,10 +68,10 @@ class Sample:
 
     @cached_property
     def rows(self) -> list[list[str]]:
-        """As wide as the header, without empty rows or the header again. What is unknown is empty."""
+        """As wide as the header, without empty rows, totals or the header again. What is unknown is empty."""
         width, header = len(self.header), [_tidy(cell) for cell in self.header]
         rows = ([_tidy(cell) for cell in row[:width]] + [""] * (width - len(row)) for row in self.below())
-        return [row for row in rows if any(row) and row != header]
+        return [row for row in rows if any(row) and row != header and not re.match(TOTAL, row[0])]
 
     @property
     def named(self) -> list[int]:
@@ -94,5 +96,5 @@ class Sample:
 
 
 def _tidy(cell: str) -> str:
-    cell = cell[:300].strip()
+    cell = unicodedata.normalize("NFKC", cell[:300]).strip()
     return "" if cell.lower() in UNKNOWN or re.match(SPREADSHEET_ERROR, cell) else cell

@@ -5,7 +5,7 @@ from statistics import median
 
 from queryworth.sources.fields import header_key
 from queryworth.sources.parameters import TITLE_LETTERS
-from queryworth.sources.samples import Sample, is_number, is_url
+from queryworth.sources.samples import Sample, as_count, is_number, is_url, mostly
 from queryworth.sources.vendors.crawls import index_stem
 
 _CONTENT_TYPE = r"(?:text|image|application|font|video|audio)/[\w.+-]+(?:;|$)"
@@ -80,21 +80,22 @@ def _indexability(sample: Sample) -> dict[int, str]:
 
 
 def _texts(sample: Sample) -> dict[int, str]:
-    """Of the numbered texts, the title is no meta tag, and the description is the first after it that is measured."""
+    """Of the numbered texts, only the title and the description have their length and width beside them."""
     numbered = [column for column in sample.named if _is_first(sample, column)]
     texts = [column for column in numbered if not (sample.holds(column, is_number) or sample.holds(column, is_url))]
-    found: dict[int, str] = {}
-    for column in texts[:2]:
+    measured = [column for column in texts if _is_measured(sample, column)] or texts[:1]
+    found: dict[str, int] = {}
+    for column in measured:
         is_long = median([len(cell) for cell in sample.cells(column)] or [0]) > TITLE_LETTERS
-        is_meta = "meta" in header_key(sample.header[column])
-        if not found and not is_meta and (len(texts) > 1 or not is_long):
-            found[column] = "Title 1"
-        elif _has_width(sample, column):
-            return found | {column: "Meta Description 1"}
-    return found
+        is_meta = "meta" in header_key(sample.header[column]) or (is_long and len(measured) == 1)
+        found.setdefault("Meta Description 1" if is_meta or "Title 1" in found else "Title 1", column)
+    return {column: name for name, column in found.items()}
 
 
-def _has_width(sample: Sample, column: int) -> bool:
-    """Only a title and a description are followed by both their length and their width."""
-    following = range(column + 1, column + 3)
-    return all(other in sample.named and "1" in sample.header[other] and sample.counts(other) for other in following)
+def _is_measured(sample: Sample, column: int) -> bool:
+    """By the two columns that follow it or, where they were moved, by any that has its cells' lengths."""
+    sizes = [other for other in sample.named if "1" in sample.header[other] and sample.counts(other)]
+    said = [row for row in sample.rows if row[column]]
+    return {column + 1, column + 2} <= set(sizes) or any(
+        mostly([as_count(row[other]) == len(row[column]) for row in said]) for other in sizes
+    )

@@ -7,7 +7,7 @@ rows are of.
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise, permutations, takewhile
+from itertools import chain, pairwise, permutations, takewhile
 
 import polars as pl
 
@@ -19,7 +19,10 @@ from queryworth.sources.vendors.search_console import BREAKDOWN, device_name
 
 # The periods that Search Console offers all differ in their number, which therefore tells the unit.
 _UNITS = {24: "hours", 7: "days", 28: "days", 3: "months", 6: "months", 12: "months", 16: "months"}
+_APPEARANCE = "Search Appearance"
 _WIDEST = 12
+# Bing's sheet of queries is like it, but has impressions before clicks.
+_BING = {"Top queries": "Keyword", **{name: name for name in ("Impressions", "Clicks", "CTR")}, "Position": "Avg. Position"}
 
 
 def figures_in_english(sample: Sample) -> dict[int, str]:
@@ -27,18 +30,18 @@ def figures_in_english(sample: Sample) -> dict[int, str]:
     said = " ".join(sample.header).lower()
     if not 3 <= len(sample.named) <= _WIDEST or ("clicks" in said and "impressions" in said):
         return {}
-    subjects = {column: name for column in sample.named if (name := _subject(sample, column))}
-    others = [column for column in sample.named if column not in subjects]
-    numeric = [column for column in others if not sample.cells(column) or sample.holds(column, is_number)]
-    periods = _periods(sample, numeric) if numeric == others and len(set(subjects.values())) == len(subjects) else []
-    if not (subjects and periods):
+    numeric = [column for column in sample.named if _is_figure(sample, column)]
+    if not (periods := _periods(sample, numeric)) or not (subjects := _subjects(sample, numeric)):
         return {}
-    labels = _labels(sample, periods) if len(periods) == 2 else [""]
-    return subjects | {
+    labels = _labels(sample, periods, min(subjects)) if len(periods) == 2 else [""]
+    english = subjects | {
         column: f"{label} {name}".strip()
-        for label, figures in zip(labels, periods, strict=True)
+        for label, figures in zip(labels, periods, strict=False)
         for column, name in figures.items()
     }
+    if [english[column] for column in sorted(english)] == list(_BING):
+        return {column: _BING[name] for column, name in english.items()}
+    return english if labels else {}
 
 
 def filters_in_english(sample: Sample) -> dict[int, str]:
@@ -70,6 +73,20 @@ def _length(said: str) -> str | None:
     return f"{numbers[0]} {_UNITS[numbers[0]]}" if is_offered else None
 
 
+def _is_figure(sample: Sample, column: int) -> bool:
+    return sample.holds(column, is_number) and not sample.holds(column, is_date)
+
+
+def _subjects(sample: Sample, figures: list[int]) -> dict[int, str]:
+    """What the rows are of. Columns after the figures are a user's remarks, unless none is before them."""
+    others = [column for column in sample.named if column not in figures and sample.cells(column)]
+    columns = [column for column in others if column < figures[-1]] or others
+    subjects = {column: name for column in columns if (name := _subject(sample, column))}
+    # An ads report has further columns of words, such as its campaigns.
+    is_sheet = len(set(subjects.values())) == len(columns) and (len(columns) == 1 or _APPEARANCE not in subjects.values())
+    return subjects if is_sheet else {}
+
+
 def _subject(sample: Sample, column: int) -> str | None:
     """Queries are in lower case, and the names of countries, devices and kinds of appearance are not."""
     if sample.holds(column, is_url):
@@ -87,7 +104,7 @@ def _subject(sample: Sample, column: int) -> str | None:
     if mostly([is_country(cell) for cell in cells], parameters.KNOWN_COUNTRIES):
         return "Country"
     is_named = len(cells) < parameters.BREAKDOWN_ROWS and all(cell[0].isupper() for cell in cells)
-    return "Search Appearance" if is_named else "Top queries"
+    return _APPEARANCE if is_named else "Top queries"
 
 
 def _periods(sample: Sample, columns: list[int]) -> list[dict[int, str]]:
@@ -104,10 +121,10 @@ def _periods(sample: Sample, columns: list[int]) -> list[dict[int, str]]:
             return []
         periods.append(dict(zip(found, ("Clicks", "Impressions", "CTR"), strict=True)))
         left = [column for column in left if column not in found]
-    if not all(_may_be_positions(sample, column) for column in left):
-        return []
     periods.sort(key=min)
     for figures, column in zip(periods, left, strict=False):
+        if not _may_be_positions(sample, column, shown=list(figures)[1]):
+            return []
         figures[column] = "Position"
     return periods
 
@@ -135,7 +152,7 @@ def _is_rate(clicks: float | None, shown: float | None, rate: float | None) -> b
 def _unrated(sample: Sample, columns: list[int]) -> list[dict[int, str]]:
     """An export with its rate switched off still has its rows by clicks, and then by impressions."""
     clicks, shown = sample.counts(columns[0]), sample.counts(columns[1])
-    if len(clicks) != len(shown) or not all(_may_be_positions(sample, column) for column in columns[2:]):
+    if len(clicks) != len(shown) or not all(_may_be_positions(sample, column, columns[1]) for column in columns[2:]):
         return []
     rows = list(zip(clicks, shown, strict=True))
     is_sorted = len(rows) >= parameters.ROWS_TO_SHOW_AN_ORDER and all(one >= other for one, other in pairwise(rows))
@@ -145,23 +162,28 @@ def _unrated(sample: Sample, columns: list[int]) -> list[dict[int, str]]:
     return []
 
 
-def _may_be_positions(sample: Sample, column: int) -> bool:
-    cells = sample.cells(column)
-    values = [as_decimal(cell) for cell in cells]
-    return "%" not in "".join(cells) and all(value is not None and not 0 < value < 1 for value in values)
+def _may_be_positions(sample: Sample, column: int, shown: int) -> bool:
+    """Whatever was shown has a position of 1 or more, where an ad that nobody clicked has a cost of 0."""
+    cells = [row[column] for row in sample.rows if row[column] and as_count(row[shown])]
+    return all("%" not in cell and 1 <= (as_decimal(cell) or 0) <= parameters.DEEPEST_AVERAGE for cell in cells)
 
 
-def _labels(sample: Sample, periods: list[dict[int, str]]) -> list[str]:
-    """A period's name is what its headers share. The later period comes first, and both may have one name."""
+def _labels(sample: Sample, periods: list[dict[int, str]], subject: int) -> list[str]:
+    """A period's name is what its headers share. Without dates, only their order tells which is the later."""
     names = []
     for figures in periods:
         headers = [" ".join(sample.header[column].split()) for column in figures]
         start, end = _shared_start(headers), _shared_start([header[::-1] for header in headers])[::-1]
         names.append(max(start, end, key=len).strip(" :-_()"))
     length, earlier = map(_length, names)
+    if not length and all(map(is_period, names)) and len(set(names)) == 2:
+        return names
+    order = [subject, *chain(*zip(*periods, strict=True))]
+    if order != sorted(order):
+        return []
     if length:
         return [f"Last {length}", f"Previous {earlier}" if earlier else "Same period last year"]
-    return names if all(map(is_period, names)) and len(set(names)) == 2 else ["Last period", "Previous period"]
+    return ["Last period", "Previous period"]
 
 
 def _shared_start(texts: list[str]) -> str:
