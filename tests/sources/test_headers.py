@@ -41,7 +41,9 @@ def test_positions_added_to_a_vendors_list_are_used(read):
         ("Keyword,Desktop rank,Mobile rank\ntea,4,6\n", "rankings", "position", 4),
         ("Keyword,Global volume\ntea,880\n", "keywords", "volume", 880),
         ("Keyword,Спрос\ntea,4123\ncup,57\n", "keywords", "volume", 4123),
-        ("Keyword,URL,順位\ntea,https://tea.example/,14\ncup,https://tea.example/c,3\n", "rankings", "position", 14),
+        ("Keyword,URL,Platz\ntea,https://tea.example/,14\ncup,https://tea.example/c,3\n", "rankings", "position", 14),
+        ("Keyword,2026-03-01,2026-03-08\ntea,4,6\ncup,-,14\n", "rankings", "position", 6),
+        ("Keyword,Volume,tea.example,rival.example\ntea,880,4,6\n", "rankings", "position", 4),
         ("tea,4123\ncup,57\n", "keywords", "volume", 4123),
         (",Volume\ntea,4123\ncup,57\n", "keywords", "volume", 4123),
         ("#,Term,Volume\n1,tea,4123\n2,cup,57\n", "keywords", "keyword", "tea"),
@@ -61,7 +63,9 @@ def test_other_numbers_are_no_question(read):
     assert read("No,Keyword,Priority,Word count,Year\n101,tea,1,1500,2026\n102,cup,3,800,2026\n").keywords.height == 2
 
 
-@pytest.mark.parametrize("text", ["Where,Hits\nhttps://tea.example/a,5\n", "Day no,Hits\n1,5\n2,9\n", "Where\n/a\n/b\n"])
+@pytest.mark.parametrize(
+    "text", ["Where,Hits\nhttps://tea.example/a,5\n", "Day no,Hits\n1,5\n2,9\n", "Where\n/a\n/b\n"]
+)
 def test_numbers_and_addresses_are_never_suggested_as_keywords(read, text):
     assert all("keyword" not in (remedy.example or {}).values() for remedy in refusal(read, text).remedies)
 
@@ -72,6 +76,7 @@ def test_numbers_and_addresses_are_never_suggested_as_keywords(read, text):
         ("green tea\noolong\nquery\n", None),
         ("green tea\n\noolong\nquery", {"green tea": "keyword"}),
         ("Green tea\r\nOolong\r\nQuery\r\n", {"column 1": "keyword"}),
+        ("My list\n\ngreen tea\noolong\nquery\n", {"column 1": "keyword"}),
         ("1,green tea\n2,oolong\n3,query\n", None),
     ],
 )
@@ -92,7 +97,8 @@ def test_a_list_with_no_header_may_hold_commas(read):
 
 
 def test_an_unknown_header_is_no_keyword(read):
-    advice = refusal(read, "Term\ntea\ncup\n").remedies[0]
+    advice, otherwise = refusal(read, "Term\ntea\ncup\n").remedies
+    assert read("Term\ntea\ncup\n", columns=otherwise.example).keywords.height == 3
     assert read("Term\ntea\ncup\n", columns=advice.example).keywords["keyword"].to_list() == ["tea", "cup"]
 
 
@@ -112,7 +118,9 @@ def test_headers_of_signs_and_empty_ones_can_be_named(read, save):
     assert preview(save("green tea\noolong\n")) == {"column 1": ["green tea", "oolong"]}
 
 
-@pytest.mark.parametrize("error", ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#N/A", "#NV", "#ДЕЛ/0!", "#¡DIV/0!", "Err:502"])
+@pytest.mark.parametrize(
+    "error", ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#N/A", "#NV", "#ДЕЛ/0!", "#¡DIV/0!", "Err:502"]
+)
 def test_a_failed_formula_is_unknown(read, error):
     data = read(f"keyword,volume,cpc,brand\n#metoo!,{error},0.5,{error}\n{error},5,1,no\n")
     assert values(data.keywords, "keyword", "volume", "cpc", "brand") == [("#metoo!", None, 0.5, None)]

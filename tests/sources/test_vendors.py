@@ -78,7 +78,10 @@ def test_looker_studio(read):
 
 def test_bings_api_is_by_week_and_is_not_googles(read):
     week = (date(2026, 2, 28), date(2026, 3, 6))
-    assert values(read(made_up.BING_API).traffic, "start", "end", "url", "position") == [(*week, None, 4), (*week, None, None)]
+    assert values(read(made_up.BING_API).traffic, "start", "end", "url", "position") == [
+        (*week, None, 4),
+        (*week, None, None),
+    ]
     assert read(made_up.BING_API, made_up.QUERIES).traffic.equals(read(made_up.QUERIES).traffic)
 
 
@@ -172,6 +175,17 @@ def test_landing_pages_are_not_given_to_a_rival(read):
 def test_channels_by_their_medium(read, header, organic, other):
     pages = read(f"Landing page,{header},Sessions,Conversions\n/a,{organic},9,1\n/a,{other},90,20\n").pages
     assert values(pages, *OUTCOMES) == [("/a", 9, 1, None)]
+
+
+def test_landing_pages_in_another_language_need_their_columns_named(read):
+    text = f"{made_up.GA4_COMMENTS}Zielseite,Kanal,Sitzungen\n/a,Organic Search,9\n/a,Direct,90\n(not set),Direct,4\n"
+    with pytest.raises(qw.InputError, match="'Zielseite': 'url', 'Sitzungen': 'MEANING'"):
+        read(text)
+    assert values(read(text, columns={"Zielseite": "url", "Sitzungen": "sessions"}).pages, "sessions") == [(9,)]
+
+
+def test_a_pages_countries_add_up(read):
+    assert read("url,country,sessions\n/a,fr,5\n/a,de,7\n").pages["sessions"].item() == 12
 
 
 def test_of_two_audiences_or_reports_the_organic_one_counts(read):

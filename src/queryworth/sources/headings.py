@@ -38,20 +38,28 @@ def with_names(row: Sequence[str], meanings: Mapping[str, str] | None = None) ->
 
 
 def usual_width(rows: Rows) -> int:
-    return median_high([count for row in rows if (count := filled(row))] or [0])
+    return median_high([count for row in rows if (count := filled(row)) and not _is_comment(row)] or [0])
+
+
+def _is_comment(row: list[str]) -> bool:
+    return filled(row) == 1 and bool(re.match(r"#(?:[\s-]|$)", "".join(row)))
 
 
 def table_in(rows: Rows) -> tuple[int, list[str]]:
     """The row of the header, and its cells. A table that opens with figures has none, and its cells are empty."""
     # Title rows hold fewer cells than the table does.
     width = usual_width(rows)
-    start = next((number for number, row in enumerate(rows) if filled(row) >= width > 0), None)
+    start = next((number for number, row in enumerate(rows) if filled(row) >= width > 0 and not _is_comment(row)), None)
     if start is None:
         return NO_HEADER, []
     first, above = rows[start][: limits.COLUMNS], rows[start - 1][: limits.COLUMNS] if start else []
     if all(is_words(cell.strip()) or is_date(cell.strip()) for cell in first):
         return start, first
-    if len(above) == len(first) and filled(above[1:]) == filled(above) == width - 1 > 0 and not any(map(is_number, above)):
+    if (
+        len(above) == len(first)
+        and filled(above[1:]) == filled(above) == width - 1 > 0
+        and not any(map(is_number, above))
+    ):
         return start - 1, above
     following = next((row for row in rows[start + 1 :] if filled(row)), first)
     pairs = [(cell.strip(), other.strip()) for cell, other in zip(first, following, strict=False)]
@@ -63,7 +71,7 @@ def widest(grids: Sequence[Grid]) -> Grid:
     """The split of a file that looks most like a table. Commas in only some lines of a list do not make it one."""
 
     def regular_width(grid: Grid) -> tuple[int, int]:
-        lengths = [len(row) for row in grid.top if filled(row)]
+        lengths = [len(row) for row in grid.top if filled(row) and not _is_comment(row)]
         width = usual_width(grid.top)
         return (width if 2 * sum(length > 1 for length in lengths) > len(lengths) else 1), -max(lengths, default=0)
 
@@ -75,7 +83,11 @@ def bare_list(grid: Grid, meanings: Mapping[str, str]) -> tuple[int, Match] | No
     row, header = table_in(grid.top)
     if not (header and grid.has_titles) or (filled(header) and usual_width(grid.top) > 1):
         return None
-    row -= bool(filled(header))
+    # A title has a capital, and stands apart.
+    has_title = "".join(header) != "".join(header).lower() and [
+        bool(filled(line)) for line in grid.top[row + 1 : row + 4]
+    ] == [False, True, True]
+    row += 1 if has_title else -bool(filled(header))
     sample = Sample([""] * len(header), partial(grid.below, row))
     names = [column_name(number) if sample.cells(number) else "" for number in range(len(header))]
     # A column may be named by its first cell.
@@ -103,7 +115,9 @@ def _is_header(sample: Sample, column: int, meanings: Mapping[str, str]) -> bool
     first, *others = sample.cells(column) or [""]
     if header_key(first) in meanings:
         return not (first.islower() and (" " in first or len(sample.header) > 1))
-    return not others or (" " not in first and first != first.lower() and all(cell == cell.lower() for cell in others))
+    if not others:
+        return not (first.islower() and " " in first and len(sample.header) == 1)
+    return " " not in first and first != first.lower() and all(cell == cell.lower() for cell in others)
 
 
 def refusal(name: str, grids: Sequence[Grid]) -> UnusableError:
@@ -130,7 +144,10 @@ def refusal(name: str, grids: Sequence[Grid]) -> UnusableError:
         return UnusableError(problem, Remedy("export it with its keywords"), *_for_pages(sample, names, unknown))
     # Of several columns of words, the keywords repeat least.
     likeliest = names[max(texts, key=lambda number: len(set(sample.cells(number))))].strip()
-    return UnusableError(problem, Remedy("say which column holds keywords", "columns", {shown(likeliest): "keyword"}))
+    remedies = [Remedy("say which column holds keywords", "columns", {shown(likeliest): "keyword"})]
+    if len(header) == 1:
+        remedies.append(Remedy("if its first line is a keyword too, say so", "columns", {column_name(0): "keyword"}))
+    return UnusableError(problem, *remedies, *_for_pages(sample, names, unknown))
 
 
 def _for_pages(sample: Sample, names: list[str], unknown: list[int]) -> list[Remedy]:

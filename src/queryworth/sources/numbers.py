@@ -12,6 +12,8 @@ from queryworth.sources.fields import COUNTS, DECIMALS, field_of, header_key
 from queryworth.sources.part import Part
 
 UNKNOWN = ["", "-", "--", "—", "–", "n/a", "na", "#n/a", "nan", "null", "none", "nil", "?", "unknown", "\\n"]
+# Google Analytics' rows for what it does not know, or has lumped together.
+NOT_SET = ["(not set)", "(not provided)", "(other)"]
 # What a spreadsheet shows for a formula that failed, in any language: #DIV/0!, #WERT!, #¿NOMBRE?, #N/A, Err:502.
 SPREADSHEET_ERROR = r"^(?:#[¡¿]?[A-ZÀ-ÞА-Я/0_]{3,}[!?]|#N/?[ADVB]|#Н/Д|Err:5\d\d)$"
 
@@ -53,7 +55,11 @@ def parse_numbers(part: Part) -> None:
 def currency_code(said: str) -> str | None:
     """From a cell that names a currency, by its letters or its sign."""
     said = said.strip().upper()
-    return None if said.lower() in UNKNOWN else _SYMBOLS.get(said, "".join(filter(str.isalpha, header_key(said).upper())) or None)
+    return (
+        None
+        if said.lower() in UNKNOWN
+        else _SYMBOLS.get(said, "".join(filter(str.isalpha, header_key(said).upper())) or None)
+    )
 
 
 def _cast(cells: pl.Expr, name: str, kind: pl.DataType) -> pl.Expr:

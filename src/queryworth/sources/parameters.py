@@ -30,7 +30,7 @@ DEEPEST_POSITION = 100
 # Judged: Search Console's average positions pass 100, but not this.
 DEEPEST_AVERAGE = 1000
 
-# Measured on Keyword Planner's and Semrush's exports: the volumes over 100 to which Google rounds.
+# Measured on two Semrush exports, all 2,427 of whose volumes over 100 are among these: the steps Google rounds to.
 VOLUME_STEPS = """110 140 170 210 260 320 390 480 590 720 880 1000 1300 1600 1900 2400 2900 3600 4400 5400 6600 8100
     9900 12100 14800 18100 22200 27100 33100 40500 49500 60500 74000 90500 110000 135000 165000 201000 246000 301000
     368000 450000 550000 673000 823000 1000000"""

@@ -56,6 +56,7 @@ _SHAPES = (
     filters_in_english,
     inlinks_in_english,
     crawl_in_english,
+    analytics.channels_in_english,
     keyword_tools.latest_ranks_in_english,
 )
 _LIKELY_TYPES = {**dict.fromkeys(COUNTS, pl.Int64()), **dict.fromkeys(DECIMALS, pl.Float64()), "rate": pl.Null()}

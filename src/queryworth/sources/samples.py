@@ -8,7 +8,7 @@ from functools import cached_property
 
 from queryworth.sources.cells import TOTAL
 from queryworth.sources.dates import parse_date
-from queryworth.sources.numbers import SPREADSHEET_ERROR, UNKNOWN
+from queryworth.sources.numbers import NOT_SET, SPREADSHEET_ERROR, UNKNOWN
 from queryworth.sources.parameters import MOST_CELLS
 
 _THOUSANDS = r"[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*"
@@ -97,4 +97,4 @@ class Sample:
 
 def _tidy(cell: str) -> str:
     cell = unicodedata.normalize("NFKC", cell[:300]).strip()
-    return "" if cell.lower() in UNKNOWN or re.match(SPREADSHEET_ERROR, cell) else cell
+    return "" if cell.lower() in (*UNKNOWN, *NOT_SET) or re.match(SPREADSHEET_ERROR, cell) else cell

@@ -17,12 +17,12 @@ from queryworth.sources.formats import Match
 from queryworth.sources.samples import Sample, is_address, is_date, is_number, mostly
 
 _WORDS = {
-    "volume": r"volum|\bvol\b|\bsearches\b|\b[am]?sv\b",
-    "position": r"\bpos\b|\bpo[sz]i[tcz]|\brank(?:ing|ings)?\b",
-    "vendor_clicks": r"\best(?:imated)? (?:\w+ )?(?:clicks|visits|traffic)\b",
+    "volume": r"volum|\bvol\b|\bsearches\b|\b[am]?sv\b|частот|検索数|搜索量",
+    "position": r"\bpos\b|\bpo[sz]i[tcz]|\brank(?:ing|ings)?\b|позици|順位|排名",
+    "vendor_clicks": r"\best(?:imated)? (?:\w+ )?(?:clicks|visits|traffic)\b|^(?:organic )?traffic$",
     "clicks": r"^(?!.*\best(?:imated)?\b).*\b(?:clicks|clics|klicks|cliques)\b",
     "impressions": r"\bimpr(?:essi\w+|esi\w+|s)?\b",
-    "cost": r"\b(?:cost|spend|spent)\b",
+    "cost": r"\b(?:cost[eo]?|spend|spent|custo|kosten|koszt|cout|расход)\b",
     "difficulty": r"difficulty|\bkd\b",
     "cpc": r"\bcpc\b",
     "url": r"\b(?:url|page|link)\b",
@@ -49,17 +49,15 @@ def with_plain_figures(name: str, match: Match, sample: Sample, meanings: Mappin
         return match
     columns, format = dict(match.columns), match.format
     for field in _wanted(match):
+        if field in _BESIDE and _BESIDE[field] not in columns:
+            continue
         free = [n for n in sample.named if n not in columns.values() and header_key(match.header[n]) not in meanings]
-        found = {n: said for n in free if _names(said := _words(match.header[n]), field)}
-        if (found or field == "volume") and (field not in _BESIDE or _BESIDE[field] in columns):
-            kind = is_address if field == "url" else _is_place if field == "position" else is_number
-            holding = [n for n in found if sample.holds(n, kind)]
-            holding = holding or [n for n in free if field == "volume" and _is_in_steps(sample.counts(n))]
-            plain = [n for n in holding if not re.search(_DOUBTFUL, _words(match.header[n]))]
-            if len(plain) == 1 and not is_date(match.header[plain[0]]):
-                columns[field] = plain[0]
-            elif holding and field in _MAIN:
-                raise _question(name, [match.header[n] for n in plain or holding], field)
+        holding = _holding(field, sample, free)
+        plain = [number for number in holding if not _is_doubtful(match.header[number])]
+        if len(plain) == 1:
+            columns[field] = plain[0]
+        elif holding and field in _MAIN:
+            raise _question(name, [match.header[number] for number in plain or holding], field)
     if format.tables is None and not format.signature:
         _ask_about_counts(name, replace(match, columns=columns), sample, meanings)
     if format.tables == ("keywords",) and columns.keys() & {"position", "clicks"}:
@@ -76,6 +74,32 @@ def _wanted(match: Match) -> list[str]:
         is_measured = any(_names(_words(cell), "impressions") for cell in match.header)
         room |= {"position", "url"} | ({"clicks", "impressions"} if is_measured else set())
     return [field for field in _WORDS if field in room - held]
+
+
+def _holding(field: str, sample: Sample, columns: list[int]) -> list[int]:
+    """Those of the columns that may hold the figure: by their headers, or else by their values."""
+    kind = is_address if field == "url" else _is_place if field == "position" else is_number
+    named = [column for column in columns if _names(_words(sample.header[column]), field)]
+    if holding := [column for column in named if sample.holds(column, kind)]:
+        return holding
+    if field == "volume":
+        return [column for column in columns if _is_in_steps(sample.counts(column))]
+    checks = [column for column in columns if field == "position" and _is_a_check(sample.header[column])]
+    return [column for column in checks if _are_places(sample.counts(column))]
+
+
+def _is_a_check(header: str) -> bool:
+    """Rank trackers name a column after the day or the site that was checked."""
+    return is_date(header.strip()) or is_address(header.strip())
+
+
+def _is_doubtful(header: str) -> bool:
+    return _is_a_check(header) or bool(re.search(_DOUBTFUL, _words(header)))
+
+
+def _are_places(counts: list[int]) -> bool:
+    """Small volumes are in tens."""
+    return any(count % 10 for count in counts) and max(counts) <= parameters.DEEPEST_POSITION + 1
 
 
 def _words(header: str) -> str:
@@ -108,7 +132,7 @@ def _ask_about_counts(name: str, match: Match, sample: Sample, meanings: Mapping
         if is_free and not is_other and (counts := sample.counts(number)) and not sample.numbers_the_rows(number):
             if lacks_volume and max(counts) > parameters.DEEPEST_POSITION:
                 raise _question(name, [header], "volume")
-            if lacks_position and min(counts) < max(counts) <= parameters.DEEPEST_POSITION:
+            if lacks_position and _are_places(counts):
                 raise _question(name, [header], "position")
 
 

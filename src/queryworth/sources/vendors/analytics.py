@@ -7,6 +7,7 @@ import polars as pl
 from queryworth.sources.blocks import ORGANIC_SEGMENT
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
+from queryworth.sources.samples import Sample
 from queryworth.sources.vendors.plain import PLAIN, like_plain
 from queryworth.sources.vendors.quirks import currency_from_header, in_currencies, not_set
 
@@ -19,12 +20,24 @@ _CHANNELS = (
 _CHANNEL = "|".join(f"{whose} {name}" for whose in ("Session", "", "First user") for name in _CHANNELS.split("|"))
 _ORGANIC = r"(?i)(?:^|/)\s*organic(?: search)?\s*$"
 _REVENUE = "|".join(map(in_currencies, ("Total revenue", "Purchase revenue", "Revenue", "Item revenue")))
+_ENGLISH = {"url": "Landing page", "sessions": "Sessions", "conversions": "Key events", "revenue": "Total revenue"}
 _SEARCHED = {
     "clicks": "Organic Google Search clicks",
     "impressions": "Organic Google Search impressions",
     "rate": "Organic Google Search click through rate",
     "position": "Organic Google Search average position",
 }
+
+
+def channels_in_english(sample: Sample) -> dict[int, str]:
+    """Channels have English names in any language, so their column is found once the user has named the others."""
+    fields = set(sample.known.values())
+    if not fields >= {"url", "sessions"} or fields & {"keyword", "clicks"}:
+        return {}
+    channels = [column for column in sample.named if any(re.search(_ORGANIC, cell) for cell in sample.cells(column))]
+    channels = [column for column in channels if column not in sample.known]
+    names = {column: _ENGLISH[field] for column, field in sample.known.items() if field in _ENGLISH}
+    return names | {channels[0]: "Session channel"} if channels else {}
 
 
 def _organic_sessions(part: Part) -> None:

@@ -59,7 +59,7 @@ def _searches_on_yandex(part: Part) -> None:
 FORMATS = (
     like_plain(
         "SE Ranking",
-        (_KEYWORD, "Search vol.|Dynamics"),
+        (_KEYWORD, "Search vol.|Dynamics", "Difficulty|Search intent|Dynamics"),
         zero_cpc_is_unknown,
         volume="Search vol.",
         vendor_clicks="Traffic",

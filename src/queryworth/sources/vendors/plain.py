@@ -115,7 +115,7 @@ def _numbered_pages(part: Part) -> None:
 
 
 def _countries_of_traffic(part: Part) -> None:
-    if part.has("market", "clicks"):
+    if part.has("market") and any(map(part.has, ("clicks", *OUTCOMES))):
         part.rows = part.rows.rename({"market": "country"})
 
 

@@ -6,6 +6,7 @@ from queryworth.data.sites import sites_of
 from queryworth.sources.cells import one_row_per_label
 from queryworth.sources.dates import parse_date
 from queryworth.sources.fields import LABEL_MARK, header_key
+from queryworth.sources.numbers import NOT_SET
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, renamed
 
@@ -27,9 +28,8 @@ def currency_from_header(part: Part) -> None:
 
 
 def not_set(part: Part) -> None:
-    """Google Analytics' rows for what it does not know, or has lumped together."""
     for name in [name for name in ("keyword", "url") if part.has(name)][:1]:
-        part.drop("(not set) or (other)", pl.col(name).is_in(["(not set)", "(not provided)", "(other)"]))
+        part.drop("(not set) or (other)", pl.col(name).is_in(NOT_SET))
 
 
 def monthly_searches(part: Part) -> None:

@@ -7,6 +7,7 @@ import polars as pl
 
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
+from queryworth.sources.vendors.quirks import not_set
 
 _QUERIES, _PAGES = "Top queries|Query", "Top pages|Page"
 _BREAKDOWNS = "Country|Device|Search Appearance"
@@ -73,6 +74,8 @@ QUERIES = Format(
     signature=("Top queries",),
     columns={"keyword": _QUERIES, "url": _PAGES, "date": "Date", **_COLUMNS},
     needs=_NEEDS,
+    # In another language, Google Analytics' list of queries has this shape too.
+    quirks=(not_set,),
     caps=(1000,),
 )
 COMPARISON = Format(

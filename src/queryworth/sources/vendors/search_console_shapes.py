@@ -22,7 +22,11 @@ _UNITS = {24: "hours", 7: "days", 28: "days", 3: "months", 6: "months", 12: "mon
 _APPEARANCE = "Search Appearance"
 _WIDEST = 12
 # Bing's sheet of queries is like it, but has impressions before clicks.
-_BING = {"Top queries": "Keyword", **{name: name for name in ("Impressions", "Clicks", "CTR")}, "Position": "Avg. Position"}
+_BING = {
+    "Top queries": "Keyword",
+    **{name: name for name in ("Impressions", "Clicks", "CTR")},
+    "Position": "Avg. Position",
+}
 
 
 def figures_in_english(sample: Sample) -> dict[int, str]:
@@ -83,7 +87,9 @@ def _subjects(sample: Sample, figures: list[int]) -> dict[int, str]:
     columns = [column for column in others if column < figures[-1]] or others
     subjects = {column: name for column in columns if (name := _subject(sample, column))}
     # An ads report has further columns of words, such as its campaigns.
-    is_sheet = len(set(subjects.values())) == len(columns) and (len(columns) == 1 or _APPEARANCE not in subjects.values())
+    is_sheet = len(set(subjects.values())) == len(columns) and (
+        len(columns) == 1 or _APPEARANCE not in subjects.values()
+    )
     return subjects if is_sheet else {}
 
 
@@ -187,7 +193,9 @@ def _labels(sample: Sample, periods: list[dict[int, str]], subject: int) -> list
 
 
 def _shared_start(texts: list[str]) -> str:
-    return "".join(letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False)))
+    return "".join(
+        letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    )
 
 
 def set_aside_breakdowns(parts: Sequence[Part]) -> None:
