@@ -76,7 +76,7 @@ NOT_READ, OWN_OUTPUT = "not read", "queryworth's own output"
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
-    "vendor_clicks": (0, _HUGE),
+    **dict.fromkeys(["vendor_clicks", "sessions"], (0, _HUGE)),
     **dict.fromkeys(["position", "previous_position"], (1, 100_000)),
     "depth": (0, 100_000),
     "difficulty": (0, 100),
