@@ -71,7 +71,7 @@ class Briefer:
 
     @cached_property
     def _linker(self) -> Linker:
-        return Linker(self._site, self._pages, self._prepared.data.links, self._prepared.keywords["keyword"])
+        return Linker(self._site, self._pages, self._prepared.data.links)
 
     def titles(self, wanted: pl.DataFrame, keywords: pl.DataFrame) -> pl.Series:
         """The title that `brief` would propose for each page."""
@@ -106,7 +106,7 @@ class Briefer:
                 row["links_in"] = linked.get(subject.url, 0)
             rows.append(row)
             topics += [{"page": subject.page, **asdict(subtopic)} for subtopic in subtopics(subject, site)]
-        links = [asdict(link) for link in linker.propose(subjects)]
+        links = [asdict(link) for link in linker.propose(subjects, keywords)]
         return Briefs(pl.DataFrame(rows, BRIEFS), pl.DataFrame(links, LINKS), pl.DataFrame(topics, SUBTOPICS))
 
     def _listed(self, keywords: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import dropwhile
 
 from queryworth.briefs.reading import Said, is_unspaced, squeezed
 from queryworth.briefs.style import Title
@@ -34,8 +35,12 @@ def drafts(title: Title, search: str, site: Site, written: str) -> Iterator[Titl
     in_head = Said(title.head, reader)
     if inserted := _inserted(title.head, [w for w in core if w in lacking or in_head.has(w)], lacking, site):
         yield replace(title, head=inserted)
+
+    def is_claim(word: str) -> bool:
+        return reader.is_filler(word) and bool(reader.terms(word))
+
     aside = found[0] if (found := _ASIDE.search(title.head)) else ""
-    head, whole = title.head.removesuffix(aside), site.style.cased(" ".join(said))
+    head, whole = title.head.removesuffix(aside), site.style.cased(" ".join(dropwhile(is_claim, said)))
     if not Said(whole, reader).lacks(head) and not reader.terms(head) & site.everywhere - reader.terms(" ".join(core)):
         yield replace(title, head=whole + aside)
     elif len(in_head.lacks(search)) == len(reader.telling(search)):

@@ -40,10 +40,10 @@ class _Place:
 class Linker:
     """Remembers what it has proposed, so that no paragraph or page is given too many links."""
 
-    def __init__(self, site: Site, pages: pl.DataFrame, links: pl.DataFrame, keywords: pl.Series) -> None:
+    def __init__(self, site: Site, pages: pl.DataFrame, links: pl.DataFrame) -> None:
         """`pages` has every address, copies too: a link to or from a copy is one to or from its page."""
         self._site, self._used, self._given = site, set[int](), Counter[str]()
-        self._keywords = keywords
+        self._page_for: dict[str, str] = {}
         mains = pages.select(key=page_key(pl.col("url")), main="main").unique("key", keep="first")
         ends = links.select(pl.col("source", "target").pipe(page_key), "anchor")
         self.links = ends.with_columns(pl.col("source", "target").replace(mains["key"], mains["main"]))
@@ -59,20 +59,17 @@ class Linker:
         return parts.filter(~is_heading.fill_null(False), paragraph.is_unique()).select("url", "paragraph")
 
     @cached_property
-    def _searched(self) -> set[str]:
-        return set(self._keywords)
-
-    @cached_property
     def _sources(self) -> dict[str, dict[str, Any]]:
         linked = self.links.group_by(url="target").agg(linked=pl.col("source").n_unique())
         facts = self._site.pages.join(linked, on="url", how="left").select("url", "language", "clicks", "linked")
         return facts.rows_by_key("url", named=True, unique=True)
 
-    def propose(self, subjects: list[Subject]) -> list[Link]:
-        """The earlier pages have the first choice."""
+    def propose(self, subjects: list[Subject], keywords: pl.DataFrame) -> list[Link]:
+        """The earlier pages have the first choice. `keywords` has every keyword's page."""
         wanted = [subject for subject in subjects if subject.is_new or (subject.url and not subject.is_home)]
         if not wanted or self._paragraphs.is_empty():
             return []
+        self._page_for = dict(keywords["keyword", "page"].iter_rows())
         anchors = {subject.page: self._anchors(subject) for subject in wanted}
         found = self._found({anchor for each in anchors.values() for anchor in each})
         self._site.reader.learn(self._paragraphs["paragraph"].gather([at for each in found.values() for at in each]))
@@ -89,6 +86,9 @@ class Linker:
         def is_own(word: str) -> bool:
             return bool(reader.terms(word) - site.everywhere)
 
+        def is_loose(word: str) -> bool:
+            return reader.is_filler(word) or not reader.is_topic(word, frozenset())
+
         # A lone word means the page only if that is all of its name.
         lone = {said[0] for name in names if len(said := [w for w in timeless(name).lower().split() if is_own(w)]) == 1}
 
@@ -97,7 +97,9 @@ class Linker:
             if len(words) == 1 and not is_unspaced(words[0]):
                 if words[0] not in lone or len(words[0]) < Links.SHORTEST_WORD:
                     return False
-            elif " ".join(words) not in names and (len(terms) < 2 or any(map(reader.is_filler, (words[0], words[-1])))):
+            elif " ".join(words) not in names and (len(terms) < 2 or any(map(is_loose, (words[0], words[-1])))):
+                return False
+            if self._page_for.get(" ".join(words), subject.page) != subject.page:
                 return False
             others = site.named(terms) - {subject.url}
             if not terms or words[0][0].isdigit() or not (terms in wholes or (terms <= named_for and not others)):
@@ -162,8 +164,8 @@ class Linker:
         beside = re.findall(r"[\w-]+ $", text[: spot.start()]) + re.findall(r"^ [\w-]+", text[spot.end() :])
         longer = [f"{word}{spot[0]}".lower() if word.endswith(" ") else f"{spot[0]}{word}".lower() for word in beside]
         wider = [phrase for phrase in longer if site.own_terms(phrase) != site.own_terms(spot[0])]
-        searched = (self._searched & set(wider)) - {search.keyword for search in subject.searches}
-        return bool(searched) or any(site.named(site.own_terms(phrase)) - {subject.url} for phrase in wider)
+        is_anothers = any(self._page_for.get(phrase, subject.page) != subject.page for phrase in wider)
+        return is_anothers or any(site.named(site.own_terms(phrase)) - {subject.url} for phrase in wider)
 
 
 def _runs(words: list[str]) -> Iterator[list[str]]:

@@ -95,7 +95,10 @@ class _Judge:
         tried = [(now, ""), *((draft, aim) for aim in aims for draft in drafts(now, aim, site, written))]
         gains = dict[Title, float]()
         for draft, aim in tried:
-            if title := self._fitted(draft):
+            # Only the target may give the page another name.
+            if (aim == subject.target or self._keeps(now.head, draft.head)) and (
+                title := self._fitted(draft, now.head)
+            ):
                 # Any gain will do if it brings in the target.
                 for_target = aim == subject.target and not Said(str(title), site.reader).lacks(aim)
                 gain = self.share(str(title)) - self.share(subject.title) - Titles.BETTER * (not for_target)
@@ -114,7 +117,10 @@ class _Judge:
     def _text(self) -> Said:
         return Said(self.subject.text or "", self._site.reader)
 
-    def _fitted(self, title: Title) -> Title | None:
+    def _keeps(self, head: str, text: str) -> bool:
+        return not Said(text, self._site.reader).lacks(head)
+
+    def _fitted(self, title: Title, old_head: str) -> Title | None:
         """With the clauses that fit, the most searched first. The site's name goes only if it crowds those out."""
         every = range(len(title.clauses))
 
@@ -127,7 +133,7 @@ class _Judge:
             while room := [at for at in every if at not in kept and self._is_tidy(cut(frame, {*kept, at}))]:
                 kept.add(max(room, key=lambda at: self._covered(str(cut(frame, {*kept, at})))))
             fitted += [cut(frame, kept)] * self._is_tidy(cut(frame, kept))
-        return max(fitted, key=lambda each: self.share(str(each)), default=None)
+        return max(fitted, key=lambda each: (self._keeps(old_head, str(each)), self.share(str(each))), default=None)
 
     def _is_tidy(self, title: Title) -> bool:
         """It fits, and is not stuffed: one word may come twice, and none three times."""

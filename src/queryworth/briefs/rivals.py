@@ -67,7 +67,7 @@ def rival(subject: Subject, listed: pl.DataFrame, authority: float | None, site:
         orient="row",
     )
     ahead = listed.join(own, on="keyword", maintain_order="left").filter(
-        (pl.col("position") < pl.col("own")).fill_null(True), ~_UNLIKE.fill_null(False)
+        (pl.col("position") < pl.col("own").round()).fill_null(True), ~_UNLIKE.fill_null(False)
     )
     if ahead.is_empty():
         return None

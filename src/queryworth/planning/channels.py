@@ -9,7 +9,7 @@ from queryworth.frames import first_true
 from queryworth.keywords.brand import branding
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import BRAND, EXCLUDED, eligibility
-from queryworth.keywords.facts import advertised
+from queryworth.keywords.facts import advertised, standing
 from queryworth.keywords.intent import intent
 from queryworth.planning.ads.account import blocking
 from queryworth.planning.ads.shopping import shopping
@@ -30,7 +30,7 @@ WASTED, SEGMENTS, BUYING = "wasted spend", "searcher segments", "a buying search
     advertised["ad_clicks ad_cost ad_conversions"] + prices["cpc break_even_cpc incrementality"],
     branding["brand"] + intent["intent"] + demand["searches"] + eligibility["set_aside"],
     outcomes["expected_clicks p_top10"],
-    shopping["buying"] + blocking["blocked"],
+    standing["position_now"] + shopping["buying"] + blocking["blocked"],
 )
 def channels(rows: pl.DataFrame, segments: "SegmentFit | None") -> pl.DataFrame:
     clicks, cost, conversions = pl.col("ad_clicks"), pl.col("ad_cost"), pl.col("ad_conversions")

@@ -126,7 +126,7 @@ class _Words:
     def _finding(self, page: Row) -> Part | None:
         """What must be settled before the work."""
         if page["target"] is None:
-            told = "The export does not list them. Filter Search Console by this page, and answer the largest in full."
+            told = "Our data does not list them. Filter Search Console by this page, and answer the largest in full."
             return Part("First", [Item("Find its searches.", told, is_task=True)])
         if page["action"] == MERGE and page["merge_from"]:
             told = "Move what is worth keeping to this page, and redirect it here."
