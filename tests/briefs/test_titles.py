@@ -107,13 +107,14 @@ def test_the_report_keeps_titles_as_text_and_the_result_loads_again(compared, tm
     assert_frame_equal(qw.load(tmp_path).titles, compared.titles)
     page.goto((tmp_path / "report.html").as_uri())
     assert page.get_by_text("<b>Welcome</b>").count() == 1
+    assert page.locator(".lead").inner_text() == compared.verdicts["verdict"].item()
     assert page.get_by_text(RIVALS[0]).count() == 1
 
 
 def test_the_command_takes_titles_or_a_file_of_pairs(tmp_path, capsys):
     out, pairs = ["--out", str(tmp_path / "out")], tmp_path / "pairs.csv"
     assert run(["titles", "--keyword", "red boots", "--title", "Boots", "--title", "Red boots", *out]) == 0
-    assert "Red boots" in capsys.readouterr().out
+    assert "“Red boots” beats “Boots”" in capsys.readouterr().out
     pairs.write_text("Title;Keyword\nBottes d'été;bottes rouges\n", encoding="utf-16")
     assert run(["titles", "--pairs", str(pairs), *out]) == 0
     assert pl.read_csv(tmp_path / "out" / "titles.csv").select("title", "missing_terms").rows() == [

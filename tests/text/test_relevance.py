@@ -22,6 +22,8 @@ def scored(keyword, *titles, **options):
         ("garden hose", "Garden Hose with Brass Fittings", "Garden Hose Reel"),
         ("garden hose", "Garden hose | Acme", "Acme | Summer sale | Garden hose"),
         ("galvinized bucket", "Galvanized Bucket", "Plastic Bucket"),
+        ("the who", "The Who: Tickets", "Concert Tickets"),
+        ("garden hose", "Garden Hose, 50 ft | Acme", "Garden hose garden hose"),
         ("deckpaint", "Deck Paint", "Dock Pump"),
         ("20 volt drill", "20V Drill", "12V Drill"),
         ("6 foot ladder", "Ladder, 6 ft.", "Ladder, 16 ft."),

@@ -1,7 +1,7 @@
 """`compare_titles`: what each of several titles would do for a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Any
 
@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from queryworth.briefs.title_choices import GIVE_TITLES, offered_titles, placed, places, titles_to_compare
-from queryworth.briefs.title_terms import missing_terms
+from queryworth.briefs.title_terms import missing_terms, topic_words
+from queryworth.briefs.title_verdicts import VERDICTS, verdicts
 from queryworth.checks import Basis, Check
 from queryworth.clicks.curve import ClickCurve
 from queryworth.columns import takes
@@ -25,16 +26,19 @@ from queryworth.preparation import prepare
 from queryworth.progress import Progress, silent
 from queryworth.ranks.forecast import RankForecast
 from queryworth.ranks.model import RankModel
-from queryworth.ranks.parameters import MOST_LIFT
+from queryworth.ranks.parameters import GOOD_QUANTILE, MOST_LIFT
 from queryworth.ranks.positions import lifted, position_at
 from queryworth.remedies import Remedy
 from queryworth.settings import Settings
+from queryworth.text.stuffing import STUFFED_BELOW
+from queryworth.text.width import title_width
 
 COLUMNS = [
     *("keyword", "title", "current", "relevance", "rival_relevance", "good_relevance", "position_now", "position"),
     *("p_top3", "p_top10", "searches", "clicks", "gain", "gain_low", "gain_high", "retitle_gain"),
-    *("missing_terms", "url", "page_basis"),
+    *("missing_terms", "url", "page_basis", "width", "stuffed"),
 ]
+_VERDICTS_SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +47,8 @@ class TitleComparison:
 
     `position` is the median with that title; for a page that does not rank yet, given that it comes to. `gain` is
     against today's clicks, per `unit`. `retitle_gain` is what a title of `good_relevance` would gain over a
-    `current` one. `basis` says what the gains rest on. See `compare_titles` for an example.
+    `current` one. `basis` says what the gains rest on. `verdicts` has each keyword's best `title`, whether the gap to
+    the next `matters`, and the `verdict` in words. See `compare_titles` for an example.
     """
 
     titles: pl.DataFrame
@@ -51,15 +56,18 @@ class TitleComparison:
     unit: str
     basis: Basis
     checks: tuple[Check, ...]
+    verdicts: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=VERDICTS))
 
     def _brief(self) -> pl.DataFrame:
         return self.titles.select("keyword", "title", "relevance", "position", "clicks", "missing_terms")
 
     def __repr__(self) -> str:
-        return f"Titles compared (their gains are {self.basis})\n{self._brief()}"
+        heading = f"Titles compared (their gains are {self.basis})"
+        return "\n".join([heading, *self.verdicts["verdict"].head(_VERDICTS_SHOWN), str(self._brief())])
 
     def _repr_html_(self) -> str:
-        return self._brief()._repr_html_() + "".join(f"<p>{escape(check.finding)}</p>" for check in self.checks)
+        said = [*self.verdicts["verdict"].head(_VERDICTS_SHOWN), *(check.finding for check in self.checks)]
+        return self._brief()._repr_html_() + "".join(f"<p>{escape(words)}</p>" for words in said)
 
 
 def compare_titles(
@@ -95,7 +103,7 @@ def compare_titles(
     Returns
     -------
     TitleComparison
-        `titles`, the best first, and their `rivals`.
+        `titles`, the best first, their `rivals`, and `verdicts` in words.
 
     Examples
     --------
@@ -121,28 +129,42 @@ def compare_titles(
     progress("Forecasting", 0.8)
     forecast = forecast_ranks(chosen, model, prepared)
     prospects = prospects_of(chosen, forecast, curve, prepared, usual_page(candidates.rows, curve, prepared))
-    rows = _outcomes(chosen, _scored(rows, model), forecast, prospects, curve, prepared.settings)
     listed = rival_listings(data, prepared.site).filter(~pl.col("tracked")).drop("tracked").drop_nulls("title")
-    rivals = _scored(listed.join(chosen, on="keyword", how="semi", maintain_order="left"), model)
+    rows, rivals = _scored(rows, listed.join(chosen, on="keyword", how="semi", maintain_order="left"), model)
+    rows = _best_first(_outcomes(chosen, rows, rivals, forecast, prospects, curve, prepared.settings))
     # Settings say whether a page comes to rank, and what features cost a keyword with no record.
     scaled = (rows["enters"] & ~rows["current"]).any() or (prospects.appeal.kept_share != 1).any()
+    basis: Basis = "fitted" if "title" in model.learned and not scaled else "assumed"
     return TitleComparison(
-        titles=_best_first(rows.with_columns(missing_terms=missing_terms(rows, rivals)).select(COLUMNS)),
+        titles=rows.select(COLUMNS),
         rivals=rivals.sort("keyword", "position", maintain_order=True),
         unit=prepared.unit.name,
-        basis="fitted" if "title" in model.learned and not scaled else "assumed",
+        basis=basis,
         checks=_checks(rows, rivals, model, prepared.settings),
+        verdicts=verdicts(rows, prepared.unit.name, assumed=basis == "assumed"),
     )
 
 
-def _scored(rows: pl.DataFrame, model: RankModel) -> pl.DataFrame:
-    return rows.with_columns(relevance=model.forecaster.relevance(rows["keyword"], rows["title"]))
+def _scored(rows: pl.DataFrame, rivals: pl.DataFrame, model: RankModel) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Both with `relevance`, which counts the very words that `missing_terms` asks for."""
+    language = model.forecaster.language
+    pairs = pl.concat(table.select("keyword", "title") for table in (rows, rivals))
+    pairs = pairs.join(topic_words(rows["keyword"], rivals, language), on="keyword", how="left", maintain_order="left")
+    scores = model.forecaster.title_scores(pairs["keyword"], pairs["title"], pairs["topic"])
+    stuffed = pl.col("variety") < STUFFED_BELOW if "variety" in scores.columns else pl.lit(None, pl.Boolean)
+    rows = rows.hstack(scores.head(rows.height)).with_columns(
+        missing_terms=missing_terms(rows, rivals, language),
+        width=pl.Series([round(title_width(title)) for title in rows["title"]], dtype=pl.Int64),
+        stuffed=stuffed,
+    )
+    return rows, rivals.with_columns(scores["relevance"].slice(rows.height))
 
 
 @takes(standing["position_now"], demand["searches"], serving["page_url newcomer"], placed.gives)
 def _outcomes(
     chosen: pl.DataFrame,
     rows: pl.DataFrame,
+    rivals: pl.DataFrame,
     forecast: RankForecast,
     of_pages: Prospects,
     curve: ClickCurve,
@@ -150,9 +172,15 @@ def _outcomes(
 ) -> pl.DataFrame:
     """A title moves its page from where today's title has it, by what their difference in relevance is worth."""
     pages = chosen.rename({"page_url": "url", "newcomer": "enters"}).with_columns(
-        forecast.pages.select("rival_relevance", "good_relevance", "title_slope", "usual_relevance", today="relevance")
+        forecast.pages.select("rival_relevance", "good_relevance", "title_slope", "usual_relevance")
     )
-    rows = rows.join(pages.with_row_index("page"), on="keyword", maintain_order="left")
+    score = pl.col("relevance")
+    # The forecast's own figures know no topic words, so those of the titles shown replace them.
+    top_ten = rivals.group_by("keyword").agg(
+        rival_relevance=score.mean(), good_relevance=score.quantile(GOOD_QUANTILE, "linear")
+    )
+    rows = rows.join(pages.update(top_ten, on="keyword").with_row_index("page"), on="keyword", maintain_order="left")
+    rows = rows.with_columns(today=score.filter("current").first().over("keyword"))
     page, every = rows["page"].to_numpy(), np.zeros(rows.height, np.int64)
     prospects = of_pages.take(page)
 
@@ -160,8 +188,9 @@ def _outcomes(
         fall = pl.col("title_slope") * (relevance - pl.coalesce("today", "usual_relevance"))
         return rows.select(fall.exp().clip(1 / MOST_LIFT, MOST_LIFT)).to_series().to_numpy()
 
-    # Today's title is no work, so a page that does not rank with it stays unranked.
-    enters, stays = prospects.enters & ~rows["current"].to_numpy(), np.zeros(rows.height, bool)
+    # A page that does not rank with today's title stays unranked with any that is no better.
+    improves = (rows["relevance"] > rows["today"]).fill_null(True).to_numpy()
+    enters, stays = prospects.enters & improves, np.zeros(rows.height, bool)
     own, good = lift(pl.col("relevance")), lift(pl.max_horizontal("relevance", "good_relevance"))
     chances = lifted(forecast.chances[page], own)
     gains, retitled = (
@@ -215,7 +244,7 @@ def _checks(rows: pl.DataFrame, rivals: pl.DataFrame, model: RankModel, settings
         "New pages": (
             proposed["enters"].any(),
             f"A page that does not rank yet is assumed to do so with a chance of {settings.chance_new_page_ranks:.0%}, "
-            "whatever its title. Its position is given that it does.",
+            "with any title better than today's. Its position is given that it does.",
             "",
         ),
         "Searches": (

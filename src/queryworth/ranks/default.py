@@ -97,9 +97,14 @@ class DefaultForecaster:
         doubt = np.mean([self.effects[predictor].log_spread for predictor in ("title", "page_authority")])
         return forecast_of(pages.with_columns(depth=depth), chances, float(doubt))
 
-    def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
+    @property
+    def language(self) -> str:
+        """The language that titles are read in."""
+        return self.extractor.matcher.scorer.language
+
+    def title_scores(self, keywords: pl.Series, titles: pl.Series, topics: pl.Series) -> pl.DataFrame:
         """Titles' scores, on the scale that the model learned on."""
-        return self.extractor.matcher.scorer.score(keywords, titles)["relevance"]
+        return self.extractor.matcher.scorer.score(keywords, titles, topics)
 
     def _chances(self, rows: pl.DataFrame) -> tuple[Floats, Floats]:
         """Cumulative chances in the top 100, and how deep the data saw for each row."""
@@ -129,8 +134,8 @@ def fit_default(data: Data, rng: np.random.Generator, titles: pl.DataFrame) -> D
     encoded = result_pages(sample_results(data.results, MOST_ENCODED, rng))
     learned = sample_results(encoded, MOST_RESULTS, rng)
     texts = [ranked, with_details(learned, data.domains)]
-    unranked = [data.rankings, titles, data.keywords, data.traffic]
-    matcher = fit_matcher(texts if ranked.height + learned.height else unranked)
+    unranked = [data.rankings, data.keywords, data.traffic]
+    matcher = fit_matcher(texts) if ranked.height + learned.height else fit_matcher(unranked, titles)
     stride = data.results.height // MOST_RIVALS + 1
     extractor = FeatureExtractor(matcher, fit_target_encoder(encoded), stride, internal_pagerank(data))
     rankings = results = site_rows = result_rows = None

@@ -11,7 +11,7 @@ from queryworth.ranks.pages import page_text
 from queryworth.ranks.parameters import MOST_TEXTS
 from queryworth.text.blend import COMPONENTS, TitleScorer, fit_scorer
 from queryworth.text.grams import COLUMNS, gram_matrix, gram_similarity, gram_weights, unit_rows
-from queryworth.text.tokens import distinct, specificity, term_tokens, word_tokens
+from queryworth.text.tokens import detect_language, distinct, specificity, term_tokens, word_tokens
 
 MATCHES = ("relevance", *COMPONENTS, "path_match", "host_match")
 SHAPES = ("path_length", "path_depth", "path_digits", "home_page")
@@ -53,16 +53,25 @@ class Matcher:
         return gram_matrix(texts, self.gram_weights)
 
 
-def fit_matcher(tables: list[pl.DataFrame]) -> Matcher:
-    """Learn the language and the weights from whichever of `keyword`, `title` and `path` the tables have."""
-    columns = pl.DataFrame(schema=dict.fromkeys(("keyword", "title", "path"), pl.String))
-    texts_only = pl.selectors.by_name(columns.columns, require_all=False)
-    pages = pl.concat([columns, *(table.select(texts_only) for table in tables)], how="diagonal")
-    pages = pages.gather_every(pages.height // MOST_TEXTS + 1)
-    scorer = fit_scorer(pages["keyword"], pages["title"])
+def fit_matcher(tables: list[pl.DataFrame], *tried: pl.DataFrame) -> Matcher:
+    """Learn the language and the weights from whichever of `keyword`, `title` and `path` the tables have.
+
+    Titles being `tried` show only their language, so that editing one does not move the scale that it is scored on.
+    """
+    pages, heard = _texts([*tables, *(table.drop("title", strict=False) for table in tried)]), _texts([*tables, *tried])
+    scorer = fit_scorer(
+        pages["keyword"], pages["title"], detect_language(pl.concat([heard["keyword"], heard["title"]]))
+    )
     texts = pl.concat([pages["keyword"], page_text(pages)]).drop_nulls().unique()
     holders = np.bincount(_term_matrix(texts, scorer.language).indices, minlength=COLUMNS)
     return Matcher(scorer, gram_weights(texts), (1 + np.log((1 + len(texts)) / (1 + holders))).astype(np.float32))
+
+
+def _texts(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    columns = pl.DataFrame(schema=dict.fromkeys(("keyword", "title", "path"), pl.String))
+    texts_only = pl.selectors.by_name(columns.columns, require_all=False)
+    pages = pl.concat([columns, *(table.select(texts_only) for table in tables)], how="diagonal")
+    return pages.gather_every(pages.height // MOST_TEXTS + 1)
 
 
 def _term_matrix(texts: pl.Series, language: str) -> sparse.csr_array:

@@ -21,8 +21,12 @@ class Forecaster(Protocol):
     def forecast(self, rankings: pl.DataFrame, data: Data) -> RankForecast:
         """Forecasts for the rows of `rankings`."""
 
-    def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
-        """Titles' scores, on the scale of the forecast's."""
+    @property
+    def language(self) -> str:
+        """The language that titles are read in."""
+
+    def title_scores(self, keywords: pl.Series, titles: pl.Series, topics: pl.Series) -> pl.DataFrame:
+        """`relevance` on the forecast's scale, and its parts. `topics` are each keyword's topic words, or null."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,11 +47,16 @@ class PaperForecaster:
         }
         return forecast_of(pages.with_columns(**slopes), smoothed(chances), PAPER_LIFT_SPREAD)
 
-    def relevance(self, keywords: pl.Series, titles: pl.Series) -> pl.Series:
-        """The paper's score."""
+    @property
+    def language(self) -> str:
+        """The language that titles are read in."""
+        return self.equation.learned_from.language
+
+    def title_scores(self, keywords: pl.Series, titles: pl.Series, topics: pl.Series) -> pl.DataFrame:
+        """The paper's score, which finds related words in its own way."""
         learned, pairs = self.equation.learned_from, pl.DataFrame({"keyword": keywords, "title": titles})
         scored = relevance(pl.concat([pairs.cast(pl.String), learned.corpus]), "paper", learned.language)
-        return scored["relevance"].head(pairs.height)
+        return scored.select("relevance").head(pairs.height)
 
     def _slope(self, measures: pl.DataFrame, rank: Floats, measure: str, step: float) -> Floats:
         """The fall in log expected rank per unit. Where the equation says that work hurts, it is worth nothing."""

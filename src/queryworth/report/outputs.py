@@ -31,7 +31,7 @@ _FURTHER_FILES = {
         log-sponsored-quartiles.csv log-correlations.csv draws.json""",
     "backtest": "scores.csv",
     "forecast": "site.csv pages.csv keywords.csv past.csv",
-    "titles": "titles.csv rivals.csv",
+    "titles": "titles.csv rivals.csv verdicts.csv",
     "plan": "plan.xlsx keywords.csv pages.csv",
     "review": "pages.csv",
     "impact": "groups.csv rows.csv timeline.csv",

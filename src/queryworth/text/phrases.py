@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from queryworth.arrays import Flags, Indices
+from queryworth.arrays import Flags, Floats, Indices
 from queryworth.text.languages import languages
 from queryworth.text.stems import word_terms
-from queryworth.text.tokens import Tokens, content_words, encode, runs, starts_of, word_tokens
+from queryworth.text.tokens import Tokens, encode, runs, starts_of, word_tokens
 
 _BREAK = r"[|(\[:;?!–—•·»、。，：｜（【]|, | - "
 _NUMBER = r"\d+(?:[.,/]\d+)*"
@@ -25,14 +24,60 @@ _NEXT_PHRASE = 0.5
 
 @dataclass(frozen=True)
 class Phrased:
-    """Terms, each with its weight as a head: 1 in the first phrase, less in later ones, 0 if it is none."""
+    """Terms, and for each its `phrase`, whether it is `functional`, and whether it is a `measure`: a number or a unit.
+
+    `stems` numbers the word that a term begins, and is -1 for the word's further terms.
+    """
 
     terms: Tokens
-    heads: NDArray[np.float32]
+    phrases: Indices
+    stems: Indices
+    functional: Flags
+    measures: Flags
+    head_first: bool
 
     def take(self, texts: Indices) -> "Phrased":
         """Those texts, in that order."""
-        return Phrased(self.terms.take(texts), self.heads[runs(self.terms.starts[texts], self.terms.lengths[texts])])
+        return self._with(self.terms.take(texts), runs(self.terms.starts[texts], self.terms.lengths[texts]))
+
+    def bare(self) -> Flags:
+        """Which texts have nothing but function words, as "the who" has."""
+        return np.asarray(np.diff(starts_of(~self.functional)[self.terms.starts]) == 0)
+
+    def content(self, whole: Flags | None = None) -> "Phrased":
+        """Without function words, except in the texts to be kept `whole`: by default, the `bare` ones."""
+        kept = ~self.functional | (self.bare() if whole is None else whole)[self.terms.owners]
+        return self._with(self.terms.keep(kept), kept)
+
+    def prominence(self, counted: Flags) -> Floats:
+        """1 for a term in the first phrase, and less for each phrase before it that has a `counted` term."""
+        phrase, bounds = self._numbered(counted)
+        filled = starts_of(np.diff(bounds) > 0)[phrase]
+        weights: Floats = _NEXT_PHRASE ** (filled - filled[self.terms.starts[self.terms.owners]])
+        return weights
+
+    def heads(self, counted: Flags) -> Floats:
+        """The `prominence` of each term that would head its phrase beside the `counted` terms alone, and else 0."""
+        counted = counted & ~self.measures
+        (phrase, bounds), before = self._numbered(counted), starts_of(counted)
+        leads = before[:-1] == bounds[phrase] if self.head_first else before[1:] == bounds[phrase + 1]
+        weights: Floats = (leads & ~self.measures) * self.prominence(counted)
+        return weights
+
+    def _numbered(self, counted: Flags) -> tuple[Indices, Indices]:
+        """Each term's phrase from 0, and how many `counted` terms come before each phrase and after the last."""
+        opens = (np.diff(self.phrases, prepend=-1) != 0) | (self.terms.places == 0)
+        return np.cumsum(opens) - 1, starts_of(counted)[np.append(np.flatnonzero(opens), len(opens))]
+
+    def _with(self, terms: Tokens, chosen: Indices | Flags) -> "Phrased":
+        return Phrased(
+            terms,
+            self.phrases[chosen],
+            self.stems[chosen],
+            self.functional[chosen],
+            self.measures[chosen],
+            self.head_first,
+        )
 
 
 def phrased(texts: pl.Series, language: str) -> Phrased:
@@ -45,25 +90,23 @@ def phrased(texts: pl.Series, language: str) -> Phrased:
     opens[by_part.starts] = True
 
     spellings = encode(stems)
-    pieces = spellings.vocabulary.str.extract_all(rf"{_NUMBER}|\D+").list.eval(pl.element().replace(_SAME))
-    spellings = spellings.spell(encode(pieces))
-    kept = content_words(worded, functional)
-    terms = worded.keep(kept).spell(spellings)
-    phrase = np.repeat(np.cumsum(opens[:-1])[kept], spellings.lengths[worded.codes[kept]])
-    return Phrased(terms, _heads(terms, phrase, languages()[language].head_first))
+    pieces = encode(spellings.vocabulary.str.extract_all(rf"{_NUMBER}|\D+").list.eval(pl.element().replace(_SAME)))
+    stemmed = worded.spell(spellings)
+    terms = stemmed.spell(pieces)
+    word = np.repeat(spellings.take(worded.codes).owners, pieces.lengths[stemmed.codes])
+    begun = np.full(len(word), -1)
+    begun[starts_of(pieces.lengths[stemmed.codes])[:-1]] = stemmed.codes
+    measures = is_number(terms.vocabulary) | terms.vocabulary.is_in(_UNITS).to_numpy()
+    return Phrased(
+        terms,
+        phrases=np.cumsum(opens[:-1])[word],
+        stems=begun,
+        functional=functional[worded.codes][word],
+        measures=measures[terms.codes],
+        head_first=languages()[language].head_first,
+    )
 
 
 def is_number(terms: pl.Series) -> Flags:
     """Which of the terms of `phrased` are numbers."""
     return terms.str.contains(r"^\d").to_numpy()
-
-
-def _heads(terms: Tokens, phrase: Indices, head_first: bool) -> NDArray[np.float32]:
-    measure = is_number(terms.vocabulary) | terms.vocabulary.is_in(_UNITS).to_numpy()
-    named = np.flatnonzero(~measure[terms.codes])
-    edges = np.diff(phrase[named], prepend=-1) if head_first else np.diff(phrase[named], append=-1)
-    is_head = np.zeros(len(phrase), np.bool_)
-    is_head[named[edges != 0]] = True
-    heads = np.zeros(len(phrase), np.float32)
-    heads[is_head] = _NEXT_PHRASE ** terms.keep(is_head).places
-    return heads

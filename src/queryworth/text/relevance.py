@@ -24,7 +24,8 @@ def relevance(
 ) -> pl.DataFrame:
     """Score how well each title answers its keyword.
 
-    Scores depend on the other rows, so score together the titles that you want to compare.
+    By default a title loses by repeating its words. Scores depend on the other rows, so score together the titles that
+    you want to compare.
 
     Parameters
     ----------
