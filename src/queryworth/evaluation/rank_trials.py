@@ -28,6 +28,7 @@ from queryworth.text.urls import page_key
 
 _FEWEST_ROWS, _FEWEST_GROUPS = 30, 9
 _FEWEST_TESTED = 10
+_ASKED = pl.selectors.by_name(*SCHEMAS["rankings"], require_all=False) - pl.selectors.by_name("position")
 _TOPS = list(TOPS.values())
 # The subject and the remedy of each trial.
 _WORDS = {
@@ -68,13 +69,17 @@ def rank_trials(
         models = {OURS: fit_ranks(known, seed=seed)}
         with suppress(InputError):  # The paper's equation needs more rows than ours.
             models[PAPER] = fit_ranks(known, "paper")
+        # One forecast for both tests measures their common rivals once.
+        pages = pl.concat((rows.select(_ASKED) for rows in asked.values()), how="diagonal_relaxed")
+        made, start = {who: model.forecast(pages, data).cumulative() for who, model in models.items()}, 0
         for name, rows in asked.items():
             if rows.height:
                 tested[name].append(rows)
-                columns = [column for column in SCHEMAS["rankings"] if column in rows.columns and column != "position"]
-                for forecaster, model in models.items():
-                    chances = model.forecast(rows.select(columns), data).cumulative()
-                    forecasts[name][forecaster].append(within_depth(chances, rows["depth"].to_numpy()))
+                for who, chances in made.items():
+                    forecasts[name][who].append(
+                        within_depth(chances[start : start + rows.height], rows["depth"].to_numpy())
+                    )
+            start += rows.height
     trials = []
     for name, parts in tested.items():
         whole = {who: np.vstack(made) for who, made in forecasts[name].items() if len(made) == len(parts)}

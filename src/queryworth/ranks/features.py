@@ -23,13 +23,16 @@ from queryworth.text.blend import COMPONENTS
 
 _KEYWORD = ("words", "letters", "has_number", "log_volume", "log_cpc", "difficulty")
 _PAGE = (*MATCHES, *AUTHORITIES, "has_authority", *SHAPES)
+_DESCRIBED = ("keyword", "title", "url", "host", "path", *AUTHORITIES)
 # Each of these is also compared with its mean among the rivals.
 _COMPARED = (*_PAGE, *ENCODINGS, *APPEARANCES)
 
 RESULT_FEATURES = (*_COMPARED, *LIKENESSES, "siblings", "rivals", *_KEYWORD)
 SITE_FEATURES = (*MATCHES, "all_matches", *AUTHORITIES, PAGERANK, *NEIGHBOURS, *LIKENESSES, *_KEYWORD)
 # Monotone constraints: more of these never worsens a forecast.
-INCREASING = frozenset(("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, PAGERANK, *ENCODINGS, *LIKENESSES[1:]))
+INCREASING = frozenset(
+    ("relevance", "all_matches", *COMPONENTS, *AUTHORITIES, PAGERANK, *ENCODINGS, *NEIGHBOURS, *LIKENESSES[1:])
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +50,11 @@ class FeatureExtractor:
         for part, results in batches(pages, data.results):
             rivals = with_details(result_pages(results), data.domains)
             pairs = pair_with_other_sites(part, rivals)
-            part, sampled = self._alone(with_likenesses(part, rivals, pairs, self.matcher)), thinned(pairs, self.stride)
+            part, sampled = with_likenesses(part, rivals, pairs, self.matcher), thinned(pairs, self.stride)
             used, numbers = np.unique(sampled["rival"].to_numpy(), return_inverse=True)
-            rivals = self._alone(rivals[used]) if len(used) else part.clear()
+            # Together, since the texts share their words and each call has a fixed cost.
+            measures = self._alone(pl.concat(rows.select(_DESCRIBED) for rows in (part, rivals[used])))
+            part, rivals = part.with_columns(measures.head(part.height)), measures.slice(part.height)
             parts.append(with_rival_means(part, rivals, sampled.with_columns(rival=numbers), _COMPARED))
         rows = with_pagerank(pl.concat(parts).sort("row").drop("row"), self.pagerank)
         return self._with_keywords(rows).with_columns(siblings=0.0)

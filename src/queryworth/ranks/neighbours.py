@@ -17,6 +17,7 @@ NEIGHBOURS = (
     *("topic_encoding", "keyword_encoding", "others_encoding"),
     *("kind_encoding", "twin_encoding"),
     *("loose_spelling_encoding", "spelling_encoding", "others_spelling_encoding"),
+    "expected_encoding",
 )
 _ROWS_AT_ONCE = 250
 
@@ -70,10 +71,13 @@ class Neighbours:
         texts = self.by_page.look_up(matcher.vectors(page_text(pages)), sites, keys)
         texts[(page_text(pages) == "").to_numpy()] = np.nan
         found = np.column_stack([keywords, texts[:, :2], spellings])
-        named = pl.DataFrame(found, schema=NEIGHBOURS[1:], orient="row").fill_nan(None)
+        named = pl.DataFrame(found, schema=NEIGHBOURS[1:-1], orient="row").fill_nan(None)
         pages = pages.join(self.sites, on="site", how="left", maintain_order="left")
         pages = pages.join(self.small_sites, on="group", how="left", maintain_order="left")
-        return pages.with_columns(*named, site_encoding=pl.coalesce("without", "site_encoding")).drop("without")
+        pages = pages.with_columns(*named, site_encoding=pl.coalesce("without", "site_encoding")).drop("without")
+        # The others are relative to the site. Shallow trees cannot add them up to where such a page places.
+        near = pl.mean_horizontal("topic_encoding", "loose_spelling_encoding", "kind_encoding")
+        return pages.with_columns(expected_encoding=pl.col("site_encoding") + near)
 
 
 def fit_neighbours(ranked: pl.DataFrame, matcher: Matcher, rng: np.random.Generator) -> Neighbours:

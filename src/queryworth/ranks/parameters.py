@@ -37,12 +37,15 @@ FEWEST_KNOWN, WINSOR_QUANTILES = 8, (0.005, 0.995)
 # --- Learners
 # Judged: the folds, and their repeats in up to so many rows where a group is so many times the mean size.
 FOLDS, REPEATS, MOST_ROWS_REPEATED, LARGE_GROUP = 4, 3, 5_000, 5
-# Judged: the ridge's penalty, its constant column (larger is penalised less), and the rows for a site's own slopes.
-RIDGE, RIDGE_CONSTANT, ROWS_FOR_SITE_SLOPES = 30.0, 3.0, 30
+# Measured on held-out pages of 13 sites: of 10, 30 and 100, the ridge's penalty that did best.
+RIDGE = 10.0
+# Judged: the ridge's constant column (larger is penalised less), and the rows for a site's own slopes.
+RIDGE_CONSTANT, ROWS_FOR_SITE_SLOPES = 3.0, 30
 # Judged: the rows from which trees are grown, the rows for each tree, and the fewest and most trees.
-ROWS_FOR_TREES, ROWS_PER_TREE, TREES = 200, 12, (30, 100)
+# Twice as many added about 0.002 of skill.
+ROWS_FOR_TREES, ROWS_PER_TREE, TREES = 200, 12, (30, 50)
 # Judged: the learning rate is this total over the number of trees, up to a limit. Then the trees' own shape.
-TOTAL_LEARNING, MOST_LEARNING_RATE = 8, 0.15
+TOTAL_LEARNING, MOST_LEARNING_RATE = 8, 0.16
 TREE_SHAPE = {"max_leaf_nodes": 14, "min_samples_leaf": 12, "max_features": 0.2}
 # Judged: a feature is binned at so many levels for a unit of its arcsinh, and so many on each side of its mean.
 LEVELS_A_UNIT, LEVELS_A_SIDE = 10, 31
