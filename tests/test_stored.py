@@ -215,7 +215,11 @@ def test_a_stored_results_pull_is_resumed_without_buying_again(pulled, services)
     assert not qw.price_results(order(), pulled).cost
     assert qw.pull_results(order(), pulled, max_cost=1).complete
     assert not services["DATAFORSEO"].requests
-    assert contents(pulled, "results/*.csv") == earlier
+    # Authority was then written as a tenth of the rank, and is now on DataForSEO's own scale.
+    later, rescaled = contents(pulled, "results/*.csv"), {"results.csv", "domains.csv"}
+    assert {file.name for file in earlier | later if earlier.get(file) != later.get(file)} == rescaled
+    results = qw.read(pulled).results
+    assert (results.height, results["page_authority"].sum()) == (30, pytest.approx(27 * 18.738, abs=0.1))
     qw.pull_results(order("new hats"), pulled, max_cost=1)
     assert services["DATAFORSEO"].bought == {"new hats": 1}
 

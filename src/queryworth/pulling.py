@@ -30,6 +30,7 @@ from queryworth.sources.services.connection import Connection, Failure, Stop, wi
 from queryworth.sources.services.journal import open_journal
 from queryworth.sources.services.order import Device, Order, Service, default_language, distinct_keywords
 from queryworth.sources.services.result import Cost, Download, Pull, Quote
+from queryworth.text.punycode import ascii_host
 from queryworth.text.urls import site_name
 
 if TYPE_CHECKING:
@@ -118,7 +119,8 @@ def pull_site(
     Parameters
     ----------
     url
-        The site, such as "example.com". No other host is contacted, except its twin with or without "www.".
+        The site, such as "example.com", or a folder of one. No other host is contacted, except its twin with or
+        without "www.".
     out
         The files go in its site folder.
     data
@@ -239,7 +241,7 @@ def order_results(
         market = market or next((source.market for source in keywords.sources if source.market), None)
     if not market:
         raise InputError("The market is unknown.", Remedy("give the country searched from", "market", "us"))
-    where, domain = country(market), [registered_domain(site_name(site))] if site else []
+    where, domain = country(market), [ascii_host(registered_domain(site_name(site)))] if site else []
     return Order(
         keywords=distinct_keywords(listed)[:top],
         market=where,

@@ -285,6 +285,24 @@ def test_a_log_of_events(saved, size):
         qw.count_searches(log, sponsored_when="event_attributes.slot")
 
 
+@pytest.mark.parametrize("wrapping", ["none", "hits", "response"])
+def test_a_log_of_events_as_opensearch_exports_it(saved, wrapping):
+    records = [json.loads(line) for line in "".join(_events()).splitlines() if "index" not in line]
+    records = [record | {"query": '{"match_all": {}}'} if "user_query" in record else record for record in records]
+    hits = [{"_index": "ubi", "_id": str(number), "_source": record} for number, record in enumerate(records)]
+    documents = {"none": records, "hits": hits, "response": [{"took": 1, "hits": {"total": 11, "hits": hits}}]}
+    log = saved("\n".join(map(json.dumps, documents[wrapping])), "ubi.json")
+    counts = qw.count_searches(log, sponsored_when="event_attributes.object.slot=paid")
+    assert counts.cells.rows() == [
+        ("kettle", 0, True, 0, 0, 1),
+        ("kettle", 1, False, 2, 1, 1),
+        ("tent", 0, True, 0, 0, 1),
+    ]
+    assert qw.count_searches(log, one_per="user").cells["searches"].sum() == 2
+    with pytest.raises(qw.InputError, match="count_searches"):
+        qw.read(log)
+
+
 def test_exploration_of_a_log_counted_by_hand():
     found = qw.explore_searches(qw.count_searches(FRAME))
     assert found.clicks["share"].to_list() == pytest.approx([1 / 6, 4 / 6, 0, 1 / 6, 0, 0, 0, 0])

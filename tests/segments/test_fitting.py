@@ -193,6 +193,8 @@ def test_a_saved_fit_loads_and_its_report_opens(fit, tmp_path, page):
     assert pl.read_csv(tmp_path / "keywords.csv")["keyword"][0] == f"'{NASTY}"
     draws = json.loads((tmp_path / "draws.json").read_text())["posterior"]
     assert [np.mean(values) for values in draws.values()] == pytest.approx(fit.parameters["estimate"].to_list())
+    with np.load(tmp_path / "draws.npz") as arrays:
+        assert {name: values.tolist() for name, values in arrays.items()} == draws
     page.goto((tmp_path / "report.html").as_uri())
     assert page.locator("figure img").count() == 7 and page.get_by_text(NASTY).count() == 1
     assert page.get_by_role("alert").count() == 0

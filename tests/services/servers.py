@@ -230,11 +230,11 @@ class DataForSeo(Server):
     def volumes(self, data):
         assert len(data["keywords"]) <= 1000
         if bad := next(
-            (keyword for keyword in data["keywords"] if set(keyword) & set("?!,#") or len(keyword) > 80), None
+            (keyword for keyword in map(unquote_plus, data["keywords"]) if set(keyword) & set("?!,#") or len(keyword) > 80), None
         ):
             return task(40501, f"Invalid Field: 'keywords'. Keyword text has invalid characters or symbols: '{bad}'.")
         rows = []
-        for keyword in data["keywords"]:
+        for keyword in map(unquote_plus, data["keywords"]):
             volume = self.volume(keyword)
             months = volume and [
                 {"year": 2025, "month": month, "search_volume": volume + month} for month in range(1, 13)

@@ -17,6 +17,7 @@ from queryworth.sources.services.connection import require_private
 from queryworth.sources.services.journal import open_journal
 
 MANY = [f"yarn {number}" for number in range(24)]
+RANK_120, RANK_450 = pytest.approx(18.738, abs=0.001), pytest.approx(64.945, abs=0.001)
 
 
 def order(keywords, **options):
@@ -56,12 +57,12 @@ def test_results_volumes_and_authority_read_back(dataforseo):
     assert data.results.filter(keyword="wool socks").head(2).select(
         "url", "page_authority", "domain_authority"
     ).rows() == [
-        ("https://www.rival1.example/wool-socks", 12, 45),
+        ("https://www.rival1.example/wool-socks", RANK_120, RANK_450),
         ("https://www.rival2.example/wool-socks", None, None),
     ]
     assert data.keywords.select("volume", "cpc").rows() == [(1000, 1.25), (None, None), (None, None)]
     assert data.keywords["features"][0] == "ads top, people also ask" and data.seasons.height == 12
-    assert data.domains.filter(domain=SITE)["domain_authority"].item() == 45
+    assert data.domains.filter(domain=SITE)["domain_authority"].item() == RANK_450
     for fact, value in {"market": "us", "currency": "USD", "authority_vendor": "DataForSEO"}.items():
         assert {getattr(source, fact) for source in data.sources} - {None} == {value}
     assert set(result.unknown.filter(missing="volume")["about"]) == {"c++ 100% absent", "rare yarn"}
@@ -135,7 +136,7 @@ def organic(url):
     [
         envelope(task(40101, "Internal SE Server Error.", 0.0035)),
         envelope(task(40102, "No Search Results.", 0.002)),
-        envelope(task(40106, "Task completed with partial results.", 0.002, result=organic("https://a.example/"))),
+        envelope(task(40106, "Task completed with partial results.", 0.002, result=[{"items": []}])),
         envelope(task(20000, cost=0.002)),
         envelope(task(20000, cost=0.002, result=[{"items": None}])),
         envelope(task(20000, cost=0.002, result=[{"items": 7}])),
@@ -259,7 +260,66 @@ def test_a_failure_to_look_deeper_keeps_the_earlier_look(dataforseo):
 
 
 def test_operators_are_not_searched(dataforseo):
-    assert pull(["socks", "site:woolly.example"], retry=True).unknown.height == 1 and dataforseo.bought == {"socks": 1}
+    ordinary = ["covid: symptoms", "website: cost", "madrid:hotels"]
+    operators = ["site:woolly.example", "socks -site:a.example", "definition: yarn", "(intitle:socks)"]
+    assert pull(ordinary + operators, retry=True).unknown["about"].to_list() == operators
+    assert sorted(dataforseo.bought) == sorted(ordinary)
+
+
+def test_a_plus_in_a_keyword_keeps_its_volume(dataforseo):
+    assert pull(["c++ socks"], depth=0, volumes=True).unknown.is_empty()
+    assert qw.read("data").keywords.select("keyword", "volume").rows() == [("c++ socks", 900)]
+
+
+def partial_reply(dataforseo, depth):
+    page = dataforseo.page({"keyword": "socks", "depth": depth})
+    return envelope(task(40106, "Task completed with partial results.", 0.002, result=page))
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_the_pages_of_a_partial_result_are_kept_and_not_bought_again_unasked(dataforseo, queued):
+    dataforseo.fail(partial_reply(dataforseo, 10), lambda request: "task_post" not in request.route)
+    result = pull(["socks"], depth=30, queued=queued)
+    assert places() == {"socks": (4, 10)} and "40106" in result.unknown["reason"].item()
+    assert result.complete and "not as deep as asked" in repr(result)
+    dataforseo.mend()
+    assert not pull(["socks"], depth=30, queued=queued).spent and not dataforseo.requests
+    assert pull(["socks"], depth=30, queued=queued, retry=True).unknown.is_empty() and places() == {"socks": (4, 30)}
+
+
+def test_a_partial_result_does_not_replace_a_deeper_look(dataforseo):
+    pull(["socks"], depth=20)
+    dataforseo.fail(partial_reply(dataforseo, 10))
+    assert pull(["socks"], depth=30).unknown.height == 1 and places() == {"socks": (4, 20)}
+
+
+@pytest.mark.parametrize("service", ["dataforseo", "serpapi"])
+@pytest.mark.parametrize("again", [False, True])
+def test_the_sites_featured_snippet_is_its_first_place(dataforseo, serpapi, service, again):
+    own, rival = f"https://{SITE}/socks", "https://rival.example/"
+    box, below = {"title": "Socks", "url": f"{own}#:~:text=wool"}, [{"url": url} for url in [rival, *[own] * again]]
+    items = [box | {"type": "featured_snippet"}, *(item | {"type": "organic"} for item in below)]
+    dataforseo.fail(envelope(task(20000, cost=0.002, result=[{"items": items}])))
+    box, *below = ({"link": item["url"]} for item in items)
+    serpapi.fail((200, SUCCESS | {"answer_box": box | {"type": "organic_result"}, "organic_results": below}))
+    pull(["socks"], service=service)
+    assert qw.read("data").results.select("position", "url").rows() == [(1, own), (2, rival)]
+
+
+def test_a_page_of_redirects_is_kept_and_no_unknown_address_is_scored(dataforseo, serpapi):
+    shown = ["https://rival.example › socks", f"{SITE} › wool", "4 likes · 1 year ago"]
+    results = [{"link": "/goto?url=CAES", "displayed_link": each, "title": "Socks"} for each in shown]
+    serpapi.fail((200, SUCCESS | {"organic_results": results}))
+    assert pull(["socks"], service="serpapi", authority=True).unknown.is_empty()
+    assert places() == {"socks": (2, 2)} and qw.read("data").results.height == 3
+    assert dataforseo.requests[0].body[0]["targets"] == ["rival.example", SITE]
+
+
+def test_authority_is_asked_for_in_the_spelling_of_links(dataforseo):
+    dataforseo.links = lambda keyword, depth: [("https://www.xn--mbel-5qa.example/a", "A")]
+    pull(["socks"], authority=True, site="Möbel.example/shop")
+    assert dataforseo.requests[-1].body[0]["targets"] == ["xn--mbel-5qa.example", "https://www.xn--mbel-5qa.example/a"]
+    assert qw.read("data").results["domain_authority"].item() == RANK_450
 
 
 def test_volumes_come_in_thousands_without_the_keywords_that_ads_refuses(dataforseo):
@@ -299,9 +359,9 @@ SUCCESS = {"search_metadata": {"status": "Success"}}
         HANG_UP,
     ],
 )
-def test_a_missing_page_at_serpapi_never_means_not_ranking(serpapi, reply):
+def test_a_missing_page_at_serpapi_leaves_those_before_it(serpapi, reply):
     serpapi.fail(reply, lambda request: request.query["start"] == "10")
-    assert pull(["absent"], service="serpapi").unknown.height == 1 and places() == {}
+    assert pull(["absent"], service="serpapi").unknown.height == 1 and places() == {"absent": (None, 9)}
     serpapi.mend()
     assert pull(["absent"], service="serpapi", depth=10).complete and places() == {"absent": (None, 9)}
     assert pull(["absent"], service="serpapi", retry=True).spent.searches == 1 and places() == {"absent": (None, 18)}

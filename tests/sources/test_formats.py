@@ -271,9 +271,10 @@ def test_advertools_ignores_meta_tags(read):
 def test_dataforseo_ranks_within_organic_results(read):
     assert values(read(made_up.LIVE).results, "position", "url") == [(1, "https://rival.example/g")]
     data = read(made_up.RANKED)
+    authority = pytest.approx(50.9, abs=0.01)  # a rank of 340
     assert values(data.rankings, "position", "domain_authority", "held_features") == [
-        (4, 34, None),
-        (None, 34, "featured snippet"),
+        (4, authority, None),
+        (None, authority, "featured snippet"),
     ]
     assert data.sources[0].top_rows_only
     assert data.seasons.height == 2

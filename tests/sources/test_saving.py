@@ -127,7 +127,7 @@ def test_other_columns_settle_a_doubtful_number(read):
         ("", "is empty"),
         ("keyword,volume\n", "no rows"),
         ("Term,Hits\ntea,5", "columns={'Term': 'keyword'}"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "not text"),
+        (b"\0\0\0\rtea\x81\x8d", "not text"),
         (b"\xd0\xcf\x11\xe0 old", "old Excel"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"PAR1 cut short", "damaged"),

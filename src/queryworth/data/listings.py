@@ -6,24 +6,31 @@ import polars as pl
 
 from queryworth.data.authorities import with_domain_authority
 from queryworth.data.tables import AUTHORITIES, SCHEMAS, Data, conform
-from queryworth.text.urls import host, is_within, on_site, page_key
+from queryworth.text.punycode import ascii_host
+from queryworth.text.urls import host, on_site, page_key, split_site, whole_address
 
 
 def site_rankings(data: Data, site: str | None) -> pl.DataFrame:
     """`best_places` in the tables of `data`."""
-    return best_places(data.rankings, data.results, site)
+    rankings = data.rankings
+    if site and split_site(site)[1]:
+        # The host's best page may be another folder's.
+        rankings = pl.concat([rankings, conform("rankings", data.other_rankings)])
+    return best_places(rankings, data.results, site)
 
 
 def best_places(rankings: pl.DataFrame, results: pl.DataFrame, site: str | None) -> pl.DataFrame:
     """The site's best place for each keyword, from `rankings` and else from `results`, in the columns of `rankings`.
 
     Subdomains count, as do rankings that name no site. Where a results page lacks the site, the position is null
-    and the depth is the last place seen.
+    and the depth is the last place seen above any result whose address is hidden, which could be the site's.
     """
-    found = [rankings.filter(pl.col("site").is_null() | is_own("site", site))]
+    found = [rankings.filter(pl.col("site").is_null() | is_own_ranking(site))]
     if site:
-        depths = results.group_by("keyword", maintain_order=True).agg(depth=pl.col("position").max())
-        places = results.filter(on_site(pl.col("url"), site))
+        place = pl.col("position")
+        seen = (place < place.filter(pl.col("url").is_null()).min()).fill_null(True)
+        depths = results.group_by("keyword", maintain_order=True).agg(depth=place.filter(seen).max())
+        places = _own_results(results, site)
         found.append(conform("rankings", depths.join(places, on="keyword", how="left", maintain_order="left")))
     rows = pl.concat(frame.with_columns(order=order) for order, frame in enumerate(found)).with_row_index()
     is_unknown = pl.col("position").is_null()
@@ -36,10 +43,23 @@ def is_own(name: str, site: str | None) -> pl.Expr:
     return on_site(pl.col(name), site).fill_null(False) if site else pl.repeat(False, pl.len())
 
 
+def is_own_ranking(site: str | None) -> pl.Expr:
+    """Vendors name a folder's rankings after its host, so there the address decides, if the row has one."""
+    name, folder = split_site(site or "")
+    if not folder:
+        return is_own("site", site)
+    by_name = is_own("site", site) | (pl.col("site") == name).fill_null(False)
+    return pl.when(host(pl.col("url")).is_not_null()).then(is_own("url", site)).otherwise(by_name)
+
+
+def _own_results(results: pl.DataFrame, site: str | None) -> pl.DataFrame:
+    return results.filter(is_own("url", site)).with_columns(whole_address(pl.col("url")))
+
+
 def own_listings(data: Data, site: str | None) -> pl.DataFrame:
     """The site's rows of rankings, results and other_rankings, best first. A null position is "not found"."""
-    ranked = [table.filter(is_own("site", site)).drop("site") for table in (data.rankings, data.other_rankings)]
-    listed = data.results.filter(is_own("url", site))
+    ranked = [table.filter(is_own_ranking(site)).drop("site") for table in (data.rankings, data.other_rankings)]
+    listed = _own_results(data.results, site)
     return pl.concat([*ranked, listed], how="diagonal_relaxed").sort("position", nulls_last=True, maintain_order=True)
 
 
@@ -49,12 +69,12 @@ def rival_listings(data: Data, site: str | None) -> pl.DataFrame:
     ranked = data.rankings.with_columns(tracked=True)
     listed = data.results.filter(pl.col("position") <= 10).with_columns(site=host(pl.col("url")), tracked=False)
     both = pl.concat(table.select(columns) for table in (ranked, listed))
-    own = [name for name in both["site"].drop_nulls().unique() if site and is_within(name, site)]
-    return both.filter(pl.col("position") <= 10, ~pl.col("site").is_in(own)).sort("position", maintain_order=True)
+    others = both.filter(pl.col("position") <= 10, pl.col("site").is_not_null()).filter(~is_own_ranking(site))
+    return others.with_columns(whole_address(pl.col("url"))).sort("position", maintain_order=True)
 
 
 def ranking_rows(rankings: pl.DataFrame) -> pl.DataFrame:
-    """The rankings, in order, with each site in its one spelling."""
+    """The rankings, in order, with each site as its host."""
     return rankings.with_columns(site=host(pl.coalesce("site", "url")))
 
 
@@ -75,6 +95,8 @@ def assigned_to(sites: Collection[str], urls: pl.Series) -> pl.Series:
 
     owners = {name: owner(name) for name in different["host"].drop_nulls().unique()}
     found = different["host"].replace_strict(owners, default=None, return_dtype=pl.String)
+    for site in sorted((site for site in wanted if site and split_site(site)[1]), key=len):
+        found = found.set(different.select(is_own("url", site)).to_series(), site)
     return urls.replace_strict(different["url"], found, default=None, return_dtype=pl.String)
 
 
@@ -83,7 +105,8 @@ def filled_rankings(rankings: pl.DataFrame, data: Data) -> pl.DataFrame:
     rows = with_domain_authority(ranking_rows(rankings), data.domains)
     sites = rows["site"].drop_nulls().unique().to_list()
     # Only the sites' own results can fill anything, and they are a small part of the whole.
-    own = data.results.filter(pl.col("url").str.contains_any(sites or [" "], ascii_case_insensitive=True))
+    spellings = [*sites, *map(ascii_host, sites)]
+    own = data.results.filter(pl.col("url").str.contains_any(spellings or [" "], ascii_case_insensitive=True))
     known = known_pages(rows, data.pages, listing(own, data.domains, sites))
     return with_page_facts(rows, known, page_key(pl.col("url")))
 

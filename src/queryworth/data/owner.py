@@ -6,20 +6,21 @@ import polars as pl
 
 from queryworth.data.history import latest_period
 from queryworth.data.listings import site_rankings
-from queryworth.data.sites import same_site, sites_of
+from queryworth.data.sites import account_of, same_site, sites_of
 from queryworth.data.tables import TRAFFIC_TABLES, Data, conform
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
-from queryworth.text.urls import host, on_site, related, site_name
+from queryworth.text.urls import folders, host, on_site, related, site_name
 
 _MOST_COMPARED = 20
 _RIVALS = "It is another site's, so only its positions are used, as a rival's."
 
 
 def choose_site(data: Data, typed: str | None) -> str | None:
-    """The site to plan for, as a bare host: the one typed, else the one that the files name, else None."""
-    ranked = data.rankings.drop_nulls("site").group_by(site=host(pl.col("site"))).len()
+    """The site to plan for, a bare host or its folder: the one typed, else the one that the files name, else None."""
+    ranked = data.rankings.drop_nulls("site").group_by("site").len()
+    ranked = ranked.group_by(site=host(pl.col("site")) + folders(pl.col("site"))).agg(pl.col("len").sum())
     sites = ranked.drop_nulls().sort("len", "site", descending=[True, False])["site"].to_list()
     own, unnamed = _own_sites(data), data.traffic.filter(pl.col("site").is_null(), pl.col("url").is_null())
     if typed is not None and (not (typed_site := site_name(typed)) or " " in typed_site):
@@ -41,7 +42,8 @@ def choose_site(data: Data, typed: str | None) -> str | None:
             raise InputError(problem, Remedy("name one of them", "site"))
         return typed_site
     likely = [site for site in sites if agrees.get(site)] or [site for site in sites if agrees.get(site) is not False]
-    named = sites_of(pl.Series(likely + own, dtype=pl.String)).unique(maintain_order=True).to_list()
+    names = pl.Series(likely + own, dtype=pl.String)
+    named = list(dict.fromkeys(account_of(names[at : at + 1]) or site for at, site in enumerate(sites_of(names))))
     if len(named) > 1 or (own and unnamed.height and data.traffic["site"].count()):
         others = ", and one that its files do not name" * bool(own and unnamed.height)
         raise InputError(
@@ -57,7 +59,8 @@ def _own_sites(data: Data) -> list[str]:
     searched = [stated, data.traffic["site"].unique(), data.traffic["url"].unique(), data.page_traffic["url"].unique()]
     for urls in (pl.concat([*searched, measured["url"]]), data.pages["url"]):
         if sites := sites_of(urls.drop_nulls()).drop_nulls().unique().sort().to_list():
-            return sites
+            account = account_of(urls.filter(urls.str.contains("/", literal=True)))
+            return [account] if account and len(sites) == 1 else sites
     return []
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from queryworth.data.parameters import LEAST_LISTED, POSITION_FACTOR, SHARED_KEYWORDS
-from queryworth.text.urls import host, is_within, site_name
+from queryworth.text.urls import ACCOUNT, folders, host, host_name, is_within, split_site
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -28,12 +28,24 @@ def same_site(one: pl.DataFrame, other: pl.DataFrame) -> bool | None:
 def sites_of(urls: pl.Series) -> pl.Series:
     """The site of each address: what the hosts under its registered domain have in common."""
     if origin := shared_origin(urls):
-        return urls.to_frame().select(pl.when(pl.first().is_not_null()).then(pl.lit(site_name(origin)))).to_series()
+        return urls.to_frame().select(pl.when(pl.first().is_not_null()).then(pl.lit(host_name(origin)))).to_series()
     origins = urls.str.extract(_ORIGIN, 0)
     distinct = origins.drop_nulls().unique().to_frame("origin").with_columns(host=host(pl.col("origin"))).drop_nulls()
     sites = _sites_by_host(distinct["host"].unique().to_list())
     named = pl.Series([sites[name] for name in distinct["host"]], dtype=pl.String)
     return origins.replace_strict(distinct["origin"], named, default=None, return_dtype=pl.String)
+
+
+def account_of(urls: pl.Series) -> str | None:
+    """Such as `medium.com/@name`, if every address is in that one account's folder."""
+    url = pl.first()
+    account = host(url) + folders(url).str.extract(f"^{ACCOUNT}[^/]*", 0)
+    known = urls.drop_nulls().to_frame()
+    # The first address nearly always settles it.
+    if known.is_empty() or known.head(1).select(account).item() is None:
+        return None
+    accounts = known.select(account.unique()).to_series()
+    return accounts[0] if accounts.len() == 1 else None
 
 
 def on_several_sites(urls: pl.Series) -> bool:
@@ -46,7 +58,7 @@ def on_several_sites(urls: pl.Series) -> bool:
 def shared_origin(urls: pl.Series) -> str | None:
     """Such as `https://example.com/`, if every address starts with it: much quicker to confirm than to find."""
     origin = next(iter(urls.drop_nulls().head(1).str.extract(_ORIGIN, 0)), "")
-    return origin if origin.endswith("/") and urls.str.starts_with(origin).all() and site_name(origin) else None
+    return origin if origin.endswith("/") and urls.str.starts_with(origin).all() and host_name(origin) else None
 
 
 def _sites_by_host(hosts: list[str]) -> dict[str, str]:
@@ -65,7 +77,8 @@ def _shared_ending(hosts: list[str]) -> str:
     return ending
 
 
-def registered_domain(name: str) -> str:
+def registered_domain(site: str) -> str:
+    name, _ = split_site(site)
     return _extractor()(name).top_domain_under_public_suffix or _last_two_labels(name)
 
 

@@ -88,7 +88,9 @@ def _placed_first(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_results(rows: pl.DataFrame, rivals: pl.DataFrame) -> pl.DataFrame:
-    listed = rivals.filter(~pl.col("tracked")).group_by("keyword").agg(listed=pl.col("url").unique(maintain_order=True))
+    # A result whose address is hidden is known by its site and title.
+    page = pl.coalesce("url", pl.concat_str("site", "title", separator=" "))
+    listed = rivals.filter(~pl.col("tracked")).group_by("keyword").agg(listed=page.unique(maintain_order=True))
     listed = listed.filter(pl.col("listed").list.len() >= Grouping.LEAST_RESULTS)
     ordered = _placed_first(rows.join(listed, on="keyword", maintain_order="left"))
     sets = encode(ordered["listed"])

@@ -12,7 +12,7 @@ from queryworth.data.sites import registered_domain
 from queryworth.data.tables import normal_keywords
 from queryworth.keywords.parameters import Topics
 from queryworth.text.tokens import terms, words
-from queryworth.text.urls import path
+from queryworth.text.urls import ACCOUNT, path, split_site
 
 # A page outlives the year in a search for it.
 YEAR = r"\b20[0-4]\d\b"
@@ -37,8 +37,10 @@ def wording(rows: pl.DataFrame, language: str) -> pl.DataFrame:
 
 
 def domain_name(site: str) -> str:
-    """`myshop` for store.my-shop.co.uk."""
-    return re.sub(r"[\W_]", "", registered_domain(site).partition(".")[0])
+    """`myshop` for store.my-shop.co.uk, and for medium.com/@my-shop."""
+    _, folder = split_site(site)
+    name = folder.split("/")[1] if re.match(ACCOUNT, folder) else registered_domain(site).partition(".")[0]
+    return re.sub(r"[\W_]", "", name)
 
 
 def is_home(url: pl.Expr) -> pl.Expr:

@@ -24,6 +24,7 @@ from queryworth.planning.parameters import Asking
 from queryworth.planning.question import ADDRESS, SAME_PAGE, Question, largest_first, question
 from queryworth.planning.questions_stakes import stakes
 from queryworth.settings import Settings
+from queryworth.text.urls import origin_pattern
 
 _PLACED = demand["searches"] + grouping["group"] + naming["page"] + stakes["stake"]
 
@@ -57,7 +58,7 @@ def _likeliest(need: pl.DataFrame) -> list[str]:
 
 def _short(url: str, site: str | None) -> str:
     """An address in its own letters, without the site's name."""
-    short = re.sub(rf"^https://(?:www\.)?{re.escape(site or '')}(?:/|$)", "/", url)
+    short = re.sub(f"^(?=https){origin_pattern(site)}", "/", url)
     return "The home page" if short == "/" else unquote(short)
 
 

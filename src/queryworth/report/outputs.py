@@ -28,7 +28,7 @@ _FURTHER_FILES = {
         marginal-effects.csv comparison.csv claims.csv rows.csv""",
     "segments": """keywords.csv segments.csv parameters.csv mix-by-popularity.csv popularity-effects.csv
         click-distribution.csv errors.csv comparison.csv log-clicks.csv log-dual-clicks.csv log-statistics.csv
-        log-sponsored-quartiles.csv log-correlations.csv draws.json""",
+        log-sponsored-quartiles.csv log-correlations.csv draws.json draws.npz""",
     "backtest": "scores.csv",
     "forecast": "site.csv pages.csv keywords.csv past.csv",
     "titles": "titles.csv rivals.csv",

@@ -12,6 +12,7 @@ from queryworth.report import figures
 from queryworth.report.sources import used_for
 from queryworth.report.wording import in_report
 from queryworth.text.escapes import unescaped
+from queryworth.text.urls import origin_pattern
 
 Kind = Literal["text", "long text", "count", "position", "share", "chance", "money"]
 
@@ -94,7 +95,7 @@ def spellings(columns: Iterable[str]) -> dict[str, figures.Spelling]:
 
 def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
     """Addresses in their own letters and without the site's name, guesses marked, and channels as they are written."""
-    own = rf"https?://(?:www\.)?{pl.escape_regex(site or '')}(?:/|$)"
+    own = origin_pattern(site)
     addresses = rows.select(pl.selectors.by_name("page", "url", "other_url", "likely_url", require_all=False))
     # A copy's address may differ only in what is left out here.
     sentences = rows.select(pl.selectors.by_name("reason", require_all=False))

@@ -1,6 +1,10 @@
 """The files of a segment fit."""
 
+import io
+import zipfile
+
 import msgspec
+import numpy as np
 import polars as pl
 
 from queryworth.report import segments_charts, segments_tables
@@ -38,14 +42,27 @@ def _files(fit: SegmentFit) -> dict[str, bytes]:
         "report.html": render("segments.html", fit=fit, tables=segments_tables, charts=segments_charts),
         **{f"{name}.csv": csv_bytes(table) for name, table in (fitted | counted).items()},
         "draws.json": _draws(fit),
+        "draws.npz": _arrays(fit),
     }
 
 
 def _draws(fit: SegmentFit) -> bytes:
-    """In the layout of `arviz.from_json`."""
-    about = {} if fit.converged else {"warning": NOT_CONVERGED}
+    """In the layout of `arviz.from_json`, which ArviZ had before 1.0."""
     posterior = {name: values.tolist() for name, values in fit.posterior().items()}
-    return msgspec.json.encode({"attrs": about | {"format": "queryworth draws", "version": 1}, "posterior": posterior})
+    return msgspec.json.encode({"attrs": _about(fit), "posterior": posterior})
+
+
+def _arrays(fit: SegmentFit) -> bytes:
+    """For `arviz.from_dict`, which since 1.0 takes arrays and no lists."""
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **fit.posterior())
+    with zipfile.ZipFile(packed, "a") as archive:
+        archive.comment = msgspec.json.encode(_about(fit))
+    return packed.getvalue()
+
+
+def _about(fit: SegmentFit) -> dict[str, object]:
+    return ({} if fit.converged else {"warning": NOT_CONVERGED}) | {"format": "queryworth draws", "version": 1}
 
 
 OUTPUT = Output("segments", 1, SegmentFit, _files)

@@ -129,7 +129,7 @@ class SegmentFit:
         return self.predictor.predict(keywords, self.keywords, self.draws, self.exploration.sponsored_share)
 
     def posterior(self) -> dict[str, Floats]:
-        """The parameters' draws, as `arviz.from_dict` takes them.
+        """The parameters' draws, for `arviz.from_dict({"posterior": fit.posterior()})`.
 
         Returns
         -------

@@ -7,7 +7,8 @@ from charset_normalizer import from_bytes
 
 from queryworth.errors import InputError
 from queryworth.remedies import Remedy
-from queryworth.sources.files import UnusableError
+from queryworth.sources.files import UnusableError, of_other_kind
+from queryworth.sources.kinds import other_kind
 
 GIVE_ENCODING = Remedy("give its encoding", "encoding")
 
@@ -21,6 +22,8 @@ class Decoded(NamedTuple):
 
 def decode(name: str, content: bytes, encoding: str | None = None) -> Decoded:
     """`encoding` is for text that is neither UTF-8 nor marked UTF-16."""
+    if kind := other_kind(content):
+        raise of_other_kind(name, kind)
     try:
         other = codecs.lookup(encoding or "cp1252").name.replace("-", "_")
     except LookupError:

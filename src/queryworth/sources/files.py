@@ -12,17 +12,22 @@ from typing import IO
 
 from queryworth.errors import InputError
 from queryworth.sources import limits
-from queryworth.sources.own_output import digest, listed_digests, require_whole_inputs
+from queryworth.sources.kinds import ZIP as ZIP, Kind, is_open_sheet, other_kind
+from queryworth.sources.own_output import digest, is_marked, listed_digests, require_whole_inputs
 
-_DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
+_DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-_DATA_SUFFIXES.update(_PAGE_SUFFIXES)
-ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_DATA_SUFFIXES.update(_PAGE_SUFFIXES, (".xlsx", ".xlsm", ".ods", ".npz"))
+_GZIP = b"\x1f\x8b"
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
 class UnusableError(InputError):
     """A file of another kind, or an empty one: refused when named, passed over in a folder, zip or workbook."""
+
+
+def of_other_kind(name: str, kind: Kind) -> UnusableError:
+    return UnusableError(f"{name} is {kind.name}.", kind.remedy)
 
 
 def damaged(name: str) -> InputError:
@@ -54,7 +59,7 @@ class File:
 
     @property
     def is_workbook(self) -> bool:
-        return self.content is not None and self.content.startswith(ZIP)
+        return self.content is not None and self.content.startswith(ZIP) and not other_kind(self.content)
 
 
 def find_files(paths: Sequence[str | os.PathLike[str]]) -> list[tuple[Path, Path]]:
@@ -110,7 +115,7 @@ class _Unpacker:
     files: int = 0
 
     def unpack(self, file: File, depth: int) -> Iterator[File]:
-        if file.content is None or not file.content.startswith((ZIP, _GZIP)):
+        if not (file.content and file.content.startswith((ZIP, _GZIP))) or file.is_output or other_kind(file.content):
             yield file
             return
         try:
@@ -142,8 +147,11 @@ class _Unpacker:
                 raise InputError(f"{file.name} needs a password. Unpack it first.")
             if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
                 raise InputError(f"{file.name} is packed by an unusual method. Unpack it first.")
-            if "xl/workbook.xml" in archive.namelist():
+            if "xl/workbook.xml" in archive.namelist() or is_open_sheet(archive):
                 yield file
+                return
+            if is_marked(archive.comment, is_page=False):
+                yield replace(file, is_output=True)
                 return
             for member in members:
                 inner = PurePosixPath(member.filename)

@@ -12,6 +12,8 @@ import polars as pl
 from queryworth.sources import limits
 from queryworth.sources.files import damaged
 from queryworth.sources.formats import Match
+from queryworth.sources.kinds import is_open_sheet
+from queryworth.sources.open_sheets import require_small_open_sheets
 
 PARQUET = b"PAR1"
 # A formatted but empty cell closes itself, and does not count.
@@ -99,6 +101,9 @@ def sheet_grids(name: str, content: bytes) -> Iterator[tuple[str, SheetGrid]]:
 def _require_small_sheets(name: str, content: bytes) -> None:
     """A tiny workbook could take all the memory: a sheet is loaded as a full rectangle, and each text in full."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if is_open_sheet(archive):
+            require_small_open_sheets(name, archive)
+            return
         members = [member for member in archive.infolist() if member.filename.endswith(".xml")]
         shared = [member for member in members if "sharedstrings" in member.filename.lower()]
         texts = [

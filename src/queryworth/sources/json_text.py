@@ -16,6 +16,7 @@ Record = dict[str, Any]
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _FEW_LINES = 100
+_TOP_BYTES = 4096
 _GAP = re.compile(r"\s*")
 
 
@@ -59,6 +60,22 @@ def documents(name: str, text: bytes) -> list[Record]:
     return [
         value if isinstance(value, dict) else {"keyword": value} for value in found if isinstance(value, dict | str)
     ]
+
+
+def indexed_records(found: Sequence[Record]) -> list[Record]:
+    """Those in OpenSearch's or Elasticsearch's hits, saved singly or as whole responses. None, for other JSON."""
+    if not any("_source" in document or "hits" in document for document in found[:100]):
+        return []
+    hits = (hit for document in found for hit in records_at(document, "hits.hits") or [document])
+    return records_in([hit.get("_source") for hit in hits])
+
+
+def unwrapped_hits(name: str, text: bytes) -> bytes:
+    """Whole search responses as JSON Lines of their records. Any other JSON as it is."""
+    if not re.search(rb'"hits"\s*:\s*\{.*?"hits"\s*:\s*\[', text[:_TOP_BYTES], re.DOTALL):
+        return text
+    require_within_limits(name, text)
+    return "\n".join(map(json.dumps, indexed_records(documents(name, text)))).encode() or text
 
 
 def all_at(records: Sequence[Any], paths: str) -> list[Any]:

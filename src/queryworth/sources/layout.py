@@ -3,7 +3,7 @@
 import polars as pl
 
 from queryworth.data.periods import with_one_period
-from queryworth.data.sites import on_several_sites, sites_of
+from queryworth.data.sites import account_of, on_several_sites, sites_of
 from queryworth.data.tables import SCHEMAS
 from queryworth.errors import InputError
 from queryworth.prose import listed
@@ -121,7 +121,8 @@ def _with_site(rows: pl.DataFrame) -> pl.DataFrame:
     if "site" in rows.columns and not rows["site"].has_nulls():
         return rows
     unknown = pl.repeat(None, rows.height, dtype=pl.String, eager=True)
-    site = rows.get_column("site", default=unknown).fill_null(sites_of(rows.get_column("url", default=unknown)))
+    urls = rows.get_column("url", default=unknown)
+    site = rows.get_column("site", default=unknown).fill_null(account_of(urls) or sites_of(urls))
     if site.has_nulls() and (named := site.drop_nulls().unique()).len() == 1:
         site = site.fill_null(named[0])
     return rows.with_columns(site=site)
@@ -131,7 +132,9 @@ def _results(part: Part) -> pl.DataFrame:
     _keep_latest_date(part, "keyword")
     if (fractional := part.rows["position"] % 1 > 0).any():
         part.refuse("position", fractional, "is no place on a results page. For a site's averages, add a site column.")
-    is_organic = pl.col("position").is_not_null() & pl.col("url").is_not_null()
+    is_organic = pl.col("position").is_not_null() & pl.any_horizontal(
+        pl.col(name).is_not_null() for name in ("url", "title") if part.has(name)
+    )
     organic = part.rows.filter(is_organic)
     part.count("not an organic result (its keyword is kept)", part.rows.height - organic.height)
     part.tables.setdefault("keywords", part.rows.filter(~is_organic))

@@ -61,6 +61,10 @@ def _results(stack: Stack) -> pl.DataFrame:
         stack.rows = stack.rows.with_columns(page=(top + 1) // 10)
         stack.keep_one_file(["keyword", "page"], pl.col("page").first())
         stack.drop("a later response has the keyword", response < response.max().over("keyword", "page"))
+        # A featured snippet above ten results takes the first page one place into the second's numbers.
+        place, is_later = pl.col("position"), pl.col("page") > 0
+        spills = place.filter(~is_later).max().over("keyword") == 11
+        stack.rows = stack.rows.with_columns(place + (is_later & spills).fill_null(False))
     first = first_with_key(stack.rows, ["keyword", "position"])
     stack.drop("its place is already taken", pl.Series(first != np.arange(len(first))))
     return stack.rows

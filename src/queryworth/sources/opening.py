@@ -8,7 +8,7 @@ from queryworth.prose import shown
 from queryworth.remedies import Remedy
 from queryworth.sources.decoding import GIVE_ENCODING, decode
 from queryworth.sources.delimited import text_grids
-from queryworth.sources.files import File, UnusableError
+from queryworth.sources.files import File, UnusableError, of_other_kind
 from queryworth.sources.formats import Format
 from queryworth.sources.grids import PARQUET, NamedGrid, parquet_grid, sheet_grids
 from queryworth.sources.json_text import (
@@ -17,11 +17,13 @@ from queryworth.sources.json_text import (
     documents,
     flat_lines,
     frame_of,
+    indexed_records,
     is_json,
     records_at,
     records_in,
     require_within_limits,
 )
+from queryworth.sources.kinds import kind_named
 from queryworth.sources.markup import Page, parse_page
 from queryworth.sources.meanings import Meanings
 from queryworth.sources.own_output import is_marked, is_own_workbook
@@ -33,7 +35,6 @@ from queryworth.sources.vendors.unread import OWN_OUTPUT, USE_REVIEW
 
 NOT_READ = Format(tables.NOT_READ)
 _SKIPPED = "It was skipped."
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,9 @@ class Opener:
 
     def _contents(self, name: str, content: bytes | None) -> Iterator[Part | Flattened]:
         if content is None:
-            raise UnusableError(f"{name} is not a CSV, xlsx, Parquet, JSON or HTML file.")
-        if content.startswith(_OLD_OFFICE):
-            raise UnusableError(f"{name} is an old Excel file, or has a password. Save it as xlsx or CSV, without one.")
+            if kind := kind_named(name):
+                raise of_other_kind(name, kind)
+            raise UnusableError(f"{name} is not a CSV, xlsx, ods, Parquet, JSON or HTML file.")
         if content.startswith(PARQUET):
             yield recognise(name, [parquet_grid(name, content)], self.meanings)
             return
@@ -105,7 +106,7 @@ class Opener:
         elif len(found) == 1 and not found[0] and not self.meanings:
             records = []
         else:
-            records = (len(found) == 1 and _longest_list(found[0])) or found
+            records = indexed_records(found) or (len(found) == 1 and _longest_list(found[0])) or found
         if found and (not records or "keys" in records[0]):
             yield search_analytics(name, records)
         elif len(found) == 1 and records is found and found[0].keys() & {"error", "status_code", "statusCode"}:

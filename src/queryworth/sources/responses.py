@@ -25,10 +25,10 @@ class Response:
     # A path that has a value in this kind and in none listed after it.
     marker: str
     # The list that holds a row in each item. None: the response is one row.
-    items: str | None
+    items: str | Callable[[Record], list[Record]] | None
     # Field -> path, in the response and in each item.
     shared: Mapping[str, str | Callable[[Record], Any]] = field(default_factory=dict)
-    each: Mapping[str, str] = field(default_factory=dict)
+    each: Mapping[str, str | Callable[[Record], Any]] = field(default_factory=dict)
     # In each item, a list of year, month and search_volume.
     monthly: str | None = None
 
@@ -49,7 +49,7 @@ class Flattened:
 
 def flatten(name: str, kind: Response, responses: Sequence[Record]) -> Flattened:
     """Keep only the declared fields, which are a small part of a response."""
-    lists = list(map(records_in, all_at(responses, kind.items))) if kind.items else [[row] for row in responses]
+    lists = list(map(records_in, _values(responses, kind.items))) if kind.items else [[row] for row in responses]
     # A response without items still names its keyword, about which nothing is then known.
     items = list(chain.from_iterable(found or [{}] for found in lists))
     monthly = list(map(records_in, all_at(items, kind.monthly))) if kind.monthly else []
@@ -57,15 +57,16 @@ def flatten(name: str, kind: Response, responses: Sequence[Record]) -> Flattened
     return Flattened(
         name,
         kind,
-        shared={
-            field: all_at(responses, how) if isinstance(how, str) else list(map(how, responses))
-            for field, how in kind.shared.items()
-        },
-        each={field: all_at(items, path) for field, path in kind.each.items()},
+        shared={field: _values(responses, how) for field, how in kind.shared.items()},
+        each={field: _values(items, how) for field, how in kind.each.items()},
         months={key: all_at(months, key) for key in _MONTH},
         items_per_response=list(map(len, lists)),
         months_per_item=list(map(len, monthly)),
     )
+
+
+def _values(records: Sequence[Record], how: str | Callable[[Record], Any]) -> list[Any]:
+    return all_at(records, how) if isinstance(how, str) else list(map(how, records))
 
 
 def as_part(files: Sequence[Flattened]) -> Part:

@@ -19,7 +19,7 @@ from queryworth.sources.responses import Flattened
 from queryworth.sources.saved_site import SavedPages, find_site, site_part
 
 # A site has no such files of its own, whereas its search index or licence may well pass for a plain table.
-_TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet", ".zip"}
+_TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".zip"}
 _MOST_KNOWN, _STRAYS_LISTED = 50_000, 20
 
 Opened = Part | Flattened | Page | InputError

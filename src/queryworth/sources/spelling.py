@@ -9,6 +9,7 @@ from queryworth.data.sites import shared_origin, sites_of
 from queryworth.sources.part import Part
 from queryworth.sources.stack import first_with_key, sharing
 from queryworth.text.escapes import unescaped
+from queryworth.text.punycode import PREFIX
 from queryworth.text.urls import page_key, path, untracked
 
 # The site's own tables know best how its pages are spelt.
@@ -60,7 +61,7 @@ def _keyed(seen: pl.DataFrame) -> pl.DataFrame:
         is_usual = ~url.str.contains("[?#%]")
         trimmed, key = url.str.strip_chars_end("/"), origin.removesuffix("/") + path(url)
     else:
-        is_usual = url.str.contains(_USUAL)
+        is_usual = url.str.contains(_USUAL) & ~url.str.contains(PREFIX, literal=True)
         bare = url.str.strip_prefix("https://").str.strip_prefix("http://").str.strip_prefix("www.")
         trimmed, key = bare.str.strip_suffix("/"), page_key(url)
     usual = seen.lazy().select(is_usual).collect().to_series()

@@ -14,10 +14,12 @@ from queryworth.sources.formulas import unguarded
 from queryworth.sources.numbers import UNKNOWN
 from queryworth.sources.part import Part
 from queryworth.sources.vocabulary import feature_names, intent_names, renamed
-from queryworth.text.urls import host
+from queryworth.text.urls import ACCOUNT, folders, host
 
 _YES = ["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai"]
 _NO = ["false", "no", "n", "0", "0.0", "falsch", "nein", "faux"]
+# Judged: a column with more holds pages' addresses.
+_MOST_COMPARED_SITES = 20
 # Titles also have capitals, accents, dashes, curly quotes and signs, which need no tidying either.
 _WORD = f"[!-~¡-ſЀ-Я\\u2010-\\u2027€™{PLAIN_LETTERS}]+"
 
@@ -74,11 +76,21 @@ def _host(column: pl.Series) -> pl.Series:
     return column.replace_strict(cells, hosts, default=None, return_dtype=pl.String)
 
 
+def _site(column: pl.Series) -> pl.Series:
+    """A host. Its folder stays if it is an account's, or tells a few compared sites on one host apart."""
+    cells, name, folder = column.drop_nulls().unique(), pl.col("host"), pl.col("folder")
+    parts = pl.DataFrame({"host": _host(cells), "cell": cells}).with_columns(folder=folders(pl.col("cell")))
+    compared = (folder.filter(folder != "").n_unique().over(name) > 1) & (pl.len() <= _MOST_COMPARED_SITES)
+    account = folder.str.extract(f"^{ACCOUNT}[^/]*", 0)
+    sites = parts.select(name + pl.coalesce(account, pl.when(compared).then(folder), pl.lit(""))).to_series()
+    return column.replace_strict(cells, sites, default=None, return_dtype=pl.String)
+
+
 _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "keyword": _keyword,
     "topic": _keyword,
     "url": _url,
-    "site": _host,
+    "site": _site,
     "domain": _host,
     "source": _url,
     "target": _url,

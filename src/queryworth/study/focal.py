@@ -8,7 +8,7 @@ from queryworth.data.authorities import with_domain_authority
 from queryworth.data.listings import best_places, known_pages, ranking_rows, with_page_facts
 from queryworth.data.tables import Data, conform
 from queryworth.study.likeness import most_alike
-from queryworth.text.urls import page_key
+from queryworth.text.urls import host, page_key
 
 _KEY = ["site", "keyword"]
 _NOT_FOUND = pl.col("position").is_null() & pl.col("depth").is_not_null()
@@ -18,7 +18,8 @@ def named_rows(data: Data, listed: pl.DataFrame, sites: Sequence[str]) -> pl.Dat
     """Each site's best place for each keyword. Where a results page lacks it, it was looked for and not found."""
     # Of the results, only the sites' own and each page's last one matter.
     relevant = listed.filter(pl.col("site").is_in(sites) | (pl.col("position") == pl.col("depth")))
-    rankings = ranking_rows(data.rankings) if len(sites) > 1 else data.rankings
+    named = pl.col("site").fill_null(host(pl.col("url")))
+    rankings = data.rankings.with_columns(named) if len(sites) > 1 else data.rankings
     rows = pl.concat(best_places(rankings, relevant, site) for site in sites).drop_nulls("keyword").sort(_KEY)
     return with_best_pages(rows, data, listed)
 

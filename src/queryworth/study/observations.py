@@ -14,7 +14,7 @@ from queryworth.errors import InputError
 from queryworth.remedies import Remedy
 from queryworth.study.focal import listed_rows, named_rows, with_best_pages
 from queryworth.study.measures import DEEPEST
-from queryworth.text.urls import on_site, related, site_name
+from queryworth.text.urls import on_site, related, site_name, split_site
 
 MOST_SITES = 50
 
@@ -132,11 +132,16 @@ def _periods(data: Data, sites: list[str], owner: str | None) -> tuple[dict[str,
     if data.traffic.is_empty() or not sites:
         return {}, []
     unnamed = next((site for site in sites if owner and related(site, owner)), owner or sites[0])
-    named = assigned_to(sites, data.traffic["url"].fill_null(data.traffic["site"]))
+    named = assigned_to(sites, data.traffic["url"].fill_null(_as_studied(data.traffic["site"], unnamed)))
     guessed = named.has_nulls() and owner is None and len(sites) > 1
     own = {site: data.traffic.filter(named.fill_null(unnamed) == site) for site in sites}
     periods = {site: latest_period(rows) for site, rows in own.items() if rows.height}
     return periods, [f"The clicks name no site, and are taken as those of the first, {unnamed}."] if guessed else []
+
+
+def _as_studied(names: pl.Series, site: str) -> pl.Series:
+    """An export names only the host of a site that is a folder."""
+    return names.replace(split_site(site)[0], site)
 
 
 def _absent(site: str, listed: pl.DataFrame) -> InputError:

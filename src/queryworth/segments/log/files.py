@@ -27,7 +27,7 @@ from queryworth.sources.decoding import GIVE_ENCODING, decode
 from queryworth.sources.delimited import TextGrid, text_grids
 from queryworth.sources.files import ZIP, File, UnusableError, damaged, find_files, open_file
 from queryworth.sources.grids import PARQUET, Grid, sheet_grids
-from queryworth.sources.json_text import is_json
+from queryworth.sources.json_text import is_json, unwrapped_hits
 from queryworth.sources.own_output import looks_like_output
 
 SMALL_BYTES = 8 * 2**20
@@ -182,7 +182,7 @@ class _Opener:
             return self._parquet(file.name, path)
         text = decode(file.name, content, self.encoding).text
         if is_json(text, _STRAY_LINES):
-            path.write_bytes(text)
+            path.write_bytes(unwrapped_hits(file.name, text))
             return self._json(file.name, path, "")
         return self._grid(file.name, text_grids(file.name, text))
 

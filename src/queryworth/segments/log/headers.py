@@ -10,7 +10,18 @@ from queryworth.sources.fields import header_key
 from queryworth.sources.formats import Format, Match, match_header
 from queryworth.sources.grids import Grid
 
-_KEYWORD = "keyword|query|user_query|search_term|search_query"
+# Beside `user_query`, OpenSearch's `query` is the request that was made of it.
+_KEYWORD = "keyword|user_query|query|search_term|search_query"
+# An export of an index has each record inside `_source`. These are its fields in User Behavior Insights.
+SOURCE = "_source"
+_IN_SOURCE = {
+    "user_query": "keyword",
+    "query_id": "query_id",
+    "client_id": "user",
+    "timestamp": "time",
+    "action_name": "action",
+    "event_attributes": "event",
+}
 LOG = Format(
     "a search log",
     columns={
@@ -47,11 +58,16 @@ class Wanted:
         for given, field in self.meanings.items():
             if field not in columns and (holder := given.partition(".")[0]) in header:
                 columns[field] = header.index(holder)
+        if SOURCE in header and self.format is LOG and "organic_clicks" not in {*columns, *self.meanings.values()}:
+            columns = dict.fromkeys([*_IN_SOURCE.values(), *self.meanings.values()], header.index(SOURCE)) | columns
         return Match(self.format, tuple(header), columns)
 
     def path_within(self, field: str, header: str) -> list[str]:
         """The keys that lead from a matched column to the field's value, if it is nested."""
-        paths = (given.split(".") for given, meant in self.meanings.items() if meant == field)
+        paths = [given.split(".") for given, meant in self.meanings.items() if meant == field]
+        if header == SOURCE:
+            usual = [[key] for key, meant in _IN_SOURCE.items() if meant == field]
+            paths = [path if path[0] == SOURCE else [SOURCE, *path] for path in paths or usual]
         return next((path[1:] for path in paths if path[0] == header), [])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from queryworth.errors import InputError
 from queryworth.prose import shown
 from queryworth.segments.log.files import Table
-from queryworth.segments.log.headers import LOG, Wanted
+from queryworth.segments.log.headers import LOG, SOURCE, Wanted
 from queryworth.segments.log.searches import is_events
 from queryworth.sources.fields import header_key
 
@@ -64,7 +64,8 @@ def require_columns_seen(request: Request, tables: list[Table]) -> None:
     if request.sponsored_when is not None and not is_events(tables[0]):
         raise InputError(f"{tables[0].name} is not a log of events. Name no attribute to mark its sponsored clicks.")
     seen = {header_key(header) for table in tables for header in table.header}
-    for header in request.wanted().meanings:
+    # What is inside `_source` is not known until it is read.
+    for header in () if SOURCE in tables[0].header else request.wanted().meanings:
         if not seen.intersection([header_key(header), header_key(header.partition(".")[0])]):
             listed = ", ".join(shown(cell, 30) for cell in tables[0].header[:12])
             raise InputError(f"The log has no column named '{shown(header)}'. Its headers seem to be: {listed}.")

@@ -15,6 +15,7 @@ from queryworth.sources.services.formats import ORIGIN
 from queryworth.sources.services.journal import SETTINGS, Gap
 from queryworth.sources.services.order import AUTHORITY, OWN, RESULTS, VOLUME
 from queryworth.sources.services.result import Cost, Download, unknown_table
+from queryworth.sources.vendors.apis import dataforseo_authority
 from queryworth.sources.vocabulary import feature_names
 
 FILES = ("keywords.csv", "results.csv", "seasons.csv", "domains.csv", "page-authority.csv")
@@ -47,7 +48,7 @@ def _tables(cache: Cache, volumes: Mapping[str, Volume]) -> dict[str, pl.DataFra
     order, serps, scores = cache.order, cache.serps, cache.journal.values(AUTHORITY, float)
 
     def scored(column: str) -> pl.Expr:
-        return pl.col(column).replace_strict(scores, default=None, return_dtype=pl.Float64)
+        return dataforseo_authority(10 * pl.col(column).replace_strict(scores, default=None, return_dtype=pl.Float64))
 
     names = list(dict.fromkeys([*order.keywords, *serps, *volumes]))
     facts = [volumes.get(name) or Volume(name) for name in names]
@@ -99,7 +100,10 @@ def _gap_checks(kind: str, gaps: Mapping[str, Gap], cache: Cache) -> Iterator[Ch
         reasons = Counter(gap.reason for gap in gaps.values() if gap.final == final)
         for reason, _ in reasons.most_common(1):
             which = "" if len(reasons) == 1 else "The commonest reason: "
-            finding = f"{kind.capitalize()}: {reasons.total():,} of {wanted:,} unknown. {which}{reason}"
+            kept = sum(key in cache.serps for key, gap in gaps.items() if gap.final == final and kind == RESULTS)
+            state = "unknown" if not kept else "not as deep as asked" if kept == reasons.total() else "unknown or short"
+            finding = f"{kind.capitalize()}: {reasons.total():,} of {wanted:,} {state}. {which}{reason}"
+            finding += " The pages that arrived are kept." * bool(kept)
             if final:
                 yield Check(kind, "review", finding, remedies=_RETRY)
             else:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from urllib.parse import urlsplit
 
-from msgspec.structs import replace
-
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
 from queryworth.remedies import Remedy
@@ -65,15 +63,10 @@ class Purchase:
         return assemble(Cache(self._order, self._journal), stops, spent, max(self._dollars.markups.values(), default=1))
 
     def _results(self, progress: Progress) -> None:
-        order, journal = self._order, self._journal
-        try:
-            if self._serpapi:
-                self._from_serpapi(self._serpapi, progress)
-            elif self._dataforseo and order.depth and order.service == "dataforseo":
-                self._from_dataforseo(self._dataforseo, progress)
-        finally:
-            reached = Cache(order, journal).newly_whole()
-            journal.record(RESULTS, {key: replace(serp, whole=len(serp.links)) for key, serp in reached.items()})
+        if self._serpapi:
+            self._from_serpapi(self._serpapi, progress)
+        elif self._dataforseo and self._order.depth and self._order.service == "dataforseo":
+            self._from_dataforseo(self._dataforseo, progress)
 
     def _from_serpapi(self, api: serpapi.SerpApi, progress: Progress) -> None:
         cache = Cache(self._order, self._journal)
@@ -87,11 +80,12 @@ class Purchase:
     def _from_dataforseo(self, api: DataForSeo, progress: Progress) -> None:
         order, budget, journal, at_start = self._order, self._dollars, self._journal, stage(progress, 0, 0)
         pages.collect(api, journal, at_start)
-        wanted = Cache(order, journal).to_buy(RESULTS)
+        cache = Cache(order, journal)
+        wanted = cache.to_buy(RESULTS)
         journal.forget(TASKS, wanted)
         with budget.share(wanted, lambda _: pages.price(order)) as keywords:
             if not order.queued:
-                buy = partial(pages.buy_live, api, budget, order)
+                buy = partial(pages.buy_live, api, budget, order, cache.serps)
                 for_each(keywords, buy, api.connection, _PAGES_STEP, progress, pages.AT_ONCE)
                 return
             # One task goes first, to show the true price.

@@ -12,7 +12,8 @@ from queryworth.sources.services import dataforseo_facts as facts, dataforseo_re
 from queryworth.sources.services.journal import Gap, Journal
 from queryworth.sources.services.order import AUTHORITY, PAGE_LENGTH, RESULTS, TASKS, VOLUME, Order, Serp, unsearchable
 from queryworth.sources.services.result import Cost, Quote
-from queryworth.text.urls import host, untracked
+from queryworth.text.punycode import ascii_host
+from queryworth.text.urls import host, untracked, whole_address
 
 
 class Cache:
@@ -33,15 +34,15 @@ class Cache:
     def results(self) -> pl.DataFrame:
         """keyword, position, url, title, date, and the domain whose authority goes with the url."""
         rows = [
-            (keyword, position, link.url, link.title, serp.day)
+            (keyword, position, link.url or None, link.title, serp.day)
             for keyword, serp in self.serps.items()
-            for position, link in enumerate(serp.links[: serp.whole], 1)
+            for position, link in enumerate(serp.links, 1)
         ]
         schema = {"keyword": pl.String, "position": pl.Int64, "url": pl.String, "title": pl.String, "date": pl.Date}
         results = pl.DataFrame(rows, schema, orient="row").with_columns(
             untracked(pl.col("url")), tidy_text(pl.col("title")), host=host(pl.col("url"))
         )
-        domains = {name: registered_domain(name) for name in results["host"].drop_nulls().unique()}
+        domains = {name: ascii_host(registered_domain(name)) for name in results["host"].drop_nulls().unique()}
         domain = pl.col("host").replace_strict(domains, default=None, return_dtype=pl.String)
         return results.with_columns(domain=domain).drop("host")
 
@@ -52,7 +53,8 @@ class Cache:
         if not order.authority:
             return ()
         asked = pl.DataFrame({"keyword": order.keywords}).join(self.results, on="keyword", maintain_order="left_right")
-        return list(dict.fromkeys([*order.scored, *asked["domain"].drop_nulls(), *asked["url"]]))
+        pages = asked.select(whole_address(pl.col("url"))).to_series()
+        return list(dict.fromkeys([*order.scored, *asked["domain"].drop_nulls(), *pages.drop_nulls()]))
 
     def lacking(self, kind: str) -> dict[str, Gap | None]:
         """What is wanted and not there, with the reason if one is known. What cannot be asked for is final."""
@@ -75,13 +77,6 @@ class Cache:
             and not (kind == RESULTS and key in self.queued)
         ]
 
-    def newly_whole(self) -> dict[str, Serp]:
-        """Results pages that are as deep as this order asks, though not yet written to that depth."""
-        serps = {key: self.serps[key] for key in self.wanted(RESULTS) if key in self.serps}
-        return {
-            key: serp for key, serp in serps.items() if serp.reaches(self.order.pages) and serp.whole < len(serp.links)
-        }
-
     def searches_for(self, keyword: str) -> int:
         return self.order.pages - (self.serps[keyword].pages if keyword in self.serps else 0)
 
@@ -92,7 +87,7 @@ class Cache:
         wanted = {kind: len(self.wanted(kind)) for kind in buying}
         if order.authority:
             # At most a page and a domain for each result that is still to come.
-            unseen = {*buying[RESULTS], *self.queued, *self.newly_whole()}
+            unseen = {*buying[RESULTS], *self.queued}
             coming = 2 * PAGE_LENGTH * order.pages * len(unseen.intersection(order.keywords))
             counts[AUTHORITY], wanted[AUTHORITY] = counts[AUTHORITY] + coming, wanted[AUTHORITY] + coming
         by_serpapi = order.service == "serpapi"

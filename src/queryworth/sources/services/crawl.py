@@ -23,7 +23,7 @@ from queryworth.sources.services.journal import Gap, Journal
 from queryworth.sources.services.sitemaps import SITEMAP_BYTES, Sitemap, parse_sitemap, unpacked
 from queryworth.sources.services.visitor import Forbidden, Reply, Unavailable, Visitor
 from queryworth.sources.site_tables import links_of
-from queryworth.text.urls import without_tracking
+from queryworth.text.urls import folder_of, without_tracking
 
 VISITS = "site visits"
 # Judged: a pull is resumed within so long, and after that the site may have changed.
@@ -180,13 +180,17 @@ class Crawl:
             path = site_path(url)
             if turn == Turn.SITEMAP and len(self.sitemaps) < _MOST_SITEMAPS:
                 self.sitemaps.add(path)
-            elif turn == Turn.SITEMAP or not may_be_page(path) or len(self._turns) >= _MOST_QUEUED:
+            elif turn == Turn.SITEMAP or not self._is_wanted(path) or len(self._turns) >= _MOST_QUEUED:
                 continue
             own = Turn.QUERIED if turn == Turn.LINKED and "?" in path else turn
             own = Turn.FAILED_BEFORE if path in self._failed_before and turn != Turn.SITEMAP else own
             if path not in self._turns or own < self._turns[path]:
                 self._turns[path] = own
                 heapq.heappush(self._queue, (own, len(self._turns), path))
+
+    def _is_wanted(self, path: str) -> bool:
+        """Where the site is a folder, the rest of its host is other people's."""
+        return may_be_page(path) and f"{folder_of(path)}/".startswith(f"{folder_of(self._start)}/")
 
     def _tick(self, waiting: str) -> None:
         expected = min(self._allowance.pages, self._fetched + len(self._queue) + 1)

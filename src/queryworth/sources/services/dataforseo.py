@@ -9,7 +9,7 @@ from queryworth.sources.services.connection import Busy, Connection, Failure, St
 
 T = TypeVar("T")
 
-OK, CREATED = 20000, 20100
+OK, CREATED, PARTIAL = 20000, 20100, 40106
 _RATE_LIMITS = (40202, 40209, 50301)
 _RATE_WAITS = (5, 20, 60, 60)
 # The login, the balance, a cost limit or a subscription.
@@ -35,6 +35,11 @@ class _Envelope(_Status):
     tasks: list[Task] | None = None
 
 
+def escaped(keyword: str) -> str:
+    """DataForSEO decodes escapes in a keyword, and reads + as a space."""
+    return keyword.replace("%", "%25").replace("+", "%2B")
+
+
 class DataForSeo:
     def __init__(self) -> None:
         login, password = secret("DATAFORSEO_LOGIN", _KEYS_PAGE), secret("DATAFORSEO_PASSWORD", _KEYS_PAGE)
@@ -49,7 +54,7 @@ class DataForSeo:
         return self.connection.quoting(status.status_code, status.status_message)
 
     def result(self, task: Task, shape: type[T]) -> T:
-        if task.status_code != OK:
+        if task.status_code not in (OK, PARTIAL):
             raise Failure(self.said(task), task.cost)
         try:
             return msgspec.convert(task.result or [], shape, strict=False)
@@ -70,7 +75,7 @@ class DataForSeo:
         envelope = self.connection.decode(response, _Envelope)
         tasks = envelope.tasks or []
         paid = max(envelope.cost or 0, sum(task.cost for task in tasks))
-        if not paid and not any(task.status_code in (OK, CREATED) for task in tasks):
+        if not paid and not any(task.status_code in (OK, CREATED, PARTIAL) for task in tasks):
             self._require_working(tasks[0] if tasks and envelope.status_code == OK else envelope)
         if not tasks:
             reason = self.said(envelope) if envelope.status_code != OK else "DataForSEO's reply holds no task."

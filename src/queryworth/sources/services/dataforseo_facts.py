@@ -10,7 +10,7 @@ import regex
 from queryworth.data.tables import normal_keywords
 from queryworth.sources.countries import Country
 from queryworth.sources.services.connection import Failure
-from queryworth.sources.services.dataforseo import DataForSeo
+from queryworth.sources.services.dataforseo import DataForSeo, escaped
 from queryworth.sources.services.journal import Gap
 from queryworth.sources.services.order import AUTHORITY, VOLUME
 from queryworth.sources.services.spending import Budget, Receipt
@@ -59,10 +59,11 @@ def buy_volumes(api: DataForSeo, budget: Budget, market: Country, keywords: Sequ
         asked = list(keywords)
         gaps: dict[str, Gap] = {}
         while True:
-            body = {"keywords": asked, "location_code": market.location}
+            body = {"keywords": list(map(escaped, asked)), "location_code": market.location}
             task = api.tasks("keywords_data/google_ads/search_volume/live", [body])[0]
             # A refusal is free and names its keyword, so the batch can go again without it.
-            named = [keyword for keyword in asked if f": '{keyword}'" in task.status_message]
+            said = task.status_message
+            named = [keyword for keyword in asked if f": '{keyword}'" in said or f": '{escaped(keyword)}'" in said]
             if task.status_code != _INVALID_FIELD or task.cost or not named or len(gaps) >= _MOST_REFUSED:
                 break
             gaps |= dict.fromkeys(named, Gap(api.said(task), final=True))
@@ -78,7 +79,7 @@ def buy_volumes(api: DataForSeo, budget: Budget, market: Country, keywords: Sequ
 
 
 def buy_authority(api: DataForSeo, budget: Budget, targets: Sequence[str]) -> None:
-    """Of pages and domains alike. A tenth of the 1,000-point rank is the scale on which `read` takes their files."""
+    """Of pages and domains alike. The journal keeps a tenth of each 1,000-point rank."""
 
     def request() -> Receipt:
         task = api.tasks("backlinks/bulk_ranks/live", [{"targets": list(targets), "rank_scale": "one_thousand"}])[0]
@@ -86,6 +87,7 @@ def buy_authority(api: DataForSeo, budget: Budget, targets: Sequence[str]) -> No
         if not ranks:
             raise Failure("The reply holds no rank.", task.cost)
         found = {target: rank / 10 for target in targets if (rank := ranks.get(target)) is not None}
-        return Receipt(task.cost, found, dict.fromkeys(ranks, Gap("DataForSEO has no rank for it.", final=True)))
+        unranked = Gap("DataForSEO has no rank for it.", final=True)
+        return Receipt(task.cost, found, dict.fromkeys(ranks.keys() - found.keys(), unranked))
 
     budget.buy(AUTHORITY, targets, AUTHORITY_REQUEST + AUTHORITY_ROW * len(targets), request)

@@ -1,6 +1,7 @@
 """Results pages from DataForSEO: at once, or more cheaply through its queue."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 from urllib.parse import quote
@@ -9,11 +10,21 @@ import msgspec
 
 from queryworth.progress import Progress, stage
 from queryworth.sources.services.connection import Failure, Stop
-from queryworth.sources.services.dataforseo import CREATED, OK, DataForSeo, Task
+from queryworth.sources.services.dataforseo import CREATED, OK, PARTIAL, DataForSeo, Task, escaped
 from queryworth.sources.services.journal import Gap, Journal
-from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, TASKS, Link, Order, Serp, unreadable_link
+from queryworth.sources.services.order import (
+    NO_ADDRESSES,
+    PAGE_LENGTH,
+    RESULTS,
+    TASKS,
+    Order,
+    Serp,
+    followed_by,
+    links_of,
+)
 from queryworth.sources.services.spending import Budget, Receipt
 from queryworth.sources.services.workers import for_each
+from queryworth.sources.vendors.listings import SNIPPET, is_snippet_of_page
 
 TASKS_IN_A_POST = 100
 AT_ONCE = 10
@@ -33,14 +44,8 @@ class Queued(msgspec.Struct, frozen=True):
     day: date
 
 
-class _Item(msgspec.Struct):
-    type: str
-    url: str | None = None
-    title: Any = None
-
-
 class _Page(msgspec.Struct):
-    items: list[_Item] | None = None
+    items: list[dict[str, Any]] | None = None
     item_types: list[str] | None = None
 
 
@@ -49,10 +54,10 @@ def price(order: Order) -> float:
     return (_QUEUED if order.queued else _LIVE) * (1 + _LATER_PAGE * (order.pages - 1))
 
 
-def buy_live(api: DataForSeo, budget: Budget, order: Order, keyword: str) -> None:
+def buy_live(api: DataForSeo, budget: Budget, order: Order, held: Mapping[str, Serp], keyword: str) -> None:
     def request() -> Receipt:
         task = api.tasks(f"{_PATH}/live/advanced", [_request(order, keyword)])[0]
-        return _receipt(api, task, keyword, order.pages, date.today())
+        return _receipt(api, task, keyword, order.pages, date.today(), held.get(keyword))
 
     budget.buy(RESULTS, [keyword], price(order), request)
 
@@ -67,7 +72,11 @@ def buy_queued(api: DataForSeo, budget: Budget, order: Order, keywords: Sequence
         return Receipt(
             sum(task.cost for task in tasks),
             {keyword: Queued(task.id, order.pages, date.today()) for keyword, task in created.items()},
-            {keyword: Gap(api.said(task), task.cost > 0) for keyword, task in answered.items()},
+            {
+                keyword: Gap(api.said(task), task.cost > 0)
+                for keyword, task in answered.items()
+                if keyword not in created
+            },
         )
 
     budget.buy(TASKS, keywords, price(order) * len(keywords), request)
@@ -82,13 +91,14 @@ def collect(api: DataForSeo, journal: Journal, progress: Progress) -> None:
         if task.status_code in _STILL_QUEUED:
             return
         try:
-            receipt = _receipt(api, task, keyword, queued.pages, queued.day)
+            receipt = _receipt(api, task, keyword, queued.pages, queued.day, held.get(keyword))
         except Failure as failure:
             receipt = Receipt(0, gaps={keyword: Gap(str(failure), final=True)})
         journal.record(RESULTS, receipt.found, receipt.gaps)
         journal.forget(TASKS, [keyword])
 
     waiting = journal.values(TASKS, Queued)
+    held = journal.values(RESULTS, Serp) if waiting else {}
     total, connection = len(waiting), api.connection
     for seconds in _ROUNDS:
         if not waiting:
@@ -104,7 +114,7 @@ def collect(api: DataForSeo, journal: Journal, progress: Progress) -> None:
 
 def _request(order: Order, keyword: str) -> dict[str, Any]:
     return {
-        "keyword": keyword.replace("%", "%25").replace("+", "%2B"),
+        "keyword": escaped(keyword),
         "location_code": order.market.location,
         "language_code": order.language,
         "device": order.device,
@@ -114,14 +124,21 @@ def _request(order: Order, keyword: str) -> dict[str, Any]:
     }
 
 
-def _receipt(api: DataForSeo, task: Task, keyword: str, pages: int, day: date) -> Receipt:
-    """A partial result has a status of its own, and so is a failure."""
+def _receipt(api: DataForSeo, task: Task, keyword: str, pages: int, day: date, held: Serp | None) -> Receipt:
+    """A partial result is charged. Its pages are kept, unless the earlier look that is `held` went deeper."""
     page = _Page() if task.status_code == _NO_RESULTS else next(iter(api.result(task, list[_Page])), _Page())
-    organic = (item for item in page.items or () if item.type == "organic")
-    links = tuple(Link(item.url or "", item.title if isinstance(item.title, str) else None) for item in organic)
-    if not links:
-        reason = "The reply holds no organic result." if task.status_code == OK else api.said(task)
-        return Receipt(task.cost, gaps={keyword: Gap(reason, final=True)})
-    if problem := unreadable_link(links):
-        raise Failure(problem, task.cost)
-    return Receipt(task.cost, {keyword: Serp(day, pages, links, tuple(page.item_types or ()), whole=len(links))})
+    items = page.items or []
+    organic = links_of(item for item in items if item.get("type") == "organic")
+    gaps = {keyword: Gap("The reply holds no organic result." if task.status_code == OK else api.said(task), True)}
+    if not organic:
+        return Receipt(task.cost, gaps=gaps)
+    if not any(link.url for link in organic):
+        raise Failure(NO_ADDRESSES, task.cost)
+    snippets = links_of(item for item in items if item.get("type") == SNIPPET and is_snippet_of_page(item))
+    links, features = followed_by(snippets, organic), tuple(page.item_types or ())
+    if task.status_code != PARTIAL:
+        return Receipt(task.cost, {keyword: Serp(day, pages, links, features)})
+    if held and len(held.links) > len(links):
+        return Receipt(task.cost, gaps=gaps)
+    arrived = min(math.ceil(len(organic) / PAGE_LENGTH), pages - 1)
+    return Receipt(task.cost, {keyword: Serp(day, arrived, links, features)}, gaps)

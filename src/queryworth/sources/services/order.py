@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
@@ -15,6 +15,9 @@ from queryworth.errors import InputError
 from queryworth.prose import shown
 from queryworth.remedies import Remedy
 from queryworth.sources.countries import Country
+from queryworth.sources.json_text import Record
+from queryworth.sources.vendors.listings import destination
+from queryworth.text.urls import UNKNOWN_REST
 
 Service = Literal["dataforseo", "serpapi"]
 Device = Literal["desktop", "mobile"]
@@ -22,6 +25,7 @@ Device = Literal["desktop", "mobile"]
 # The kinds of thing in the journal.
 RESULTS, TASKS, VOLUME, AUTHORITY, OWN = "results page", "queued task", "volume", "authority", "own page"
 PAGE_LENGTH = 10
+NO_ADDRESSES = "No result has an address, or more than a Google redirect."
 MOST_KEYWORDS = 200_000
 _DEEPEST = 100
 _ENGLISH_SPEAKING = ("us", "gb", "ca", "au", "nz", "ie", "in", "za", "sg")
@@ -66,22 +70,20 @@ class Order:
 
 
 class Link(NamedTuple):
+    """`url` is empty where Google hid it."""
+
     url: str
     title: str | None
 
 
 class Serp(msgspec.Struct, frozen=True):
-    """The organic results on a keyword's first `pages` pages; `ended` if Google has no more.
-
-    Only the first `whole` links come from a request that was answered to its full depth, and only they are written.
-    """
+    """The listings on a keyword's first `pages` pages; `ended` if Google has no more."""
 
     day: date
     pages: int = 0
     links: tuple[Link, ...] = ()
     features: tuple[str, ...] = ()
     ended: bool = False
-    whole: int = 0
 
     def reaches(self, pages: int) -> bool:
         return self.ended or self.pages >= pages
@@ -97,16 +99,25 @@ def distinct_keywords(keywords: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(keyword for keyword in normal.unique(maintain_order=True) if keyword)
 
 
-def unreadable_link(links: Iterable[Link]) -> str | None:
-    """A result whose address is hidden could be the site's own, so no site can be said to be absent."""
-    redirect = r"https?://(www\.)?google\.[a-z.]+/(goto|url)\b"
-    if any(not re.match(r"https?://[^/]", link.url) or re.match(redirect, link.url) for link in links):
-        return "A result has no address, or only a Google redirect."
-    return None
+def links_of(listings: Iterable[Record]) -> list[Link]:
+    return [
+        Link(destination(listing) or "", title if isinstance(title := listing.get("title"), str) else None)
+        for listing in listings
+    ]
+
+
+def followed_by(above: Sequence[Link], below: Iterable[Link]) -> tuple[Link, ...]:
+    """A page that is listed above is not counted again."""
+
+    def page(link: Link) -> object:
+        return link if not link.url or link.url.endswith(UNKNOWN_REST) else link.url.partition("#")[0]
+
+    seen = set(map(page, above))
+    return (*above, *(link for link in below if page(link) not in seen))
 
 
 def unsearchable(keyword: str) -> str | None:
-    operators = r"(?:all)?in(?:anchor|text|title|url)|cache|define|filetype|id|info|link|related|site"
-    if re.search(f"(?:{operators}):", keyword):
+    operators = r"(?:all)?in(?:anchor|text|title|url)|cache|define|definition|filetype|id|info|link|related|site"
+    if re.search(rf"\b(?:{operators}):", keyword):
         return "It has a search operator, which is no ordinary search and can cost five times as much."
     return "It is longer than 700 characters." if len(keyword) > 700 else None

@@ -14,7 +14,7 @@ from queryworth.remedies import Remedy
 from queryworth.sources.countries import Country
 from queryworth.sources.services.connection import Busy, Connection, Failure, Stop
 from queryworth.sources.services.google_login import GoogleLogin
-from queryworth.text.urls import site_name
+from queryworth.text.urls import folder_of, host_name, site_name
 
 T = TypeVar("T")
 
@@ -67,8 +67,10 @@ class SearchConsole:
         fitting = readable
         if typed is not None:
             fitting = [name for name in readable if name in (typed, f"{typed}/")]
-            if not fitting and "/" not in typed.split("//")[-1].rstrip("/"):
-                same_host = [name for name in readable if site_name(name) == site_name(typed)]
+            if not fitting and folder_of(typed):
+                fitting = [name for name in readable if site_name(name) == site_name(typed)]
+            elif not fitting:
+                same_host = [name for name in readable if host_name(name) == host_name(typed)]
                 whole = [name for name in same_host if name.count("/") <= 3]
                 fitting = [name for name in whole if name.startswith("sc-domain:")] or whole
         if len(fitting) == 1:

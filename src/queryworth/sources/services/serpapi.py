@@ -8,22 +8,18 @@ import msgspec
 
 from queryworth.sources.services.connection import Busy, Connection, Failure, Stop, secret
 from queryworth.sources.services.journal import Gap
-from queryworth.sources.services.order import PAGE_LENGTH, RESULTS, Link, Order, Serp, unreadable_link
+from queryworth.sources.services.order import NO_ADDRESSES, PAGE_LENGTH, RESULTS, Order, Serp, followed_by, links_of
 from queryworth.sources.services.spending import Budget, Receipt
+from queryworth.sources.vendors.listings import answer_boxes
 from queryworth.sources.vocabulary import feature_sections
 
 AT_ONCE = 4
 _HOURLY_WAITS = (5, 60)
 
 
-class _Result(msgspec.Struct):
-    link: str | None = None
-    title: str | None = None
-
-
 class _Page(msgspec.Struct):
     search_metadata: dict[str, Any] = {}
-    organic_results: list[_Result] = []
+    organic_results: list[dict[str, Any]] = []
     serpapi_pagination: dict[str, Any] = {}
     error: str = ""
 
@@ -53,19 +49,20 @@ class SerpApi:
         said = self.connection.quoting(response.status_code, page.error)
         _require_success(response.status_code, page, said)
 
-        links = [Link(result.link or "", result.title) for result in page.organic_results]
+        links = links_of(page.organic_results)
         if not links:
-            # Even after a full page: Google sometimes gives an empty page in the midst of its results.
-            return Receipt(1, gaps={keyword: Gap(f"Page {serp.pages + 1} holds no organic result.", final=True)})
-        if problem := unreadable_link(links):
-            raise Failure(problem, paid=1)
+            # A next page can be offered though there is none. But Google also gives empty pages amid its results.
+            reason = f"Page {serp.pages + 1} holds no organic result{', so there may be no more' * bool(serp.pages)}."
+            return Receipt(1, gaps={keyword: Gap(reason, final=True)})
+        if not any(link.url for link in links):
+            raise Failure(NO_ADDRESSES, paid=1)
+        above, features = serp.links, serp.features
+        if not serp.pages:
+            sections = self.connection.decode(response, dict[str, Any])
+            above, features = tuple(links_of(answer_boxes(sections))), tuple(feature_sections(sections))
         # Places are counted here, since `position` may start again on each page.
-        seen = {link.url for link in serp.links}
-        joined = (*serp.links, *(link for link in links if link.url not in seen))
-        features = serp.features if serp.pages else feature_sections(self.connection.decode(response, dict[str, Any]))
         ended = not page.serpapi_pagination.get("next")
-        longer = Serp(serp.day, serp.pages + 1, joined, tuple(features), ended, serp.whole)
-        return Receipt(1, {keyword: longer})
+        return Receipt(1, {keyword: Serp(serp.day, serp.pages + 1, followed_by(above, links), features, ended)})
 
 
 def _require_success(status: int, page: _Page, said: str) -> None:

@@ -20,7 +20,7 @@ _LEFT_OUT = Gap("The reply left it out.", final=True)
 
 @dataclass(frozen=True)
 class Receipt:
-    """What one request cost, and what it gave for each key."""
+    """What one request cost, and what it gave for each key. A key that came in part is both found and a gap."""
 
     paid: float
     found: Mapping[str, object] = field(default_factory=dict)
@@ -60,7 +60,9 @@ class Budget:
             paid = reserved if known is None else known
             self._settle(kind, price, reserved, Receipt(paid, gaps=dict.fromkeys(keys, Gap(str(error), paid > 0))))
             raise
-        gaps = {key: receipt.gaps.get(key, _LEFT_OUT) for key in keys if key not in receipt.found}
+        gaps = {
+            key: receipt.gaps.get(key, _LEFT_OUT) for key in keys if key in receipt.gaps or key not in receipt.found
+        }
         self._settle(kind, price, reserved, Receipt(receipt.paid, receipt.found, gaps))
         return receipt
 

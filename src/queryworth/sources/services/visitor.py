@@ -19,6 +19,7 @@ from queryworth.prose import shown
 from queryworth.sources.hrefs import followed, host_of, origin_of
 from queryworth.sources.limits import MEGABYTE
 from queryworth.sources.services.connection import Failure, Stop
+from queryworth.text.punycode import ascii_host
 
 AGENT = "queryworth"
 # Judged: the seconds between requests, for a whole reply, and before each further try of a busy site.
@@ -72,7 +73,7 @@ class Visitor:
 
     def is_on_site(self, url: str) -> bool:
         """With or without `www.` and TLS. No subdomain or other port is."""
-        return _ascii(host_of(url)) == _ascii(host_of(self.start))
+        return ascii_host(host_of(url)) == ascii_host(host_of(self.start))
 
     def rules(self, url: str) -> Protego:
         """RFC 9309: a robots.txt that is not there allows everything, and one that cannot be had allows nothing."""
@@ -202,9 +203,3 @@ def _retry_after(reply: Reply) -> float:
     with suppress(InvalidHeader, ValueError, OverflowError):
         return Retry().parse_retry_after(reply.headers.get("retry-after", "0"))
     return 0
-
-
-def _ascii(host: str) -> str:
-    with suppress(UnicodeError):
-        return host.encode("idna").decode()
-    return host

@@ -1,6 +1,7 @@
 """Saved responses of the results-page APIs, and of Search Console's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from urllib.parse import unquote_plus
 
 import polars as pl
 
@@ -11,17 +12,75 @@ from queryworth.sources.formats import Format
 from queryworth.sources.json_text import Record, at, column_of, records_at
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Response
+from queryworth.sources.vendors.listings import (
+    SNIPPET,
+    answer_boxes,
+    destination,
+    is_snippet_of_page,
+    snippets_are_listings,
+)
 from queryworth.sources.vendors.quirks import features_are_not_ranks
 from queryworth.sources.vocabulary import feature_sections
+from queryworth.text.urls import whole_address
 
 _RESULTS = ("results", "keywords")
-_ORGANIC = {"position": "position", "title": "title", "url": "link"}
+_PAGING = {"page": 1, "num": 10}
+_ORGANIC: dict[str, str | Callable[[Record], object]] = {
+    "kind": "listed_as",
+    "position": "position",
+    "title": "title",
+    "url": destination,
+}
 
 
 def _whole_number(response: Record, path: str, default: int) -> int:
     """Requests' numbers come back as text."""
     said = str(at(response, path))
     return int(said) if said.isascii() and said.isdigit() and len(said) < 6 else default
+
+
+def _serpapi_skipped(response: Record) -> int:
+    return _whole_number(response, "search_parameters.start", 0)
+
+
+def _serper_skipped(response: Record) -> int:
+    page, length = (_whole_number(response, f"searchParameters.{name}", usual) for name, usual in _PAGING.items())
+    return max(page - 1, 0) * length
+
+
+def _listings(organic: str, skipped: Callable[[Record], int]) -> Callable[[Record], list[Record]]:
+    """A response's organic results, after its featured snippet if it is a first page."""
+
+    def listings(response: Record) -> list[Record]:
+        found = records_at(response, organic)
+        boxes = answer_boxes(response) if found and not skipped(response) else []
+        return [box | {"listed_as": SNIPPET} for box in boxes] + found
+
+    return listings
+
+
+def _dataforseo_url(item: Record) -> str | None:
+    return None if item.get("type") == SNIPPET and not is_snippet_of_page(item) else destination(item)
+
+
+def _dataforseo_keyword(response: Record) -> object:
+    """That of the request is still escaped."""
+    asked = at(response, "request.keyword")
+    return response.get("keyword") or (unquote_plus(asked) if isinstance(asked, str) else asked)
+
+
+def _note_hidden_addresses(part: Part) -> None:
+    listed = part.rows.filter(pl.col("position").is_not_null())
+    if hidden := listed.select(whole_address(pl.col("url"))).to_series().null_count():
+        part.note(
+            f"Results that link only to a Google redirect, or to nothing: {hidden:,}. Their sites are taken from "
+            "what Google displays, where it does, and their pages' addresses are unknown."
+        )
+
+
+def dataforseo_authority(rank: pl.Expr) -> pl.Expr:
+    """A rank of links from 0 to 1,000 on DataForSEO's own scale of 0 to 100, by its help page on `rank_scale`."""
+    return 100 * (rank / 636.62).sin()
 
 
 def _number_responses(part: Part) -> None:
@@ -41,41 +100,39 @@ def _monthly_searches(part: Part) -> None:
 
 
 def _ranked_keywords(part: Part) -> None:
-    """Ranks of links run to 1,000. A response holds only the first of the site's keywords."""
+    """A response holds only the first of the site's keywords."""
     scores = pl.col("page_authority", "domain_authority", "rival_page_authority", "rival_domain_authority")
     part.rows = part.rows.with_columns(
-        scores / 10, position=pl.when(~pl.col("is_lost").fill_null(False)).then("position")
+        dataforseo_authority(scores).name.keep(), position=pl.when(~pl.col("is_lost").fill_null(False)).then("position")
     )
     total = pl.col("total").cast(pl.Float64, strict=False)
     part.top_rows_only = part.rows.select((total > pl.len().over("site")).any()).item()
 
 
+_RESULTS_PAGE = (snippets_are_listings, features_are_not_ranks, _number_responses, _note_hidden_addresses)
 RESPONSES = (
     Response(
-        Format("SerpApi results", tables=_RESULTS, quirks=(_number_responses,)),
+        Format("SerpApi results", tables=_RESULTS, quirks=_RESULTS_PAGE),
         marker="search_parameters.q",
-        items="organic_results",
+        items=_listings("organic_results", _serpapi_skipped),
         shared={
             "keyword": "search_parameters.q",
             "market": "search_parameters.gl",
             "updated": "search_metadata.created_at",
             "features": feature_sections,
-            "skipped": lambda response: _whole_number(response, "search_parameters.start", 0),
+            "skipped": _serpapi_skipped,
         },
         each=_ORGANIC,
     ),
     Response(
-        Format("Serper results", tables=_RESULTS, quirks=(_number_responses,)),
+        Format("Serper results", tables=_RESULTS, quirks=_RESULTS_PAGE),
         marker="searchParameters.q",
-        items="organic",
+        items=_listings("organic", _serper_skipped),
         shared={
             "keyword": "searchParameters.q",
             "market": "searchParameters.gl",
             "features": feature_sections,
-            "skipped": lambda response: (
-                max(_whole_number(response, "searchParameters.page", 1) - 1, 0)
-                * _whole_number(response, "searchParameters.num", 10)
-            ),
+            "skipped": _serper_skipped,
         },
         each=_ORGANIC,
     ),
@@ -122,16 +179,16 @@ RESPONSES = (
         monthly="monthly_searches",
     ),
     Response(
-        Format("DataForSEO results", tables=_RESULTS, quirks=(features_are_not_ranks, _number_responses)),
+        Format("DataForSEO results", tables=_RESULTS, quirks=_RESULTS_PAGE),
         marker="endpoint.serp",
         items="items",
         shared={
-            "keyword": "keyword|request.keyword",
+            "keyword": _dataforseo_keyword,
             "market": lambda response: _country(at(response, "location_code")),
             "updated": "datetime",
             "features": "item_types",
         },
-        each={"kind": "type", "position": "rank_group", "title": "title", "url": "url"},
+        each={"kind": "type", "position": "rank_group", "title": "title", "url": _dataforseo_url},
     ),
 )
 

@@ -12,6 +12,7 @@ from queryworth.sources.countries import market_code
 from queryworth.sources.dates import parse_date
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
+from queryworth.sources.vendors.listings import snippets_are_listings
 from queryworth.sources.vendors.quirks import (
     CPC_HEADERS,
     currency_from_header,
@@ -164,7 +165,7 @@ FORMATS = (
             "page_authority": "Page AS",
             "domain_authority": "Domain AS|Authority Score",
         },
-        quirks=(_keyword_from_name, _semrush_units, features_are_not_ranks),
+        quirks=(_keyword_from_name, _semrush_units, snippets_are_listings, features_are_not_ranks),
         authority_vendor="Semrush",
     ),
     _tracked(
@@ -209,7 +210,7 @@ FORMATS = (
             "domain_authority": "Domain rating|DR",
         },
         repeated=_SV_TREND,
-        quirks=(features_are_not_ranks, _volume_trend),
+        quirks=(snippets_are_listings, features_are_not_ranks, _volume_trend),
         currency="USD",
         authority_vendor="Ahrefs",
     ),
