@@ -230,7 +230,12 @@ class DataForSeo(Server):
     def volumes(self, data):
         assert len(data["keywords"]) <= 1000
         if bad := next(
-            (keyword for keyword in map(unquote_plus, data["keywords"]) if set(keyword) & set("?!,#") or len(keyword) > 80), None
+            (
+                keyword
+                for keyword in map(unquote_plus, data["keywords"])
+                if set(keyword) & set("?!,#") or len(keyword) > 80
+            ),
+            None,
         ):
             return task(40501, f"Invalid Field: 'keywords'. Keyword text has invalid characters or symbols: '{bad}'.")
         rows = []

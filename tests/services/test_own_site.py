@@ -181,6 +181,11 @@ def test_a_site_that_turns_every_request_away_is_left(site):
     assert not qw.pull_site(site.url, "out").complete and len(site.pages_asked) == 11
 
 
+def test_of_a_site_that_is_a_folder_only_that_is_fetched(site):
+    site.routes |= {"/@fern": page("Fern", "/@fern/oak", "/@fernery", "/"), "/@fern/oak": page("Fern's oak")}
+    assert qw.pull_site(f"{site.url}/@fern", "out").complete and site.pages_asked == ["/@fern", "/@fern/oak"]
+
+
 def test_the_limit_on_pages_then_resuming_and_refreshing(site, monkeypatch):
     assert not qw.pull_site(site.url, "out", max_pages=2).complete and titles() == ["Home", "Oak"]
     assert qw.pull_site(site.url, "out", max_pages=2).complete and site.pages_asked == ["/", "/oak", "/ash"]

@@ -178,7 +178,7 @@ def test_the_property_is_found_from_a_domain(google):
         "sc-domain:other.example": "siteUnverifiedUser",
     }
     for number, (typed, meant) in enumerate(
-        [(f"www.{SITE}", PROPERTY), (f"https://{SITE}/blog", f"https://{SITE}/blog/")]
+        [(f"www.{SITE}", PROPERTY), *((f"{start}{SITE}/blog", f"https://{SITE}/blog/") for start in ("https://", ""))]
     ):
         qw.pull_search_console(f"data{number}", site=typed, days=1)
         assert pl.read_csv(f"data{number}/search-console/queries.csv")["site"][0] == meant

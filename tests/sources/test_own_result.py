@@ -5,9 +5,10 @@ import pytest
 from sources import made_up
 
 import queryworth as qw
-from queryworth.data.listings import assigned_to, rival_listings, site_rankings
+from queryworth.data.listings import assigned_to, listing, rival_listings, site_rankings
 from queryworth.data.owner import choose_site
 from queryworth.keywords.wording import domain_name
+from queryworth.study.focal import named_rows
 from queryworth.text.urls import site_name
 
 OWN, RIVALS = "https://tea.example/green", ["https://a.example/", "https://b.example/"]
@@ -150,6 +151,13 @@ def test_a_site_that_is_a_folder_has_only_its_own_results(read):
     assert standing(data, "blogs.example/@other") == [(None, 3, None)]
     assert assigned_to([site], pl.Series(FOLDERS)).to_list() == ["blogs.example", "blogs.example", site]
     assert (domain_name(site), domain_name("tea.example/blog")) == ("fern", "tea")
+
+
+def test_a_study_tells_folders_apart_and_gives_each_its_hosts_authority(read):
+    data = read(serpapi(*FOLDERS), "domain,domain_authority\nblogs.example,80")
+    sites = ["blogs.example/@fern", "blogs.example/@rival"]
+    rows = named_rows(data, listing(data.results, data.domains, sites), sites)
+    assert rows.select("site", "position", "domain_authority").rows() == [(sites[0], 3, 80), (sites[1], 1, 80)]
 
 
 @pytest.mark.parametrize("mark", ["@", "view/"])

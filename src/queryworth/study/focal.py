@@ -16,8 +16,9 @@ _NOT_FOUND = pl.col("position").is_null() & pl.col("depth").is_not_null()
 
 def named_rows(data: Data, listed: pl.DataFrame, sites: Sequence[str]) -> pl.DataFrame:
     """Each site's best place for each keyword. Where a results page lacks it, it was looked for and not found."""
-    # Of the results, only the sites' own and each page's last one matter.
-    relevant = listed.filter(pl.col("site").is_in(sites) | (pl.col("position") == pl.col("depth")))
+    # Of the results, only the sites' own and those that set a page's depth matter.
+    is_last = (pl.col("position") == pl.col("depth")) | pl.col("url").has_nulls().over("keyword")
+    relevant = listed.filter(pl.col("site").is_in(sites) | is_last)
     named = pl.col("site").fill_null(host(pl.col("url")))
     rankings = data.rankings.with_columns(named) if len(sites) > 1 else data.rankings
     rows = pl.concat(best_places(rankings, relevant, site) for site in sites).drop_nulls("keyword").sort(_KEY)
