@@ -303,6 +303,13 @@ def test_a_log_of_events_as_opensearch_exports_it(saved, wrapping):
         qw.read(log)
 
 
+def test_a_log_of_events_flattened_to_a_table(saved):
+    queries = saved("_source.query_id,_source.query,_source.user_query\n1,{},kettle\n2,{},tent\n", "queries.csv")
+    events = saved("_source.query_id,_source.action_name\n1,click\n", "events.csv")
+    cells = qw.count_searches([queries, events]).cells
+    assert cells.select("keyword", "organic_clicks").rows() == [("kettle", 1), ("tent", 0)]
+
+
 def test_exploration_of_a_log_counted_by_hand():
     found = qw.explore_searches(qw.count_searches(FRAME))
     assert found.clicks["share"].to_list() == pytest.approx([1 / 6, 4 / 6, 0, 1 / 6, 0, 0, 0, 0])

@@ -135,6 +135,12 @@ def test_unicode_and_punycode_are_one_site(read, typed, host):
     assert standing(data, choose_site(data, typed)) == [(2, 2, f"https://{host}/a")]
 
 
+@pytest.mark.parametrize("shown", ["mo\u0308bel.example", "चाय.भारत"])
+def test_a_displayed_host_may_have_combining_marks(read, shown):
+    data = read(made_up.serpapi(results=[{"position": 1, "link": "/goto?url=C", "displayed_link": f"{shown} › a"}]))
+    assert standing(data, site_name(shown)) == [(1, 1, None)]
+
+
 def test_unicode_and_punycode_are_one_page(read):
     data = read("url,title\nhttps://möbel.example/a,A", "keyword,position,url\ntea,3,https://xn--mbel-5qa.example/a")
     assert data.rankings["url"].item() == data.pages["url"].item() and choose_site(data, None) == "möbel.example"

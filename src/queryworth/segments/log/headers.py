@@ -53,6 +53,9 @@ class Wanted:
     def match(self, header: Sequence[str]) -> Match:
         """A meaning given for a path such as `event_attributes.ad` matches the column that holds it."""
         meanings = {header_key(given): field for given, field in self.meanings.items()}
+        # Flattened to a table, a record's fields keep their path.
+        flat = {header_key(f"{SOURCE}.{key}"): field for key, field in _IN_SOURCE.items() if self.format is LOG}
+        meanings = {key: field for key, field in flat.items() if field not in meanings.values()} | meanings
         found = match_header(header, [self.format], meanings)
         columns = dict(found.columns) if found else {}
         for given, field in self.meanings.items():

@@ -39,7 +39,7 @@ class Log:
 
 def is_events(table: Table) -> bool:
     """One row per event, as OpenSearch's User Behavior Insights writes them."""
-    names_events = "action" in table.fields or table.headers.get("keyword") == "user_query"
+    names_events = "action" in table.fields or table.headers.get("keyword", "").endswith("user_query")
     has_ids = "search_id" in table.fields or "query_id" in table.fields
     return names_events and has_ids and "organic_clicks" not in table.fields
 

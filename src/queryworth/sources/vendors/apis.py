@@ -9,7 +9,7 @@ from queryworth.errors import InputError
 from queryworth.sources.countries import FIRST_LOCATION, is_country
 from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Format
-from queryworth.sources.json_text import Record, at, column_of, records_at
+from queryworth.sources.json_text import Record, at, column_of, records_at, records_in
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Response
 from queryworth.sources.vendors.listings import (
@@ -52,9 +52,10 @@ def _listings(organic: str, skipped: Callable[[Record], int]) -> Callable[[Recor
     """A response's organic results, after its featured snippet if it is a first page."""
 
     def listings(response: Record) -> list[Record]:
-        found = records_at(response, organic)
-        boxes = answer_boxes(response) if found and not skipped(response) else []
-        return [box | {"listed_as": SNIPPET} for box in boxes] + found
+        found = records_in(response.get(organic))
+        if found and (boxes := answer_boxes(response)) and not skipped(response):
+            return [box | {"listed_as": SNIPPET} for box in boxes] + found
+        return found
 
     return listings
 

@@ -15,13 +15,13 @@ _GOOGLE = r"(?:https?://(?:www\.)?google\.[a-z.]+)?/"
 _REDIRECT = re.compile(_GOOGLE + r"(?:goto|url)\?")
 _SEARCH = re.compile(_GOOGLE + r"search\?")
 _WHOLE = re.compile(r"(?i)https?://[^/]")
-_SHOWN_HOST = re.compile(r"(https?://)?((?:[\w-]+\.)+[^\W\d_][\w-]+)(?:/|$)")
+_SHOWN_HOST = re.compile(r"(https?://)?((?:[^\s./:]+\.)+[^\W\d_][^\s./:]+)(?:/|$)")
 
 
 def destination(listing: Record) -> str | None:
     """Where a listing leads. Behind an opaque redirect, as much of that as Google displays, if anything."""
     link = listing.get("link") or listing.get("url")
-    if isinstance(link, str) and link and not _REDIRECT.match(link):
+    if isinstance(link, str) and link and ("?" not in link or not _REDIRECT.match(link)):
         return link
     for redirect in (link, listing.get("redirect_link")):
         if isinstance(redirect, str) and _REDIRECT.match(redirect):
@@ -46,7 +46,7 @@ def _displayed(shown: object) -> str | None:
 
 def answer_boxes(response: Record) -> list[Record]:
     """SerpApi's and Serper's featured snippets. A calculator, a dictionary or Google's own answer is none."""
-    boxes = at(response, "answer_box_list|answer_box|answerBox")
+    boxes = response.get("answer_box_list") or response.get("answer_box") or response.get("answerBox") or []
     return [
         box
         for box in records_in(boxes if isinstance(boxes, list) else [boxes])
@@ -68,25 +68,30 @@ def snippets_are_listings(part: Part) -> None:
     kinds = renamed(part.rows["kind"], feature_names).fill_null("")
     if not (kinds == "featured snippet").any():
         return
-    look = [name for name in ("response", "keyword", "market", "date") if part.has(name)]
-    snippet, organic, position = pl.col("snippet"), pl.col("organic"), pl.col("position")
-    told_by = pl.concat_str("url", *["title"] * part.has("title"))
-    page = pl.coalesce(page_key(whole_address(pl.col("url"))), told_by)
-    part.set(organic=pl.lit(kinds == "") & position.is_not_null(), page=page)
-    # With no other listing, how far down the page was seen is unknown.
-    part.set(snippet=pl.lit(kinds == "featured snippet") & pl.col("url").is_not_null() & organic.any().over(look))
-    again = (snippet | organic) & pl.col("page").is_not_null() & snippet.any().over(*look, "page")
-    part.set(again=again & ~(snippet & (snippet.cum_sum().over(*look, "page") == 1)))
-    snippets, first = (snippet & ~pl.col("again")).cast(pl.Int64), position.filter(organic).min()
-    moved = (snippets.sum() + 1 - first).clip(0) - (organic & pl.col("again")).cast(pl.Int64).cum_sum()
-    place = pl.when(snippet).then(snippets.cum_sum()).when(organic).then(position + moved).otherwise(position)
-    features = pl.col("features") if part.has("features") else pl.lit(None, pl.String)
-    held = pl.when(snippet.any().over(look)).then(pl.lit(SNIPPET))
-    part.set(
-        position=place.over(look),
-        kind=pl.when(snippet).then(pl.lit("organic")).otherwise("kind"),
-        features=pl.concat_str(features, held, separator=",", ignore_nulls=True),
+    look = ["response"] if part.has("response") else list(filter(part.has, ("keyword", "market", "date")))
+    rows = part.rows.with_columns(
+        snippet=pl.lit(kinds == "featured snippet") & pl.col("url").is_not_null(),
+        organic=pl.lit(kinds == "") & pl.col("position").is_not_null(),
+        features=part.rows.get_column("features", default=pl.lit(None, pl.String)),
     )
-    part.set(features=pl.lit(renamed(part.rows["features"], feature_names)))
+    # With no other listing, how far down the page was seen is unknown.
+    has_both = rows.select((pl.col("snippet").any() & pl.col("organic").any()).over(look)).to_series()
+    renumbered = _renumbered(rows.filter(has_both), look)
+    part.rows = pl.concat([rows.filter(~has_both), renumbered], how="diagonal_relaxed").sort("row", maintain_order=True)
     part.drop("the featured snippet's page again", pl.col("again"))
     part.rows = part.rows.drop("snippet", "organic", "page", "again")
+
+
+def _renumbered(rows: pl.DataFrame, look: list[str]) -> pl.DataFrame:
+    """Of results pages that each have a `snippet` and an `organic` result. `look` tells one such page from another."""
+    snippet, organic, again, position = map(pl.col, ("snippet", "organic", "again", "position"))
+    told_by = pl.concat_str("url", *["title"] * ("title" in rows.columns))
+    rows = rows.with_columns(page=pl.coalesce(page_key(whole_address(pl.col("url"))), told_by))
+    is_repeat = (snippet & (snippet.cum_sum() > 1)) | (organic & snippet.any())
+    rows = rows.with_columns(again=is_repeat.over(*look, "page") & pl.col("page").is_not_null())
+    snippets = (snippet & ~again).cast(pl.Int64)
+    moved = (snippets.sum() + 1 - position.filter(organic).min()).clip(0) - (organic & again).cast(pl.Int64).cum_sum()
+    place = pl.when(snippet).then(snippets.cum_sum()).when(organic).then(position + moved).otherwise(position)
+    features = renamed(rows["features"].fill_null("") + f",{SNIPPET}", feature_names)
+    kind = pl.when(snippet).then(pl.lit("organic")).otherwise("kind")
+    return rows.with_columns(position=place.over(look), kind=kind, features=features)
