@@ -14,6 +14,8 @@ from queryworth.sources import limits
 from queryworth.sources.files import damaged
 from queryworth.sources.formats import Match
 from queryworth.sources.parameters import SAMPLE_ROWS
+from queryworth.sources.kinds import is_open_sheet
+from queryworth.sources.open_sheets import require_small_open_sheets
 
 PARQUET = b"PAR1"
 # The row above the first.
@@ -137,6 +139,9 @@ def sheet_grids(name: str, content: bytes) -> Iterator[tuple[str, SheetGrid]]:
 def _require_small_sheets(name: str, content: bytes) -> None:
     """A tiny workbook could take all the memory: a sheet is loaded as a full rectangle, and each text in full."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if is_open_sheet(archive):
+            require_small_open_sheets(name, archive)
+            return
         members = [member for member in archive.infolist() if member.filename.endswith(".xml")]
         shared = [member for member in members if "sharedstrings" in member.filename.lower()]
         texts = [

@@ -7,7 +7,7 @@ from queryworth.errors import InputError
 from queryworth.prose import shown
 from queryworth.remedies import Remedy
 from queryworth.segments.log.files import Table
-from queryworth.segments.log.headers import KEYWORD_TABLE, LOG, MEANINGS, Wanted
+from queryworth.segments.log.headers import KEYWORD_TABLE, LOG, MEANINGS, SOURCE, Wanted
 from queryworth.segments.log.searches import is_events
 from queryworth.sources.fields import FLAGS, IGNORE, header_key
 
@@ -74,7 +74,8 @@ def require_columns_seen(request: Request, tables: list[Table], keyword_header: 
             problem = f"The keyword table has no column named '{shown(header)}'."
             problem = problem if keyword_header else f"Only a keyword table's column can mean {field}."
             raise InputError(problem, Remedy(f"give a keyword table with the column '{shown(header)}'", "keywords"))
-    for header, field in request.wanted().meanings.items():
+    # What is inside `_source` is not known until it is read.
+    for header, field in () if SOURCE in tables[0].header else request.wanted().meanings.items():
         if field in ("keyword", IGNORE) and header_key(header) in of_keywords:
             continue
         if not seen.intersection([header_key(header), header_key(header.partition(".")[0])]):
