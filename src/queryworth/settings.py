@@ -13,17 +13,22 @@ from msgspec import Meta
 
 from queryworth import answers
 from queryworth.errors import InputError
+from queryworth.logos import EMBEDDED
 from queryworth.prose import shown
 from queryworth.remedies import Remedy
 
 FORMAT_VERSION = 1
 _LARGEST_FILE = 5_000_000
+# The settings that name a file or folder, from the settings file's own.
+PATHS = ("segments", "logo")
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Amount = Annotated[float, Meta(ge=0, le=1e12)]
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Months = Annotated[int, Meta(ge=1, le=60)]
 Texts = tuple[str, ...]
+Name = Annotated[str, Meta(max_length=200)]
+Prose = Annotated[str, Meta(max_length=20_000)]
 
 
 def _about(description: str, example: object = None) -> Meta:
@@ -77,6 +82,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     conversion_value: Annotated[Amount | None, _about("What one conversion is worth.", 50)] = None
     currency: Annotated[str | None, _about("The currency of that value. Left out, that of the files.", "USD")] = None
     segments: Annotated[str | None, _about("The folder of a saved segment fit.", "queryworth-segments")] = None
+
+    agency: Annotated[Name | None, _about("Who made the plan, named in the client's edition.", "Acme Search")] = None
+    logo: Annotated[str | None, _about("Its logo: the path of a PNG, JPEG or SVG of up to 1 MB.", "logo.png")] = None
+    commentary: Annotated[
+        Prose | None,
+        _about("Your own words to the client. An empty line starts a paragraph.", "We suggest starting with boots."),
+    ] = None
 
     rank_method: Annotated[Literal["auto", "paper"], _about("The rank model: 'auto', or the paper's equation.")] = (
         "auto"
@@ -169,8 +181,9 @@ def read_settings(path: str | PathLike[str]) -> Settings:
         raise InputError(f"{file} is not TOML in UTF-8: {error}.") from error
     if (version := values.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise InputError(f"{file} has version {version!r}; this queryworth reads {FORMAT_VERSION}. Upgrade to open it.")
-    if isinstance(folder := values.get("segments"), str):
-        values["segments"] = str(file.parent / folder)
+    for name in PATHS:
+        if isinstance(place := values.get(name), str) and place and not place.startswith(EMBEDDED):
+            values[name] = str(file.parent / place)
     try:
         given = answers.taken_from(values)
         settings = msgspec.convert(values, Settings)

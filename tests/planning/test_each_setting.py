@@ -132,8 +132,8 @@ EFFECTS = {
 
 
 def test_every_setting_has_its_effect_listed():
-    # A segment fit is a file, and is tried in test_channels.
-    assert {*EFFECTS, "segments"} == set(qw.Settings.__struct_fields__)
+    # A segment fit is a file, and is tried in test_channels. The client's edition has its own tests.
+    assert {*EFFECTS, "segments", "agency", "logo", "commentary"} == set(qw.Settings.__struct_fields__)
 
 
 @pytest.mark.parametrize("name", EFFECTS)

@@ -14,6 +14,7 @@ from queryworth.gains.parameters import DRAWS
 from queryworth.gains.prospects import forecast_ranks, lifts, prospects_of, serving
 from queryworth.gains.strength import usual_page
 from queryworth.keywords.matching import match_table
+from queryworth.logos import embedded
 from queryworth.planning import findings, views
 from queryworth.planning.actions import KEEP, work
 from queryworth.planning.channels import channels, choose_money
@@ -77,6 +78,7 @@ def plan(
     True
     """
     require_data(data, "plan")
+    logo = embedded(settings.logo) if isinstance(settings, Settings) and settings.logo else None
     progress("Grouping keywords into pages", 0.05)
     prepared = prepare(data, site, settings)
     data, settings, unit = prepared.data, prepared.settings, prepared.unit
@@ -139,7 +141,7 @@ def plan(
             *accuracy.checks,
         ),
         sources=findings.sources_used(data),
-        settings=replace(settings, segments=settings.segments and PurePath(settings.segments).name),
+        settings=replace(settings, segments=settings.segments and PurePath(settings.segments).name, logo=logo),
         matches=match_table(rows),
         questions=questions(stakes(rows, prospects, curve, forecast.lift_spread, settings), pages, prepared),
         swings=swings(rows, pages.filter(chosen), prospects, forecast, curve, settings),

@@ -9,13 +9,14 @@ from msgspec import inspect as types
 
 from queryworth.errors import InputError
 from queryworth.prose import shown
+from queryworth.settings import Prose
 
 Submitted = dict[str, list[str]]
 Values = TypeVar("Values", bound=msgspec.Struct)
 # For a text field that takes only certain values: each value, and its label.
 Choices = Mapping[str, Mapping[str, str]]
 
-Control = Literal["text", "number", "date", "lines", "checkbox", "select"]
+Control = Literal["text", "number", "date", "lines", "prose", "checkbox", "select"]
 _CONTROLS: dict[type[types.Type], Control] = {
     types.StrType: "text",
     types.IntType: "number",
@@ -53,11 +54,12 @@ def fields_of(values: msgspec.Struct, choices: Choices | None = None) -> dict[st
         options = (choices or {}).get(member.name)
         if isinstance(kind, types.LiteralType):
             options = {str(value): str(value) for value in kind.values}
+        control = "prose" if member.type.__origin__ == Prose | None else _CONTROLS[type(kind)]
         found[member.name] = Field(
             name=member.name,
             label=about.title or member.name.replace("_", " ").capitalize().replace(" ai overview", " AI Overview"),
             hint=about.description,
-            control=_CONTROLS[type(kind)] if options is None else "select",
+            control=control if options is None else "select",
             value=getattr(values, member.name),
             default=member.default,
             example=about.examples[0] if about.examples else None,

@@ -16,7 +16,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from queryworth.errors import InputError
-from queryworth.settings import Settings, read_settings, settings_text
+from queryworth.settings import PATHS, Settings, read_settings, settings_text
 
 # The folders of uploads: exports, search logs, and the later export of a review.
 Shelf = Literal["files", "logs", "later"]
@@ -79,9 +79,10 @@ class Project:
         return read_settings(file) if file.exists() else Settings()
 
     def save(self, settings: Settings) -> None:
-        # A fit inside the project is named from there, so that the folder can be moved.
-        if settings.segments and Path(settings.segments).parent == self.folder:
-            settings = msgspec.structs.replace(settings, segments=Path(settings.segments).name)
+        # What is inside the project is named from there, so that the folder can be moved.
+        for name in PATHS:
+            if (place := getattr(settings, name)) and Path(place).is_relative_to(self.folder):
+                settings = msgspec.structs.replace(settings, **{name: str(Path(place).relative_to(self.folder))})
         _replace(self.folder / SETTINGS_FILE, settings_text(settings).encode())
 
     def files(self, shelf: Shelf) -> list[Path]:

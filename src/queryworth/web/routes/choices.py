@@ -25,6 +25,7 @@ _SECTIONS = {
     "rank_method": "How far pages can climb",
     "loss_to_ai_overview": "The results page and ads",
     "site": "The site and its keywords",
+    "agency": "The client's edition",
 }
 
 
