@@ -11,6 +11,8 @@ import msgspec
 KEY = "answer"
 # In `groups`, this before a keyword stands for it and all that the plan puts on one page with it.
 LIKE = "like: "
+# And this for the keyword alone. A bare keyword also draws in those like it that have no page of their own.
+ONLY = "only: "
 
 Texts = tuple[str, ...]
 
@@ -24,6 +26,11 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     include: Texts = ()
     apart: tuple[tuple[str, str], ...] = ()
     groups: dict[str, Texts] = {}
+
+
+def keyword_of(member: str) -> str:
+    """Of an entry in `groups`."""
+    return member.removeprefix(LIKE).removeprefix(ONLY)
 
 
 def answer_line(label: str, answer: Answer) -> str:

@@ -11,7 +11,7 @@ from queryworth.keywords.names import naming_others
 from queryworth.keywords.site_pages import fixed
 from queryworth.keywords.topics import topics
 from queryworth.keywords.variants import variants
-from queryworth.keywords.wording import like_any
+from queryworth.keywords.wording import like_any, spelt_in
 from queryworth.settings import Settings
 
 # Why a keyword gains nothing, in the order in which they are tried.
@@ -22,21 +22,24 @@ REASONS = (EXCLUDED, BRAND, LAPSED, NAVIGATIONAL, GARBLED, OFF_TOPIC, DOUBTFUL_N
 
 @gives("set_aside")
 @takes(
-    measured["impressions lapsed"] + branding["brand"] + naming_others["other_name navigational"] + fixed["fixed_page"],
-    topics["off_topic"] + garbling["garbled"] + variants["variant_of"],
+    measured["impressions lapsed"] + branding["brand"] + naming_others["other_name navigational"],
+    fixed["fixed_page fixed_alone"] + topics["off_topic"] + garbling["garbled"] + variants["variant_of"],
 )
 def eligibility(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Each keyword's reason from REASONS, or null where it is an opportunity.
 
-    To include or exclude a doubted name settles every keyword that is doubted for it.
+    To include or exclude a doubted name settles every keyword that is doubted for it. A keyword that is asked for
+    in full is an exception to a pattern or a name that excludes it.
     """
 
     def typed(patterns: tuple[str, ...]) -> pl.Expr:
         return like_any(pl.col("keyword"), patterns) | like_any(pl.col("other_name"), patterns).fill_null(False)
 
     doubted = ~typed(settings.include) & pl.col("fixed_page").is_null()
+    keyword, spellings = pl.col("keyword"), pl.coalesce("variant_of", "keyword")
+    excepted = (spelt_in(keyword, settings.include) | pl.col("fixed_alone")).any().over(spellings)
     tests = {
-        EXCLUDED: typed(settings.exclude).any().over(pl.coalesce("variant_of", "keyword")),
+        EXCLUDED: spelt_in(keyword, settings.exclude) | (typed(settings.exclude).any().over(spellings) & ~excepted),
         BRAND: pl.col("brand"),
         LAPSED: doubted & pl.col("lapsed"),
         NAVIGATIONAL: doubted & pl.col("navigational"),

@@ -20,7 +20,7 @@ from queryworth.keywords.wording import is_home, wording
 from queryworth.text.tokens import encode
 
 Pairs = tuple[tuple[str, str], ...]
-_GROUP = pl.col("group")
+_GROUP, _FIXED, _ALONE = pl.col("group"), pl.col("fixed_page").is_not_null(), pl.col("fixed_alone")
 
 
 def for_the_need(chance: pl.Expr, lead: pl.Expr | None = None) -> pl.Expr:
@@ -31,7 +31,7 @@ def for_the_need(chance: pl.Expr, lead: pl.Expr | None = None) -> pl.Expr:
 @gives("group group_url grouped_by")
 @takes(
     wording["terms"] + described["topic"] + standing["url"] + best_rival["rival_url"],
-    fixed["fixed_page"] + topics["stray"] + demand["searches"] + eligibility["set_aside"],
+    fixed["fixed_page fixed_alone"] + topics["stray"] + demand["searches"] + eligibility["set_aside"],
     measured["clicks_observed"] + matching["likeliest"],
 )
 def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, apart: Pairs = ()) -> pl.DataFrame:
@@ -52,7 +52,7 @@ def grouping(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, apa
 
 
 def _grouped(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, parted: pl.DataFrame) -> pl.DataFrame:
-    chosen, served = pl.col("fixed_page").is_not_null(), pl.col("url").is_not_null() & ~pl.col("stray")
+    chosen, served = _FIXED & ~_ALONE, pl.col("url").is_not_null() & ~pl.col("stray")
     rows = every.filter(pl.col("set_aside").is_null())
     rows = rows.sort(-pl.col("searches"), pl.col("terms").list.len(), "keyword", nulls_last=True).with_columns(
         group=pl.when(chosen).then("fixed_page").when(served).then("url"),
@@ -70,10 +70,21 @@ def _grouped(every: pl.DataFrame, pages: pl.DataFrame, rivals: pl.DataFrame, par
     # One rival's page may span several of the site's, so it does not say which of them serves a keyword.
     unserved = ~_GROUP.is_in(pages["url"].implode()).fill_null(False)
     rows = _by_label(rows, pl.when(unserved, ~is_home(pl.col("rival_url"))).then("rival_url"), "rival's page")
-    rows = _on_likely_pages(_by_text(rows, unserved), pages)
-    exists = _GROUP.is_in(pages["url"].implode()) | (chosen & _GROUP.str.contains(ADDRESS))
+    rows = _moved_alone(_on_likely_pages(_by_text(rows, unserved), pages), pages)
+    exists = _GROUP.is_in(pages["url"].implode()) | (_FIXED & _GROUP.str.contains(ADDRESS))
     return beside(
         every.select("keyword"), rows.with_columns(group_url=pl.when(exists.any().over("group")).then("group"))
+    )
+
+
+def _moved_alone(rows: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+    """Last, so that all the others are placed as if these had stayed."""
+    # A group's key may be its leading keyword, after which the user may well name a page.
+    by_leader = ~_GROUP.is_in(pages["url"].implode()) & ~(_FIXED & ~_ALONE).any().over("group")
+    clashes = by_leader & _GROUP.is_in(rows.filter(_ALONE)["fixed_page"].implode())
+    return rows.with_columns(
+        group=pl.when(_ALONE).then("fixed_page").when(clashes).then(_GROUP + " (the rest)").otherwise("group"),
+        grouped_by=pl.when(_ALONE).then(pl.lit("settings")).otherwise("grouped_by"),
     )
 
 

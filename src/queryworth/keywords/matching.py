@@ -18,7 +18,7 @@ _GUESSES = {"row": pl.UInt32, "guess": pl.String, "main": pl.String, "chance": p
 @gives("likely_url url_chance no_page_chance likeliest pages_listed")
 @takes(
     measured["clicks_observed impressions"] + standing["position_now url unplaced"],
-    fixed["fixed_page"] + topics["stray"],
+    fixed["fixed_page fixed_alone"] + topics["stray"],
 )
 def matching(rows: pl.DataFrame, pages: pl.DataFrame, language: str, scale: float) -> pl.DataFrame:
     """`likely_url` and its `url_chance`, which is 1 where the files or the settings give the page.
@@ -29,9 +29,8 @@ def matching(rows: pl.DataFrame, pages: pl.DataFrame, language: str, scale: floa
     `scale` turns exported counts into the plan's unit.
     """
     typed = pl.when(pl.col("fixed_page").str.contains(ADDRESS)).then("fixed_page")
-    rows = rows.with_row_index("row").with_columns(
-        given=pl.coalesce(typed, "url"), served=pl.coalesce(typed, pl.when(~pl.col("stray")).then("url")), shown=_SHOWN
-    )
+    served = pl.coalesce(pl.when(~pl.col("fixed_alone")).then(typed), pl.when(~pl.col("stray")).then("url"))
+    rows = rows.with_row_index("row").with_columns(given=pl.coalesce(typed, "url"), served=served, shown=_SHOWN)
     guesses, absent = _guesses(rows, pages.filter(~pl.col("alias")), language, scale)
     best_first = guesses.sort("row", "chance", descending=[False, True], maintain_order=True)
     pooled = guesses.group_by("row", url="main", maintain_order=True).agg(pl.col("chance").sum())

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from queryworth.answers import ONLY
 from queryworth.columns import beside, gives, takes
 from queryworth.data.history import Traffic
 from queryworth.data.listings import is_own
@@ -46,11 +47,18 @@ def known_urls(typed: pl.Series, urls: pl.Series) -> pl.Series:
     return keys.join(spellings, on="key", how="left", maintain_order="left")["url"].alias(typed.name)
 
 
-@gives("fixed_page")
+@gives("fixed_page fixed_alone")
 @takes()
 def fixed(rows: pl.DataFrame, groups: dict[str, tuple[str, ...]], urls: pl.Series) -> pl.DataFrame:
-    """The page that the user last put each keyword on. A known page's address is spelled as the files spell it."""
+    """The page that the user last put each keyword on. A known page's address is spelled as the files spell it.
+
+    `fixed_alone`: its being there is to move no other keyword.
+    """
     pairs = [(keyword, page) for page, members in groups.items() for keyword in members]
     typed = pl.DataFrame(pairs[::-1], {"keyword": pl.String, "page": pl.String}, orient="row")
     page = pl.coalesce(known_urls(typed["page"], urls), "page")
-    return beside(rows, typed.select(normal_keyword(pl.col("keyword")), fixed_page=page))
+    member = pl.col("keyword").str
+    typed = typed.select(
+        normal_keyword(member.strip_prefix(ONLY)), fixed_page=page, fixed_alone=member.starts_with(ONLY)
+    )
+    return beside(rows, typed).with_columns(pl.col("fixed_alone").fill_null(False))

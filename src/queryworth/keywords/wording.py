@@ -94,3 +94,8 @@ def like_any(keyword: pl.Expr, patterns: tuple[str, ...]) -> pl.Expr:
     wild = [".*".join(pl.escape_regex(part.replace(r"\*", "*")) for part in pattern) for pattern in parts]
     exact = keyword.is_in(typed.implode())
     return exact | keyword.str.contains(f"^(?:{'|'.join(wild)})$") if wild else exact
+
+
+def spelt_in(keyword: pl.Expr, patterns: tuple[str, ...]) -> pl.Expr:
+    """`like_any`, for those of the patterns that stand for one keyword."""
+    return like_any(keyword, tuple(pattern for pattern in patterns if "*" not in pattern.replace(r"\*", "")))

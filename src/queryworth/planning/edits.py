@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import polars as pl
 from msgspec.structs import replace
 
-from queryworth.answers import Answer, added, removed
+from queryworth.answers import ONLY, Answer, added, keyword_of, removed
 from queryworth.errors import InputError
+from queryworth.keywords.wording import literal
 from queryworth.settings import Settings, with_values
 
 
@@ -25,7 +26,7 @@ def holds(settings: Settings, answer: Answer) -> bool:
 
 def undone(settings: Settings, keywords: Sequence[str]) -> Settings:
     """Without any choice about these keywords or patterns."""
-    dropped = set(keywords)
+    dropped = {spelling for keyword in keywords for spelling in (keyword, literal(keyword), ONLY + keyword)}
 
     def others(listed: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(keyword for keyword in listed if keyword not in dropped)
@@ -36,12 +37,18 @@ def undone(settings: Settings, keywords: Sequence[str]) -> Settings:
 
 def excluded(settings: Settings, keywords: Sequence[str]) -> Settings:
     rest = undone(settings, keywords)
-    return replace(rest, exclude=(*rest.exclude, *dict.fromkeys(keywords)))
+    return replace(rest, exclude=(*rest.exclude, *map(literal, dict.fromkeys(keywords))))
 
 
 def included(settings: Settings, keywords: Sequence[str]) -> Settings:
     rest = undone(settings, keywords)
-    return replace(rest, include=(*rest.include, *dict.fromkeys(keywords)))
+    return replace(rest, include=(*rest.include, *map(literal, dict.fromkeys(keywords))))
+
+
+def with_variants(keywords: Sequence[str], planned: pl.DataFrame) -> list[str]:
+    """Close variants count as one search, so a new choice about one ends the earlier choices about them all."""
+    same = pl.col("keyword").is_in(keywords).any().over(pl.coalesce("variant_of", "keyword"))
+    return planned.filter(same)["keyword"].to_list()
 
 
 def require_unbranded(keywords: Sequence[str], planned: pl.DataFrame) -> None:
@@ -56,13 +63,14 @@ def require_unbranded(keywords: Sequence[str], planned: pl.DataFrame) -> None:
 def moved(
     settings: Settings, keywords: Sequence[str], page: str, planned: pl.DataFrame, pages: pl.DataFrame
 ) -> Settings:
-    """Onto a URL, a page of the plan whose `keywords` and `pages` tables are given, or a new page of that name."""
+    """These alone, onto a URL, a page of the plan whose two tables are given, or a new page of that name."""
     if not (page := page.strip()):
         raise InputError("Say which page to move them to: its address, or a name for a new page.")
     # A page with no address is known only by its keywords, so those are fixed to it too.
     unaddressed = page in pages.filter(pl.col("url").is_null())["page"] and page not in settings.groups
-    chosen = {*settings.exclude, *(keyword for members in settings.groups.values() for keyword in members)}
+    chosen = {*settings.exclude, *(keyword_of(member) for members in settings.groups.values() for member in members)}
     present = planned.filter(pl.col("page") == page, pl.col("set_aside").is_null())["keyword"] if unaddressed else ()
     members = [*(keyword for keyword in present if keyword not in chosen), *keywords]
     rest = undone(settings, members)
-    return replace(rest, groups=rest.groups | {page: tuple(dict.fromkeys([*rest.groups.get(page, ()), *members]))})
+    listed = [*rest.groups.get(page, ()), *(ONLY + keyword for keyword in members)]
+    return replace(rest, groups=rest.groups | {page: tuple(dict.fromkeys(listed))})

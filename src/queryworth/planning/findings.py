@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from queryworth.answers import keyword_of
 from queryworth.checks import Check
 from queryworth.columns import takes
 from queryworth.data.tables import NOT_READ, Data, Source
@@ -92,7 +93,7 @@ def plan_checks(
         prices = {"ads": "The ads' costs", "keywords": "The keyword list's CPCs"}[table]
         finding = f"{prices} are not in {money.currency}, so they are left out of the break-even figures."
         yield Check("Currency", "review", finding, f"Export them in {money.currency}.")
-    typed = list(chain(settings.exclude, settings.include, *settings.groups.values()))
+    typed = list(chain(settings.exclude, settings.include, map(keyword_of, chain(*settings.groups.values()))))
     if unmatched := _unmatched(rows, typed):
         finding = f"The settings name keywords that the files do not hold: {', '.join(unmatched[:5])}."
         yield Check("Settings", "review", finding, "Check their spelling.")

@@ -139,3 +139,10 @@ class Asking:
     # Judged, to bound the time: the subjects of a kind that are tried, the off-topic keywords that are grouped, and
     # the pages that are compared.
     TRIED, GROUPED, COMPARED = 40, 2_000, 300
+
+
+class Typing:
+    """A page that the user typed, and the plan does not know."""
+
+    # Judged: so many others are offered, down to this ratio of difflib's, which is about one slip in five letters.
+    OFFERED, LEAST_ALIKE = 3, 0.8
