@@ -1,5 +1,6 @@
 """Which site the files are about, and its own part of them. Another site's traffic is a rival's rankings."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -17,29 +18,27 @@ _MOST_COMPARED = 20
 _RIVALS = "It is another site's, so only its positions are used, as a rival's."
 
 
+def typed_site(typed: str) -> str:
+    """As a bare host."""
+    if not (site := site_name(typed)) or re.search(r"""[\s,;@<>!"'()*]""", site):
+        raise InputError(f"'{shown(typed)}' is not a site.", Remedy("give its domain", "site", "example.com"))
+    return site
+
+
 def choose_site(data: Data, typed: str | None) -> str | None:
     """The site to plan for, as a bare host: the one typed, else the one that the files name, else None."""
-    ranked = data.rankings.drop_nulls("site").group_by(site=host(pl.col("site"))).len()
-    sites = ranked.drop_nulls().sort("len", "site", descending=[True, False])["site"].to_list()
-    own, unnamed = _own_sites(data), data.traffic.filter(pl.col("site").is_null(), pl.col("url").is_null())
-    if typed is not None and (not (typed_site := site_name(typed)) or " " in typed_site):
-        raise InputError(f"'{shown(typed)}' is not a site.", Remedy("give its domain", "site", "example.com"))
-    if typed is not None and any(related(typed_site, other) for other in sites + own):
-        return typed_site
-    if typed is None and len(own) == 1 and (unnamed.is_empty() or not data.traffic["site"].count()):
+    sites, own, unnamed = _ranked_sites(data), _own_sites(data), _unnamed(data)
+    if typed is not None:
+        site = typed_site(typed)
+        if not any(related(site, other) for other in sites + own) and (only := _only_sites(data, sites)):
+            whose = "rankings'" if sites else "traffic's"
+            problem = f"{shown(site)} is not among the {whose} sites: {listed(only)}."
+            raise InputError(problem, Remedy("name one of them", "site"))
+        return site
+    if len(own) == 1 and (unnamed.is_empty() or not data.traffic["site"].count()):
         return own[0]
 
-    # Queries that name no site are the user's own, and their positions tell whether some rankings are too.
-    queries = latest_period(unnamed).keywords if sites else unnamed
-    agrees = {site: same_site(queries, site_rankings(data, site)) for site in sites[:_MOST_COMPARED]}
-    if typed is not None:
-        measured = data.traffic["site"].drop_nulls().unique().sort().to_list()
-        could_be = data.rankings["site"].has_nulls() or (unnamed.height and not any(agrees.values()))
-        if (sites or (measured and not data.traffic["site"].has_nulls())) and not could_be:
-            whose = "rankings'" if sites else "traffic's"
-            problem = f"{shown(typed_site)} is not among the {whose} sites: {listed(sites or measured)}."
-            raise InputError(problem, Remedy("name one of them", "site"))
-        return typed_site
+    agrees = _agreement(data, sites)
     likely = [site for site in sites if agrees.get(site)] or [site for site in sites if agrees.get(site) is not False]
     named = sites_of(pl.Series(likely + own, dtype=pl.String)).unique(maintain_order=True).to_list()
     if len(named) > 1 or (own and unnamed.height and data.traffic["site"].count()):
@@ -48,6 +47,34 @@ def choose_site(data: Data, typed: str | None) -> str | None:
             f"The files name several sites: {listed(named)}{others}.", Remedy("say which is yours", "site")
         )
     return next(iter(named), None)
+
+
+def possible_sites(data: Data) -> list[str]:
+    """`choose_site` refuses a site that is related to none of these. Empty where the files could be any site's."""
+    sites = _ranked_sites(data)
+    return list(dict.fromkeys(_own_sites(data) + sites)) if _only_sites(data, sites) else []
+
+
+def _ranked_sites(data: Data) -> list[str]:
+    ranked = data.rankings.drop_nulls("site").group_by(site=host(pl.col("site"))).len()
+    return ranked.drop_nulls().sort("len", "site", descending=[True, False])["site"].to_list()
+
+
+def _unnamed(data: Data) -> pl.DataFrame:
+    return data.traffic.filter(pl.col("site").is_null(), pl.col("url").is_null())
+
+
+def _agreement(data: Data, sites: list[str]) -> dict[str, bool | None]:
+    """Queries that name no site are the user's own, and their positions tell whether some rankings are too."""
+    queries = latest_period(_unnamed(data)).keywords if sites else _unnamed(data)
+    return {site: same_site(queries, site_rankings(data, site)) for site in sites[:_MOST_COMPARED]}
+
+
+def _only_sites(data: Data, sites: list[str]) -> list[str]:
+    """The rankings' `sites`, or else the traffic's, unless some rows could be another's."""
+    if data.rankings["site"].has_nulls() or (_unnamed(data).height and not any(_agreement(data, sites).values())):
+        return []
+    return sites or ([] if data.traffic["site"].has_nulls() else data.traffic["site"].unique().sort().to_list())
 
 
 def _own_sites(data: Data) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from queryworth.data.owner import possible_sites
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
 from queryworth.preparation import prepare
@@ -14,7 +15,8 @@ from queryworth.settings import Settings
 class Proposal:
     """`site_problem` says why the site has to be given. `asks_days` is whether clicks cover an unstated period,
     and `needs_days` whether there can be no plan without its length.
-    `brand_terms` has each proposed term, where it came from, and how many keywords have it.
+    `brand_terms` has each proposed term, where it came from, and how many keywords have it. `sites` are those that the
+    site must be among, if the files settle that.
     """
 
     site: str | None
@@ -22,6 +24,7 @@ class Proposal:
     asks_days: bool
     needs_days: bool
     brand_terms: list[tuple[str, str, int]]
+    sites: list[str]
 
 
 def propose(data: Data, site: str | None = None) -> Proposal:
@@ -30,7 +33,8 @@ def propose(data: Data, site: str | None = None) -> Proposal:
     prepared.require_keywords()
     latest = prepared.traffic.latest
     undated = latest.days is None if latest.keywords.height else data.ads["start"].has_nulls()
-    return Proposal(prepared.site, prepared.site_problem, undated, prepared.needs_days, prepared.brand_terms.rows())
+    terms = prepared.brand_terms.rows()
+    return Proposal(prepared.site, prepared.site_problem, undated, prepared.needs_days, terms, possible_sites(data))
 
 
 def confirmed(settings: Settings, offered: list[str], accepted: list[str]) -> Settings:

@@ -101,14 +101,15 @@ def _when(period: Period) -> str:
     )
 
 
-def missing(data: Data, wording: Wording) -> Iterator[str]:
+def missing(data: Data, wording: Wording, days: int | None = None) -> Iterator[str]:
+    """`days` is the user's word for the period."""
     titled = data.pages["title"].count() or data.rankings["title"].count()
     scored = data.domains.height or any(rows["domain_authority"].count() for rows in (data.results, data.rankings))
     if not any(rows.height for rows in (data.keywords, data.traffic, data.rankings, data.results, data.ads)):
         yield "Keywords, without which there is no plan: Search Console's queries, or any keyword list."
     if not data.traffic.height:
         yield "Search Console's queries: the site's real clicks, and its own click curve."
-    elif latest_period(data.traffic).days is None:
+    elif latest_period(data.traffic).days is None and days is None:
         stated = wording(Remedy("give the plan its length", "days"))
         yield f"The queries' period: give Search Console's whole zip or workbook, or {stated}."
     if not data.keywords["volume"].count():

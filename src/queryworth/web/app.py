@@ -9,11 +9,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from queryworth.errors import InputError
-from queryworth.web.routes import choices, files, home, questions, results, review, site
+from queryworth.web.projects import BrokenSettingsError, projects_in
+from queryworth.web.routes import assumptions, files, handouts, home, keywords, questions, repair, results, review, site
 from queryworth.web.uploads import TooLargeError
 from queryworth.web.wording import on_page
 from queryworth.web.worker import fault
-from queryworth.web.workspace import Workspace, workspace_of
+from queryworth.web.workspace import DoubtError, Workspace, is_navigation, workspace_of
 
 _NOT_FOUND = "There is nothing at this address. It may have been removed."
 
@@ -24,7 +25,7 @@ def create_app(space: Workspace) -> FastAPI:
         openapi_url=None, telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False}
     )
     app.state.space = space
-    for routes in (home, files, site, review, choices, questions, results):
+    for routes in (home, files, site, review, assumptions, repair, keywords, questions, handouts, results):
         app.include_router(routes.router, prefix=f"/{space.token}")
     for kind in (InputError, OSError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _refuse)
@@ -41,6 +42,12 @@ def _refuse(request: Request, error: Exception) -> Response:
             status, message = 404, _NOT_FOUND
         case _:
             status, message = 500, fault(error)
-    if request.method == "GET":
-        return workspace_of(request).page("refusal.html", status, message=message)
-    return JSONResponse({"error": message}, status)
+    if not is_navigation(request) and (request.method != "GET" or "json" in request.headers.get("accept", "")):
+        return JSONResponse(
+            {"error": message, "choices": error.choices if isinstance(error, DoubtError) else {}}, status
+        )
+    space = workspace_of(request)
+    project = projects_in(space.root).get(request.path_params.get("name", ""))
+    if project and isinstance(error, BrokenSettingsError):
+        return repair.editor(space, project, message)
+    return space.page("refusal.html", status, message=message, project=project, sent=request.method != "GET")

@@ -16,6 +16,9 @@ Values = TypeVar("Values", bound=msgspec.Struct)
 # For a text field that takes only certain values: each value, and its label.
 Choices = Mapping[str, Mapping[str, str]]
 
+# A form that edits stored values also sends each as it was when the page was drawn, under its name with this before it.
+WAS = "was."
+
 Control = Literal["text", "number", "date", "lines", "prose", "checkbox", "select"]
 _CONTROLS: dict[type[types.Type], Control] = {
     types.StrType: "text",
@@ -41,6 +44,20 @@ class Field:
     example: object
     bounds: dict[str, object] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        """The value as its control would send it."""
+        match self.value:
+            case None:
+                return ""
+            case bool():
+                return str(self.value).lower()
+            case tuple():
+                return "\n".join(self.value)
+            case float() if self.value.is_integer():
+                return str(int(self.value))
+        return str(self.value)
 
 
 def fields_of(values: msgspec.Struct, choices: Choices | None = None) -> dict[str, Field]:
@@ -70,9 +87,17 @@ def fields_of(values: msgspec.Struct, choices: Choices | None = None) -> dict[st
 
 
 def filled(values: Values, form: Submitted, fields: Iterable[Field]) -> Values:
-    """`values`, with what the form holds for these fields."""
+    """`values`, with what the user changed in these fields. They may have changed elsewhere meanwhile, and that stays."""
     kinds = {member.name: member.type for member in msgspec.structs.fields(values)}
-    changes = {each.name: _value(each, form[each.name][-1], kinds[each.name]) for each in fields if each.name in form}
+    changes = {}
+    for each in (each for each in fields if each.name in form):
+        typed, was = _typed(form, each.name), _typed(form, WAS + each.name) if WAS + each.name in form else None
+        if typed == was:
+            continue
+        if each.control == "lines" and was is not None:
+            changes[each.name] = _merged(_lines(was), _lines(typed), getattr(values, each.name))
+        else:
+            changes[each.name] = _value(each, typed, kinds[each.name])
     return msgspec.structs.replace(values, **changes)
 
 
@@ -80,11 +105,27 @@ def last(form: Submitted, name: str) -> str:
     return form.get(name, [""])[-1].strip()
 
 
+def _typed(form: Submitted, name: str) -> str:
+    """A form that the browser sends by itself has Windows' line ends."""
+    return form[name][-1].replace("\r\n", "\n")
+
+
+def _lines(typed: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, typed.splitlines()))))
+
+
+def _merged(was: tuple[str, ...], typed: tuple[str, ...], now: tuple[str, ...]) -> tuple[str, ...]:
+    """What was typed, without the lines that were removed elsewhere and with those that were added."""
+    before, removed = set(was), set(was) - set(now)
+    kept = [line for line in typed if line not in removed]
+    return tuple(dict.fromkeys([*kept, *(line for line in now if line not in before)]))
+
+
 def _value(control: Field, typed: str, kind: Any) -> object:
     if not typed.strip():
         return control.default
     if control.control == "lines":
-        return tuple(dict.fromkeys(filter(None, map(str.strip, typed.splitlines()))))
+        return _lines(typed)
     if control.control == "select" and typed not in control.options:
         raise InputError(f"“{control.label}” cannot be '{shown(typed)}'. Choose from the list.")
     try:

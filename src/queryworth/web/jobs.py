@@ -1,4 +1,7 @@
-"""The jobs in hand: at most one of a kind for each project, each in a process that cancelling kills."""
+"""The jobs in hand: at most one of a kind for each project, each in a process that cancelling kills.
+
+Past MOST_AT_ONCE, a job waits its turn.
+"""
 
 import shutil
 import threading
@@ -7,7 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from queryworth.errors import InputError
 from queryworth.web.projects import Project
 from queryworth.web.worker import Task, Worker
 
@@ -16,12 +18,14 @@ MOST_AT_ONCE = 4
 
 @dataclass
 class Job:
-    """`inputs` is the fingerprint of what it works on."""
+    """`inputs` is the fingerprint of what it works on. One that is running but has no `worker` is waiting for one."""
 
     inputs: str
-    worker: Worker
+    task: Task
+    scratch: Path
+    worker: Worker | None = None
     state: Literal["running", "done", "cancelled", "failed"] = "running"
-    step: str = "Starting"
+    step: str = f"Waiting for one of {MOST_AT_ONCE} other jobs to end"
     done: float = 0.0
     error: str | None = None
     ended: threading.Event = field(default_factory=threading.Event)
@@ -32,13 +36,18 @@ class Job:
 
 class Jobs:
     def __init__(self) -> None:
+        # In the order of their starting.
         self._latest: dict[tuple[Project, str], Job] = {}
         self._idle: Worker | None = None
         self._lock = threading.Lock()
 
     def latest(self, project: Project, kind: str) -> Job | None:
         """As it stands now: a page that is being drawn must not see it change."""
-        return copy(self._latest.get((project, kind)))
+        with self._lock:
+            return copy(self._latest.get((project, kind)))
+
+    def is_running(self, project: Project, kind: str) -> bool:
+        return (job := self.latest(project, kind)) is not None and job.state == "running"
 
     def start(self, project: Project, kind: str, inputs: str, task: Task) -> Job:
         """In place of any job of that kind, whose inputs are older."""
@@ -46,12 +55,9 @@ class Jobs:
         with self._lock:
             if (begun := self._latest.get((project, kind))) and begun.state == "running":
                 return copy(begun)
-            if self._running() >= MOST_AT_ONCE:
-                raise InputError(f"{MOST_AT_ONCE} jobs are running already. Wait for one, or cancel it.")
-            scratch = project.new_scratch(kind)
-            worker, self._idle = self._idle if self._idle and self._idle.is_alive else Worker(), None
-            job = self._latest[project, kind] = Job(inputs, worker)
-            threading.Thread(target=self._follow, args=(job, task, scratch), daemon=True).start()
+            self._latest.pop((project, kind), None)
+            job = self._latest[project, kind] = Job(inputs, task, project.new_scratch(kind))
+            self._begin_waiting()
             return copy(job)
 
     def get_ready(self) -> None:
@@ -61,36 +67,51 @@ class Jobs:
                 self._idle = Worker()
 
     def cancel(self, project: Project, kind: str) -> None:
-        with self._lock:
-            if (job := self._latest.get((project, kind))) is None or job.state != "running":
-                return
-            job.state = "cancelled"
-            job.worker.kill()
-        job.ended.wait()
+        self._cancel([(project, kind)])
 
     def forget(self, project: Project) -> None:
-        for owner, kind in list(self._latest):
-            if owner == project:
-                self.cancel(project, kind)
-                with self._lock:
-                    self._latest.pop((project, kind), None)
+        self._cancel(owned := [key for key in list(self._latest) if key[0] == project])
+        with self._lock:
+            for key in owned:
+                self._latest.pop(key, None)
 
     def close(self) -> None:
-        for project, kind in list(self._latest):
-            self.cancel(project, kind)
+        self._cancel(list(self._latest))
         if self._idle:
             self._idle.kill()
 
-    def _running(self) -> int:
-        return sum(job.state == "running" for job in self._latest.values())
-
-    def _follow(self, job: Job, task: Task, scratch: Path) -> None:
-        error = job.worker.run(task, scratch, job.advance)
+    def _cancel(self, keys: list[tuple[Project, str]]) -> None:
+        """All at once, or the end of one would let another begin."""
         with self._lock:
-            shutil.rmtree(scratch, ignore_errors=True)
+            jobs = [job for key in keys if (job := self._latest.get(key)) and job.state == "running"]
+            for job in jobs:
+                job.state = "cancelled"
+                if job.worker:
+                    job.worker.kill()
+                else:
+                    shutil.rmtree(job.scratch, ignore_errors=True)
+                    job.ended.set()
+        for job in jobs:
+            job.ended.wait()
+
+    def _running(self) -> list[Job]:
+        return [job for job in self._latest.values() if job.state == "running"]
+
+    def _begin_waiting(self) -> None:
+        for job in self._running()[:MOST_AT_ONCE]:
+            if job.worker is None:
+                job.worker, self._idle = self._idle if self._idle and self._idle.is_alive else Worker(), None
+                job.step = "Starting"
+                threading.Thread(target=self._follow, args=(job, job.worker), daemon=True).start()
+
+    def _follow(self, job: Job, worker: Worker) -> None:
+        error = worker.run(job.task, job.scratch, job.advance)
+        with self._lock:
+            shutil.rmtree(job.scratch, ignore_errors=True)
             if job.state == "running":
                 job.error, job.state = error, "failed" if error else "done"
                 if self._idle:
                     self._idle.kill()
-                self._idle = job.worker
-        job.ended.set()
+                self._idle = worker
+            job.ended.set()
+            self._begin_waiting()

@@ -1,6 +1,7 @@
 """The jobs that the page offers, and how one is started."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,8 +11,8 @@ from queryworth.web import impact_tasks, options, tasks
 from queryworth.web.forms import Choices, Field, fields_of
 from queryworth.web.jobs import Jobs
 from queryworth.web.options import Options
-from queryworth.web.projects import Project, Shelf
-from queryworth.web.rendering import when
+from queryworth.web.projects import Basis, Project, Shelf, off_default
+from queryworth.web.rendering import run_name, when
 
 
 @dataclass(frozen=True)
@@ -28,20 +29,36 @@ class Kind:
     choices: Callable[[Project], Choices] | None = None
 
     def last_options(self, project: Project) -> Options:
-        try:
-            return msgspec.convert(project.record().options.get(self.name, {}), self.options)
-        except msgspec.ValidationError:
-            return self.options()
+        """One that this release would refuse is at its default, and the rest are kept."""
+        kept: dict[str, object] = {}
+        for name, value in project.record().options.get(self.name, {}).items():
+            with suppress(msgspec.ValidationError):
+                msgspec.convert({name: value}, self.options)
+                kept[name] = value
+        return msgspec.convert(kept, self.options)
+
+    def labels(self, project: Project) -> dict[str, str]:
+        """Of its runs, to choose one by."""
+        return {name: f"{run_name(name)}, {when(run.finished)}" for name, run in project.runs(self.name).items()}
+
+    def basis(self, project: Project) -> Basis:
+        """Of a run that began now."""
+        return Basis(
+            files=project.stamps(self.shelf),
+            options=off_default(self.last_options(project)),
+            settings=project.chosen_settings() if self.shelf == "files" else {},
+        )
 
     def fields(self, project: Project) -> list[Field]:
         return list(fields_of(self.last_options(project), self.choices(project) if self.choices else None).values())
 
     def inputs(self, project: Project) -> str:
-        return project.fingerprint(self.shelf, project.settings() if self.shelf == "files" else None)
+        return project.fingerprint(self.shelf, project.chosen_settings() if self.shelf == "files" else None)
 
     def start(self, project: Project, jobs: Jobs) -> None:
         inputs, chosen = self.inputs(project), self.last_options(project)
-        jobs.start(project, self.name, inputs, partial(tasks.run_job, project, self.name, self.work, chosen, inputs))
+        task = partial(tasks.run_job, project, self.name, self.work, chosen, inputs, self.basis(project))
+        jobs.start(project, self.name, inputs, task)
 
 
 def _keyword_tables(project: Project) -> Choices:
@@ -49,7 +66,7 @@ def _keyword_tables(project: Project) -> Choices:
 
 
 def _plans(project: Project) -> Choices:
-    return {"plan": {name: f"{when(run.finished)} ({name})" for name, run in project.runs("plan").items()}}
+    return {"plan": PLAN.labels(project)}
 
 
 PLAN = Kind("plan", "Plan", "Which pages to work on, and how many clicks that should bring.", "Run again", tasks.plan)

@@ -1,12 +1,16 @@
 """What each job besides the plan can be told. The plan has the settings file."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from queryworth.errors import InputError
 from queryworth.settings import Count, Texts
 from queryworth.web.projects import Project
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def _shown(title: str, description: str, example: object = None) -> Meta:
@@ -15,6 +19,9 @@ def _shown(title: str, description: str, example: object = None) -> Meta:
 
 class Options(Struct, frozen=True, kw_only=True):
     """Of a job that takes none."""
+
+    def check(self) -> None:
+        """Refuse what needs no file to be found wrong, while the form is still open."""
 
 
 class ReadingOptions(Options, frozen=True):
@@ -54,6 +61,12 @@ class StudyOptions(Options, frozen=True):
     )
     specific: Annotated[str | None, _shown("Specific keyword", "The one to set beside it.")] = None
 
+    def check(self) -> None:
+        from queryworth.data.owner import typed_site
+
+        for site in self.sites:
+            typed_site(site)
+
 
 class SegmentOptions(Options, frozen=True):
     segments: Annotated[
@@ -74,7 +87,8 @@ class SegmentOptions(Options, frozen=True):
     ] = None
     method: Annotated[Literal["auto", "paper"], _shown("Method", "With paper, the model as published.")] = "auto"
     max_sweeps: Annotated[
-        Count | None, _shown("Most sweeps", "Each chain stops here if the fit has not converged. Left empty, 20,000.")
+        Annotated[int, Meta(ge=50, le=1_000_000)] | None,
+        _shown("Most sweeps", "Each chain stops here if the fit has not converged. At least 50. Left empty, 20,000."),
     ] = None
 
 
@@ -85,6 +99,10 @@ class ReviewOptions(Options, frozen=True):
         Texts,
         _shown("Pages worked on", "One URL, path or target keyword to a line. Left empty, all that the plan chose."),
     ] = ()
+
+    def check(self) -> None:
+        if self.plan is None:
+            raise InputError("There is no plan to review yet. Make one first.")
 
 
 class ImpactOptions(Options, frozen=True):
@@ -98,7 +116,23 @@ class ImpactOptions(Options, frozen=True):
     changed_on: Annotated[date | None, _shown("First day changed", "For every line with no date of its own.")] = None
     days: Annotated[Count | None, _shown("Days", "How many days after each change to count. Left empty, 92.")] = None
 
+    def table(self) -> "pl.DataFrame":
+        from queryworth.sources.changes import typed_changes
+
+        return typed_changes("“What changed”", self.changes, self.changed_on)
+
+    def check(self) -> None:
+        self.table()
+
 
 class DesignOptions(Options, frozen=True):
     candidates: Annotated[Texts, _shown("Candidates", "One address, folder (/blog/*) or keyword to a line.")] = ()
     days: Annotated[Count, _shown("Days", "How long the test is to run.")] = 28
+
+    def table(self) -> "pl.DataFrame":
+        from queryworth.sources.changes import typed_changes
+
+        return typed_changes("“Candidates”", self.candidates)
+
+    def check(self) -> None:
+        self.table()

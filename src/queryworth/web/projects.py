@@ -5,17 +5,19 @@ import os
 import re
 import shutil
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
 from queryworth.errors import InputError
+from queryworth.logos import EMBEDDED, embedded
 from queryworth.settings import PATHS, Settings, read_settings, settings_text
 
 # The folders of uploads: exports, search logs, and the later export of a review.
@@ -25,6 +27,14 @@ Stored = TypeVar("Stored")
 SETTINGS_FILE = "queryworth.toml"
 PRIVATE = 0o700
 _RECORD, _RUN, _SCRATCH = "queryworth-project.json", "run.json", ".working-"
+# Beside the projects: an empty file for every name that one has had, so that an old page cannot act on a new project.
+_TAKEN = ".taken"
+# Held from reading a project's settings or record until they are written back, since requests run side by side.
+EDITING = threading.RLock()
+
+
+class BrokenSettingsError(InputError):
+    """The project's settings file cannot be read."""
 
 
 class Answered(msgspec.Struct, frozen=True):
@@ -39,6 +49,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     """What the settings file has no line for: how to read the uploads, and the last options of each job.
 
     `columns` has, for "shelf/file", what its headers mean. `answered` lets an answer be undone as a whole.
+    `title` is the user's name for the project.
     """
 
     version: Literal[1] = 1
@@ -48,16 +59,29 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     columns: dict[str, dict[str, str]] = {}
     options: dict[str, dict[str, object]] = {}
     answered: list[Answered] = []
+    title: str | None = None
+
+
+class Basis(msgspec.Struct, frozen=True, kw_only=True):
+    """What a run was made from: each file's size and time, the job's options, and the settings off their defaults."""
+
+    files: dict[str, tuple[int, int]]
+    options: dict[str, Any]
+    settings: dict[str, Any]
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
-    """A finished job. `inputs` is the project's fingerprint when it began; `left_out` says why a file was."""
+    """A finished job. `inputs` is the project's fingerprint when it began; `left_out` says why a file was.
+
+    An earlier release stored no `basis`.
+    """
 
     version: Literal[1] = 1
     finished: datetime
     inputs: str
     headline: str = ""
     left_out: dict[str, str] = {}
+    basis: Basis | None = None
 
 
 @dataclass(frozen=True)
@@ -68,22 +92,57 @@ class Project:
     def name(self) -> str:
         return self.folder.name
 
+    @property
+    def title(self) -> str:
+        """What pages call it, even where its files are damaged."""
+        with suppress(InputError):
+            return self.record().title or self.settings().site or self.name
+        return self.name
+
     def record(self) -> Record:
         return read_json(self.folder / _RECORD, Record)
 
     def update(self, **changes: object) -> None:
-        write_json(self.folder / _RECORD, msgspec.structs.replace(self.record(), **changes))
+        with EDITING:
+            write_json(self.folder / _RECORD, msgspec.structs.replace(self.record(), **changes))
+
+    def keep_options(self, job: str, options: dict[str, object]) -> None:
+        with EDITING:
+            self.update(options=self.record().options | {job: options})
+
+    def keep_meanings(self, shelf: Shelf, file: str, meanings: dict[str, str]) -> None:
+        with EDITING:
+            columns = self.record().columns | {f"{shelf}/{file}": meanings}
+            self.update(columns={key: kept for key, kept in columns.items() if kept})
 
     def settings(self) -> Settings:
         file = self.folder / SETTINGS_FILE
-        return read_settings(file) if file.exists() else Settings()
+        try:
+            return read_settings(file) if file.exists() else Settings()
+        except InputError as error:
+            raise BrokenSettingsError(error.problem.replace(str(file), SETTINGS_FILE)) from error
+
+    def chosen_settings(self) -> dict[str, Any]:
+        """Those that are off their defaults, so that a release with more settings finds nothing changed."""
+        return off_default(self._portable(self.settings()))
+
+    def logo(self) -> str | None:
+        """As a `data:` address. A project may be someone else's copy, so no file is read from outside it."""
+        if not (logo := self.settings().logo):
+            return None
+        if not logo.startswith(EMBEDDED) and not Path(os.path.realpath(logo)).is_relative_to(self.folder.resolve()):
+            raise InputError("The logo is outside the project's folder, so it is not read. Upload it in Assumptions.")
+        return embedded(logo)
 
     def save(self, settings: Settings) -> None:
-        # What is inside the project is named from there, so that the folder can be moved.
+        replace_file(self.folder / SETTINGS_FILE, settings_text(self._portable(settings)).encode())
+
+    def _portable(self, settings: Settings) -> Settings:
+        """What is inside the project is named from there, so that the folder can be moved."""
         for name in PATHS:
             if (place := getattr(settings, name)) and Path(place).is_relative_to(self.folder):
                 settings = msgspec.structs.replace(settings, **{name: str(Path(place).relative_to(self.folder))})
-        _replace(self.folder / SETTINGS_FILE, settings_text(settings).encode())
+        return settings
 
     def files(self, shelf: Shelf) -> list[Path]:
         return sorted(file for file in self.folder.glob(f"{shelf}/[!.~]*") if file.is_file())
@@ -93,15 +152,14 @@ class Project:
         columns = self.record().columns
         return {file.name: columns.get(f"{shelf}/{file.name}", {}) for file in self.files(shelf)}
 
+    def stamps(self, shelf: Shelf) -> dict[str, tuple[int, int]]:
+        """Each file's size and time."""
+        return {file.name: (stat.st_size, stat.st_mtime_ns) for file in self.files(shelf) for stat in [file.stat()]}
+
     def fingerprint(self, shelf: Shelf, *more: object) -> str:
         """Changes when the shelf's files do, or how they are read, or anything in `more`."""
-        record, stats = self.record(), [file.stat() for file in self.files(shelf)]
-        state = (
-            [(stat.st_size, stat.st_mtime_ns) for stat in stats],
-            self.meanings(shelf),
-            record.market,
-            record.encoding,
-        )
+        record = self.record()
+        state = (list(self.stamps(shelf).values()), self.meanings(shelf), record.market, record.encoding)
         return hashlib.sha256(msgspec.json.encode([state, more])).hexdigest()
 
     def runs(self, kind: str) -> dict[str, Run]:
@@ -134,6 +192,7 @@ class Project:
         return any(self.folder.glob(f"{_SCRATCH}{kind}-*"))
 
     def delete(self) -> None:
+        _take(self.folder)
         (self.folder / _RECORD).unlink()
         shutil.rmtree(self.folder)
 
@@ -151,15 +210,29 @@ def projects_in(root: Path) -> dict[str, Project]:
 def new_project(root: Path, simulated: bool = False) -> Project:
     for number in count(1):
         folder = root / f"{'demo' if simulated else 'project'}-{number}"
-        try:
-            folder.mkdir(PRIVATE)
-        except FileExistsError:
-            continue
-        break
+        with suppress(FileExistsError):
+            if _take(folder):
+                folder.mkdir(PRIVATE)
+                break
     project = Project(folder)
     project.save(Settings())
     write_json(folder / _RECORD, Record(simulated=simulated))
     return project
+
+
+def _take(folder: Path) -> bool:
+    """Mark its name as used for good. False if it was already."""
+    (folder.parent / _TAKEN).mkdir(exist_ok=True)
+    with suppress(FileExistsError):
+        (folder.parent / _TAKEN / folder.name).touch(exist_ok=False)
+        return True
+    return False
+
+
+def off_default(values: msgspec.Struct) -> dict[str, Any]:
+    """As they would be read back from a stored run."""
+    chosen, usual = (msgspec.json.decode(msgspec.json.encode(each)) for each in (values, type(values)()))
+    return {name: value for name, value in chosen.items() if value != usual[name]}
 
 
 def read_json(file: Path, kind: type[Stored]) -> Stored:
@@ -172,10 +245,10 @@ def read_json(file: Path, kind: type[Stored]) -> Stored:
 
 
 def write_json(file: Path, value: object) -> None:
-    _replace(file, msgspec.json.format(msgspec.json.encode(value)))
+    replace_file(file, msgspec.json.format(msgspec.json.encode(value)))
 
 
-def _replace(file: Path, content: bytes) -> None:
+def replace_file(file: Path, content: bytes) -> None:
     with tempfile.NamedTemporaryFile(dir=file.parent, prefix=".saving-", delete=False) as staged:
         staged.write(content)
         staged.flush()

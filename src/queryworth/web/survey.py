@@ -6,12 +6,13 @@ import msgspec
 
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
+from queryworth.prose import listed, shown
 from queryworth.web.projects import Project, read_json, write_json
 from queryworth.web.wording import on_page
 
 _FILE = ".survey.json"
 # Among its inputs, so that a survey stored in an earlier wording is taken again.
-_VERSION = 2
+_VERSION = 3
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -23,7 +24,7 @@ class Part(msgspec.Struct, frozen=True):
 
 
 class Survey(msgspec.Struct, frozen=True, kw_only=True):
-    """`problem` is what stops a plan. The last five fields are those of `planning.proposal.Proposal`."""
+    """`problem` is what stops a plan. The last six fields are those of `planning.proposal.Proposal`."""
 
     inputs: str
     parts: list[Part] = []
@@ -36,13 +37,15 @@ class Survey(msgspec.Struct, frozen=True, kw_only=True):
     asks_days: bool = False
     needs_days: bool = False
     brand_terms: list[tuple[str, str, int]] = []
+    sites: list[str] = []
 
     def parts_of(self, file: str) -> list[Part]:
         return [part for part in self.parts if part.name == file or part.name.startswith((f"{file}/", f"{file} ["))]
 
 
 def survey_inputs(project: Project) -> str:
-    return project.fingerprint("files", (_VERSION, project.settings().site))
+    settings = project.settings()
+    return project.fingerprint("files", (_VERSION, settings.site, settings.days is None))
 
 
 def last_survey(project: Project, inputs: str) -> Survey | None:
@@ -52,6 +55,18 @@ def last_survey(project: Project, inputs: str) -> Survey | None:
     except (FileNotFoundError, InputError):
         return None
     return survey if survey.inputs == inputs else None
+
+
+def require_site(project: Project, typed: str | None) -> None:
+    """Refuse now a site that the plan would, as far as the files have been read."""
+    from queryworth.data.owner import typed_site
+    from queryworth.text.urls import related
+
+    if typed is None:
+        return
+    site, survey = typed_site(typed), last_survey(project, survey_inputs(project))
+    if survey and survey.sites and not any(related(site, other) for other in survey.sites):
+        raise InputError(f"The files are not about {shown(site)}. Give one of their sites: {listed(survey.sites)}.")
 
 
 def take_survey(project: Project, inputs: str, scratch: Path, progress: Progress) -> None:
@@ -74,7 +89,7 @@ def take_survey(project: Project, inputs: str, scratch: Path, progress: Progress
             survey,
             parts=[Part(file.file, file.format, list(inspection.account(file, on_page))) for file in data.sources],
             traffic=list(inspection.traffic_lines(data)),
-            missing=list(inspection.missing(data, on_page)),
+            missing=list(inspection.missing(data, on_page, project.settings().days)),
             **proposed,
         )
     write_json(project.folder / _FILE, survey)

@@ -7,11 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 import queryworth as qw
 from queryworth.errors import InputError
 from queryworth.progress import Progress, stage
+from queryworth.prose import counted
 from queryworth.web.options import ForecastOptions, Options, ReviewOptions, SegmentOptions, StudyOptions, TitleOptions
-from queryworth.web.projects import Project, Run, Shelf
+from queryworth.web.projects import Basis, Project, Run, Shelf
 from queryworth.web.wording import on_page
 
 if TYPE_CHECKING:
@@ -33,6 +36,11 @@ class Bench:
         return usable.required()
 
     @property
+    def settings(self) -> qw.Settings:
+        """With no logo, which only a plan shows."""
+        return replace(self.project.settings(), logo=None)
+
+    @property
     def fitting(self) -> Progress:
         return stage(self.progress, 0.15, 0.85)
 
@@ -43,13 +51,20 @@ _last_read: dict[tuple[Project, Shelf, str], "Usable"] = {}
 
 
 def run_job(
-    project: Project, kind: str, work: Work, options: Options, inputs: str, scratch: Path, progress: Progress
+    project: Project,
+    kind: str,
+    work: Work,
+    options: Options,
+    inputs: str,
+    basis: Basis,
+    scratch: Path,
+    progress: Progress,
 ) -> None:
     bench = Bench(project, progress)
     result = work(bench, options)
     progress("Writing the report", 0.85)
     qw.write(result, scratch / kind)
-    run = Run(finished=datetime.now(UTC), inputs=inputs, headline=bench.headline, left_out=bench.left_out)
+    run = Run(finished=datetime.now(UTC), inputs=inputs, headline=bench.headline, left_out=bench.left_out, basis=basis)
     project.publish(kind, scratch / kind, run)
 
 
@@ -67,7 +82,7 @@ def read_shelf(project: Project, shelf: Shelf, progress: Progress) -> "Usable":
 def plan(bench: Bench, _: Options) -> object:
     from queryworth.report.plan_summary import answer
 
-    settings = bench.project.settings()
+    settings = replace(bench.settings, logo=bench.project.logo())
     fit = qw.load(settings.segments, "segments") if settings.segments else None
     result = qw.plan(bench.read(), settings=settings, segments=fit, progress=bench.fitting)
     bench.headline = answer(result)[0]
@@ -75,34 +90,42 @@ def plan(bench: Bench, _: Options) -> object:
 
 
 def titles(bench: Bench, options: TitleOptions) -> object:
-    return qw.compare_titles(
+    result = qw.compare_titles(
         bench.read() if bench.project.files("files") else None,
         keyword=options.keyword,
         titles=options.titles,
         url=options.url,
-        settings=bench.project.settings(),
+        settings=bench.settings,
         progress=bench.fitting,
     )
+    bench.headline = f"{counted(result.titles.height, 'title')} scored."
+    return result
 
 
 def forecast(bench: Bench, options: ForecastOptions) -> object:
-    return qw.forecast(bench.read(), options.months, settings=bench.project.settings(), progress=bench.fitting)
+    from queryworth.report.forecast_files import answer
+
+    result = qw.forecast(bench.read(), options.months, settings=bench.settings, progress=bench.fitting)
+    bench.headline = answer(result)[0]
+    return result
 
 
 def backtest(bench: Bench, _: Options) -> object:
-    return qw.backtest(bench.read(), settings=bench.project.settings(), progress=bench.fitting)
+    return qw.backtest(bench.read(), settings=bench.settings, progress=bench.fitting)
 
 
 def study(bench: Bench, options: StudyOptions) -> object:
-    return qw.fit_study(
+    result = qw.fit_study(
         bench.read(),
         options.sites,
-        settings=bench.project.settings(),
+        settings=bench.settings,
         errors=options.errors,
         broad=options.broad,
         specific=options.specific,
         progress=bench.fitting,
     )
+    bench.headline = f"A study of {result.subject}, on {counted(result.fit.rows, 'row')}."
+    return result
 
 
 def segments(bench: Bench, options: SegmentOptions) -> object:
@@ -122,14 +145,19 @@ def segments(bench: Bench, options: SegmentOptions) -> object:
             encoding=bench.project.record().encoding,
             progress=stage(bench.progress, 0, 0.15),
         )
-    return qw.fit_segments(counts, options.segments, options.method, sampling=sampling, progress=bench.fitting)
+    fit = qw.fit_segments(counts, options.segments, options.method, sampling=sampling, progress=bench.fitting)
+    found = f"{counted(fit.specification.segments, 'segment')} in {counted(fit.exploration.sample_searches, 'search')}"
+    bench.headline = f"{found}." if fit.converged else f"{found}, not converged."
+    return fit
 
 
 def review(bench: Bench, options: ReviewOptions) -> object:
-    if options.plan is None:
-        raise InputError("There is no plan to review yet. Make one first.")
-    earlier = qw.load(bench.project.folder / options.plan, "plan")
-    return qw.review(earlier, bench.read("later"), worked=options.worked or None, days=options.days, name=options.plan)
+    from queryworth.report.review_files import verdict
+
+    earlier, worked = qw.load(bench.project.folder / str(options.plan), "plan"), options.worked or None
+    result = qw.review(earlier, bench.read("later"), worked=worked, days=options.days, name=options.plan)
+    bench.headline = verdict(result)[0]
+    return result
 
 
 def _inside(project: Project, shelf: Shelf) -> contextlib.AbstractContextManager[None]:

@@ -1,12 +1,14 @@
-"""Takes in a file: under a name that stays in its folder, within the limits, and never over another file."""
+"""Takes in a file: under a name that stays in its folder, within the limits, and over no other file unless asked."""
 
 import filecmp
 import re
 import shutil
 import tempfile
+import threading
 import time
 import unicodedata
 from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
@@ -20,6 +22,8 @@ _FILTERS_BYTES = 256
 _STAGING, _LONGEST_UPLOAD_SECONDS = ".upload-", 3_600
 _SPARE_DISK = 256 * limits.MEGABYTE
 _WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\.|$)"
+# Two uploads must not both find one name free.
+_NAMING = threading.Lock()
 
 
 class TooLargeError(InputError):
@@ -36,28 +40,52 @@ def safe_name(given: str) -> str:
     return f"_{stem}{suffix}" if re.match(_WINDOWS_DEVICE, stem) else stem + suffix
 
 
-async def store(
-    project: Project, shelf: Shelf, given: str, size: int, chunks: AsyncIterator[bytes], most: int, among: int = 1
-) -> None:
-    """`size` is what the sender announced, so that most refusals come at once. What arrives is counted too.
+@asynccontextmanager
+async def received(
+    project: Project, given: str, size: int, chunks: AsyncIterator[bytes], most: int
+) -> AsyncIterator[Path]:
+    """The whole file under its safe name, in a scratch folder from which to move it.
 
-    `among` is how many files were added together.
+    `size` is what the sender announced, so that most refusals come at once. What arrives is counted too.
     """
-    name, folder = safe_name(given), project.folder / shelf
-    folder.mkdir(exist_ok=True)
-    if len(project.files(shelf)) >= MOST_FILES:
-        raise TooLargeError(f"{name} was not added: a project holds {MOST_FILES:,} files. Pack them in a zip.")
+    name = safe_name(given)
     _remove_abandoned(project)
-    room = shutil.disk_usage(folder).free - _SPARE_DISK
+    room = shutil.disk_usage(project.folder).free - _SPARE_DISK
     _require_room(name, size, most, room)
     with tempfile.TemporaryDirectory(dir=project.folder, prefix=_STAGING) as scratch:
-        staged = Path(scratch, "upload")
-        with staged.open("wb") as file:
+        with (staged := Path(scratch, name)).open("wb") as file:
             async for chunk in chunks:
                 _require_room(name, file.tell() + len(chunk), most, room)
                 file.write(chunk)
+        yield staged
+
+
+def shelve(project: Project, shelf: Shelf, staged: Path, among: int = 1, replacing: bool = False) -> None:
+    """`among` is how many files were added together."""
+    wanted = project.folder / shelf / staged.name
+    wanted.parent.mkdir(exist_ok=True)
+    if replacing and wanted.is_file():
+        _replace(project, shelf, staged, wanted)
+    elif len(project.files(shelf)) >= MOST_FILES:
+        raise TooLargeError(f"{staged.name} was not added: a project holds {MOST_FILES:,} files. Pack them in a zip.")
+    else:
         # Each export needs its own file of filters, though that is often the same as the last one's.
-        _keep(staged, folder / name, again=shelf == "files" and among > 1 and staged.stat().st_size < _FILTERS_BYTES)
+        again = shelf == "files" and among > 1 and staged.stat().st_size < _FILTERS_BYTES
+        with _NAMING:
+            _keep(staged, wanted, again)
+
+
+def _replace(project: Project, shelf: Shelf, staged: Path, old: Path) -> None:
+    """What was said of the old file's columns holds for those that the new one has."""
+    if filecmp.cmp(staged, old, shallow=False):
+        return
+    if meanings := project.meanings(shelf).get(old.name):
+        from queryworth.sources.preview import preview
+
+        with suppress(InputError):
+            headers = preview(staged, project.record().encoding)
+            project.keep_meanings(shelf, old.name, {key: meant for key, meant in meanings.items() if key in headers})
+    staged.replace(old)
 
 
 def _remove_abandoned(project: Project) -> None:

@@ -6,7 +6,8 @@ from typing import Annotated
 from urllib.parse import parse_qs, quote
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from starlette.types import Receive, Scope, Send
 
 from queryworth.errors import InputError
 from queryworth.web.forms import Submitted
@@ -15,6 +16,31 @@ from queryworth.web.projects import Project, projects_in
 from queryworth.web.rendering import environment
 
 _LARGEST_FORM = 4_000_000
+
+
+class Onward(JSONResponse):
+    """The answer to a form: where the page goes next."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__({"go": url})
+        self.url = url
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = RedirectResponse(self.url, 303) if is_navigation(Request(scope)) else super()
+        await answer.__call__(scope, receive, send)
+
+
+class DoubtError(InputError):
+    """A form that needs a word more. Each of `choices` is a button's label, and the `sure` that it sends."""
+
+    def __init__(self, question: str, choices: dict[str, str]) -> None:
+        super().__init__(question)
+        self.choices = choices
+
+
+def is_navigation(request: Request) -> bool:
+    """Whether the browser will show the answer itself, as it does for a form that is sent before page.js has run."""
+    return "text/html" in request.headers.get("accept", "")
 
 
 @dataclass(frozen=True)
@@ -36,9 +62,9 @@ class Workspace:
         page = environment().get_template(template).render(context, space=self, url=self.url, at=self.project_url)
         return HTMLResponse(page, status)
 
-    def go(self, project: Project, *parts: str, rest: str = "") -> JSONResponse:
-        """The answer to a form: where the page goes next. `rest` is a query or a fragment."""
-        return JSONResponse({"go": self.project_url(project, *parts) + rest})
+    def go(self, project: Project, *parts: str, rest: str = "") -> Onward:
+        """`rest` is a query or a fragment."""
+        return Onward(self.project_url(project, *parts) + rest)
 
 
 def workspace_of(request: Request) -> Workspace:

@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, Response
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from queryworth.errors import InputError
 from queryworth.web import uploads
@@ -14,15 +15,14 @@ from queryworth.web.forms import fields_of, filled
 from queryworth.web.jobs import Job
 from queryworth.web.kinds import KINDS, PLAN
 from queryworth.web.options import ReadingOptions
-from queryworth.web.projects import Project, Shelf
+from queryworth.web.projects import EDITING, Project, Shelf
 from queryworth.web.site_pull import last_outcome
-from queryworth.web.survey import Survey, last_survey, survey_inputs, take_survey
+from queryworth.web.survey import Survey, last_survey, require_site, survey_inputs, take_survey
 from queryworth.web.wording import on_page
 from queryworth.web.workspace import Form, Opened, Space, Workspace
 
 router = APIRouter(prefix="/projects/{name}")
 SURVEY = "files"
-_COMMONEST = ("keyword", "volume", "position", "clicks", "impressions", "url", "title", "cpc", "difficulty")
 
 
 @router.get("/files")
@@ -40,7 +40,7 @@ def files(space: Space, project: Opened) -> Response:
         survey=survey,
         fetched=last_outcome(project),
         job=job,
-        confirm=fields_of(replace(project.settings(), site=project.settings().site or survey.site)) if survey else None,
+        confirm=fields_of(project.settings()),
         reading=fields_of(ReadingOptions.of(project)).values(),
         command=_command(project, survey) if survey else None,
     )
@@ -48,8 +48,9 @@ def files(space: Space, project: Opened) -> Response:
 
 @router.post("/shelves/{shelf}/reading")
 def set_reading(space: Space, project: Opened, shelf: Shelf, form: Form) -> Response:
-    reading = ReadingOptions.of(project)
-    project.update(**asdict(filled(reading, form, fields_of(reading).values())))
+    with EDITING:
+        reading = ReadingOptions.of(project)
+        project.update(**asdict(filled(reading, form, fields_of(reading).values())))
     if shelf == "files":
         _start_survey(space, project)
     return space.go(project, _tab(shelf))
@@ -59,34 +60,46 @@ def set_reading(space: Space, project: Opened, shelf: Shelf, form: Form) -> Resp
 def confirm(space: Space, project: Opened, form: Form) -> Response:
     from queryworth.planning.proposal import confirmed
 
-    settings = replace(project.settings(), days=None)
-    settings = filled(settings, form, fields_of(settings).values())
-    project.save(confirmed(settings, form.get("offered", []), form.get("accepted", [])))
+    with EDITING:
+        fields = fields_of(settings := project.settings())
+        settings = filled(settings, form, [fields[name] for name in ("site", "days", "brand")])
+        require_site(project, settings.site)
+        project.save(confirmed(settings, form.get("offered", []), form.get("accepted", [])))
     PLAN.start(project, space.jobs)
     return space.go(project, "plan")
 
 
+@router.post("/shelves/{shelf}/namesakes")
+def namesakes(project: Opened, shelf: Shelf, form: Form) -> Response:
+    """Of the files that are about to be sent, those whose names are taken."""
+    stored = {file.name for file in project.files(shelf)}
+    return JSONResponse({"taken": [name for name in form.get("file", []) if uploads.safe_name(name) in stored]})
+
+
 @router.put("/shelves/{shelf}")
-async def upload(space: Space, project: Opened, shelf: Shelf, file: str, request: Request, among: int = 1) -> Response:
+async def upload(
+    space: Space, project: Opened, shelf: Shelf, file: str, request: Request, among: int = 1, replacing: bool = False
+) -> Response:
     size = int(request.headers.get("content-length", 0))
-    await uploads.store(project, shelf, file, size, request.stream(), space.upload_limit, among)
+    async with uploads.received(project, file, size, request.stream(), space.upload_limit) as staged:
+        await run_in_threadpool(uploads.shelve, project, shelf, staged, among, replacing)
     return JSONResponse({})
 
 
 @router.post("/shelves/{shelf}/{file}/remove")
 def remove(space: Space, project: Opened, shelf: Shelf, file: str) -> Response:
     _stored(project, shelf, file).unlink()
-    project.update(columns={key: kept for key, kept in project.record().columns.items() if key != f"{shelf}/{file}"})
+    project.keep_meanings(shelf, file, {})
     return space.go(project, _tab(shelf))
 
 
 @router.get("/shelves/{shelf}/{file}/columns")
 def columns(space: Space, project: Opened, shelf: Shelf, file: str) -> Response:
-    from queryworth.sources.preview import preview
+    from queryworth.web.columns import columns_of, meanings_on
 
-    path = _stored(project, shelf, file)
+    path, chosen = _stored(project, shelf, file), project.meanings(shelf)[file]
     try:
-        headers, error = preview(path, project.record().encoding), None
+        headers, error = columns_of(path, shelf, chosen, project.record().encoding), None
     except InputError as refusal:
         headers, error = {}, refusal.worded(on_page).replace(str(path), file)
     return space.page(
@@ -96,20 +109,22 @@ def columns(space: Space, project: Opened, shelf: Shelf, file: str) -> Response:
         file=file,
         headers=headers,
         error=error,
-        meanings=_meanings(shelf),
-        chosen=project.meanings(shelf)[file],
+        meanings=meanings_on(shelf),
+        chosen=chosen,
     )
 
 
 @router.post("/shelves/{shelf}/{file}/columns")
 def set_columns(space: Space, project: Opened, shelf: Shelf, file: str, form: Form) -> Response:
+    from queryworth.web.columns import meanings_on
+
     _stored(project, shelf, file)
     pairs = zip(form.get("header", []), form.get("meaning", []), strict=False)
-    chosen = {header: meaning for header, meaning in pairs if meaning in _meanings(shelf)}
+    chosen = {header: meaning for header, meaning in pairs if meaning in meanings_on(shelf)}
     used = [meaning for meaning in chosen.values() if meaning != "ignore"]
     if twice := next((meaning for meaning in used if used.count(meaning) > 1), None):
         raise InputError(f"Two columns cannot both be the {twice.replace('_', ' ')}. Choose one.")
-    project.update(columns=project.record().columns | {f"{shelf}/{file}": chosen})
+    project.keep_meanings(shelf, file, chosen)
     return space.go(project, _tab(shelf))
 
 
@@ -126,13 +141,6 @@ def _stored(project: Project, shelf: Shelf, name: str) -> Path:
 
 def _tab(shelf: Shelf) -> str:
     return "files" if shelf == "files" else next(kind.name for kind in KINDS.values() if kind.shelf == shelf)
-
-
-def _meanings(shelf: Shelf) -> list[str]:
-    from queryworth.segments.log.headers import LOG
-    from queryworth.sources.fields import IGNORE, MEANINGS
-
-    return list(LOG.columns) if shelf == "logs" else [*_COMMONEST, *sorted(set(MEANINGS) - set(_COMMONEST)), IGNORE]
 
 
 def _command(project: Project, survey: Survey) -> str:

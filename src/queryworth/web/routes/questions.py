@@ -9,10 +9,10 @@ from queryworth.answers import read_line
 from queryworth.errors import InputError
 from queryworth.planning import edits
 from queryworth.report.plan_questions import worded_questions
-from queryworth.web.forms import last
+from queryworth.web.forms import Submitted, last
 from queryworth.web.kinds import PLAN
-from queryworth.web.projects import Answered, Project
-from queryworth.web.routes.choices import latest_plan
+from queryworth.web.projects import EDITING, Answered, Project
+from queryworth.web.runs import latest_plan
 from queryworth.web.workspace import Form, Opened, Space
 
 router = APIRouter(prefix="/projects/{name}")
@@ -36,6 +36,13 @@ def questions(space: Space, project: Opened) -> Response:
 
 @router.post("/questions")
 def answer(space: Space, project: Opened, form: Form) -> Response:
+    with EDITING:
+        _keep(project, form)
+    PLAN.start(project, space.jobs)
+    return space.go(project, "questions")
+
+
+def _keep(project: Project, form: Submitted) -> None:
     settings, answered = project.settings(), _answered(project)
     if "undo" in form:
         line = last(form, "undo")
@@ -49,8 +56,6 @@ def answer(space: Space, project: Opened, form: Form) -> Response:
         settings, answered = edits.answered(settings, read_line(given.line)), [*answered, given]
     project.save(settings)
     project.update(answered=answered)
-    PLAN.start(project, space.jobs)
-    return space.go(project, "questions")
 
 
 def open_questions(project: Project) -> list[dict[str, Any]]:

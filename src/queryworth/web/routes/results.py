@@ -1,6 +1,7 @@
 """Running a job, following it, and reading what it wrote."""
 
-from pathlib import Path
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 from fastapi import APIRouter, HTTPException
@@ -11,7 +12,8 @@ from queryworth.web.kinds import KINDS, PLAN, Kind
 from queryworth.web.options import ReadingOptions
 from queryworth.web.projects import Project
 from queryworth.web.routes.questions import open_questions
-from queryworth.web.workspace import Form, Opened, Space
+from queryworth.web.runs import differences, download_of, downloads, made_with, outputs
+from queryworth.web.workspace import Form, Opened, Space, Workspace
 
 router = APIRouter(prefix="/projects/{name}")
 _PAUSE_SECONDS = 0.3
@@ -31,32 +33,47 @@ def front(space: Space, project: Opened) -> Response:
 @router.get("/{tab}")
 def result(space: Space, project: Opened, tab: str, run: str | None = None) -> Response:
     kind = _kind(tab)
-    # The job first: once it is done, its run is there to be found.
-    job = space.jobs.latest(project, tab)
-    runs, inputs = project.runs(tab), kind.inputs(project)
-    shown = run if run in runs else next(iter(runs), None)
+    context = job_context(space, project, kind, run)
     return space.page(
         "plan_tab.html" if kind is PLAN else "job.html",
-        project=project,
-        kind=kind,
-        # What went wrong with other inputs is no news of these.
-        job=job if job and (job.state == "running" or job.inputs == inputs) else None,
-        interrupted=job is None and project.has_scratch(tab),
-        fields=kind.fields(project),
+        200,
         reading=fields_of(ReadingOptions.of(project)).values(),
-        asking=len(open_questions(project)) if kind is PLAN and not (job and job.state == "running") else 0,
-        runs=runs,
-        shown=shown,
-        stale=shown is not None and runs[shown].inputs != inputs,
-        downloads=[file.name for file in _outputs(project, shown)] if shown else [],
+        asking=len(open_questions(project)) if kind is PLAN and not context["running"] else 0,
+        **context,
     )
+
+
+def job_context(space: Workspace, project: Project, kind: Kind, run: str | None) -> dict[str, object]:
+    """For a page that shows how a job stands, and `run` or else its latest."""
+    # The job first: once it is done, its run is there to be found.
+    job = space.jobs.latest(project, kind.name)
+    runs, inputs, fields = project.runs(kind.name), kind.inputs(project), kind.fields(project)
+    shown, labels = run if run in runs else next(iter(runs), None), {each.name: each.label for each in fields}
+    basis, running = runs[shown].basis if shown else None, job is not None and job.state == "running"
+    return {
+        "project": project,
+        "kind": kind,
+        # What went wrong with other inputs is no news of these.
+        "job": job if job and (running or job.inputs == inputs) else None,
+        "running": running,
+        "interrupted": job is None and project.has_scratch(kind.name),
+        "fields": fields,
+        "runs": runs,
+        "differences": differences(runs, labels),
+        "shown": shown,
+        "stale": shown is not None and runs[shown].inputs != inputs,
+        "made_with": made_with(basis, labels) if basis else [],
+        "other_options": basis is not None and basis.options != kind.basis(project).options,
+        "downloads": downloads(outputs(project, shown)) if shown else [],
+    }
 
 
 @router.post("/{tab}")
 def start(space: Space, project: Opened, tab: str, form: Form) -> Response:
     kind = _kind(tab)
     options = filled(kind.options(), form, kind.fields(project))
-    project.update(options=project.record().options | {tab: msgspec.to_builtins(options)})
+    options.check()
+    project.keep_options(tab, msgspec.to_builtins(options))
     kind.start(project, space.jobs)
     return space.go(project, tab)
 
@@ -76,21 +93,23 @@ def cancel(space: Space, project: Opened, tab: str) -> Response:
     return space.go(project, tab)
 
 
-@router.get("/runs/{run}/{file}")
+@router.get("/runs/{run}/{file:path}")
 def output(project: Opened, run: str, file: str, download: bool = False) -> Response:
-    known = run in project.runs(_kind(run.partition("-")[0]).name)
-    if not known or (path := next((path for path in _outputs(project, run) if path.name == file), None)) is None:
+    """A folder of the run's, such as its briefs, is there as one zip."""
+    written = outputs(project, run) if run in project.runs(_kind(run.partition("-")[0]).name) else {}
+    if file in written:
+        if file.endswith(".html") and not download:
+            return FileResponse(written[file], headers={"Content-Security-Policy": _REPORT_POLICY})
+        return FileResponse(written[file], filename=written[file].name)
+    if not (packed := {name: path for name, path in written.items() if download_of(name) == file}):
         raise HTTPException(404)
-    if file == "report.html" and not download:
-        return FileResponse(path, headers={"Content-Security-Policy": _REPORT_POLICY})
-    return FileResponse(path, filename=file)
+    with ZipFile(content := BytesIO(), "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for name, path in packed.items():
+            archive.write(path, name)
+    return Response(content.getvalue(), media_type="application/zip", headers={"Content-Disposition": "attachment"})
 
 
 def _kind(name: str) -> Kind:
     if name not in KINDS:
         raise HTTPException(404)
     return KINDS[name]
-
-
-def _outputs(project: Project, run: str) -> list[Path]:
-    return sorted(file for file in (project.folder / run).glob("[!.~]*") if file.is_file() and file.name != "run.json")

@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 
 import queryworth as qw
 from queryworth.errors import InputError
+from queryworth.web.projects import EDITING
 from queryworth.web.workspace import Opened, Space
 
 router = APIRouter(prefix="/projects/{name}")
@@ -17,5 +18,6 @@ def keep(space: Space, project: Opened, run: str) -> Response:
         raise HTTPException(404)
     if not (suggested := qw.load(project.folder / run, "review").suggested_settings):
         raise InputError("This review suggests no change to the assumptions.")
-    project.save(qw.Settings(**asdict(project.settings()) | suggested))
+    with EDITING:
+        project.save(qw.Settings(**asdict(project.settings()) | suggested))
     return space.go(project, "assumptions", rest="?saved=true")

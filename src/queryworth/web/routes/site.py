@@ -15,7 +15,7 @@ router = APIRouter(prefix="/projects/{name}")
 @router.post(f"/{SITE}")
 def start(space: Space, project: Opened, form: Form) -> Response:
     url = typed_address(form.get("url", [""])[0])
-    project.update(options=project.record().options | {SITE: {"url": url}})
+    project.keep_options(SITE, {"url": url})
     space.jobs.start(project, SITE, url, partial(fetch_site, project, url, "refresh" in form))
     return space.go(project, "files")
 

@@ -1,17 +1,29 @@
 // Sends forms and files, follows a job, and fits a report into the page. The server decides everything else.
+import { forget } from "./drafts.js";
+
 const STOPPED = "queryworth is not answering. If it has stopped, run `queryworth serve` again and open its new link.";
-const HELD_POLL_MS = 300;
+const [HELD_POLL_MS, RETRY_MS] = [300, 1000];
 
 async function ask(url, options) {
-  const response = await fetch(url, options).catch(() => null);
+  const response = await fetch(url, { headers: { Accept: "application/json" }, ...options }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (!answer) throw new Error(STOPPED);
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status, choices: answer.choices });
   return answer;
 }
 
 function alarm(message) {
   return Object.assign(document.createElement("p"), { className: "alarm", role: "alert", textContent: message });
+}
+
+// A refusal that is a question has a button for each answer, which sends the form again.
+function refusal({ message, choices = {} }) {
+  const shown = alarm(message);
+  for (const [textContent, value] of Object.entries(choices)) {
+    shown.append(Object.assign(document.createElement("button"), { name: "sure", value, textContent }));
+    shown.classList.add("doubt");
+  }
+  return shown;
 }
 
 // What the next page needs to know of this one: messages to show, and where the keyboard carries on.
@@ -53,12 +65,14 @@ async function send(work) {
 // A refused form stays as it was typed, with the reason beside its button.
 async function submit(form, button) {
   form.ariaBusy = "true";
+  const body = new URLSearchParams(new FormData(form, button));
   form.querySelector(".alarm")?.remove();
   try {
-    const body = new URLSearchParams(new FormData(form, button));
-    return { url: (await ask(form.action, { method: "POST", body })).go };
+    const { go: url } = await ask(form.action, { method: "POST", body });
+    forget(form);
+    return { url };
   } catch (error) {
-    const [toolbar, message] = [form.querySelector(".toolbar"), alarm(error.message)];
+    const [toolbar, message] = [form.querySelector(".toolbar"), refusal(error)];
     toolbar ? toolbar.prepend(message) : form.append(message);
     form.ariaBusy = null;
   }
@@ -68,6 +82,8 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   if (!event.target.ariaBusy) send(() => submit(event.target, event.submitter));
 });
+// Its answers are about what was typed then, and Enter would press the first of them.
+document.addEventListener("input", ({ target }) => target.name === "page" && target.form.querySelector(".doubt")?.remove());
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 async function filesIn(entry) {
@@ -79,11 +95,31 @@ async function filesIn(entry) {
   return found;
 }
 
+// The names under which a stored file is to be replaced, or null if the user would rather add nothing.
+async function toReplace(target, files) {
+  const body = new URLSearchParams(files.map((file) => ["file", file.name]));
+  const taken = new Set((await ask(`${target}/namesakes`, { method: "POST", body })).taken);
+  if (!taken.size) return taken;
+  const dialog = document.querySelector(".namesakes");
+  dialog.querySelector("strong").textContent = [...taken].slice(0, 8).join(", ") + (taken.size > 8 ? ` and ${taken.size - 8} more` : "");
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  return { replace: taken, keep: new Set() }[dialog.returnValue] ?? null;
+}
+
 async function upload(zone, files) {
   if (!files.length || zone.ariaBusy) return;
   zone.ariaBusy = "true";
-  const [status, messages, limit] = [zone.querySelector(".status"), [], Number(zone.dataset.limit)];
+  const [status, messages, limit] = [zone.querySelector("[role=status]"), [], Number(zone.dataset.limit)];
   let [next, target] = [location.pathname, zone.dataset.target];
+  const replaced = target && zone.matches(".drop")
+    ? await toReplace(target, files).catch((error) => { status.textContent = error.message; })
+    : new Set();
+  if (!replaced) {
+    zone.ariaBusy = null;
+    return;
+  }
   for (const [at, file] of files.entries()) {
     status.textContent = `Adding ${file.name} (${at + 1} of ${files.length})…`;
     try {
@@ -93,7 +129,9 @@ async function upload(zone, files) {
         next = (await ask(zone.dataset.create, { method: "POST" })).go;
         target = new URL("shelves/files", new URL(next, location)).pathname;
       }
-      await ask(`${target}?${new URLSearchParams({ file: file.name, among: files.length })}`, { method: "PUT", body: file });
+      // Of two new files with one name, only the first replaces.
+      const how = { replacing: replaced.delete(file.name), file: file.name, among: files.length };
+      await ask(`${target}?${new URLSearchParams(how)}`, { method: "PUT", body: file });
     } catch (error) {
       messages.push(error.message);
     }
@@ -103,12 +141,17 @@ async function upload(zone, files) {
   zone.ariaBusy = null;
 }
 
-const zone = document.querySelector(".drop");
+const zone = document.querySelector(".drop, .logo-field");
 if (zone) {
   const input = zone.querySelector("input");
   zone.querySelector("button").addEventListener("click", () => { choosing = true; input.click(); });
   input.addEventListener("cancel", () => { choosing = false; });
-  input.addEventListener("change", () => { choosing = false; send(() => upload(zone, [...input.files])); });
+  input.addEventListener("change", () => {
+    const files = [...input.files];
+    // Emptied, or choosing the same file again would be no change.
+    [choosing, input.value] = [false, ""];
+    send(() => upload(zone, files));
+  });
   // The whole window takes a drop, since a near miss would open the file in place of the page.
   addEventListener("dragover", (event) => { event.preventDefault(); zone.classList.add("over"); });
   addEventListener("dragleave", () => zone.classList.remove("over"));
@@ -125,6 +168,7 @@ async function follow(panel) {
   const [status, stopsBefore] = [panel.querySelector("[role=status]"), stops];
   try {
     const job = await ask(panel.dataset.progress);
+    panel.querySelector(":scope > .alarm")?.remove();
     // A job's end must not reload the page over what the user has begun, such as the Cancel that ended it.
     if (job.state === "running" || choosing || sending || leaving) {
       if (status.textContent !== job.step) status.textContent = job.step;
@@ -132,11 +176,15 @@ async function follow(panel) {
       // The server paces its answers while the job runs.
       return setTimeout(follow, job.state === "running" ? 0 : HELD_POLL_MS, panel);
     }
-    go({ url: location.pathname, messages: carried.messages, focus: job.state === "done" ? "#result" : "#content" });
+    const typing = document.activeElement.matches("[id^=field-]") && `#${document.activeElement.id}`;
+    go({ url: location.pathname, messages: carried.messages, focus: typing || (job.state === "done" ? "#result" : "#content") });
   } catch (error) {
     // Leaving and Stop both drop the page's requests, which says nothing of the server.
     if (leaving || stops > stopsBefore) return setTimeout(follow, HELD_POLL_MS, panel);
-    panel.replaceWith(alarm(error.message));
+    // The project has been deleted, as its page will say.
+    if (error.status === 404) return go({ url: location.pathname });
+    if (!panel.querySelector(":scope > .alarm")) panel.append(alarm(`${error.message} This page keeps trying.`));
+    setTimeout(follow, RETRY_MS, panel);
   }
 }
 document.querySelectorAll("[data-progress]").forEach(follow);
