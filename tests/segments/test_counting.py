@@ -135,15 +135,15 @@ def test_overlapping_exports_count_a_search_once(simulated):
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
-        ("007,2,1", "007,-2,1", "row 5, column 'organic_clicks': '-2'"),
-        ("007,2,1", "007,2,1.5", "row 5, column 'sponsored_clicks': '1.5' is not a count"),
-        ("007,2,1", "007,,1", "row 5, column 'organic_clicks': the value is missing"),
-        ("007,2,1", "007,two,1", "row 5, column 'organic_clicks': 'two' is not a number"),
-        ("2026-02-18 12:00:00", "soon", "row 6, column 'time': 'soon' is not a date"),
-        ("2026-02-18 12:00:00", "2026-02-31", "row 6, column 'time': '2026-02-31' is not a date"),
-        ("2026-02-18 12:00:00", "", "row 6, column 'time': the value is missing"),
-        ("2026-02-18 12:00:00", "03/02/2026", "row 6, column 'time': '03/02/2026' could have the day or the month"),
-        ("café chair,", "café, chair,", "(row|line) 6.* more.* cells"),
+        ("007,2,1", "007,-2,1", r"'organic_clicks' that is .*, '-2' \(row 5\)"),
+        ("007,2,1", "007,2,1.5", r"'sponsored_clicks' that is not a count, '1.5' \(row 5\)"),
+        ("007,2,1", "007,,1", r"no value for 'organic_clicks' \(row 5\). Write 0"),
+        ("007,2,1", "007,two,1", r"'organic_clicks' that is not a number, 'two' \(row 5\)"),
+        ("2026-02-18 12:00:00", "soon", r"'time' that is not a date, 'soon' \(row 6\)"),
+        ("2026-02-18 12:00:00", "2026-02-31", r"'time' that is not a date, '2026-02-31' \(row 6\)"),
+        ("2026-02-18 12:00:00", "", r"no value for 'time' \(row 6\)"),
+        ("2026-02-18 12:00:00", "03/02/2026", r"'time' that could have the day or the month first.*\(row 6\)"),
+        ("café chair,", "café, chair,", r"more or fewer cells than the header \(row 6\)"),
         ("organic_clicks", "clicks", "no column for organic_clicks.*columns=.*Their header.*organic_clicks"),
         ("sponsored_shown", "Organic clicks", "two columns named"),
         (CLEAN.partition("\n")[2], "", "has no searches"),
@@ -159,16 +159,16 @@ def test_bad_input_names_the_file_and_row(right, wrong, message, saved, size):
 
 def test_bad_frames_and_requests(saved):
     refused = {
-        "The frame, row 4, column 'organic_clicks'": {
+        "The frame has 1 bad row.*'organic_clicks'.*row 4": {
             "log": FRAME.with_columns(organic_clicks=pl.Series([1.0, 1, 0, 0.5, 0, 1]))
         },
-        "The frame, row 2, column 'sponsored_clicks': the value is missing": {
+        "no value for 'sponsored_clicks' .row 2": {
             "log": FRAME.with_columns(sponsored_clicks=pl.Series([0, None, 0, 1, 1, 0]))
         },
         "has no searches": {"log": FRAME.clear()},
         "Cannot open nowhere": {"log": "nowhere/*.csv"},
         "damaged": {"log": saved(b"PAR1 and no more", "cut.parquet")},
-        "cut.json.*damaged": {"log": saved(FRAME.write_ndjson()[:-9], "cut.json")},
+        "cut.json.*broken JSON record .row 6": {"log": saved(FRAME.write_ndjson()[:-9], "cut.json")},
         "no column for user": {"log": FRAME, "one_per": "user"},
         "no column named 'device'": {"log": FRAME, "search_covariates": ["device"]},
         "already one": {"log": FRAME, "search_covariates": ["weekend"]},

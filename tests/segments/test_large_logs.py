@@ -84,7 +84,7 @@ def test_a_flag_as_text_orders_a_users_searches_as_a_typed_one_does(searches, tm
 def test_a_damaged_line_met_while_looking_for_repeats_is_named(searches, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "SMALL_BYTES", 1000)
     (path := tmp_path / "log.csv").write_text(searches.write_csv() + "a,1\n" + searches.write_csv(include_header=False))
-    with pytest.raises(qw.InputError, match=r"log\.csv, line 6002"):
+    with pytest.raises(qw.InputError, match=r"log\.csv has 1 bad row.*\(row 6002\)"):
         qw.count_searches(path)
 
 

@@ -182,10 +182,17 @@ def test_the_manuals_example(classic, searches, tmp_path):
     assert names["counts"].keywords.height == 20
 
 
+def test_bad_rows_are_set_aside_as_on_duckdb(classic, searches, tmp_path):
+    rows = searches.with_columns(time=pl.when(pl.col("user") % 100 != 7).then("time"))
+    rows.write_parquet(path := tmp_path / "log.parquet")
+    counts = assert_alike(classic.read.parquet(str(path)), path, bad_rows="set_aside")
+    assert counts.set_aside["bad rows with no value for 'time'"] > 50
+
+
 def test_bad_frames_are_refused(classic):
     refused = {
-        "The Spark frame, column 'Organic Clicks': '-2'": "'a' AS keyword, -2 AS `Organic Clicks`",
-        "column 'time': the value is missing": "'a' AS keyword, 1 AS organic_clicks, CAST(NULL AS DATE) AS time",
+        "The Spark frame has 1 bad row.*'Organic Clicks'.*'-2": "'a' AS keyword, -2 AS `Organic Clicks`",
+        "no value for 'time'": "'a' AS keyword, 1 AS organic_clicks, CAST(NULL AS DATE) AS time",
         "has no column for keyword": "1 AS other",
         "two columns named 'keyword'": "'a' AS keyword, 'b' AS keyword, 1 AS organic_clicks",
         "has no searches": "'a' AS keyword, 1 AS organic_clicks WHERE false",

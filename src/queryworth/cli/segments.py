@@ -29,6 +29,7 @@ def segments(
     order: Literal["keywords_first", "users_first"] = "keywords_first",
     fraction: float = 1.0,
     max_clicks: int = 100,
+    bad_rows: Literal["refuse", "set_aside"] = "refuse",
     method: Literal["auto", "paper"] = "auto",
     popularity: Literal["rank", "latent"] = "rank",
     max_sweeps: int | None = None,
@@ -69,6 +70,8 @@ def segments(
         Fit this share of the searches, at random.
     max_clicks
         A search with more clicks than this is a robot's, and is set aside.
+    bad_rows
+        With set_aside, rows that are damaged or hold a missing or impossible value are left out and counted.
     method
         With paper, the model as published.
     popularity
@@ -80,7 +83,7 @@ def segments(
     seed
         The same seed gives the same result.
     column
-        What a header of yours means, as "Their header=keyword". Repeat it for each column.
+        What a header of yours means, as "Their header=keyword" or "time=ignore". Repeat it for each column.
     encoding
         The text encoding, such as shift_jis, of files that are not UTF-8, UTF-16 or Windows-1252.
     spark
@@ -113,6 +116,7 @@ def segments(
             search_covariates=search_covariate or (),
             sponsored_when=sponsored_when,
             max_clicks=max_clicks,
+            bad_rows=bad_rows,
             columns=column_meanings(column or []),
             encoding=encoding,
             progress=stage(progress, 0, 0.05),

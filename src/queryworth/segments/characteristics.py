@@ -1,8 +1,7 @@
 """What is known of a keyword without the log: its length, whether it names a brand or a retailer, and the like."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 import polars as pl
 
@@ -27,17 +26,17 @@ def keyword_rows(
     if "keyword" not in frame.columns:
         raise InputError(f"{name} needs a column named 'keyword'. It has: {', '.join(map(shown, frame.columns))}.")
 
-    def refuse(column: pl.Series, wrong: pl.Series, problem: str) -> NoReturn:
-        row = column.is_in(wrong.implode()).arg_true()[0]
-        raise InputError(f"{name}, row {row + first_row}, column '{column.name}': '{shown(column[row])}' {problem}")
-
     read = [normal_keywords(frame["keyword"].cast(pl.String)).replace("", None)]
     for column in columns:
         values = frame.get_column(
             column, default=pl.repeat(None, frame.height, dtype=pl.String, eager=True).alias(column)
         )
-        values = understood(values, "flag" if column in FLAGS else "number", partial(refuse, values), required=False)
-        read.append(values.cast(pl.Boolean if column in FLAGS else pl.Float64))
+        known, faults = understood(values, "flag" if column in FLAGS else "number", required=False)
+        for fault in faults:
+            row = fault.among(values).arg_true()[0]
+            place = f"{name}, row {row + first_row}, column '{shown(column)}'"
+            raise InputError(f"{place}: '{shown(values[row])}' {fault.what}. {fault.advice or 'Correct it.'}")
+        read.append(known.cast(pl.Boolean if column in FLAGS else pl.Float64))
     return pl.DataFrame(read)
 
 

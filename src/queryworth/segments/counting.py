@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from typing import Any, Literal, get_args
 
+import duckdb
 import numpy as np
 import polars as pl
 
@@ -17,11 +18,12 @@ from queryworth.remedies import Remedy
 from queryworth.segments.characteristics import characterise
 from queryworth.segments.counts import SearchCounts
 from queryworth.segments.evidence import MOST_CLICKS
+from queryworth.segments.log.bad_rows import BadRows
 from queryworth.segments.log.cell_query import cell_query
 from queryworth.segments.log.cleaning import clean_cells
 from queryworth.segments.log.database import open_database
 from queryworth.segments.log.engine import Engine, is_spark_frame
-from queryworth.segments.log.files import open_tables, reading
+from queryworth.segments.log.files import Table, name_of, open_tables, reading, without_ragged_rows
 from queryworth.segments.log.keywords import is_among, read_keyword_table, sample_of, varying
 from queryworth.segments.log.request import Request, require_columns_seen
 from queryworth.segments.log.searches import Log, create_log
@@ -50,6 +52,7 @@ def count_searches(
     search_covariates: Iterable[str] = (),
     sponsored_when: str | None = None,
     max_clicks: int = MOST_CLICKS,
+    bad_rows: BadRows = "refuse",
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
@@ -84,8 +87,10 @@ def count_searches(
         In a log of events, what marks a sponsored click, as "event_attributes.ad" or "event_attributes.slot=paid".
     max_clicks
         A search with more is a robot's, and is set aside.
+    bad_rows
+        With "set_aside", rows that are damaged or hold a missing or impossible value are left out and counted.
     columns
-        What headers of your own mean, as in {"Term": "keyword"}.
+        What headers of your own mean, as in {"Term": "keyword"}. A column that means "ignore" is not read.
     encoding
         For text that is not UTF-8, UTF-16 or Windows-1252.
     progress
@@ -109,6 +114,7 @@ def count_searches(
     require_whole("max_clicks", max_clicks, 1, MOST_CLICKS)
     require_whole("sample_keywords", 1 if sample_keywords is None else sample_keywords, 1)
     require_choice("order", order, get_args(Order))
+    require_choice("bad_rows", bad_rows, get_args(BadRows))
     if not 0 < fraction <= 1:
         raise InputError(f"fraction must be above 0 and at most 1, not {fraction!r}.")
     request = Request(columns or {}, _names(keyword_covariates), _names(search_covariates), one_per, sponsored_when)
@@ -128,13 +134,18 @@ def count_searches(
             engine, zone_checks = database, []
             tables, copies = open_tables(log, request.wanted(), encoding, database)
         require_columns_seen(request, tables)
-        name = tables[0].name if len(tables) == 1 else f"The log ({tables[0].name} and {len(tables) - 1} more)"
-        with reading(*(table.name for table in tables)):
+
+        def count(tables: list[Table]) -> tuple[Log, pl.Series | None, pl.DataFrame]:
             view = create_log(tables, tuple(request.own_fields), request.sponsored_as, bool(one_per), engine)
             sampled = _sample_first(sample_keywords, seed, engine) if one_per and order == "keywords_first" else None
-            cells, set_aside = clean_cells(
-                _count(view, request, sampled is not None, seed, engine), view, max_clicks, database
-            )
+            return view, sampled, _count(view, request, sampled is not None, seed, engine)
+
+        with reading(*(table.name for table in tables)):
+            try:
+                view, sampled, cells = count(tables)
+            except duckdb.InvalidInputException:
+                view, sampled, cells = count([without_ragged_rows(table, database) for table in tables])
+            cells, set_aside = clean_cells(cells, view, max_clicks, bad_rows, database)
     cells = cells.rename(request.own_fields)
     set_aside["files that are copies of another"] = copies
 
@@ -151,7 +162,7 @@ def count_searches(
     cells = whole if fraction == 1 else _thinned(whole, fraction, seed)
     if cells.is_empty():
         reasons = "".join(f" Set aside: {count:,} {reason}." for reason, count in (+set_aside).items())
-        raise InputError(f"{name} has no searches to count.{reasons} Give a log with a row for each search.")
+        raise InputError(f"{name_of(tables)} has no searches to count.{reasons} Give a log with a row for each search.")
 
     table = (
         cells.group_by("keyword")

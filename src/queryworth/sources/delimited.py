@@ -49,6 +49,16 @@ class TextGrid:
 
     def body(self, header_row: int, match: Match, wanted: list[int]) -> pl.DataFrame:
         """The wanted columns below the header, named by their numbers."""
+        cells, is_long = self.ragged_body(header_row, match, wanted)
+        if is_long.any():
+            raise InputError(
+                f"{self.name}, row {header_row + 2 + is_long.arg_true()[0]} has more cells than the header's "
+                f"{len(match.header)}. Put quotes around any text or number that holds {self.separator!r}."
+            )
+        return cells
+
+    def ragged_body(self, header_row: int, match: Match, wanted: list[int]) -> tuple[pl.DataFrame, pl.Series]:
+        """The same, and whether each row has more cells than the header."""
         width, skipped = len(match.header), self._top_rows[header_row][1]
         text, start = self.text, self._start(header_row)
         lines, quoted, well_quoted = self._survey(start)
@@ -81,17 +91,11 @@ class TextGrid:
                 break
         else:
             raise InputError(f"{self.name} cannot be split into rows and columns. Save it again as CSV.")
-        beyond = cells[str(width)]
-        if beyond.count() and (spilled := beyond.str.strip_chars() != "").any():
-            raise InputError(
-                f"{self.name}, row {header_row + 2 + spilled.arg_true()[0]} has more cells than the header's {width}. "
-                f"Put quotes around any text or number that holds {self.separator!r}."
-            )
         if cells.height < lines:
             # A page's text has line breaks and commas of its own.
             prose = [str(number) for name, number in match.columns.items() if name in PROSE]
             self._refuse_swallowed_rows(cells.drop(prose), header_row, width)
-        return cells.drop(str(width))
+        return cells.drop(str(width)), (cells[str(width)].str.strip_chars() != "").fill_null(False)
 
     def short_rows(self, header_row: int) -> list[int]:
         """The rows, counted from 1, with something in them but fewer cells than the header.

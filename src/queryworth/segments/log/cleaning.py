@@ -1,20 +1,17 @@
 """From the query's rows, as the files wrote them, to checked cells."""
 
 from collections import Counter
-from functools import partial
-from typing import NoReturn
 
 import polars as pl
 
 from queryworth.data.tables import normal_keywords
 from queryworth.errors import InputError
-from queryworth.prose import shown
 from queryworth.segments.counts import CLICKS
-from queryworth.segments.log.database import Database, literal
-from queryworth.segments.log.files import Table
+from queryworth.segments.log.bad_rows import TOTALS, BadRows, BadValues, bad_row_counts, refusal
+from queryworth.segments.log.database import Database
 from queryworth.segments.log.keywords import is_among
-from queryworth.segments.log.searches import Log, columns_of, is_events, time_field
-from queryworth.segments.log.values import Kind, understood
+from queryworth.segments.log.searches import Log
+from queryworth.segments.log.values import Fault, Kind, understood
 
 MOST_SEARCHES, MOST_SHOWN = 10**12, 1_000
 ROBOTS = "searches with more clicks than a person makes"
@@ -22,7 +19,9 @@ _KINDS: dict[str, Kind] = dict.fromkeys(("organic_clicks", "sponsored_clicks", "
 _KINDS |= {"weekend": "flag", "day": "day"}
 
 
-def clean_cells(rows: pl.DataFrame, log: Log, max_clicks: int, database: Database) -> tuple[pl.DataFrame, Counter[str]]:
+def clean_cells(
+    rows: pl.DataFrame, log: Log, max_clicks: int, bad_rows: BadRows, database: Database
+) -> tuple[pl.DataFrame, Counter[str]]:
     """keyword (an Enum), the counts, the search covariates, `logged` and `kept` searches; and what was set aside."""
     set_aside = Counter(log.set_aside)
 
@@ -44,35 +43,52 @@ def clean_cells(rows: pl.DataFrame, log: Log, max_clicks: int, database: Databas
         headers = [table.headers.get("organic_clicks", "").strip() for table in log.tables]
         rows = drop("repeats of the header", clicks_as_written.is_in(headers))
     rows = drop("rows of totals", _is_total(rows))
+    rows, bad = _understood_rows(rows, log)
+    is_refused = bad_rows == "refuse" and (bad or any(table.damaged for table in log.tables))
+    if is_refused or any(values.fault.is_of_column for values in bad):
+        raise refusal(bad, log.tables, "rows of totals" in set_aside, database)
+    for reason, count in bad_row_counts(bad, log.tables):
+        set_aside[reason] += count
     set_aside["repeats of a search"] = int((rows["seen"] - rows["logged"]).sum())
 
-    def read(field: str, required: bool = True) -> pl.Series:
-        return understood(
-            rows[field], _KINDS.get(field, "number"), partial(_refuse, log, database, field), required=required
-        )
-
-    if "day" in log.values:
-        # The query knew the weekend wherever the day was typed or written as ISO 8601.
-        if rows["weekend"].has_nulls():
-            written = rows["day"].set(rows["weekend"].is_not_null(), "2000-01-01")
-            days = understood(written, "day", partial(_refuse, log, database, "day"))
-            rows = rows.with_columns(read("weekend", required=False).fill_null(days.dt.weekday() >= 6))
-        rows = rows.drop("day")
-    rows = rows.with_columns(read(field) for field in log.values if field not in ("keyword", "day"))
     if "searches" in log.values:
         if (rows["searches"] * rows["logged"]).sum() > MOST_SEARCHES:
             raise InputError(
                 f"The column of searches adds up to more than {MOST_SEARCHES:,}. Check that it is a count."
             )
         rows = rows.with_columns(pl.col("logged", "kept") * pl.col("searches").cast(pl.Int64)).drop("searches")
-    if "sponsored_shown" in log.values and (crowded := rows["sponsored_shown"] > MOST_SHOWN).any():
-        _refuse(
-            log, database, "sponsored_shown", rows["sponsored_shown"].filter(crowded), "is more ads than a page shows."
-        )
     if "sponsored_clicks" not in log.values:
         rows = rows.with_columns(sponsored_clicks=0)
     rows = drop(ROBOTS, max_clicks < CLICKS, "logged")
     return rows.drop("seen").cast({pl.selectors.ends_with("_clicks", "_shown"): pl.Int64}), set_aside
+
+
+def _understood_rows(rows: pl.DataFrame, log: Log) -> tuple[pl.DataFrame, list[BadValues]]:
+    """The rows whose values can all be read, and why the others cannot. A row counts for its first fault."""
+    is_good, bad = pl.repeat(True, rows.height, eager=True), []
+
+    def blame(field: str, written: pl.Series, faults: list[Fault]) -> None:
+        nonlocal is_good
+        for fault in faults:
+            if (is_bad := fault.among(written) & is_good).any():
+                bad.append(BadValues(field, fault, int(rows["seen"].filter(is_bad).sum())))
+                is_good &= ~is_bad
+
+    read = {}
+    for field in (field for field in log.values if field not in ("keyword", "day")):
+        is_required = field != "weekend" or "day" not in log.values
+        read[field], faults = understood(rows[field], _KINDS.get(field, "number"), required=is_required)
+        if field == "sponsored_shown" and (crowded := read[field] > MOST_SHOWN).any():
+            faults.append(Fault(rows[field].filter(crowded).unique(), "is more ads than a page shows"))
+        blame(field, rows[field], faults)
+    if "day" in log.values and rows["weekend"].has_nulls():
+        # The query knew the weekend wherever the day was typed or written as ISO 8601.
+        written = rows["day"].set(rows["weekend"].is_not_null(), "2000-01-01")
+        days, faults = understood(written, "day")
+        blame("day", written, faults)
+        read["weekend"] = read["weekend"].fill_null(days.dt.weekday() >= 6)
+    rows = rows.with_columns(**read).drop("day", strict=False)
+    return rows.filter(is_good) if bad else rows, bad
 
 
 def _numbered(keywords: pl.Series) -> pl.Series:
@@ -86,44 +102,7 @@ def _numbered(keywords: pl.Series) -> pl.Series:
 def _is_total(rows: pl.DataFrame) -> pl.Expr:
     """A row called "total" is a search unless its clicks are those of all the others."""
     clicks = pl.col("organic_clicks").cast(pl.String).str.replace_all(r"[\s,.]", "").cast(pl.Float64, strict=False)
-    is_named = is_among(rows["keyword"], pl.Series(["total", "totals", "total:", "grand total", "sum"]))
+    is_named = is_among(rows["keyword"], pl.Series(TOTALS))
     if not is_named.any():
         return pl.lit(False)
     return pl.lit(is_named) & (pl.col("seen") == 1) & (clicks > 1) & (2 * clicks == (clicks * pl.col("seen")).sum())
-
-
-def _refuse(log: Log, database: Database, field: str, wrong: pl.Series, problem: str) -> NoReturn:
-    """Stop at the first row of the log that holds one of the `wrong` values."""
-    for table in log.tables:
-        if found := _first_row(table, field, wrong, database):
-            place, cell = f"{table.name}, row {found[0]}", found[1]
-            break
-    else:
-        # A Spark frame's rows have no numbers.
-        table = log.tables[0]
-        place, cell = table.name, wrong.cast(pl.String)[0]
-    header = table.headers.get(field) or table.headers.get(time_field(table) or "", field)
-    value = f"'{shown(cell)}'" if cell and cell.strip() else "the value"
-    raise InputError(f"{place}, column '{shown(header)}': {value} {problem}")
-
-
-def _first_row(table: Table, field: str, wrong: pl.Series, database: Database) -> tuple[int, str | None] | None:
-    columns = columns_of(table)
-    if not table.path or field not in columns or "keyword" not in columns:
-        return None
-    listed = f"SELECT * FROM read_parquet({literal(database.park(wrong.to_frame('cell')))})"
-    alike = (
-        "TRY_CAST(cell AS DOUBLE) IN ({})"
-        if wrong.dtype.is_numeric()
-        else "CAST(cell AS VARCHAR) IN (SELECT CAST(cell AS VARCHAR) FROM ({}))"
-    )
-    empty = f"cell IS NULL AND {wrong.has_nulls()}" + " AND weekend IS NULL" * (field == "day")
-    is_search = "action IS NULL" if is_events(table) else "true"
-    chosen = {"cell": columns[field]} | {name: columns.get(name, "NULL") for name in ("keyword", "weekend", "action")}
-    rows = f"SELECT row_number() OVER () AS number, {', '.join(f'{sql} AS {name}' for name, sql in chosen.items())}"
-    found = database.connection.sql(f"""
-        SELECT number + {table.first_row - 1}, CAST(cell AS VARCHAR) FROM ({rows} FROM {table.scan()})
-        WHERE trim(keyword) <> '' AND {is_search} AND ({alike.format(listed)} OR {empty})
-        ORDER BY number LIMIT 1
-    """).fetchall()
-    return (found[0][0], found[0][1]) if found else None

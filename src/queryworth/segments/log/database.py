@@ -1,5 +1,6 @@
 """A DuckDB connection that works in bounded memory, reaches no network and leaves nothing behind."""
 
+import glob
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,7 +41,7 @@ class Database:
         return pl.DataFrame(self.connection.sql(sql)).rechunk()
 
     def define(self, name: str, sql: str, *, costly: bool = False) -> None:
-        self.connection.execute(f"CREATE {'TABLE' if costly else 'VIEW'} {name} AS {sql}")
+        self.connection.execute(f"CREATE OR REPLACE {'TABLE' if costly else 'VIEW'} {name} AS {sql}")
 
     def give(self, name: str, rows: pl.DataFrame) -> None:
         self.define(name, f"FROM read_parquet({literal(self.park(rows))})")
@@ -60,10 +61,14 @@ class Database:
         return "hash(search_id) IN (FROM recurring)" if len(hashes) else None
 
     def _ids(self, sql: str) -> Iterator[Ids]:
+        return (ids.to_numpy() for ids in self.stream(f"SELECT {sql} FROM log WHERE search_id IS NOT NULL"))
+
+    def stream(self, sql: str) -> Iterator[pl.Series]:
+        """A query's one column, in batches."""
         # On a cursor of its own, because Polars reads ahead and the stream may be left unfinished.
-        rows = self.connection.cursor().sql(f"SELECT {sql} AS id FROM log WHERE search_id IS NOT NULL")
+        rows = self.connection.cursor().sql(sql)
         for batch in pl.scan_arrow_c_stream(rows).collect_batches(chunk_size=BATCH_ROWS):
-            yield batch["id"].to_numpy()
+            yield batch.to_series()
 
     def scratch_file(self) -> Path:
         return self.folder / str(next(self._numbers))
@@ -90,6 +95,11 @@ def open_database() -> Iterator[Database]:
                 if isinstance(error.__cause__, KeyboardInterrupt) or "interrupted" in str(error):
                     raise KeyboardInterrupt from None
                 raise
+
+
+def scan_of(reader: str, paths: list[Path], options: str) -> str:
+    files = ", ".join(literal(glob.escape(str(path.absolute()))) for path in paths)
+    return f"{reader}([{files}], hive_partitioning = false{options})"
 
 
 def literal(text: object) -> str:

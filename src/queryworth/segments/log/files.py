@@ -21,7 +21,8 @@ import polars as pl
 
 from queryworth.errors import InputError
 from queryworth.frames import as_frame
-from queryworth.segments.log.database import Database, identifier, literal
+from queryworth.segments.log.damage import Text, broken_records, ragged_rows, whole_records
+from queryworth.segments.log.database import Database, identifier, literal, scan_of
 from queryworth.segments.log.headers import Wanted, find_header
 from queryworth.sources.decoding import GIVE_ENCODING, decode
 from queryworth.sources.delimited import TextGrid, text_grids
@@ -40,7 +41,8 @@ _NOT_ASCII = bytes(range(128, 256))
 class Table:
     """One file or frame. `fields` gives the SQL of each field found, and `types` its DuckDB type.
 
-    A Spark frame has no `path`, and its `reader` is a view.
+    A Spark frame has no `path`, and its `reader` is a view. `damaged` are the numbers of rows that the scan leaves out.
+    `text` is the file, where the scan also passes over its blank lines.
     """
 
     name: str
@@ -52,11 +54,13 @@ class Table:
     fields: dict[str, str]
     types: dict[str, str]
     first_row: int = 1
+    damaged: tuple[int, ...] = ()
+    text: Text | None = None
 
     def scan(self, others: Iterable["Table"] = ()) -> str:
         """The FROM clause for this table, with any `others` that are laid out like it."""
         paths = [table.path for table in (self, *others) if table.path]
-        return _scan(self.reader, paths, self.options) if paths else self.reader
+        return scan_of(self.reader, paths, self.options) if paths else self.reader
 
 
 def open_tables(source: Any, wanted: Wanted, encoding: str | None, database: Database) -> tuple[list[Table], int]:
@@ -91,9 +95,15 @@ def _without_copies(paths: list[Path]) -> list[Path]:
     return originals
 
 
-def _scan(reader: str, paths: list[Path], options: str) -> str:
-    files = ", ".join(literal(glob.escape(str(path.absolute()))) for path in paths)
-    return f"{reader}([{files}], hive_partitioning = false{options})"
+def name_of(tables: list[Table]) -> str:
+    return tables[0].name if len(tables) == 1 else f"The log ({tables[0].name} and {len(tables) - 1} more)"
+
+
+def without_ragged_rows(table: Table, database: Database) -> Table:
+    """A streamed CSV file is searched for them only once a count has stumbled."""
+    if table.reader != "read_csv" or not table.path or not (ragged := ragged_rows(table.path, table.options, database)):
+        return table
+    return replace(table, options=f"{table.options}, ignore_errors = true", damaged=tuple(ragged))
 
 
 @contextmanager
@@ -104,7 +114,8 @@ def reading(*names: str) -> Iterator[None]:
         yield
     except (duckdb.InvalidInputException, duckdb.IOException, duckdb.ConversionException) as error:
         name = max((known for known in names if known in str(error)), key=len, default=name)
-        line = re.search(r"(?i)\bline:? (\d+)", str(error))
+        # Its count of lines is right only for CSV.
+        line = re.search(r"CSV Error on Line: (\d+)", str(error))
         where = f"{name}, line {line[1]}," if line else name
         if "nvalid unicode" in str(error):
             raise InputError(f"{where} is not UTF-8.", GIVE_ENCODING) from None
@@ -164,10 +175,8 @@ class _Opener:
             compression = _COMPRESSIONS.get(stream.read(2), "none")
         if compression == "zstd":
             # Only DuckDB can unpack it.
-            options = (
-                ", compression = 'zstd', auto_detect = false, columns = {'line': 'VARCHAR'}, delim = '', quote = ''"
-            )
-            lines = self.database.query(f"FROM {_scan('read_csv', [path], options)} LIMIT {_TOP_LINES}")["line"]
+            text = Text(path, ", compression = 'zstd'")
+            lines = self.database.query(f"FROM {text.lines} LIMIT {_TOP_LINES}")["line"]
             return compression, lines.fill_null("").str.join("\n").item().encode()
         with gzip.open(path) if compression == "gzip" else path.open("rb") as unpacked:
             return compression, unpacked.read(SMALL_BYTES + 1)
@@ -188,28 +197,46 @@ class _Opener:
 
     def _grid(self, name: str, grids: Iterable[Grid]) -> Table:
         grid, row, match = find_header(name, grids, self.wanted)
-        path = self.database.park(grid.body(row, match, sorted({0, *match.columns.values()})))
+        wanted, damaged = sorted({0, *match.columns.values()}), []
+        if isinstance(grid, TextGrid):
+            cells, is_long = grid.ragged_body(row, match, wanted)
+            cells, damaged = cells.filter(~is_long), (is_long.arg_true() + row + 2).to_list()
+        else:
+            cells = grid.body(row, match, wanted)
         columns = {str(number): "VARCHAR" for number in range(len(match.header))}
-        return replace(self._table(name, path, "read_parquet", "", match.header, columns), first_row=row + 2)
+        table = self._table(name, self.database.park(cells), "read_parquet", "", match.header, columns)
+        return replace(table, first_row=row + 2, damaged=tuple(damaged))
 
     def _csv(self, name: str, path: Path, top: bytes, options: str) -> Table:
         grid, row, match = find_header(name, text_grids(name, top[:_TOP_BYTES]), self.wanted)
         assert isinstance(grid, TextGrid)
         columns = {str(number): "VARCHAR" for number in range(len(match.header))}
+        text = Text(path, options, grid.separator)
         options += f", auto_detect = false, header = false, skip = {row + 1}, delim = {literal(grid.separator)}"
         options += f""", quote = '"', escape = '"', columns = {columns}"""
-        return replace(self._table(name, path, "read_csv", options, match.header, columns), first_row=row + 2)
+        return replace(
+            self._table(name, path, "read_csv", options, match.header, columns), first_row=row + 2, text=text
+        )
 
     def _json(self, name: str, path: Path, options: str) -> Table:
+        text = Text(path, options)
+        try:
+            return replace(self._records(name, path, options), text=text)
+        except duckdb.InvalidInputException:
+            if not (broken := broken_records(text, self.database)):
+                raise
+        return replace(self._records(name, whole_records(text, self.database), ""), text=text, damaged=tuple(broken))
+
+    def _records(self, name: str, path: Path, options: str) -> Table:
         # A key may first appear on any line, so all are looked at.
         survey = ", sample_size = -1, maximum_depth = 1, map_inference_threshold = -1, field_appearance_threshold = 0"
-        columns = dict.fromkeys(self._describe(_scan("read_json", [path], options + survey)), "VARCHAR")
+        columns = dict.fromkeys(self._describe(scan_of("read_json", [path], options + survey)), "VARCHAR")
         table = self._table(name, path, "read_json", options, tuple(columns), columns)
         used = ", ".join(f"{literal(header)}: 'VARCHAR'" for header in sorted(set(table.headers.values())))
         return replace(table, options=f"{options}, format = 'auto', columns = {{{used}}}")
 
     def _parquet(self, name: str, path: Path) -> Table:
-        columns = self._describe(_scan("read_parquet", [path], ""))
+        columns = self._describe(scan_of("read_parquet", [path], ""))
         return self._table(name, path, "read_parquet", "", tuple(columns), columns)
 
     def _describe(self, scan: str) -> dict[str, str]:

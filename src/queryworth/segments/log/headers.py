@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
-from queryworth.sources.fields import header_key
+from queryworth.sources.fields import IGNORE, header_key
 from queryworth.sources.formats import Format, Match, match_header
 from queryworth.sources.grids import Grid
 
@@ -30,6 +30,8 @@ LOG = Format(
     },
 )
 KEYWORD_TABLE = Format("a keyword table", columns={"keyword": _KEYWORD, "brand": "brand", "retailer": "retailer"})
+# What `columns=` may map a header to.
+MEANINGS = (*LOG.columns, IGNORE)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Wanted:
         found = match_header(header, [self.format], meanings)
         columns = dict(found.columns) if found else {}
         for given, field in self.meanings.items():
-            if field not in columns and (holder := given.partition(".")[0]) in header:
+            if field not in (*columns, IGNORE) and (holder := given.partition(".")[0]) in header:
                 columns[field] = header.index(holder)
         return Match(self.format, tuple(header), columns)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from queryworth.errors import InputError
 from queryworth.prose import shown
 from queryworth.segments.log.files import Table
-from queryworth.segments.log.headers import LOG, Wanted
+from queryworth.segments.log.headers import LOG, MEANINGS, Wanted
 from queryworth.segments.log.searches import is_events
 from queryworth.sources.fields import header_key
 
@@ -27,10 +27,8 @@ class Request:
 
     def __post_init__(self) -> None:
         for meaning in self.columns.values():
-            if meaning not in LOG.columns:
-                raise InputError(
-                    f"A log's column cannot mean '{shown(meaning)}'. It can mean: {', '.join(LOG.columns)}."
-                )
+            if meaning not in MEANINGS:
+                raise InputError(f"A log's column cannot mean '{shown(meaning)}'. It can mean: {', '.join(MEANINGS)}.")
         own = [*self.keyword_covariates, *self.search_covariates]
         for name in own:
             if name in _TAKEN or name.startswith(_TAKEN_STARTS) or own.count(name) > 1:

@@ -24,6 +24,7 @@ _EVENTS_SET_ASIDE = {
     "repeats of a click": "sum(clicks - organic_clicks - sponsored_clicks) FILTER (WHERE is_search)",
     "events other than queries and clicks": "sum(others - sponsored_shown)",
 }
+IS_QUERY = "coalesce(lower(action) IN ('', 'search', 'query'), true)"
 INSTANT = "TIMESTAMP WITH TIME ZONE"
 
 
@@ -166,7 +167,7 @@ def _count_events(
             count(*) FILTER (WHERE NOT is_query AND NOT is_click) AS others,
             count(mark) AS marks
         FROM (
-            SELECT *, coalesce(lower(action) IN ('', 'search', 'query'), true) AS is_query,
+            SELECT *, {IS_QUERY} AS is_query,
                 lower(action) = 'click' AS is_click, {marked} AS is_sponsored, event || time AS whole
             FROM ({rows}) AS written
             WHERE coalesce(search_id, keyword, action) IS NOT NULL
