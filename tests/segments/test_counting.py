@@ -235,6 +235,23 @@ def test_keyword_characteristics(saved):
     assert any("price is unknown for 2 of 4" in check.finding for check in counts.checks)
 
 
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_keyword_tables_columns_are_used_or_named(as_file, saved):
+    def count(names, **options):
+        table = pl.DataFrame(dict(zip(names, (["007", "null"], [True, False], [False, True]), strict=True)))
+        return qw.count_searches(FRAME, saved(table.write_csv(), "table.csv") if as_file else table, **options)
+
+    assert count(["Query", "is_brand", "Has retailer"]).keyword_covariates == ("retailer", "brand", "length")
+    unread = count(["keyword", "Ours?", "shop"])
+    (check,) = (check for check in unread.checks if check.name == "keyword table")
+    assert check.status == "review" and "changes nothing" in check.finding and "Ours?, shop" in check.finding
+    mapped = count(["Term", "Ours?", "brand"], columns={"Term": "keyword", "Ours?": "brand", "brand": "ignore"})
+    assert mapped.keywords.filter("brand")["keyword"].to_list() == ["007"]
+    assert "keyword table" not in [check.name for check in mapped.checks]
+    with pytest.raises(qw.InputError, match="keyword table has no column named 'Theirs'"):
+        count(["keyword", "Ours?", "shop"], columns={"Theirs": "brand"})
+
+
 def test_search_covariates_of_the_users_own():
     log = FRAME.with_columns(pl.Series('on "phone"', ["yes", "no"] * 3), sponsored_shown=3).rename({"keyword": "Term"})
     counts = qw.count_searches(log, search_covariates=['on "phone"'], columns={"Term": "keyword"})

@@ -13,7 +13,13 @@ COMMANDS = {
     "review": "review",
 }
 # An option's flag is its name with hyphens, except for these.
-FLAGS = {"columns": "column", "folder": "out", "sites": "site", "titles": "title"}
+FLAGS = {
+    "columns": "column",
+    "folder": "out",
+    "keyword_covariates": "keyword_covariate",
+    "sites": "site",
+    "titles": "title",
+}
 
 
 def in_command(remedy: Remedy) -> str:

@@ -9,6 +9,7 @@ from queryworth.data.tables import Data, normal_keywords
 from queryworth.errors import InputError
 from queryworth.frames import as_frame
 from queryworth.prose import shown
+from queryworth.segments.log.headers import Wanted, missing_column
 from queryworth.segments.log.values import understood
 from queryworth.sources.fields import FLAGS
 from queryworth.text.tokens import UNSPACED, specificity, words
@@ -16,27 +17,30 @@ from queryworth.text.tokens import UNSPACED, specificity, words
 _UNSPACED = f"[{UNSPACED}]"
 
 
-def keyword_rows(
-    given: Any, columns: Iterable[str], name: str = "The keyword table", first_row: int = 1
-) -> pl.DataFrame:
-    """Keywords in their one spelling, and `columns` as numbers or flags: null where unknown or absent."""
+def keyword_frame(given: Any) -> pl.DataFrame:
+    """A table of keywords, from one or from the keywords alone."""
     if isinstance(given, str | list | tuple | pl.Series):
         given = {"keyword": pl.Series([given] if isinstance(given, str) else given, dtype=pl.String, strict=False)}
-    frame = given.keywords if isinstance(given, Data) else as_frame(given)
-    if "keyword" not in frame.columns:
-        raise InputError(f"{name} needs a column named 'keyword'. It has: {', '.join(map(shown, frame.columns))}.")
+    return given.keywords if isinstance(given, Data) else as_frame(given)
 
-    read = [normal_keywords(frame["keyword"].cast(pl.String)).replace("", None)]
+
+def keyword_rows(
+    frame: pl.DataFrame, columns: Iterable[str], wanted: Wanted, name: str = "The keyword table", first_row: int = 1
+) -> pl.DataFrame:
+    """Keywords in their one spelling, and `columns` as numbers or flags: null where unknown or absent."""
+    found = {field: frame[:, number] for field, number in wanted.match(frame.columns).columns.items()}
+    if "keyword" not in found:
+        raise missing_column(name, frame.columns, "keyword")
+
+    read = [normal_keywords(found["keyword"].cast(pl.String)).replace("", None).alias("keyword")]
     for column in columns:
-        values = frame.get_column(
-            column, default=pl.repeat(None, frame.height, dtype=pl.String, eager=True).alias(column)
-        )
+        values = found.get(column, pl.repeat(None, frame.height, dtype=pl.String, eager=True))
         known, faults = understood(values, "flag" if column in FLAGS else "number", required=False)
         for fault in faults:
             row = fault.among(values).arg_true()[0]
-            place = f"{name}, row {row + first_row}, column '{shown(column)}'"
+            place = f"{name}, row {row + first_row}, column '{shown(values.name)}'"
             raise InputError(f"{place}: '{shown(values[row])}' {fault.what}. {fault.advice or 'Correct it.'}")
-        read.append(known.cast(pl.Boolean if column in FLAGS else pl.Float64))
+        read.append(known.cast(pl.Boolean if column in FLAGS else pl.Float64).alias(column))
     return pl.DataFrame(read)
 
 

@@ -90,7 +90,7 @@ def count_searches(
     bad_rows
         With "set_aside", rows that are damaged or hold a missing or impossible value are left out and counted.
     columns
-        What headers of your own mean, as in {"Term": "keyword"}. A column that means "ignore" is not read.
+        What headers of the log or of `keywords` mean, as in {"Term": "keyword"}. One that means "ignore" is not read.
     encoding
         For text that is not UTF-8, UTF-16 or Windows-1252.
     progress
@@ -122,7 +122,7 @@ def count_searches(
 
     progress("Counting searches", 0.0)
     with open_database() as database, ExitStack() as opened:
-        known = read_keyword_table(keywords, request.keyword_covariates, encoding, database)
+        known = read_keyword_table(keywords, request, encoding, database)
         engine: Engine
         if is_spark_frame(log):
             from queryworth.segments.log.spark import Spark
@@ -133,7 +133,7 @@ def count_searches(
         else:
             engine, zone_checks = database, []
             tables, copies = open_tables(log, request.wanted(), encoding, database)
-        require_columns_seen(request, tables)
+        require_columns_seen(request, tables, known.header)
 
         def count(tables: list[Table]) -> tuple[Log, pl.Series | None, pl.DataFrame]:
             view = create_log(tables, tuple(request.own_fields), request.sponsored_as, bool(one_per), engine)
@@ -169,11 +169,11 @@ def count_searches(
         .agg(pl.sum("searches"))
         .join(logged, on="keyword")
         .cast({"keyword": pl.String})
-        .join(known, on="keyword", how="left")
+        .join(known.rows, on="keyword", how="left")
     )
     table = characterise(table.sort("popularity_rank", "keyword"), brands, retailers)
     by_keyword, keyword_checks = varying(table, (*FLAGS, "length", *request.keyword_covariates))
-    if known.height and not table["keyword"].is_in(known["keyword"].implode()).any():
+    if known.rows.height and not table["keyword"].is_in(known.rows["keyword"].implode()).any():
         raise InputError("No keyword of the log is in the keyword table. Check that it is the right table.")
     progress("Counting searches", 1.0)
     checks = _findings(cells, int(logged["logged_searches"].sum()), +set_aside)
@@ -186,7 +186,7 @@ def count_searches(
         brands=brands,
         retailers=retailers,
         set_aside=dict(+set_aside),
-        checks=(*checks, *zone_checks, *keyword_checks, *search_checks),
+        checks=(*checks, *zone_checks, *known.checks, *keyword_checks, *search_checks),
     )
 
 

@@ -8,10 +8,12 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.errors import InputError
-from queryworth.segments.characteristics import characterise, keyword_rows
+from queryworth.segments.characteristics import characterise, keyword_frame, keyword_rows
 from queryworth.segments.design import Design, with_popularity
 from queryworth.segments.draws import Draws
+from queryworth.segments.log.headers import KEYWORD_TABLE, Wanted
 from queryworth.segments.outcomes import Components, Mix, describe_keywords
+from queryworth.sources.fields import FLAGS
 
 DRAWS, KEYWORDS_AT_ONCE = 1_000, 200
 _POPULARITY = ("popularity_rank", "searches", "volume")
@@ -28,7 +30,9 @@ class Predictor:
 
     def predict(self, keywords: Any, known: pl.DataFrame, draws: Draws, overall: float | None) -> pl.DataFrame:
         covariates = self.design.keyword.names[1:]
-        given = keyword_rows(keywords, [*_POPULARITY, *covariates])
+        columns = [*_POPULARITY, *covariates]
+        wanted = Wanted(KEYWORD_TABLE, {name: name for name in columns if name not in FLAGS})
+        given = keyword_rows(keyword_frame(keywords), columns, wanted)
         if given.select(
             pl.any_horizontal(pl.col("popularity_rank") < 1, pl.min_horizontal(_POPULARITY) < 0).any()
         ).item():

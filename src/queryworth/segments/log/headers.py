@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
-from queryworth.sources.fields import IGNORE, header_key
+from queryworth.sources.fields import FLAGS, IGNORE, header_key
 from queryworth.sources.formats import Format, Match, match_header
 from queryworth.sources.grids import Grid
 
@@ -29,9 +29,17 @@ LOG = Format(
         "event": "event_attributes",
     },
 )
-KEYWORD_TABLE = Format("a keyword table", columns={"keyword": _KEYWORD, "brand": "brand", "retailer": "retailer"})
+_FLAG = "{0}|is_{0}|has_{0}|contains_{0}|{0}_flag|is_{0}_keyword|is_{0}_term|is_{0}_query"
+KEYWORD_TABLE = Format(
+    "a keyword table",
+    columns={
+        "keyword": _KEYWORD,
+        "brand": _FLAG.format("brand") + "|branded|is_branded",
+        "retailer": _FLAG.format("retailer"),
+    },
+)
 # What `columns=` may map a header to.
-MEANINGS = (*LOG.columns, IGNORE)
+MEANINGS = (*LOG.columns, *FLAGS, IGNORE)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from queryworth.errors import InputError
 from queryworth.prose import shown
+from queryworth.remedies import Remedy
 from queryworth.segments.log.files import Table
-from queryworth.segments.log.headers import LOG, MEANINGS, Wanted
+from queryworth.segments.log.headers import KEYWORD_TABLE, LOG, MEANINGS, Wanted
 from queryworth.segments.log.searches import is_events
-from queryworth.sources.fields import header_key
+from queryworth.sources.fields import FLAGS, IGNORE, header_key
 
 # The names of columns and terms in the results.
 _TAKEN = {"keyword", "searches", "logged_searches", "organic_clicks", "sponsored_clicks", "logged", "kept", "volume"}
@@ -47,8 +48,13 @@ class Request:
         """The value that marks a sponsored event: empty for any that is true."""
         return None if self.sponsored_when is None else self.sponsored_when.partition("=")[2].strip()
 
+    def wanted_of_keywords(self) -> Wanted:
+        meanings = {header: field for header, field in self.columns.items() if field in ("keyword", *FLAGS, IGNORE)}
+        return Wanted(KEYWORD_TABLE, meanings | {name: name for name in self.keyword_covariates})
+
     def wanted(self) -> Wanted:
-        meanings = {**self.columns, **{name: field for field, name in self.own_fields.items()}}
+        meanings = {header: field for header, field in self.columns.items() if field not in FLAGS}
+        meanings |= {name: field for field, name in self.own_fields.items()}
         if self.one_per and self.one_per != "user":
             meanings[self.one_per] = "user"
         if self.sponsored_when is not None:
@@ -56,13 +62,21 @@ class Request:
         return Wanted(LOG, meanings)
 
 
-def require_columns_seen(request: Request, tables: list[Table]) -> None:
+def require_columns_seen(request: Request, tables: list[Table], keyword_header: tuple[str, ...]) -> None:
     if not tables:
         raise InputError("There is no log among the files given.")
     if request.sponsored_when is not None and not is_events(tables[0]):
         raise InputError(f"{tables[0].name} is not a log of events. Name no attribute to mark its sponsored clicks.")
     seen = {header_key(header) for table in tables for header in table.header}
-    for header in request.wanted().meanings:
+    of_keywords = {header_key(header) for header in keyword_header}
+    for header, field in request.columns.items():
+        if field in FLAGS and header_key(header) not in of_keywords:
+            problem = f"The keyword table has no column named '{shown(header)}'."
+            problem = problem if keyword_header else f"Only a keyword table's column can mean {field}."
+            raise InputError(problem, Remedy(f"give a keyword table with the column '{shown(header)}'", "keywords"))
+    for header, field in request.wanted().meanings.items():
+        if field in ("keyword", IGNORE) and header_key(header) in of_keywords:
+            continue
         if not seen.intersection([header_key(header), header_key(header.partition(".")[0])]):
             listed = ", ".join(shown(cell, 30) for cell in tables[0].header[:12])
             raise InputError(f"The log has no column named '{shown(header)}'. Its headers seem to be: {listed}.")
