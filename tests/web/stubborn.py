@@ -1,7 +1,10 @@
 """Tasks that misbehave, in a module light enough for a worker to import at once."""
 
+import multiprocessing
 import os
 import threading
+
+ORIGIN = "import"
 
 
 def never_ends(scratch, progress):
@@ -14,3 +17,7 @@ def dies(scratch, progress):
 
 def has_a_bug(scratch, progress):
     raise KeyError("oops")
+
+
+def tells_its_origin(scratch, progress):
+    progress(f"{multiprocessing.get_start_method()}, {ORIGIN}", 1)

@@ -16,7 +16,7 @@ def test_a_later_export_keeps_its_own_dates_and_a_mapped_column_its_own_file(tab
     expect(row(tab, "Queries.csv")).to_contain_text("Used for clicks by query.")
     # With room for either file's clicks, so that only their coming together tells.
     dates = sheet(later.with_columns(pl.col("clicks") * 2), "date")
-    add(tab, upload("Queries.csv", sheet(later)), upload("Dates.csv", dates))
+    add(tab, upload("Queries.csv", sheet(later)), upload("Dates.csv", dates), namesakes="Keep both")
     used = f"clicks by query ({day(29)} to {day(0)})"
     expect(row(tab, "Queries (2).csv")).to_contain_text(used)
     expect(row(tab, "Queries.csv")).to_contain_text("Not used.")

@@ -93,17 +93,17 @@ def test_a_cancel_loads_the_page_once(tab, gate):
 
 
 def test_a_link_is_followed(tab, gate):
-    click(tab.get_by_role("link", name="Assumptions"))
-    page = gate.take("/assumptions")
+    click(tab.get_by_role("link", name="Questions"))
+    page = gate.take("/questions")
     assert gate.end_job() == "fetch"
     gate.open(page)
-    expect(tab.get_by_role("heading", name="Assumptions")).to_be_visible()
+    expect(tab.get_by_role("heading", name="Questions")).to_be_visible()
 
 
 def test_a_link_that_is_stopped_lets_the_page_reload(tab, gate):
     browser = tab.context.new_cdp_session(tab)
-    click(tab.get_by_role("link", name="Assumptions"))
-    gate.take("/assumptions")
+    click(tab.get_by_role("link", name="Questions"))
+    gate.take("/questions")
     browser.send("Page.stopLoading")
     gate.open()
     expect(tab.get_by_text("plain table")).to_be_visible()
@@ -122,6 +122,7 @@ def test_a_form_does_not_cut_an_upload_short(tab, gate, project):
     tab.locator("input[type=file]").set_input_files(
         [upload("a.csv", "keyword\nhats"), upload("b.csv", "keyword\nmaps")]
     )
+    gate.take("/namesakes").continue_()
     first = gate.take("a.csv&among=2")
     click(tab.get_by_label("Remove list.csv"))
     with tab.expect_event("requestfinished"):
@@ -130,3 +131,13 @@ def test_a_form_does_not_cut_an_upload_short(tab, gate, project):
     gate.open(first)
     expect(tab.get_by_label("Remove b.csv")).to_be_visible()
     assert stored(project) == ["a.csv", "b.csv"]
+
+
+def test_a_failed_request_for_progress_is_tried_again_and_leaves_the_bar_and_cancel(tab, gate):
+    gate.take("/progress").abort()
+    expect(tab.locator(".working .alarm")).to_contain_text("keeps trying")
+    expect(tab.get_by_role("button", name="Cancel")).to_be_visible()
+    gate.take("/progress").fulfill(json={"state": "running", "step": "Reading on", "done": 0.5})
+    expect(tab.get_by_text("Reading on")).to_be_visible()
+    expect(tab.locator(".alarm")).to_have_count(0)
+    assert gate.end_job() == "document"

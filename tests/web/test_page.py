@@ -11,6 +11,7 @@ from web.serving import SITE, queries, serving, upload
 import queryworth as qw
 from queryworth.cli.app import run
 from queryworth.demo.log import simulate_log
+from queryworth.web.steps import RESEARCH, SEQUENCE
 
 
 def follow(tab, control):
@@ -23,14 +24,21 @@ def press(tab, name):
 
 
 def go(tab, name):
-    follow(tab, tab.get_by_role("navigation").get_by_role("link", name=name))
+    """To a tab, by way of its step."""
+    step = next(step for step in (*SEQUENCE, RESEARCH) if name in step.tabs.values())
+    follow(tab, tab.get_by_role("navigation", name="Steps").get_by_role("link", name=step.label))
+    if name != next(iter(step.tabs.values())):
+        follow(tab, tab.get_by_role("navigation", name=step.label).get_by_role("link", name=name))
 
 
-def add(tab, *files):
+def add(tab, *files, namesakes=None):
+    """`namesakes` is the answer to the offer to replace them."""
     with tab.expect_file_chooser() as chooser:
         tab.get_by_role("button", name="Choose files").click()
     with tab.expect_navigation():
         chooser.value.set_files(files)
+        if namesakes:
+            tab.get_by_role("dialog").get_by_role("button", name=namesakes).click()
 
 
 def report(tab):
@@ -188,7 +196,7 @@ def test_the_demo_is_planned_and_studied_and_no_screen_is_wider_than_a_phone(tab
     go(tab, "Study")
     press(tab, "Run the study")
     expect(report(tab)).to_contain_text("emberbean.example")
-    for name in ("Plan", "Keywords", "Assumptions", "Titles", "Segments"):
+    for name in ("Plan", "Keywords", "Assumptions", "Briefs", "Titles", "Segments"):
         go(tab, name)
         assert tab.evaluate("document.documentElement.scrollWidth") == 360, name
 

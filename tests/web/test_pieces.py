@@ -1,6 +1,7 @@
 """Names, forms, messages, jobs, and the library's parts that the page stands on."""
 
 import asyncio
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -21,7 +22,8 @@ from queryworth.sources.usable import read_usable
 from queryworth.web.app import create_app
 from queryworth.web.forms import fields_of, filled
 from queryworth.web.jobs import Jobs
-from queryworth.web.projects import new_project
+from queryworth.web.kinds import KINDS
+from queryworth.web.projects import Project, new_project
 from queryworth.web.survey import last_survey, take_survey
 from queryworth.web.tasks import read_shelf
 from queryworth.web.uploads import safe_name
@@ -129,8 +131,8 @@ def test_moving_to_a_page_without_an_address_keeps_its_keywords_and_the_last_cho
     planned = pl.DataFrame({"keyword": ["a", "b", "c"], "page": ["New page: a"] * 2 + ["/c"], "set_aside": [None] * 3})
     pages = pl.DataFrame({"page": ["New page: a", "/c"], "url": [None, "/c"]})
     settings = edits.moved(edits.excluded(Settings(), ["b", "c"]), ["c"], "New page: a", planned, pages)
-    assert (settings.exclude, settings.groups) == (("b",), {"New page: a": ("a", "c")})
-    assert edits.moved(settings, ["a", "c"], "/c", planned, pages).groups == {"/c": ("a", "c")}
+    assert (settings.exclude, settings.groups) == (("b",), {"New page: a": ("only: a", "only: c")})
+    assert edits.moved(settings, ["a", "c"], "/c", planned, pages).groups == {"/c": ("only: a", "only: c")}
     assert edits.included(settings, ["b"]) == Settings(include=("b",), groups=settings.groups)
 
 
@@ -151,3 +153,43 @@ def test_a_job_that_hangs_dies_or_raises_leaves_nothing_and_the_next_one_runs(tm
             jobs.start(project, "plan", "", task).ended.wait()
             assert said in jobs.latest(project, "plan").error
             assert not project.has_scratch("plan")
+
+
+def test_spawned_jobs_wait_their_turn_and_are_cancelled_running_or_waiting(tmp_path, monkeypatch):
+    """Windows and macOS have no other way to start a process, so it is used everywhere."""
+    monkeypatch.setattr("queryworth.web.jobs.MOST_AT_ONCE", 1)
+    # A forked worker would inherit this, and a spawned one imports the module afresh.
+    monkeypatch.setattr(stubborn, "ORIGIN", "the server's memory")
+    project = new_project(tmp_path)
+    with closing(Jobs()) as jobs:
+        hung, dropped = (jobs.start(project, kind, "", stubborn.never_ends) for kind in ("study", "segments"))
+        waiting = jobs.start(project, "files", "", stubborn.tells_its_origin)
+        assert (waiting.state, waiting.worker) == ("running", None) and "Waiting" in waiting.step
+        jobs.cancel(project, "segments")
+        assert dropped.ended.is_set() and not project.has_scratch("segments") and hung.worker.is_alive
+        jobs.cancel(project, "study")
+        waiting.ended.wait()
+        ended = jobs.latest(project, "files")
+        assert (ended.state, ended.step) == ("done", "spawn, import") and not hung.worker.is_alive
+        assert not list(project.folder.glob(".working-*"))
+
+
+def test_an_address_is_not_used_again_however_its_project_went(tmp_path):
+    older = Project(shutil.copytree(new_project(tmp_path).folder, tmp_path / "project-2"))
+    older.delete()
+    shutil.rmtree(tmp_path / "project-1")
+    assert new_project(tmp_path).name == "project-3"
+
+
+def test_a_form_changes_only_what_was_typed_in_it():
+    now = Settings(pages=5, days=28, exclude=("kept", "theirs"))
+    form = {"pages": [""], "was.pages": [""], "days": ["90"], "was.days": [""]}
+    form |= {"exclude": ["kept\r\nundone elsewhere\r\nmine"], "was.exclude": ["kept\ndropped\nundone elsewhere"]}
+    assert filled(now, form, fields_of(now).values()) == Settings(pages=5, days=90, exclude=("kept", "mine", "theirs"))
+
+
+def test_a_stored_option_that_is_now_refused_takes_no_other_with_it(tmp_path):
+    project = new_project(tmp_path)
+    project.keep_options("segments", {"segments": 3, "max_sweeps": 10})
+    options = KINDS["segments"].last_options(project)
+    assert (options.segments, options.max_sweeps) == (3, None)

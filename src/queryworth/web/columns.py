@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from queryworth.segments.log.headers import KEYWORD_TABLE, LOG
+from queryworth.segments.log.headers import KEYWORD_TABLE, LOG, MEANINGS as LOG_MEANINGS
 from queryworth.sources.fields import IGNORE, MEANINGS, field_of, header_key
 from queryworth.sources.formats import Format, match_header
 from queryworth.sources.preview import previews
@@ -26,7 +26,7 @@ class Column:
 
 def meanings_on(shelf: Shelf) -> list[str]:
     if shelf == "logs":
-        return [*dict.fromkeys([*LOG.columns, *KEYWORD_TABLE.columns]), IGNORE]
+        return list(LOG_MEANINGS)
     return [*_COMMONEST, *sorted(set(MEANINGS) - set(_COMMONEST)), IGNORE]
 
 

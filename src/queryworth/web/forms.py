@@ -70,7 +70,7 @@ def fields_of(values: msgspec.Struct, choices: Choices | None = None) -> dict[st
             continue
         options = (choices or {}).get(member.name)
         if isinstance(kind, types.LiteralType):
-            options = {str(value): str(value) for value in kind.values}
+            options = {str(value): str(value).replace("_", " ") for value in kind.values}
         control = "prose" if member.type.__origin__ == Prose | None else _CONTROLS[type(kind)]
         found[member.name] = Field(
             name=member.name,
@@ -87,9 +87,9 @@ def fields_of(values: msgspec.Struct, choices: Choices | None = None) -> dict[st
 
 
 def filled(values: Values, form: Submitted, fields: Iterable[Field]) -> Values:
-    """`values`, with what the user changed in these fields. They may have changed elsewhere meanwhile, and that stays."""
+    """`values`, with what the user changed in these fields. What was changed elsewhere meanwhile stays."""
     kinds = {member.name: member.type for member in msgspec.structs.fields(values)}
-    changes = {}
+    changes: dict[str, object] = {}
     for each in (each for each in fields if each.name in form):
         typed, was = _typed(form, each.name), _typed(form, WAS + each.name) if WAS + each.name in form else None
         if typed == was:

@@ -85,6 +85,10 @@ class SegmentOptions(Options, frozen=True):
         str | None,
         _shown("Sponsored when", "In a log of events, what marks a sponsored click.", "event_attributes.ad"),
     ] = None
+    bad_rows: Annotated[
+        Literal["refuse", "set_aside"],
+        _shown("Bad rows", "Those that are damaged, or hold an impossible value. Set aside, they are counted."),
+    ] = "refuse"
     method: Annotated[Literal["auto", "paper"], _shown("Method", "With paper, the model as published.")] = "auto"
     max_sweeps: Annotated[
         Annotated[int, Meta(ge=50, le=1_000_000)] | None,

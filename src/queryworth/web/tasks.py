@@ -129,19 +129,20 @@ def study(bench: Bench, options: StudyOptions) -> object:
 
 
 def segments(bench: Bench, options: SegmentOptions) -> object:
-    logs = {name: meanings for name, meanings in bench.project.meanings("logs").items() if name != options.keywords}
-    if not logs:
+    stored = bench.project.meanings("logs")
+    if not (logs := [name for name in stored if name != options.keywords]):
         raise InputError("Add a search log first.")
     sampling = qw.Sampling(max_sweeps=options.max_sweeps) if options.max_sweeps else qw.Sampling()
     with _inside(bench.project, "logs"):
         counts = qw.count_searches(
-            list(logs),
+            logs,
             options.keywords,
             options.one_per,
             brands=options.brands,
             retailers=options.retailers,
             sponsored_when=options.sponsored_when,
-            columns={header: meaning for meanings in logs.values() for header, meaning in meanings.items()},
+            bad_rows=options.bad_rows,
+            columns={header: meaning for meanings in stored.values() for header, meaning in meanings.items()},
             encoding=bench.project.record().encoding,
             progress=stage(bench.progress, 0, 0.15),
         )

@@ -26,8 +26,10 @@ class Onward(JSONResponse):
         self.url = url
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = RedirectResponse(self.url, 303) if is_navigation(Request(scope)) else super()
-        await answer.__call__(scope, receive, send)
+        if is_navigation(Request(scope)):
+            await RedirectResponse(self.url, 303)(scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
 
 
 class DoubtError(InputError):
