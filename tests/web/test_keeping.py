@@ -157,7 +157,7 @@ def test_a_report_has_its_own_options_and_the_list_names_it(tab, served, planned
     record = json.loads((file := planned / "queryworth-project.json").read_text())
     file.write_text(json.dumps(record | {"options": {"forecast": {"months": 9}}}))
     tab.reload()
-    expect(tab.locator(".made-with")).to_have_text("Made from Queries.csv, with Months: 3.")
+    expect(tab.locator(".made-with")).to_have_text("Made with Months: 3.")
     expect(tab.get_by_text("other options than those in the form")).to_be_visible()
 
     follow(tab, tab.get_by_role("link", name="Rename"))

@@ -20,7 +20,7 @@ _RIVALS = "It is another site's, so only its positions are used, as a rival's."
 
 def typed_site(typed: str) -> str:
     """As a bare host."""
-    if not (site := site_name(typed)) or re.search(r"""[\s,;@<>!"'()*]""", site):
+    if not (site := site_name(typed)) or re.search(r"""[\s,;@<>!"'()*]""", site.partition("/")[0]):
         raise InputError(f"'{shown(typed)}' is not a site.", Remedy("give its domain", "site", "example.com"))
     return site
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -47,12 +48,12 @@ def made_with(basis: Basis, labels: Mapping[str, str]) -> list[tuple[str, str]]:
 
 def differences(runs: Mapping[str, Run], labels: Mapping[str, str]) -> dict[str, str]:
     """For each run, what was changed for it since the one before. `runs` has the latest first."""
-    bases = [run.basis for run in runs.values()]
-    return {
-        name: "; ".join(_changes(before, basis, labels)) or "The same files and choices as before"
-        for name, basis, before in zip(runs, bases, bases[1:], strict=False)
-        if basis and before
-    }
+    found = {}
+    for (name, run), (_, before) in pairwise(runs.items()):
+        if run.basis and before.basis:
+            rest = "The same files and choices" if run.inputs == before.inputs else "Other columns, market or encoding"
+            found[name] = "; ".join(_changes(before.basis, run.basis, labels)) or rest
+    return found
 
 
 def _changes(before: Basis, after: Basis, labels: Mapping[str, str]) -> Iterator[str]:
