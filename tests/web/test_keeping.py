@@ -88,12 +88,16 @@ def test_what_is_typed_outlasts_a_new_file_which_can_replace_its_namesake(tab, s
     tab.get_by_role("checkbox", name="trailforge").uncheck()
     (planned / "files" / "list.csv").write_text("Phrase,Old\nhats,10")
     ask("shelves/files/list.csv/columns", header=["Phrase", "Old"], meaning=["keyword", "volume"])
-    add(tab, upload("list.csv", "Phrase,Volume\nhats,20\ncaps,30"), namesakes="Replace")
+    add(tab, upload("list.csv", "Phrase,Volume,Owner\nhats,20,me\ncaps,30,you"), namesakes="Replace")
     expect(row(tab, "list.csv")).to_contain_text("2 rows, into keywords")
     assert sorted(file.name for file in (planned / "files").iterdir()) == ["Queries.csv", "list.csv"]
 
     follow(tab, tab.get_by_label("Columns of list.csv"))
-    assert tab.locator("option[value='']").all_inner_texts() == ["Automatic: not used", "Automatic: volume"]
+    assert tab.locator("option[value='']").all_inner_texts() == [
+        "Automatic",
+        "Automatic: volume",
+        "Automatic: not used",
+    ]
     follow(tab, tab.get_by_role("link", name="Back", exact=True))
     for label, text in typed.items():
         expect(tab.get_by_label(label, exact=True)).to_have_value(text)

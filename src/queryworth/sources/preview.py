@@ -21,25 +21,17 @@ _EXAMPLES = 3
 def preview(path: Path, encoding: str | None = None) -> dict[str, list[str]]:
     """Each header in the file, its sheets or the files packed in it, with a few of the cells below it."""
     columns: dict[str, list[str]] = {}
-    for header, cells in (column for table in previews(path, encoding) for column in table):
-        if header:
-            columns.setdefault(header, cells)
-    return columns
-
-
-def previews(path: Path, encoding: str | None = None) -> Iterator[list[tuple[str, list[str]]]]:
-    """The same for each sheet or packed file by itself, with every column in its place."""
     for rows in (rows for file in open_file(path, True) for rows in _tops(file, encoding)):
         # Title rows hold fewer cells than the table does.
         width = _width(rows)
         start = next((number for number, row in enumerate(rows) if filled(row) >= width > 0), None)
         if start is None:
             continue
-        body = rows[start + 1 :]
-        yield [
-            (header.strip(), [shown(row[at]) for row in body if at < len(row) and row[at].strip()][:_EXAMPLES])
-            for at, header in enumerate(rows[start][: limits.COLUMNS])
-        ]
+        for at, header in enumerate(rows[start][: limits.COLUMNS]):
+            cells = [shown(row[at]) for row in rows[start + 1 :] if at < len(row) and row[at].strip()]
+            if header.strip():
+                columns.setdefault(header.strip(), cells[:_EXAMPLES])
+    return columns
 
 
 def _tops(file: File, encoding: str | None) -> Iterator[Rows]:

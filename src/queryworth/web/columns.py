@@ -1,14 +1,19 @@
 """A file's columns, for the user to name: what each holds, what it can mean, and what it is taken for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from queryworth.segments.log.headers import KEYWORD_TABLE, LOG, MEANINGS as LOG_MEANINGS
-from queryworth.sources.fields import IGNORE, MEANINGS, field_of, header_key
-from queryworth.sources.formats import Format, match_header
-from queryworth.sources.preview import previews
-from queryworth.sources.recognition import FORMATS
+from queryworth.errors import InputError
+from queryworth.segments.log.headers import KEYWORD_TABLE, LOG, MEANINGS as LOG_MEANINGS, Wanted
+from queryworth.sources.fields import IGNORE, MEANINGS, field_of
+from queryworth.sources.files import open_file
+from queryworth.sources.formats import Format
+from queryworth.sources.meanings import Meanings
+from queryworth.sources.opening import Opener
+from queryworth.sources.part import Part
+from queryworth.sources.preview import preview
 from queryworth.web.projects import Shelf
 
 _COMMONEST = ("keyword", "volume", "position", "clicks", "impressions", "url", "title", "cpc", "difficulty")
@@ -18,7 +23,7 @@ _LOGS = Format(LOG.name, columns={**KEYWORD_TABLE.columns, **LOG.columns})
 
 @dataclass(frozen=True)
 class Column:
-    """`detected` is its meaning if the user gives it none."""
+    """`detected` is what it is read as. It is None where the user has said, or the file cannot be read."""
 
     examples: list[str]
     detected: str | None
@@ -32,20 +37,22 @@ def meanings_on(shelf: Shelf) -> list[str]:
 
 def columns_of(file: Path, shelf: Shelf, chosen: Mapping[str, str], encoding: str | None) -> dict[str, Column]:
     """By header. One that several sheets have is shown once, as the first sheet that uses it has it."""
-    formats, columns = [_LOGS] if shelf == "logs" else FORMATS, dict[str, Column]()
-    for table in previews(file, encoding):
-        headers = [header for header, _ in table]
-        detected = _detected(headers, formats, chosen)
-        for header, examples in table:
-            others = {other: meaning for other, meaning in chosen.items() if other != header}
-            meaning = (_detected(headers, formats, others) if header in chosen else detected).get(header)
-            if header and (header not in columns or (meaning and not columns[header].detected)):
-                columns[header] = Column(examples, meaning)
-    return columns
+    examples, taken = preview(file, encoding), None
+    with suppress(InputError):
+        taken = _in_a_log(list(examples), chosen) if shelf == "logs" else _in_an_export(file, chosen, encoding)
+    return {
+        header: Column(cells, None if taken is None or header in chosen else taken.get(header, "not used"))
+        for header, cells in examples.items()
+    }
 
 
-def _detected(headers: list[str], formats: Sequence[Format], chosen: Mapping[str, str]) -> dict[str, str]:
-    match = match_header(headers, formats, {header_key(header): meaning for header, meaning in chosen.items()})
-    if match is None or match.format.refusal:
-        return {}
-    return {headers[number]: field_of(column) for column, number in reversed(match.columns.items())}
+def _in_an_export(path: Path, chosen: Mapping[str, str], encoding: str | None) -> dict[str, str]:
+    """By the reader itself, which goes by more than headers."""
+    opener = Opener(Meanings({path.name: chosen}), encoding)
+    parts = (part for file in open_file(path, True) for part in opener.open(file) if isinstance(part, Part))
+    found = [(header.strip(), field_of(column)) for part in parts for column, header in part.headers.items()]
+    return dict(reversed(found))
+
+
+def _in_a_log(headers: list[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    return {headers[at]: field for field, at in reversed(Wanted(_LOGS, chosen).match(headers).columns.items())}
