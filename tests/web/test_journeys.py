@@ -48,7 +48,7 @@ def test_two_search_console_exports_go_from_upload_to_a_verdict(tab, served, tmp
     assert review.verdict == "won" and review.gain_actual_low < (after - before) / 3 < review.gain_actual_high
 
 
-def test_the_briefs_and_the_clients_report_are_offered_where_the_run_has_them(tab, planned):
+def test_the_briefs_and_the_clients_report_are_offered_where_the_run_has_them(tab, served, planned):
     run, files = planned / "plan-1", ["briefs/01-boots.md", "briefs/02-tents.md", "negative-keywords.csv"]
     for file in [*run.glob("briefs/*"), *(run / name for name in ("briefs.html", "client.html", files[-1]))]:
         file.unlink(missing_ok=True)
@@ -62,6 +62,11 @@ def test_the_briefs_and_the_clients_report_are_offered_where_the_run_has_them(ta
         (run / name).write_text(f"<main>All of {name}</main>")
     go(tab, "Briefs")
     expect(report(tab)).to_have_text("All of briefs.html")
+    report(tab).evaluate(
+        "(main, href) => { main.innerHTML = `<a href=${href}>A page</a>`; }", f"http://localhost:{served.port}/"
+    )
+    with tab.expect_popup():
+        report(tab).get_by_role("link").click()
     packed = downloaded(tab, "As Markdown files")
     with ZipFile(packed.path()) as archive:
         assert (packed.suggested_filename, archive.namelist()) == ("briefs.zip", files[:2])

@@ -195,6 +195,11 @@ for (const frame of document.querySelectorAll(".report")) {
     const body = frame.contentDocument.body;
     if (frame.contentDocument.URL === "about:blank" || !body) return;
     new ResizeObserver(() => { frame.style.height = `${Math.ceil(body.getBoundingClientRect().height)}px`; }).observe(body);
+    // No other site can be shown in the frame, so a brief's link to its page opens beside this one.
+    body.addEventListener("click", ({ target }) => {
+      const link = target.closest("a[href]");
+      if (link && link.origin !== location.origin) link.target = "_blank";
+    });
   };
   frame.addEventListener("load", fit);
   fit();
