@@ -243,3 +243,10 @@ class Themes:
     KEYWORDS, PHRASES, ROUNDS = 3_000, 150, 2
     # Judged: so many rivals are shown, in the topics where this share of the searches has known rivals.
     RIVALS, COMPARED = 5, 0.25
+
+
+class Typing:
+    """A page that the user typed, and the plan does not know."""
+
+    # Judged: so many others are offered, down to this ratio of difflib's, which is about one slip in five letters.
+    OFFERED, LEAST_ALIKE = 3, 0.8

@@ -13,9 +13,9 @@ import polars as pl
 from queryworth.sources import limits
 from queryworth.sources.files import damaged
 from queryworth.sources.formats import Match
-from queryworth.sources.parameters import SAMPLE_ROWS
 from queryworth.sources.kinds import is_open_sheet
 from queryworth.sources.open_sheets import require_small_open_sheets
+from queryworth.sources.parameters import SAMPLE_ROWS
 
 PARQUET = b"PAR1"
 # The row above the first.
