@@ -9,6 +9,8 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 import polars as pl
 
+from queryworth.memory import remembered
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Names = tuple[str, ...]
@@ -46,7 +48,7 @@ class Stage(Generic[Arguments]):
 def takes(
     *columns: Names,
 ) -> Callable[[Callable[Concatenate[pl.DataFrame, Arguments], Result]], Reader[Arguments, Result]]:
-    return lambda work: Reader(work, sum(columns, ()))
+    return lambda work: Reader(remembered(work), sum(columns, ()))
 
 
 def gives(names: str) -> Callable[[Reader[Arguments, pl.DataFrame]], Stage[Arguments]]:

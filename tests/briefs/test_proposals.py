@@ -20,7 +20,7 @@ def proposed(title, target, *others, text=None, titles=OTHERS):
         {"url": urls, "main": urls, "title": titles, "heading": pl.Series([None] * len(urls), dtype=pl.String)}
     )
     site = Site(pages, READER, HouseStyle(titles, ["trailkit"], [], [], READER), frozenset())
-    searches = [Search(keyword, 100, 100, 8) for keyword in (target, *others)]
+    searches = tuple(Search(keyword, 100, 100, 8) for keyword in (target, *others))
     subject = Subject("page", urls[0] if title else None, not title, False, target, searches, title, text=text)
     return proposals([subject], site)[0].proposed_title
 

@@ -8,7 +8,7 @@ import polars as pl
 from queryworth.briefs.links import Linker
 from queryworth.briefs.parameters import Style, Wordings
 from queryworth.briefs.placement import placement
-from queryworth.briefs.proposals import Proposal, proposals
+from queryworth.briefs.proposals import proposals
 from queryworth.briefs.reading import Reader
 from queryworth.briefs.rivals import kind_that_ranks, rival
 from queryworth.briefs.style import HouseStyle
@@ -18,7 +18,9 @@ from queryworth.briefs.tables import BRIEFS, LINKS, SUBTOPICS
 from queryworth.columns import beside
 from queryworth.data.listings import rival_listings
 from queryworth.keywords.wording import domain_name, is_home
+from queryworth.memory import remembered
 from queryworth.preparation import Preparation
+from queryworth.text.lexicon import is_foreign
 
 
 @dataclass(frozen=True)
@@ -49,25 +51,15 @@ class Briefer:
     """For the site whose `pages` are those of `site_pages`."""
 
     def __init__(self, pages: pl.DataFrame, prepared: Preparation) -> None:
-        self._pages, self._prepared, self._reader = pages, prepared, Reader(prepared.language)
-        self._proposed: dict[tuple[str, str | None], Proposal] = {}
+        self._pages, self._prepared = pages, prepared
         self.language, self.knows_links = prepared.language, not prepared.data.links.is_empty()
 
     @cached_property
     def _site(self) -> Site:
-        prepared, pages = self._prepared, self._pages
+        prepared, data = self._prepared, self._prepared.data
         names = [*prepared.brand_terms["term"], domain_name(prepared.site) if prepared.site else ""]
-        titled = (
-            pl.concat([prepared.data.results["title"], prepared.data.rankings["title"]])
-            .drop_nulls()
-            .unique(maintain_order=True)
-            .head(Style.TITLES_READ)
-        )
-        prose = pages["text"].drop_nulls().head(Style.PAGES_READ).str.head(Wordings.LETTERS)
-        style = HouseStyle(pages["title"].drop_nulls().to_list(), names, list(titled), list(prose), self._reader)
-        uses = prepared.keywords["terms"].explode(empty_as_null=False).value_counts()
-        least = Wordings.SUBJECT_SHARE * max(prepared.keywords.height, Wordings.MANY_KEYWORDS)
-        return Site(pages, self._reader, style, frozenset(uses.filter(pl.col("count") >= least)["terms"]))
+        titled = pl.concat([data.results["title"], data.rankings["title"]]).drop_nulls()
+        return _site_of(self._pages, names, titled, prepared.keywords["terms"], prepared.language)
 
     @cached_property
     def _linker(self) -> Linker:
@@ -75,15 +67,8 @@ class Briefer:
 
     def titles(self, wanted: pl.DataFrame, keywords: pl.DataFrame) -> pl.Series:
         """The title that `brief` would propose for each page."""
-        proposed = self._proposals(self._subjects(wanted, keywords))
+        proposed = proposals(self._subjects(wanted, keywords), self._site)
         return pl.Series("proposed_title", [proposal.proposed_title for proposal in proposed], pl.String)
-
-    def _proposals(self, subjects: list[Subject]) -> list[Proposal]:
-        new = [subject for subject in subjects if (subject.page, subject.target) not in self._proposed]
-        self._proposed |= zip(
-            [(subject.page, subject.target) for subject in new], proposals(new, self._site), strict=True
-        )
-        return [self._proposed[subject.page, subject.target] for subject in subjects]
 
     def brief(self, wanted: pl.DataFrame, keywords: pl.DataFrame) -> Briefs:
         """`wanted` has each page, its url if it has one, its target, and whether it `is_new`.
@@ -94,8 +79,12 @@ class Briefer:
         subjects, site, linker = self._subjects(wanted, keywords), self._site, self._linker
         authorities = dict(self._pages["url", "page_authority"].iter_rows())
         linked = dict(linker.links.group_by("target").agg(pl.col("source").n_unique()).iter_rows())
-        rows, topics = [], []
-        for subject, proposal in zip(subjects, self._proposals(subjects), strict=True):
+        said = pl.Series(
+            list({word for each in subjects for search in each.searches for word in search.keyword.split()}),
+            dtype=pl.String,
+        )
+        rows, topics, foreign = [], [], set(said.filter(is_foreign(said, self.language)))
+        for subject, proposal in zip(subjects, proposals(subjects, site), strict=True):
             row = {"page": subject.page, "heading": subject.heading, "has_text": bool(subject.text), **asdict(proposal)}
             if not listed.is_empty() and (found := rival(subject, listed, authorities.get(subject.url), site)):
                 row |= asdict(found)
@@ -105,7 +94,7 @@ class Briefer:
             elif linked and subject.url and not subject.is_home:
                 row["links_in"] = linked.get(subject.url, 0)
             rows.append(row)
-            topics += [{"page": subject.page, **asdict(subtopic)} for subtopic in subtopics(subject, site)]
+            topics += [{"page": subject.page, **asdict(subtopic)} for subtopic in subtopics(subject, site, foreign)]
         links = [asdict(link) for link in linker.propose(subjects, keywords)]
         return Briefs(pl.DataFrame(rows, BRIEFS), pl.DataFrame(links, LINKS), pl.DataFrame(topics, SUBTOPICS))
 
@@ -117,7 +106,7 @@ class Briefer:
         known = (
             table.join(listed, on="url", how="semi")["url", "page_authority"] for table in (data.results, data.rankings)
         )
-        self._reader.learn(listed["title"])
+        self._site.reader.learn(listed["title"])
         return beside(listed, pl.concat(known).drop_nulls(), "url")
 
     def _subjects(self, wanted: pl.DataFrame, keywords: pl.DataFrame) -> list[Subject]:
@@ -133,8 +122,21 @@ class Briefer:
         said = self._pages.select("url", "title", "heading", "subheadings", pl.col("text").str.head(Wordings.LETTERS))
         rows = beside(wanted["page", "url", "target", "is_new"], said, "url")
         rows = rows.with_columns(is_home=is_home(pl.col("url")).fill_null(False))
-        self._reader.learn(text for column in (largest["keyword"], *rows.select(pl.col(pl.String))) for text in column)
+        self._site.reader.learn(
+            text for column in (largest["keyword"], *rows.select(pl.col(pl.String))) for text in column
+        )
         return [
-            Subject(**row, searches=[Search(*search) for search in by_page.get(row["page"], ())])
+            Subject(**row, searches=tuple(Search(*search) for search in by_page.get(row["page"], ())))
             for row in rows.iter_rows(named=True)
         ]
+
+
+@remembered
+def _site_of(pages: pl.DataFrame, names: list[str], titled: pl.Series, terms: pl.Series, language: str) -> Site:
+    """`names` are the site's own, `titled` the titles of results, and `terms` those of each keyword."""
+    reader, prose = Reader(language), pages["text"].drop_nulls().head(Style.PAGES_READ).str.head(Wordings.LETTERS)
+    titled = titled.unique(maintain_order=True).head(Style.TITLES_READ)
+    style = HouseStyle(pages["title"].drop_nulls().to_list(), names, list(titled), list(prose), reader)
+    uses = terms.explode(empty_as_null=False).value_counts()
+    least = Wordings.SUBJECT_SHARE * max(len(terms), Wordings.MANY_KEYWORDS)
+    return Site(pages, reader, style, frozenset(uses.filter(pl.col("count") >= least)["terms"]))

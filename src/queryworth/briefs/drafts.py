@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import dropwhile
 
-from queryworth.briefs.reading import Said, is_unspaced, squeezed
+from queryworth.briefs.reading import is_unspaced, squeezed
 from queryworth.briefs.style import Title
 from queryworth.briefs.subject import Site
 from queryworth.keywords.wording import YEAR
@@ -25,14 +25,14 @@ def drafts(title: Title, search: str, site: Site, written: str) -> Iterator[Titl
 
     A part of the search stands alone only if people have `written` it so, in that lower-case text.
     """
-    reader, present = site.reader, Said(str(title), site.reader)
+    reader, present = site.reader, site.reader.said(str(title))
     said = timeless(search).split()
     # What all the site's titles say stays where this one has it.
     own = [at for at, word in enumerate(said) if site.own_terms(word) or (reader.terms(word) and not present.has(word))]
     core = said[own[0] : own[-1] + 1] if own else []
     if not (lacking := present.lacks(" ".join(core))):
         return
-    in_head = Said(title.head, reader)
+    in_head = reader.said(title.head)
     if inserted := _inserted(title.head, [w for w in core if w in lacking or in_head.has(w)], lacking, site):
         yield replace(title, head=inserted)
 
@@ -41,7 +41,7 @@ def drafts(title: Title, search: str, site: Site, written: str) -> Iterator[Titl
 
     aside = found[0] if (found := _ASIDE.search(title.head)) else ""
     head, whole = title.head.removesuffix(aside), site.style.cased(" ".join(dropwhile(is_claim, said)))
-    if not Said(whole, reader).lacks(head) and not reader.terms(head) & site.everywhere - reader.terms(" ".join(core)):
+    if not reader.said(whole).lacks(head) and not reader.terms(head) & site.everywhere - reader.terms(" ".join(core)):
         yield replace(title, head=whole + aside)
     elif len(in_head.lacks(search)) == len(reader.telling(search)):
         yield _followed(replace(title, head=whole), title.head, site)
@@ -75,7 +75,7 @@ def _inserted(head: str, said: list[str], lacking: list[str], site: Site) -> str
     if not (
         is_joined or (len(added) == 1 and is_phrase)
         if end is None
-        else not Said(" ".join(said), reader).lacks(" ".join(about))
+        else not reader.said(" ".join(said)).lacks(" ".join(about))
     ):
         return None
 
@@ -105,7 +105,7 @@ def _phrase(said: list[str], lacking: list[str], site: Site, written: str) -> st
 
 def _followed(title: Title, clause: str, site: Site) -> Title:
     """With `clause` straight after the head, and without those that it repeats."""
-    said = Said(f"{title.head} {clause}", site.reader)
+    said = site.reader.said(f"{title.head} {clause}")
     if not (clauses := [(mark, words) for mark, words in title.clauses if said.lacks(words)]):
         mark = title.clauses[0][0] if title.clauses else site.style.separator
         return replace(title, clauses=((" " if title.head.endswith(("?", "!")) else mark, clause),))

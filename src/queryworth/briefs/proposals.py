@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -13,19 +13,9 @@ from queryworth.briefs.drafts import drafts, shortened, timeless
 from queryworth.briefs.parameters import Titles
 from queryworth.briefs.reading import Said
 from queryworth.briefs.style import Title, is_cut
-from queryworth.briefs.subject import Search, Site, Subject
+from queryworth.briefs.subject import Proposal, Search, Site, Subject
 from queryworth.prose import quoted
-from queryworth.text.relevance import relevance
 from queryworth.text.width import WIDEST_TITLE, title_width
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """What is there already where that is good, and None where it is unknown."""
-
-    proposed_title: str | None
-    proposed_heading: str | None
-    title_reason: str | None
 
 
 def fits(title: str) -> bool:
@@ -34,32 +24,21 @@ def fits(title: str) -> bool:
 
 def proposals(subjects: list[Subject], site: Site) -> list[Proposal]:
     """No title is proposed that matches its page's target less well than the present one."""
-    judges = [_Judge(subject, site) for subject in subjects]
-    offered = [list(judge.better_titles()) for judge in judges]
+    judges = [_Judge(subject, site) for subject in subjects if subject not in site.proposed]
+    offered = {judge: list(judge.better_titles()) for judge in judges}
     pairs = [
         (judge.subject.target, title)
-        for judge, titles in zip(judges, offered, strict=True)
+        for judge, titles in offered.items()
         for title in (judge.subject.title, *map(str, titles))
         if titles
     ]
-    scores = {}
-    if pairs:
-        frame = pl.DataFrame(pairs, ["keyword", "title"], orient="row")
-        scored = relevance(frame, language=site.reader.language, components=True)
-        # Each on its own merit, and not by its likeness to the other drafts.
-        scores = dict(zip(pairs, blended(scored), strict=True))
-    found = []
-    for judge, titles in zip(judges, offered, strict=True):
+    frame = pl.DataFrame(pairs, {"keyword": pl.String, "title": pl.String}, orient="row")
+    scores = dict(zip(pairs, site.scorer.score(*frame)["relevance"], strict=True)) if pairs else {}
+    for judge, titles in offered.items():
         target, now = judge.subject.target, judge.subject.title
         sound = (title for title in titles if scores[target, str(title)] > scores[target, now] + Titles.CLEARLY)
-        found.append(judge.proposal(next(sound, None)))
-    return found
-
-
-def blended(scored: pl.DataFrame) -> pl.Series:
-    from queryworth.text.blend import WEIGHTS
-
-    return scored.select(pl.sum_horizontal(weight * pl.col(name) for name, weight in WEIGHTS.items())).to_series()
+        site.proposed[judge.subject] = judge.proposal(next(sound, None))
+    return [site.proposed[subject] for subject in subjects]
 
 
 class _Judge:
@@ -78,7 +57,7 @@ class _Judge:
     def _covered(self, text: str) -> tuple[float, float]:
         """The share of the searches that it has whole, and of their words."""
         if text not in self._shares:
-            said = Said(text, self._site.reader)
+            said = self._site.reader.said(text)
             lacking = np.array([len(said.lacks(each.keyword)) / len(each.keyword.split()) for each in self._searches])
             self._shares[text] = (round(self._weights @ (lacking == 0), 9), round(1 - self._weights @ lacking, 9))
         return self._shares[text]
@@ -100,7 +79,7 @@ class _Judge:
                 title := self._fitted(draft, now.head)
             ):
                 # Any gain will do if it brings in the target.
-                for_target = aim == subject.target and not Said(str(title), site.reader).lacks(aim)
+                for_target = aim == subject.target and not site.reader.said(str(title)).lacks(aim)
                 gain = self.share(str(title)) - self.share(subject.title) - Titles.BETTER * (not for_target)
                 gains[title] = max(gain, gains.get(title, 0))
         yield from sorted((title for title, gain in gains.items() if gain > 1e-9), key=lambda title: -gains[title])
@@ -108,17 +87,17 @@ class _Judge:
     def _may_aim_at(self, search: Search, title: str) -> bool:
         """But for its target, a title promises only what the page is known to say."""
         site, subject = self._site, self.subject
-        lacking = Said(title, site.reader).lacks(search.keyword)
+        lacking = site.reader.said(title).lacks(search.keyword)
         if not lacking or site.is_apart(search, title, subject.url):
             return False
         return search.keyword == subject.target or not self._text.lacks(" ".join(lacking))
 
     @cached_property
     def _text(self) -> Said:
-        return Said(self.subject.text or "", self._site.reader)
+        return self._site.reader.said(self.subject.text or "")
 
     def _keeps(self, head: str, text: str) -> bool:
-        return not Said(text, self._site.reader).lacks(head)
+        return not self._site.reader.said(text).lacks(head)
 
     def _fitted(self, title: Title, old_head: str) -> Title | None:
         """With the clauses that fit, the most searched first. The site's name goes only if it crowds those out."""
@@ -162,7 +141,7 @@ class _Judge:
 
     def _gained(self, now: str, title: str) -> tuple[str, list[str]]:
         """The largest search that only `title` shows whole, and the words of it that `now` does not."""
-        before, after = (Said(_shown(text), self._site.reader) for text in (now, title))
+        before, after = (self._site.reader.said(_shown(text)) for text in (now, title))
         keywords = (search.keyword for search in self._searches)
         return next(
             (keyword, lacks) for keyword in keywords if (lacks := before.lacks(keyword)) and not after.lacks(keyword)
@@ -172,7 +151,7 @@ class _Judge:
         """It follows a title whose head now names the page's main search."""
         heading, target, site = self.subject.heading, self.subject.target or "", self._site
         old = site.style.parted(self.subject.title or "").head
-        if title.head == old or Said(title.head, site.reader).lacks(target):
+        if title.head == old or site.reader.said(title.head).lacks(target):
             return heading
         if heading is None:
             return title.head
@@ -181,7 +160,7 @@ class _Judge:
 
     def _why_changed(self, now: str, title: str) -> str:
         search, words = self._gained(now, title)
-        lacking = Said(now, self._site.reader).lacks(search)
+        lacking = self._site.reader.said(now).lacks(search)
         fault = f"lacks {quoted(lacking)}" if lacking else f"is cut off in a result before {quoted(words)}"
         shares = f"{self.share(title):.0%} of the page's {self._counted}, against {self.share(now):.0%} now"
         cut = " The files give only the start of the present one: keep the site's name at its end." * is_cut(now)
@@ -192,7 +171,7 @@ class _Judge:
         subject, site = self.subject, self._site
         if not (subject.url and subject.target) or subject.is_home:
             return None
-        if not (lacking := Said(unquote(subject.url), site.reader).lacks(timeless(subject.target))):
+        if not (lacking := site.reader.said(unquote(subject.url)).lacks(timeless(subject.target))):
             return None
         return f"The address lacks {quoted(lacking)}, as in “{subject.target}”. See that the title and heading do not."
 
@@ -204,7 +183,7 @@ class _Judge:
             return "No file says which searches lead to the page, so its title cannot be judged."
         if is_cut(self._site.style.parted(title).head):
             return "The files give only the start of its title, as a result showed it."
-        if lacking := Said(title, self._site.reader).lacks(subject.target):
+        if lacking := self._site.reader.said(title).lacks(subject.target):
             if self._site.belongs_elsewhere(subject.target, subject.url):
                 return f"Keep it. It lacks {quoted(lacking)}, but another page of the site is named for that."
             return f"It lacks {quoted(lacking)}, as in “{subject.target}”. Work that in, if it is true of the page."

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import polars as pl
@@ -11,10 +11,11 @@ import regex
 from queryworth.briefs.parameters import Wordings
 from queryworth.keywords.lexicon import lexicon
 from queryworth.keywords.wording import YEAR
-from queryworth.text.lexicon import is_foreign, slips
+from queryworth.text.lexicon import slips
 from queryworth.text.stems import word_terms
 from queryworth.text.tokens import UNSPACED, encode, words
 
+_KEPT = 4096
 _ADDRESS = re.compile(r"\w\.[a-z]{2,3}$")
 _SIGNS = re.compile(r"[\W_]+")
 _COUNTING = "one two three four five six seven eight nine ten"
@@ -44,6 +45,9 @@ class Reader:
             self._lexicon.synonyms.get(term, term) for term in (*self._lexicon.markets, *self._lexicon.vague)
         }
         self._terms: dict[str, frozenset[str]] = {}
+        # Drafts of one title ask about the same few words over and over.
+        self.terms, self.is_filler = lru_cache(_KEPT)(self._terms_of), lru_cache(_KEPT)(self._is_filler)
+        self.said = lru_cache(_KEPT)(lambda text: Said(text, self))
 
     def learn(self, texts: Iterable[str | None]) -> None:
         """Many texts at once are far quicker than each when it is met."""
@@ -58,24 +62,19 @@ class Reader:
             word: frozenset(same.get(term, term) for term in its) for word, its in zip(new, found, strict=True)
         }
 
-    def terms(self, text: str) -> frozenset[str]:
+    def _terms_of(self, text: str) -> frozenset[str]:
         said = text.lower().split()
         if not all(word in self._terms for word in said):
             self.learn([text])
         return frozenset().union(*map(self._terms.__getitem__, said))
 
-    def is_filler(self, word: str) -> bool:
+    def _is_filler(self, word: str) -> bool:
         """A word such as "the", "best" or a year changes nothing of what a page must say."""
         return self.terms(word) <= self._neutral or bool(_ADDRESS.search(word) or re.search(YEAR, word))
 
     def is_topic(self, word: str, subject: frozenset[str]) -> bool:
         """The site's own `subject` is none, nor is its country."""
         return word.removesuffix("s") not in _NO_TOPIC and bool(self.terms(word) - self._general - subject)
-
-    def foreign(self, texts: Iterable[str]) -> set[str]:
-        """Their words that are another language's."""
-        said = pl.Series(list({word for text in texts for word in text.split()}), dtype=pl.String)
-        return set(said.filter(is_foreign(said, self.language)))
 
     def telling(self, text: str) -> list[str]:
         return [word for word in text.split() if not self.is_filler(word)]
@@ -94,6 +93,7 @@ class Said:
     def __init__(self, text: str, reader: Reader) -> None:
         self._text, self._reader = text, reader
         self.terms = reader.terms(text)
+        self._has: dict[str, bool] = {}
 
     @cached_property
     def _spellings(self) -> set[str]:
@@ -117,6 +117,11 @@ class Said:
         return [said[at] for at in lacking if not joined & {at - 1, at}]
 
     def has(self, word: str) -> bool:
+        if word not in self._has:
+            self._has[word] = self._says(word)
+        return self._has[word]
+
+    def _says(self, word: str) -> bool:
         unsaid = self._reader.terms(word) - self.terms
         if not unsaid or squeezed(word) in self._spellings or all(map(self._is_slip, unsaid)):
             return True

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import polars as pl
 
 from queryworth.briefs.parameters import Rivals
-from queryworth.briefs.reading import Said
 from queryworth.briefs.subject import Site, Subject
 from queryworth.frames import first_true
 from queryworth.keywords.intent import QUESTION
@@ -81,7 +80,7 @@ def rival(subject: Subject, listed: pl.DataFrame, authority: float | None, site:
     more = f" It is also ahead for {counted(len(wins) - 1, 'other keyword')} of this page." * (len(wins) > 1)
     has = [f"It ranks {best['position']:.0f} for “{best['keyword']}”{here}.{more}"]
     if best["title"] and subject.title and not subject.is_home:
-        theirs, ours = Said(best["title"], site.reader), Said(subject.title, site.reader)
+        theirs, ours = site.reader.said(best["title"]), site.reader.said(subject.title)
         for search in [search for search in wins if ours.lacks(search) and not theirs.lacks(search)][:1]:
             has.append(f"Its title has all of “{search}”, and this page's lacks {quoted(ours.lacks(search))}.")
     if authority is not None and best["page_authority"] is not None:

@@ -9,9 +9,10 @@ from itertools import pairwise
 import polars as pl
 
 from queryworth.briefs.parameters import Style, Wordings
-from queryworth.briefs.reading import Reader, Said
+from queryworth.briefs.reading import Reader
 from queryworth.briefs.style import HouseStyle
 from queryworth.keywords.wording import is_home
+from queryworth.text.blend import TitleScorer, fit_scorer
 from queryworth.text.urls import path_words
 
 
@@ -34,7 +35,7 @@ class Subject:
     is_new: bool
     is_home: bool
     target: str | None
-    searches: list[Search]
+    searches: tuple[Search, ...]
     title: str | None = None
     heading: str | None = None
     subheadings: str | None = None
@@ -43,6 +44,15 @@ class Subject:
     @property
     def demand(self) -> float:
         return sum(search.weight for search in self.searches)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What is there already where that is good, and None where it is unknown."""
+
+    proposed_title: str | None
+    proposed_heading: str | None
+    title_reason: str | None
 
 
 class Site:
@@ -56,6 +66,12 @@ class Site:
         slug = path_words(url).str.extract("([^/]*)$")
         self.pages = pages.filter(url == pl.col("main")).with_columns(slug=slug, is_home=is_home(url))
         self.reader, self.style, self.subject = reader, style, subject
+        self.proposed: dict[Subject, Proposal] = {}
+
+    @cached_property
+    def scorer(self) -> TitleScorer:
+        titles = self.pages["title"].drop_nulls().head(Style.TITLES_READ)
+        return fit_scorer(titles, titles, self.reader.language)
 
     @cached_property
     def names(self) -> dict[str, list[str]]:
@@ -108,8 +124,8 @@ class Site:
         if self.reader.opposed(search.keyword, name) or self.belongs_elsewhere(search.keyword, url):
             return True
         # A word in the place of another: "secondary 1" is no search for "Primary 1".
-        terms, searched = self.reader.terms, Said(search.keyword, self.reader)
+        terms, searched = self.reader.terms, self.reader.said(search.keyword)
         taken = {terms(then) for word, then in pairwise(name.split()) if not searched.has(word)}
-        lacking = Said(name, self.reader).lacks(search.keyword)
+        lacking = self.reader.said(name).lacks(search.keyword)
         after = [then for word, then in pairwise(search.keyword.split()) if word in lacking and terms(then) in taken]
         return any(then.isdigit() or (search.position or 0) > Wordings.FAR_DOWN for then in after)

@@ -27,12 +27,14 @@ class Subtopic:
     finding: str
 
 
-def subtopics(subject: Subject, site: Site) -> list[Subtopic]:
-    """The most searched first. Where the text is unknown, they are what goes beyond the page's name."""
+def subtopics(subject: Subject, site: Site, foreign: set[str]) -> list[Subtopic]:
+    """The most searched first. Where the text is unknown, they are what goes beyond the page's name.
+
+    `foreign` words are another language's, and no gap in this page.
+    """
     if subject.is_home:
         return []
     page, groups = _Page(subject, site), dict[frozenset[str], list[tuple[Search, list[str], str]]]()
-    foreign = site.reader.foreign(search.keyword for search in subject.searches)
     for search in subject.searches:
         if (search.position or 100) <= Subtopics.ANSWERED or site.is_apart(search, page.named, subject.url):
             continue
@@ -60,10 +62,10 @@ class _Page:
         names = [subject.title, subject.heading, *site.names.get(subject.url or "", ())]
         self.named = " ".join(filter(None, [*names, *[subject.target] * (not subject.text)]))
         headings = (subject.subheadings or "").splitlines()
-        self._name = Said(self.named, reader)
-        self._headings = [Said(heading, reader) for heading in headings]
-        self._paragraphs = [Said(paragraph, reader) for paragraph in (subject.text or "").splitlines()]
-        self.whole = Said("\n".join([self.named, *headings, subject.text or ""]), reader)
+        self._name = reader.said(self.named)
+        self._headings = [reader.said(heading) for heading in headings]
+        self._paragraphs = [reader.said(paragraph) for paragraph in (subject.text or "").splitlines()]
+        self.whole = reader.said("\n".join([self.named, *headings, subject.text or ""]))
         self._folded = (subject.text or "").casefold()
 
     def has(self, phrase: str) -> bool:

@@ -17,6 +17,7 @@ from queryworth.clicks.population import Population, fit_population, generic_pop
 from queryworth.clicks.traffic import as_cut, by_keyword, usable
 from queryworth.data.tables import Data, require_data
 from queryworth.errors import InputError
+from queryworth.memory import remembered
 
 _BANDS = [1.5, 2.5, 3.5, 5.5, 7.5, 10.5, 15.5, 20.5, 30.5, 50.5]
 _SEEN = {"keyword": pl.String, "effect": pl.Float64, "spread": pl.Float64}
@@ -54,6 +55,7 @@ def fit_click_curve(
     return fit_curve(data.traffic, data.keywords.filter("brand")["keyword"], cut=cut, cut_to=data.cut_to, method=method)
 
 
+@remembered
 def fit_curve(
     rows: pl.DataFrame,
     brand: pl.Series | None = None,

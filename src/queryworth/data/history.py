@@ -10,6 +10,7 @@ from queryworth.data.parameters import LAST_DAYS, LEAST_DAYS, LEAST_EXPECTED, MO
 from queryworth.data.periods import Slot, Stretch, count_unfinished, crosses_break, in_slots, next_period
 from queryworth.data.searches import added_up, searches_of
 from queryworth.data.tables import GOOGLE, Data, conform
+from queryworth.memory import remembered
 
 _FIGURES = ["clicks", "impressions", "position"]
 
@@ -154,6 +155,7 @@ def present_pages(page_traffic: pl.DataFrame) -> Period:
     return replace(latest, keywords=latest.keywords.drop("keyword"))
 
 
+@remembered
 def traffic_by_period(data: Data) -> Traffic:
     """Of one site's data. Without any traffic, the latest period has no keywords."""
     last_day: date | None = data.totals.select(pl.col("date").max()).item()

@@ -15,6 +15,7 @@ from queryworth.data.tables import conform
 from queryworth.errors import InputError
 from queryworth.evaluation.result import GENERIC_CURVE, NEW_KEYWORDS, NEXT_PERIOD, NO_CHANGE, OURS, PAPER
 from queryworth.evaluation.scores import FOLDS, Attempt, Trial, deal
+from queryworth.memory import remembered
 from queryworth.progress import Progress
 
 _FEWEST_KEYWORDS = 30
@@ -26,6 +27,7 @@ _BUSY = 10
 _HEAVIEST = 0.99
 
 
+@remembered
 def click_trials(
     traffic: Traffic, brand: pl.Series, folds: int, most_keywords: int, seed: int, progress: Progress
 ) -> list[Trial]:

@@ -19,6 +19,7 @@ from queryworth.evaluation.result import (
     TRACKED_PAGES,
 )
 from queryworth.evaluation.scores import FOLDS, Attempt, Trial, deal
+from queryworth.memory import remembered
 from queryworth.progress import Progress
 from queryworth.ranks.fitting import fit_ranks
 from queryworth.ranks.forecast import TOPS
@@ -45,6 +46,7 @@ _WORDS = {
 }
 
 
+@remembered
 def rank_trials(
     data: Data, folds: int, most_rankings: int, most_results: int, seed: int, progress: Progress
 ) -> list[Trial]:

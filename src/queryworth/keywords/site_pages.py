@@ -9,11 +9,13 @@ from queryworth.data.listings import is_own
 from queryworth.data.tables import AUTHORITIES, Data, normal_keyword
 from queryworth.keywords.copies import with_copies
 from queryworth.keywords.wording import headline, topic_terms
+from queryworth.memory import remembered
 from queryworth.text.urls import host, page_key, path, path_words
 
 _SAID = ("title", "heading", "subheadings", "description", "text", "language")
 
 
+@remembered
 def site_pages(data: Data, traffic: Traffic, site: str | None, own: pl.DataFrame, language: str) -> pl.DataFrame:
     """Every known page of the site: url, what it says, authorities, and the terms of its title, headline and path.
 

@@ -36,8 +36,10 @@ class Retitler:
         changed = rows.drop_nulls("new_title")
         if changed.is_empty():
             return rows.with_columns(retitle_lift=1.0)
+        no_topics = pl.repeat(None, changed.height, dtype=pl.String, eager=True)
         now, then = (
-            self.model.forecaster.relevance(changed["keyword"], changed[name]) for name in ("title", "new_title")
+            self.model.forecaster.title_scores(changed["keyword"], changed[name], no_topics)["relevance"]
+            for name in ("title", "new_title")
         )
         lift = (pl.col("title_slope") * (then - now)).exp().clip(1, self._most_lift)
         return beside(rows, changed.select("keyword", retitle_lift=lift)).with_columns(

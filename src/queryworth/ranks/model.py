@@ -9,6 +9,7 @@ from queryworth.arrays import Floats
 from queryworth.checks import Basis, Check
 from queryworth.data.tables import Data, conform
 from queryworth.errors import InputError
+from queryworth.memory import remembered
 from queryworth.ranks.forecast import RankForecast
 from queryworth.ranks.work import NO_WORK, Work
 
@@ -73,6 +74,7 @@ class RankModel:
     checks: tuple[Check, ...] = field(repr=False)
     forecaster: Forecaster = field(repr=False)
 
+    @remembered
     def forecast(self, pages: pl.DataFrame, data: Data) -> RankForecast:
         """For `pages`, which have columns of the rankings table. Rivals and facts about keywords come from `data`."""
         return self.forecaster.forecast(conform("rankings", pages), data)

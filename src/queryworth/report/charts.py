@@ -10,6 +10,8 @@ from typing import Any
 import polars as pl
 import vl_convert
 
+from queryworth.memory import remembered
+
 Spec = dict[str, Any]
 
 INK, MUTED, RULE = "#1c2430", "#5d6877", "#e3e7ec"
@@ -55,6 +57,7 @@ def layer(rows: pl.DataFrame, mark: str | Spec, **encoding: Spec) -> Spec:
     return {"data": {"values": rows.select(sorted(fields)).to_dicts()}, "mark": mark, "encoding": encoding}
 
 
+@remembered
 def svg(*layers: Spec, **size: int | Spec) -> str:
     """The layers, the last on top, as a data URL for the `figure` macro. As an image, nothing in it can run."""
     spec = {"layer": list(layers), "config": _THEME, **size}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 import polars as pl
 
@@ -19,6 +19,7 @@ _AND = ("and", "n", "und", "et", "y")
 _LONGEST_SAID, _SHORTEST_SPACED = 4, 3
 
 
+@lru_cache(maxsize=1024)
 def name_pattern(name: str, language: str) -> str | None:
     """Matches the name in spaced words, whatever its signs, spaces and accents, with its numbers as digits or words."""
     typed = " ".join(words(pl.Series([name.replace("&", " and ")]))[0])

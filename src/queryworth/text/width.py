@@ -1,6 +1,7 @@
 """How wide a title is in a search result."""
 
 import unicodedata
+from functools import cache
 
 # Cited: Google's desktop results set titles in Arial at 20 pixels, and cut them at about 600.
 WIDEST_TITLE, _SIZE = 600, 20
@@ -32,6 +33,7 @@ def title_width(title: str) -> float:
     return sum(map(_advance, unicodedata.normalize("NFD", title))) * _SIZE / 1000
 
 
+@cache
 def _advance(letter: str) -> int:
     # Decomposed Hangul has its vowels and final consonants apart, and they add no width either.
     if unicodedata.category(letter) in ("Mn", "Cf") or "\u1160" <= letter <= "\u11ff":

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 import queryworth as qw
 from queryworth.errors import InputError
+from queryworth.memory import Memory
 from queryworth.progress import Progress, stage
 from queryworth.prose import counted
 from queryworth.web.options import ForecastOptions, Options, ReviewOptions, SegmentOptions, StudyOptions, TitleOptions
@@ -48,6 +49,8 @@ class Bench:
 Work = Callable[[Bench, Any], object]
 # What this worker read last. The files that the page has just shown are those that it plans next, often several times.
 _last_read: dict[tuple[Project, Shelf, str], "Usable"] = {}
+# What it worked out from them, most of which an answer or a changed setting leaves as it was.
+_memory = Memory()
 
 
 def run_job(
@@ -61,9 +64,10 @@ def run_job(
     progress: Progress,
 ) -> None:
     bench = Bench(project, progress)
-    result = work(bench, options)
-    progress("Writing the report", 0.85)
-    qw.write(result, scratch / kind)
+    with _memory.in_use() if kind == "plan" else contextlib.nullcontext():
+        result = work(bench, options)
+        progress("Writing the report", 0.85)
+        qw.write(result, scratch / kind)
     run = Run(finished=datetime.now(UTC), inputs=inputs, headline=bench.headline, left_out=bench.left_out, basis=basis)
     project.publish(kind, scratch / kind, run)
 
@@ -74,6 +78,7 @@ def read_shelf(project: Project, shelf: Shelf, progress: Progress) -> "Usable":
     record, state = project.record(), (project, shelf, project.fingerprint(shelf))
     if state not in _last_read:
         _last_read.clear()
+        _memory.calls.clear()
         with _inside(project, shelf):
             _last_read[state] = read_usable(project.meanings(shelf), record.encoding, record.market, progress, on_page)
     return _last_read[state]

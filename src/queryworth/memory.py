@@ -1,0 +1,84 @@
+"""Skips work whose inputs have not changed, for a process that plans the same files again and again."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import fields, is_dataclass
+from functools import wraps
+from inspect import signature
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+import polars as pl
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# No step is taken more often than this in one plan.
+_CALLS_KEPT = 4
+
+
+class Memory:
+    """The latest calls of each `remembered` function, with their results."""
+
+    def __init__(self) -> None:
+        self.calls: defaultdict[object, deque[tuple[Any, Any]]] = defaultdict(lambda: deque(maxlen=_CALLS_KEPT))
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        token = _MEMORY.set(self)
+        try:
+            yield
+        finally:
+            _MEMORY.reset(token)
+
+
+_MEMORY = ContextVar[Memory | None]("memory", default=None)
+
+
+def remembered(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a function whose result follows from its arguments alone, `progress` aside, and is never changed.
+
+    Arguments are compared in full, so no list of what a step depends on can go out of date.
+    """
+
+    @wraps(work)
+    def recalling(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if (memory := _MEMORY.get()) is None:
+            return work(*args, **kwargs)
+        given = {
+            name: value for name, value in signature(work).bind(*args, **kwargs).arguments.items() if name != "progress"
+        }
+        calls = memory.calls[work]
+        at = next((at for at, (earlier, _) in enumerate(calls) if _same(earlier, given)), None)
+        result: Result = work(*args, **kwargs) if at is None else calls[at][1]
+        if at is not None:
+            del calls[at]
+        calls.appendleft((given, result))
+        return result
+
+    return recalling
+
+
+def _same(one: Any, other: Any) -> bool:
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, pl.DataFrame):
+        return one.schema == other.schema and one.equals(other)
+    if isinstance(one, pl.Series):
+        return one.equals(other, check_dtypes=True, check_names=True)
+    if isinstance(one, pl.Expr):
+        return one.meta.eq(other)
+    if isinstance(one, np.ndarray):
+        return (one.dtype, one.shape) == (other.dtype, other.shape) and one.tobytes() == other.tobytes()
+    if isinstance(one, dict):
+        return _same(list(one.items()), list(other.items()))
+    if isinstance(one, list | tuple):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if is_dataclass(one):
+        return all(_same(getattr(one, field.name), getattr(other, field.name)) for field in fields(one))
+    # Any other object is equal only if it says so.
+    return isinstance(equal := one == other, bool) and equal
