@@ -55,7 +55,9 @@ def remembered(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         result: Result = work(*args, **kwargs) if at is None else calls[at][1]
         if at is not None:
             del calls[at]
-        calls.appendleft((given, result))
+        # An iterator is used up by its first reader.
+        if not isinstance(result, Iterator):
+            calls.appendleft((given, result))
         return result
 
     return recalling

@@ -1,0 +1,42 @@
+import polars as pl
+import pytest
+
+import queryworth as qw
+from queryworth.demo.site import write_site
+from queryworth.memory import Memory, remembered
+from queryworth.report.plan_files import OUTPUT
+
+
+@pytest.fixture(scope="module")
+def planned_once(tmp_path_factory):
+    data, memory = qw.read(*write_site(tmp_path_factory.mktemp("site"), keywords=60).files), Memory()
+    with memory.in_use():
+        first = qw.plan(data)
+    return data, memory, first
+
+
+def test_planning_again_gives_a_whole_plans_result_without_fitting_again(planned_once, monkeypatch):
+    data, memory, first = planned_once
+    best = first.keywords["keyword"].head(3).to_list()
+    changes = {"exclude": best[:1], "brand": best[1:2], "groups": {"Guide": best[2:]}, "position_factor": 0.6}
+    whole = qw.plan(data, settings=qw.Settings(**changes))
+    monkeypatch.setattr("queryworth.ranks.fitting.fit_default", None)
+    with memory.in_use():
+        again, back = qw.plan(data, settings=qw.Settings(**changes)), qw.plan(data)
+    assert OUTPUT.encode(again) == OUTPUT.encode(whole) != OUTPUT.encode(first) == OUTPUT.encode(back)
+
+
+def test_a_step_is_skipped_only_for_equal_arguments_and_only_with_a_memory():
+    calls = []
+
+    @remembered
+    def step(rows, progress):
+        calls.append(rows)
+
+    one = pl.DataFrame({"a": [1, 2]})
+    step(one, print)
+    with Memory().in_use():
+        for rows in (one, one.clone(), one.reverse(), one.cast(pl.Float64), one):
+            step(rows, lambda: None)
+    step(one, print)
+    assert len(calls) == 5
