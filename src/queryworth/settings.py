@@ -101,7 +101,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Annotated[float, Meta(gt=0, le=1)], _about("Otherwise the position is typically multiplied by this.")
     ] = 0.8
     position_factor_spread: Annotated[
-        Annotated[float, Meta(ge=0, le=2)], _about("How much that factor varies. At 0.6, most pages get half to twice it.")
+        Annotated[float, Meta(ge=0, le=2)],
+        _about("How much that factor varies. At 0.6, most pages get half to twice it."),
     ] = 0.6
     fitted_effect_spread: Annotated[
         Annotated[float, Meta(ge=0, le=2)],
