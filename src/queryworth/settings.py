@@ -102,7 +102,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     ] = 0.8
     position_factor_spread: Annotated[
         Annotated[float, Meta(ge=0, le=2)],
-        _about("How much that factor varies. At 0.6, most pages get half to twice it."),
+        _about("How much that factor varies. At 0.6, it is mostly between half and double its typical value."),
     ] = 0.6
     fitted_effect_spread: Annotated[
         Annotated[float, Meta(ge=0, le=2)],
