@@ -2,6 +2,10 @@ import random
 
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from queryworth.briefs.placement import placement
+from queryworth.briefs.subtopics import subtopics
 
 import queryworth as qw
 from queryworth.briefs.proposals import fits, proposals
@@ -13,7 +17,12 @@ READER = Reader("english")
 OTHERS = ["Dome Tents | Trailkit", "GPS Watches | Trailkit", "Camping Stoves | Trailkit"]
 
 
-def proposed(title, target, *others, text=None, titles=OTHERS):
+def proposed(*texts, **named):
+    subject, site = page_on_site(*texts, **named)
+    return proposals([subject], site)[0].proposed_title
+
+
+def page_on_site(title, target, *others, text=None, titles=OTHERS):
     titles = [*filter(None, [title]), *titles]
     urls = [f"https://trailkit.example/p{at}" for at in range(len(titles))]
     pages = pl.DataFrame(
@@ -22,7 +31,7 @@ def proposed(title, target, *others, text=None, titles=OTHERS):
     site = Site(pages, READER, HouseStyle(titles, ["trailkit"], [], [], READER), frozenset())
     searches = tuple(Search(keyword, 100, 100, 8) for keyword in (target, *others))
     subject = Subject("page", urls[0] if title else None, not title, False, target, searches, title, text=text)
-    return proposals([subject], site)[0].proposed_title
+    return subject, site
 
 
 @pytest.mark.parametrize(
@@ -100,3 +109,17 @@ def test_any_proposal_fits_is_not_stuffed_and_matches_no_worse():
 )
 def test_a_text_says_a_word_however_it_is_spelt(text, search, lacking):
     assert Said(text, READER).lacks(search) == lacking
+
+
+ODD = [*"|-:,?()…、！&#", " | ", " - ", ", ", "...", "2026", "the", "for", "best", "near me", "Boots", "boots", "wool"]
+ODD += ["5.11", "p2", "İ", "ß", "登山靴", "の", "מגפיים", "www.a.com", "Trailkit", "men's", "and"]
+TEXTS = st.lists(st.sampled_from(ODD), min_size=1, max_size=7).map(" ".join).map(lambda text: " ".join(text.split()))
+
+
+@given(st.none() | TEXTS, TEXTS, TEXTS, st.none() | TEXTS)
+def test_any_title_and_searches_get_a_brief(title, target, other, text):
+    subject, site = page_on_site(title, target.lower(), other.lower(), text=text)
+    new = proposals([subject], site)[0].proposed_title
+    assert new and (not title or new == title or fits(new))
+    assert all(topic.phrase.casefold() not in (text or "").casefold() for topic in subtopics(subject, site, set()))
+    placement(subject.target, site)

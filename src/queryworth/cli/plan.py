@@ -19,6 +19,7 @@ def plan(
     hours: float | None = None,
     conversion_rate: float | None = None,
     value: float | None = None,
+    currency: str | None = None,
     fee: float | None = None,
     hourly_rate: float | None = None,
     segments: Path | None = None,
@@ -43,6 +44,8 @@ def plan(
         Conversions per click, such as 0.02.
     value
         What one conversion is worth.
+    currency
+        That of the value and the fee, such as USD. By default that of the files.
     fee
         A one-off price for the whole plan, to give its payback.
     hourly_rate
@@ -63,6 +66,7 @@ def plan(
         budget_hours=hours,
         conversion_rate=conversion_rate,
         conversion_value=value,
+        currency=currency,
         fee=fee,
         hourly_rate=hourly_rate,
         segments=segments and str(segments),

@@ -33,7 +33,7 @@ from queryworth.planning.tasks import with_tasks
 from queryworth.planning.twins import with_twins
 from queryworth.settings import Settings
 
-# A page's row lists its largest keywords; the keyword table has them all.
+# A page's row lists the keywords that gain most; the keyword table has them all.
 _KEYWORDS_LISTED = 40
 _COLUMNS = """page action keywords gain gain_low gain_high reason chosen basis target keyword_count searches clicks_now
     clicks_basis position_now p_top3 p_top10 revenue hours start_month url title grouped_by searches_from page_basis

@@ -15,6 +15,7 @@ COMMANDS = {
 # An option's flag is its name with hyphens, except for these.
 FLAGS = {
     "columns": "column",
+    "conversion_value": "value",
     "folder": "out",
     "keyword_covariates": "keyword_covariate",
     "sites": "site",

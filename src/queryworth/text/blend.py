@@ -2,6 +2,9 @@
 
 Only a foreign word or a repeat can lower it. A word is foreign unless it is like one of the keyword's or is among the
 keyword's topic words, so a title loses nothing by gaining one of those, wherever it is put.
+
+Embeddings do not help: against people's ratings on 1,200 keywords, where this blend's first form had a correlation of
+0.203, all-MiniLM-L6-v2 had 0.167 and the best mix 0.204.
 """
 
 from dataclasses import dataclass

@@ -16,7 +16,7 @@ from queryworth.sources.services.order import AUTHORITY, VOLUME
 from queryworth.sources.services.spending import Budget, Receipt
 
 BATCH = 1000
-# Dollars.
+# Dollars, as third parties reported them in 2026.
 VOLUME_REQUEST, AUTHORITY_REQUEST, AUTHORITY_ROW = 0.09, 0.024, 0.000036
 _INVALID_FIELD = 40501
 _MOST_REFUSED = 20
