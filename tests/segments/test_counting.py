@@ -320,6 +320,16 @@ def test_a_log_of_events_as_opensearch_exports_it(saved, wrapping):
         qw.read(log)
 
 
+@pytest.mark.parametrize("path", ["timestamp", "_source.timestamp"])
+def test_a_field_inside_source_can_be_ignored(saved, path):
+    records = [{"query_id": 1, "user_query": "kettle", "timestamp": "soon"}, {"query_id": 1, "action_name": "click"}]
+    log = saved("\n".join(json.dumps({"_id": "a", "_source": record}) for record in records), "ubi.json")
+    with pytest.raises(qw.InputError, match="soon") as refusal:
+        qw.count_searches(log)
+    for columns in ({path: "ignore"}, refusal.value.remedies[-1].example):
+        assert qw.count_searches(log, columns=columns).cells.rows() == [("kettle", 1, 0, 1)]
+
+
 def test_a_log_of_events_flattened_to_a_table(saved):
     queries = saved("_source.query_id,_source.query,_source.user_query\n1,{},kettle\n2,{},tent\n", "queries.csv")
     events = saved("_source.query_id,_source.action_name\n1,click\n", "events.csv")

@@ -8,6 +8,7 @@ import polars as pl
 
 from queryworth.arrays import Floats
 from queryworth.errors import InputError
+from queryworth.parallel import slices
 from queryworth.segments.characteristics import characterise, keyword_frame, keyword_rows
 from queryworth.segments.design import Design, with_popularity
 from queryworth.segments.draws import Draws
@@ -72,8 +73,8 @@ class Predictor:
     def _describe(self, covariates: Floats, draws: Draws, overall: float | None) -> pl.DataFrame:
         draws = draws.pooled()[np.linspace(0, draws.zero_factor.size - 1, DRAWS).astype(int)]
         tables = []
-        for first in range(0, len(covariates), KEYWORDS_AT_ONCE):
-            some, patterns = covariates[first : first + KEYWORDS_AT_ONCE], self.design.patterns
+        for batch in slices(len(covariates), KEYWORDS_AT_ONCE):
+            some, patterns = covariates[batch], self.design.patterns
             keyword = np.arange(len(some)).repeat(len(patterns))
             mix = Mix(keyword, np.tile(patterns, (len(some), 1)), np.tile(self.design.pattern_shares, len(some)))
             components = np.stack([_prior_components(own, draws) for own in some], axis=1)

@@ -105,7 +105,12 @@ def _cause(values: BadValues, tables: list[Table], found: list[tuple[Table, int,
 def _header(field: str, tables: list[Table]) -> str:
     """A weekend or a day may have been worked out from the time."""
     when = field in ("weekend", "day")
-    headers = (table.headers.get(field) or table.headers.get((when and time_field(table)) or "") for table in tables)
+    headers = (
+        table.paths.get(name, table.headers[name])
+        for table in tables
+        for name in (field, when and time_field(table))
+        if name and name in table.headers
+    )
     return next(filter(None, headers), field)
 
 

@@ -10,9 +10,9 @@ import gzip
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,8 @@ class Table:
     first_row: int = 1
     damaged: tuple[int, ...] = ()
     text: Text | None = None
+    # Of each field inside a column, such as _source.timestamp.
+    paths: Mapping[str, str] = field(default_factory=dict)
 
     def scan(self, others: Iterable["Table"] = ()) -> str:
         """The FROM clause for this table, with any `others` that are laid out like it."""
@@ -260,11 +262,11 @@ class _Opener:
     ) -> Table:
         """`columns` are DuckDB's names and types for the columns under `header`."""
         headers, fields, types = {}, {}, {}
-        for field, number in self.wanted.match(header).columns.items():
+        for meant, number in self.wanted.match(header).columns.items():
             column, kind = list(columns.items())[number]
-            headers[field], fields[field], types[field] = header[number], identifier(column), kind
-            if keys := self.wanted.path_within(field, header[number]):
+            headers[meant], fields[meant], types[meant] = header[number], identifier(column), kind
+            if keys := self.wanted.path_within(meant, header[number]):
                 pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
-                fields[field] = f"json_extract_string(TRY_CAST({fields[field]} AS JSON), {literal(pointer)})"
-                types[field] = "VARCHAR"
-        return Table(name, path, reader, options, header, headers, fields, types)
+                fields[meant] = f"json_extract_string(TRY_CAST({fields[meant]} AS JSON), {literal(pointer)})"
+                types[meant] = "VARCHAR"
+        return Table(name, path, reader, options, header, headers, fields, types, paths=self.wanted.paths(headers))

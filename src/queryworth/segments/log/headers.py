@@ -86,6 +86,11 @@ class Wanted:
             paths = [path if path[0] == SOURCE else [SOURCE, *path] for path in paths or usual]
         return next((path[1:] for path in paths if path[0] == header), [])
 
+    def paths(self, headers: Mapping[str, str]) -> dict[str, str]:
+        """Of the fields under these headers, the dotted path of each that is nested."""
+        nested = {field: keys for field, header in headers.items() if (keys := self.path_within(field, header))}
+        return {field: ".".join([headers[field], *keys]) for field, keys in nested.items()}
+
 
 def find_header(name: str, grids: Iterable[Grid], wanted: Wanted) -> tuple[Grid, int, Match]:
     """The grid, and the row in it, that names the most wanted columns. The grids are ways to split one file."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from queryworth.errors import InputError
-from queryworth.prose import shown
+from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
 from queryworth.segments.log.files import Table
 from queryworth.segments.log.headers import KEYWORD_TABLE, LOG, MEANINGS, SOURCE, Wanted
@@ -79,5 +79,5 @@ def require_columns_seen(request: Request, tables: list[Table], keyword_header: 
         if field in ("keyword", IGNORE) and header_key(header) in of_keywords:
             continue
         if not seen.intersection([header_key(header), header_key(header.partition(".")[0])]):
-            listed = ", ".join(shown(cell, 30) for cell in tables[0].header[:12])
-            raise InputError(f"The log has no column named '{shown(header)}'. Its headers seem to be: {listed}.")
+            headers = listed(tables[0].header)
+            raise InputError(f"The log has no column named '{shown(header)}'. Its headers seem to be: {headers}.")

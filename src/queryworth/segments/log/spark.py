@@ -77,7 +77,8 @@ class Spark:
         chosen = numbered.selectExpr(*columns)
         kinds = {name: _TYPES.get(kind, "VARCHAR") for name, kind in chosen.dtypes}
         headers = {name: header[number] for name, number in found.items()}
-        return Table(NAME, None, self._view(chosen), "", header, headers, {name: f"`{name}`" for name in found}, kinds)
+        fields = {name: f"`{name}`" for name in found}
+        return Table(NAME, None, self._view(chosen), "", header, headers, fields, kinds, paths=wanted.paths(headers))
 
     def zone_checks(self, table: Table) -> list[Check]:
         """Spark shows a timestamp in the session's zone, which may put it on another day than the one counted."""
