@@ -192,3 +192,12 @@ def test_spend_on_anothers_name_is_pointed_out_without_being_called_waste():
     ads = table("keyword clicks cost", *((row[:3]) for row in SOUND), ("zorblax boots", 90, 90), ("zorblax", 9, 9))
     account = plan(ads=ads).ad_account
     assert account.other_names["name", "terms", "ad_cost"].rows() == [("zorblax", 2, 99)] and account.waste.is_empty()
+
+
+@pytest.mark.parametrize(("excluded", "negatives", "cost"), [(20, [], 0), (5, ["repair"], 600)])
+def test_what_the_account_excludes_already_is_neither_waste_nor_advised_on(excluded, negatives, cost):
+    ads = table(COLUMNS, *junk("{} repair"), *SOUND).with_columns(excluded=pl.int_range(pl.len()) < excluded)
+    result = plan({}, ads=ads)
+    assert result.ad_account.negatives["keyword"].to_list() == negatives
+    assert result.ad_account.waste["ad_cost"].sum() == cost and len(result.ad_account.excluded) == excluded
+    assert not result.views.ads["keyword"].str.contains("repair").any()

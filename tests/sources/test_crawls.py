@@ -65,3 +65,8 @@ def test_such_headers_do_not_disturb_a_keyword_table(read, table):
 
 def test_a_column_called_text_can_be_named_as_the_keywords(read):
     assert read("Text,Source\noak table,Ads\n", columns={"Text": "keyword"}).keywords["keyword"][0] == "oak table"
+
+
+def test_a_page_with_a_title_was_fetched_though_its_status_is_unknown(read):
+    crawl = "Address,Status Code,Title 1\nhttps://a.example/oak,,Oak\nhttps://a.example/elm,,\n"
+    assert read(crawl).pages["title"].to_list() == ["Oak"]

@@ -41,7 +41,7 @@ def test_positions_added_to_a_vendors_list_are_used(read):
         ("Keyword,Desktop rank,Mobile rank\ntea,4,6\n", "rankings", "position", 4),
         ("Keyword,Global volume\ntea,880\n", "keywords", "volume", 880),
         ("Keyword,Спрос\ntea,4123\ncup,57\n", "keywords", "volume", 4123),
-        ("Keyword,URL,Platz\ntea,https://tea.example/,14\ncup,https://tea.example/c,3\n", "rankings", "position", 14),
+        ("Keyword,URL,Sija\ntea,https://tea.example/,14\ncup,https://tea.example/c,3\n", "rankings", "position", 14),
         ("Keyword,2026-03-01,2026-03-08\ntea,4,6\ncup,-,14\n", "rankings", "position", 6),
         ("Keyword,Volume,tea.example,rival.example\ntea,880,4,6\n", "rankings", "position", 4),
         ("tea,4123\ncup,57\n", "keywords", "volume", 4123),

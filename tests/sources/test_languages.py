@@ -72,9 +72,8 @@ def test_with_no_rate_the_order_of_the_rows_tells(read):
         "Kampanj,Tappa,Siktir,TG,CPC\nte,12,400,3%,4.5",
         "Sokord,Tappa,Siktir,TG,Kostnad\nte,12,400,3%,4.5\nkopp,0,90,0%,0",
         "Sokord,Kampanj,Tappa,Siktir,TG,Kostnad\nte,Våren,12,400,3%,4.5",
-        "\n".join(",".join(line.split(",")[::-1]) for line in made_up.KOREAN_COMPARISON.splitlines()),
     ],
-    ids=["no rate", "English", "a known header", "a cost", "a campaign", "periods in an unknown order"],
+    ids=["no rate", "English", "a known header", "a cost", "a campaign"],
 )
 def test_a_like_table_is_not_taken_for_one(read, text):
     with pytest.raises(qw.InputError, match="not a known export"):
@@ -161,3 +160,14 @@ Länk,https://tea.example/green,https://tea.example/,9,Hem,,200,true
 Bild,https://tea.example/,https://tea.example/photo,9,Kopp,,200,true
 """).links
     assert links["anchor"].to_list() == ["Grönt te", "Hem"]
+
+
+def test_a_comparison_of_like_named_periods_is_refused_once_its_columns_are_moved(read):
+    rows = made_up.KOREAN_COMPARISON.splitlines()
+    with pytest.raises(qw.InputError, match="nothing tells which period is the later"):
+        read("\n".join(",".join(row.split(",")[::-1]) for row in rows))
+
+
+def test_one_spoilt_cell_of_a_short_sheet_is_named(read):
+    with pytest.raises(qw.InputError, match="row 2, column 'Позиция': 'about 4' is not a number"):
+        read("Запросы,Клики,Показы,CTR,Позиция\nстол,12,400,3%,about 4\nстул,1,50,2%,9.5\n")

@@ -180,3 +180,20 @@ def test_an_account_is_the_site_that_its_files_name(read):
     assert standing(read(rival, own), "blogs.example/@fern") == [(3, None, FOLDERS[2])]
     with pytest.raises(qw.InputError, match="several sites"):
         choose_site(read(own, rival), None)
+
+
+def _folder_rankings(folder, position, day=""):
+    rows = (f"{word},{position},https://host.example{folder}/{word},{day}" for word in ("oak", "elm"))
+    return "\n".join(["keyword,position,url,date", *rows])
+
+
+def test_rankings_of_two_folders_on_one_host_do_not_replace_each_other(read):
+    data = read(_folder_rankings("/view/bob", 1), _folder_rankings("/view/ann", 7))
+    for site, position in {"host.example/view/ann": 7, "host.example/view/bob": 1, "host.example": 1}.items():
+        assert site_rankings(data, site)["position"].to_list() == [position] * 2
+
+
+@pytest.mark.parametrize(("folder", "day"), [("/new", "2026-09-01"), ("/old/sub", "2026-03-08"), ("", "2026-03-08")])
+def test_later_rankings_replace_those_of_the_same_folder_or_of_long_ago(read, folder, day):
+    data = read(_folder_rankings("/old", 1, "2026-03-01"), _folder_rankings(folder, 7, day))
+    assert data.rankings["position"].to_list() == [7, 7] and data.other_rankings.is_empty()

@@ -268,3 +268,7 @@ def test_periods_by_name():
     ]
     assert parse_span("1/2/26 - 3/4/26") is None
     assert [day.month for day in parse_span("8. März 2026 - 6. Mai 2026")] == [3, 5]
+
+
+def test_a_fenced_table_with_old_mac_line_endings(read):
+    assert read("```csv\rkeyword,volume\roak,90\r```\r").keywords["keyword", "volume"].rows() == [("oak", 90)]

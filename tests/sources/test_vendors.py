@@ -216,4 +216,4 @@ def test_revenue_has_a_currency_only_where_it_is_stated(read, text, currency):
 
 
 def test_the_conversions_of_ads_are_not_a_pages(read):
-    assert read(f"url,clicks,cost,conversions\n{SITE}/a,9,4.5,2\n").pages["conversions"].count() == 0
+    assert read(f"url,title,cost,conversions\n{SITE}/a,Oak,4.5,2\n").pages["conversions"].count() == 0

@@ -48,7 +48,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "traffic": {"keyword": _TEXT, "url": _TEXT, "period": _TEXT, **_MEASURED, "top_impressions": _NUMBER},
     "ads": {
         **{"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER},
-        **{"start": _DATE, "end": _DATE, "campaign": _TEXT},
+        **{"start": _DATE, "end": _DATE, "campaign": _TEXT, "excluded": _FLAG},
     },
     "page_traffic": {"url": _TEXT, **_MEASURED},
     "pages": {

@@ -8,8 +8,8 @@ from queryworth.planning.result import Plan
 from queryworth.report import plan_summary
 from queryworth.report.brief_words import Brief, Item, files_wanted
 from queryworth.report.html import render
+from queryworth.sources.own_output import BRIEFS
 
-FOLDER = "briefs"
 _LONGEST_NAME = 50
 # All that could start markup, a link or an entity inside a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>~$]|&(?=#?\w+;)|(?<=\w):(?=//)|(?<=www)\.|@")
@@ -20,7 +20,7 @@ def brief_files(plan: Plan, briefs: list[Brief]) -> dict[str, bytes]:
         return {}
     page = render("briefs.html", plan=plan, words=plan_summary, briefs=briefs, wanted=files_wanted(briefs))
     digits = max(len(str(len(briefs))), 2)
-    files = {f"{FOLDER}/{brief.number:0{digits}}-{_file_name(brief)}.md": markdown(brief).encode() for brief in briefs}
+    files = {f"{BRIEFS}/{brief.number:0{digits}}-{_file_name(brief)}.md": markdown(brief).encode() for brief in briefs}
     return {"briefs.html": page, **files}
 
 

@@ -32,7 +32,9 @@ def parse_cells(part: Part) -> None:
     _drop_non_rows(part)
     _note_short_rows(part)
     parse_numbers(part)
-    _drop_sum_row(part)
+    # A spreadsheet's total may have been added below the vendor's.
+    if _drop_sum_row(part):
+        _drop_sum_row(part)
     part.top_rows_only |= part.rows.height in part.format.caps
     if part.format.repeats_by in part.format.needs:
         part.rows = one_row_per_label(part.rows, str(part.format.repeats_by))
@@ -127,10 +129,10 @@ def _drop_non_rows(part: Part) -> None:
             part.drop("a total", pl.col(name).str.contains(TOTAL))
 
 
-def _drop_sum_row(part: Part) -> None:
+def _drop_sum_row(part: Part) -> bool:
     """A first or last row called "Total" is a keyword, unless its figures show that it sums the others."""
-    if not part.has("keyword") or part.rows.height < 2:
-        return
+    if not part.has("keyword") or (height := part.rows.height) < 2:
+        return False
     figures = [name for name in part.rows.columns if field_of(name) in COUNTS | DECIMALS]
     for end in part.rows[[-1, 0]].filter(pl.col("keyword").str.contains(TOTAL)).iter_rows(named=True):
         others = {name: float(part.rows[name].sum()) - end[name] for name in figures if end[name]}
@@ -139,6 +141,7 @@ def _drop_sum_row(part: Part) -> None:
         is_above = not end["keyword"].islower() and all(end[name] >= others[name] for name in COUNTS & others.keys())
         if is_sum or (is_above and figures and end["row"] == part.rows["row"][-1]):
             part.drop("a total", pl.col("row") == end["row"])
+    return part.rows.height < height
 
 
 def _note_update(part: Part) -> None:

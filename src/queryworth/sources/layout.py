@@ -14,6 +14,7 @@ from queryworth.text.urls import host
 
 _KEYWORD_FACTS = set(SCHEMAS["keywords"]) - {"keyword"}
 _FIGURES = {"clicks", "impressions"}
+_OF_ADS = {"conversions", "campaign", "bid_keyword"}
 
 
 def lay_out(part: Part) -> None:
@@ -62,7 +63,7 @@ def _site_tables(part: Part, fields: set[str]) -> dict[str, bool]:
 
 def _keyword_tables(part: Part, fields: set[str]) -> dict[str, bool]:
     measured, facts = bool(fields & _FIGURES), bool(fields & _KEYWORD_FACTS)
-    if measured and (part.has("cost") or (part.has("conversions") and not part.has("position"))):
+    if measured and (part.has("cost") or (fields & _OF_ADS and not part.has("position"))):
         return {"ads": True, "keywords": facts}
     if not measured and part.has("month", "volume"):
         return {"seasons": True, "keywords": True}

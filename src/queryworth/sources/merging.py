@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from queryworth.arrays import Indices
 from queryworth.data.tables import SCHEMAS
 from queryworth.frames import known_sum
+from queryworth.sources.best_rankings import best_rankings
 from queryworth.sources.part import Part
-from queryworth.sources.stack import Stack, first_known, first_with_key, sharing, united_features
+from queryworth.sources.stack import Stack, first_with_key
 from queryworth.sources.traffic import daily_totals, page_traffic, query_traffic
 from queryworth.sources.vocabulary import feature_names, renamed
 
@@ -21,7 +21,7 @@ def merge(parts: Sequence[Part]) -> dict[str, pl.DataFrame]:
     """Every table of `Data`. What is merged or left out is counted on its part."""
     stacks = {name: Stack(name, parts) for name in ["rankings", "page_traffic", *_JOINS]}
     with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
-        rankings = threads.submit(_rankings, stacks["rankings"])
+        rankings = threads.submit(best_rankings, stacks["rankings"])
         of_pages = threads.submit(page_traffic, stacks["page_traffic"])
         tables = dict(zip(_JOINS, threads.map(lambda name: _JOINS[name](stacks[name]), _JOINS), strict=True))
         tables["rankings"], tables["other_rankings"] = rankings.result()
@@ -70,42 +70,6 @@ def _results(stack: Stack) -> pl.DataFrame:
     return stack.rows
 
 
-def _rankings(stack: Stack) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The best organic place of each site and keyword, and the places of its other pages."""
-    key = ["site", "keyword"]
-    if len(stack.parts) > 1:
-        # What only an older file says of the same page or of its features is still the best known.
-        facts = [name for name in SCHEMAS["rankings"] if name == "title" or "authority" in name]
-        same_page, same_key = first_with_key(stack.rows, [*key, "url"]), first_with_key(stack.rows, key)
-        stack.rows = stack.rows.with_columns(
-            *(stack.rows[name].fill_null(first_known(stack.rows[name], same_page).gather(same_page)) for name in facts),
-            united_features(stack.rows["held_features"], same_key).gather(same_key),
-        )
-        # "Not found" replaces a known position only if it is known to be the later finding.
-        finding = pl.coalesce("position", "depth") if all(part.updated for part in stack.parts) else pl.col("position")
-        stack.keep_one_file(key, finding.count().clip(0, 1))
-    rows, first = stack.rows, first_with_key(stack.rows, key)
-    best = _least_in_group(rows["position"], first)
-    is_best = best == np.arange(rows.height)
-    if is_best.all():
-        return rows, rows.clear()
-    stack.count_merged(~is_best)
-    places = rows.select(*key, "position", "url").with_columns(group=first, is_best=is_best).filter(sharing(first))
-    best_of_page = _least_in_group(places["position"], first_with_key(places, ["group", "url"]))
-    others = places.filter(best_of_page == np.arange(places.height), ~pl.col("is_best")).drop_nulls(["position", "url"])
-    return rows.with_columns(united_features(rows["held_features"], best)).filter(is_best), others
-
-
-def _least_in_group(values: pl.Series, first: Indices) -> Indices:
-    """For each row, the earliest row of its group with the least value. Unknown values come last."""
-    known = values.fill_null(np.inf).to_numpy()
-    least, row = known.copy(), np.full(len(first), len(first))
-    np.minimum.at(least, first, known)
-    winners = np.flatnonzero(known == least[first])
-    np.minimum.at(row, first[winners], winners)
-    return row[first]
-
-
 def _ads(stack: Stack) -> pl.DataFrame:
     """Reports for periods that do not meet add up. `start` and `end` are set if they make one unbroken period."""
     spans = sorted(part.span for part in stack.parts if part.span)
@@ -122,7 +86,10 @@ def _ads(stack: Stack) -> pl.DataFrame:
     whole_cost = pl.when((pl.col("cost").is_not_null() | (pl.col("clicks") == 0)).all()).then(known_sum("cost"))
     campaigns = pl.col("campaign").unique(maintain_order=True).str.join("\n").replace("", None)
     sums = map(known_sum, ("clicks", "impressions", "conversions"))
-    rows = stack.collapse(["keyword"], [*sums, whole_cost, campaigns])
+    # The latest report says how a term stands. It is excluded if it is in every campaign.
+    told = pl.when(pl.col("excluded").is_not_null()).then("period")
+    excluded = pl.col("excluded").filter(told == told.max()).min()
+    rows = stack.collapse(["keyword"], [*sums, whole_cost, campaigns, excluded])
     unbroken = periods and all((later[0] - earlier[1]).days == 1 for earlier, later in pairwise(periods))
     first, last = (periods[0][0], periods[-1][1]) if unbroken else (None, None)
     return rows.with_columns(start=pl.lit(first, pl.Date), end=pl.lit(last, pl.Date))

@@ -1,5 +1,6 @@
 """From one file's bytes to its unparsed rows, whatever kind of file it is."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -26,11 +27,12 @@ from queryworth.sources.json_text import (
 from queryworth.sources.kinds import kind_named
 from queryworth.sources.markup import Page, parse_page
 from queryworth.sources.meanings import Meanings
-from queryworth.sources.own_output import is_marked, is_own_workbook
+from queryworth.sources.own_output import is_brief, is_marked, is_own_workbook
 from queryworth.sources.part import Part
 from queryworth.sources.recognition import recognise
 from queryworth.sources.responses import Flattened, Response, flatten
-from queryworth.sources.vendors.apis import RESPONSES, search_analytics, unwrapped
+from queryworth.sources.vendors.apis import RESPONSES, unwrapped
+from queryworth.sources.vendors.search_analytics import search_analytics
 from queryworth.sources.vendors.unread import OWN_OUTPUT, USE_REVIEW
 
 NOT_READ = Format(tables.NOT_READ)
@@ -44,7 +46,8 @@ class Opener:
 
     def open(self, file: File) -> Iterator[Part | Flattened | Page]:
         """One for each sheet of a workbook. What is of another kind comes as a part that says why it was not read."""
-        if file.is_output or (file.content and not file.is_workbook and is_marked(file.content, file.is_page)):
+        has_mark = file.content and not file.is_workbook and is_marked(file.content, file.is_page)
+        if file.is_output or has_mark or is_brief(file.name):
             yield Part(file.name, OWN_OUTPUT, notes={_SKIPPED: ()})
             return
         if file.content is not None and file.is_workbook:
@@ -129,7 +132,7 @@ def _unfenced(text: bytes) -> bytes:
     """Without the code fence of a table copied from a chat or a README. Its lines keep their numbers."""
     if not text.startswith(b"```"):
         return text
-    return text[len(text.partition(b"\n")[0]) :].rstrip().removesuffix(b"```")
+    return re.sub(rb"^[^\r\n]*", b"", text, count=1).rstrip().removesuffix(b"```")
 
 
 def _kind(response: Record) -> Response | None:

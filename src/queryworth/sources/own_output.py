@@ -19,6 +19,8 @@ from queryworth.sources.vendors.unread import OWN_TABLES
 MANIFEST = ".queryworth.json"
 # How the folders begin in which files wait to be swapped in.
 SCRATCH = ".queryworth-"
+# The folder of a plan's briefs.
+BRIEFS = "briefs"
 # Kinds that are written in order to be read.
 _INPUTS = ("demo", "pull")
 _FOOTER = b"<footer>Made with queryworth.</footer>"
@@ -35,6 +37,11 @@ def listed_digests(path: Path) -> list[str]:
     """What the file held when it was written, if its folder's manifest lists it as a result."""
     kind, files = _listing(path.parent / MANIFEST)
     return [] if kind.startswith(_INPUTS) else files.get(path.name, [])
+
+
+def is_brief(name: str) -> bool:
+    """A plan's briefs carry no mark, since they are pasted into other tools. They are known by folder and number."""
+    return bool(re.search(rf"(?:^|[/\\]){BRIEFS}[/\\]\d{{2,}}-[\w-]+\.md$", name))
 
 
 def require_whole_inputs(folder: Path, inside: Iterable[str]) -> None:
@@ -76,4 +83,6 @@ def looks_like_output(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as stream:
         start = stream.read(_END_BYTES)
     header = re.split("[,;]", start.partition(b"\n")[0].decode(errors="ignore"))
-    return bool(listed_digests(path) or is_marked(start, False) or match_header(header, OWN_TABLES, {}))
+    return bool(
+        listed_digests(path) or is_brief(str(path)) or is_marked(start, False) or match_header(header, OWN_TABLES, {})
+    )

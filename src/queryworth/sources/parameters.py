@@ -40,3 +40,5 @@ STEPS_TO_SHOW_VOLUMES = 3
 
 # Judged: a header that was missed for its title rows is looked for this far down, to say so.
 ROWS_TO_FIND_A_LATE_HEADER = 1000
+# Judged: rankings of different folders are of one moment if they were made within so many days.
+DAYS_MADE_TOGETHER = 31

@@ -18,6 +18,7 @@ from queryworth.sources.files import UnusableError
 from queryworth.sources.formats import Match, match_header
 from queryworth.sources.grids import Grid, filled
 from queryworth.sources.meanings import Meanings
+from queryworth.sources.paid import with_typed_searches, without_paid_figures
 from queryworth.sources.part import Part
 from queryworth.sources.samples import Sample, is_number
 from queryworth.sources.services import formats as pulled
@@ -103,7 +104,8 @@ def recognise(name: str, grids: Iterable[Grid], meanings: Meanings) -> Part:
 def _understood(name: str, header: _Header, meanings: Mapping[str, str]) -> Part:
     named = header.match
     sample = Sample(named.header, partial(header.grid.below, header.row))
-    match = with_plain_figures(name, named, sample, meanings)
+    match = with_typed_searches(with_plain_figures(name, named, sample, meanings), sample, meanings)
+    match = without_paid_figures(name, match, meanings)
     fields = {field_of(column) for column in match.columns}
     for needed in match.format.needs:
         if needed not in fields and needed != match.format.repeats_by:

@@ -28,7 +28,7 @@ def parse_texts(part: Part) -> None:
     texts = [column for column in part.rows if column.name in _READERS]
     part.rows = part.rows.with_columns(each(lambda column: _READERS[column.name](column), texts))
     for name in part.rows.columns:
-        if name in FLAGS or name.startswith("is_"):
+        if name in (*FLAGS, "excluded") or name.startswith("is_"):
             _parse_flag(part, name)
 
 
@@ -103,5 +103,5 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "held_features": lambda column: renamed(column, feature_names),
     "intent": lambda column: renamed(column, intent_names),
     "market": lambda column: renamed(column, market_code),
-    "currency": lambda column: renamed(column, lambda said: currency_code(said)),
+    "currency": lambda column: renamed(column, currency_code),
 }

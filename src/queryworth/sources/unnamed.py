@@ -7,35 +7,19 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from queryworth.data.spans import plain_text
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
 from queryworth.sources import parameters
 from queryworth.sources.fields import IGNORE, field_of, header_key
 from queryworth.sources.formats import Match
+from queryworth.sources.header_words import ANOTHER_THING, FIGURES, names, words_of
 from queryworth.sources.samples import Sample, is_address, is_date, is_number, mostly
 
-_WORDS = {
-    "volume": r"volum|\bvol\b|\bsearches\b|\b[am]?sv\b|частот|検索数|搜索量",
-    "position": r"\bpos\b|\bpo[sz]i[tcz]|\brank(?:ing|ings)?\b|позици|順位|排名",
-    "vendor_clicks": r"\best(?:imated)? (?:\w+ )?(?:clicks|visits|traffic)\b|^(?:organic )?traffic$",
-    "clicks": r"^(?!.*\best(?:imated)?\b).*\b(?:clicks|clics|klicks|cliques)\b",
-    "impressions": r"\bimpr(?:essi\w+|esi\w+|s)?\b",
-    "cost": r"\b(?:cost[eo]?|spend|spent|custo|kosten|koszt|cout|расход)\b",
-    "difficulty": r"difficulty|\bkd\b",
-    "cpc": r"\bcpc\b",
-    "url": r"\b(?:url|page|link)\b",
-}
 # A plan goes wrong without these, so they are asked about.
 _MAIN = {"volume": "search volumes", "clicks": "clicks", "position": "positions", "cost": "the cost of paid clicks"}
 # What a figure says nothing without.
 _BESIDE = {"vendor_clicks": "position", "url": "position", "cost": "clicks", "cpc": "volume"}
-_ANOTHER_THING = (
-    r"%|\b(?:change|diff|difference|delta|trend|growth|share|rate|ratio|percent|score|index|potential|forecast|value"
-    r"|previous|prev|prior|old|initial|start|starting|target|goal|parent|domain|alexa|type|date|id|per(?! month))\b"
-    r"|\b(?:traffic cost|page rank|paid difficulty|ppc difficulty|cost conv|cost click)\b"
-)
 _DOUBTFUL = (
     r"\b(?:global|best|worst|highest|lowest|min|max|competitor|rival|paid|ads?|ppc|local|maps?|bing|yahoo|yandex"
     r"|youtube|amazon|year|yearly|annual|week|weekly|day|daily|micros)\b"
@@ -71,15 +55,15 @@ def _wanted(match: Match) -> list[str]:
     room = set(match.format.columns)
     if match.format.tables == ("keywords",):
         # Alone, such a list's clicks are those of the whole results page.
-        is_measured = any(_names(_words(cell), "impressions") for cell in match.header)
+        is_measured = any(names(cell, "impressions") for cell in match.header)
         room |= {"position", "url"} | ({"clicks", "impressions"} if is_measured else set())
-    return [field for field in _WORDS if field in room - held]
+    return [field for field in FIGURES if field in room - held]
 
 
 def _holding(field: str, sample: Sample, columns: list[int]) -> list[int]:
     """Those of the columns that may hold the figure: by their headers, or else by their values."""
     kind = is_address if field == "url" else _is_place if field == "position" else is_number
-    named = [column for column in columns if _names(_words(sample.header[column]), field)]
+    named = [column for column in columns if names(sample.header[column], field)]
     if holding := [column for column in named if sample.holds(column, kind)]:
         return holding
     if field == "volume":
@@ -94,21 +78,12 @@ def _is_a_check(header: str) -> bool:
 
 
 def _is_doubtful(header: str) -> bool:
-    return _is_a_check(header) or bool(re.search(_DOUBTFUL, _words(header)))
+    return _is_a_check(header) or bool(re.search(_DOUBTFUL, words_of(header)))
 
 
 def _are_places(counts: list[int]) -> bool:
     """Small volumes are in tens."""
     return any(count % 10 for count in counts) and max(counts) <= parameters.DEEPEST_POSITION + 1
-
-
-def _words(header: str) -> str:
-    """In lower case with single spaces, from AvgPosition or avg_position too."""
-    return " ".join(re.findall(r"[^\W_]+|%", plain_text(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]))))
-
-
-def _names(words: str, field: str) -> bool:
-    return bool(re.search(_WORDS[field], words)) and not re.search(_ANOTHER_THING, words)
 
 
 def _is_place(cell: str) -> bool:
@@ -126,9 +101,9 @@ def _ask_about_counts(name: str, match: Match, sample: Sample, meanings: Mapping
     lacks_volume = not match.columns.keys() & {"volume", "volume_low", "clicks", "impressions", "position"}
     lacks_position = "url" in match.columns and not match.columns.keys() & {"position", "clicks", "impressions"}
     for number in sample.named if lacks_volume or lacks_position else ():
-        header, words = match.header[number], _words(match.header[number])
+        header, words = match.header[number], words_of(match.header[number])
         is_free = number not in match.columns.values() and header_key(header) not in meanings
-        is_other = re.search(rf"{_ANOTHER_THING}|\b(?:no|words?|count|length|priority|results|year)\b", words)
+        is_other = re.search(rf"{ANOTHER_THING}|\b(?:no|words?|count|length|priority|results|year)\b", words)
         if is_free and not is_other and (counts := sample.counts(number)) and not sample.numbers_the_rows(number):
             if lacks_volume and max(counts) > parameters.DEEPEST_POSITION:
                 raise _question(name, [header], "volume")

@@ -33,12 +33,14 @@ def review_account(rows: pl.DataFrame, prepared: Preparation, money: Money) -> A
         return None
     campaigns = data.ads.drop_nulls("campaign").group_by("keyword").agg(pl.col("campaign").str.join("\n"))
     terms = beside(paid.filter(~pl.col("brand"), _COST > 0), campaigns).drop_nulls("ad_conversions").sort("keyword")
+    excluded = data.ads.group_by("keyword").agg(pl.min("excluded")).filter("excluded")["keyword"].sort()
     terms, idle = _without_idle_campaigns(terms)
     waste, negatives = pl.DataFrame(schema=result.WASTE), pl.DataFrame(schema=result.NEGATIVES)
     if not (unjudged := _why_unjudged(data, paid, terms)):
         value = None if "ads" in money.left_out else money.conversion_value
         protected = rows.filter(pl.col("brand") | (_CONVERSIONS > 0))["keyword"].append(prepared.brand_terms["term"])
-        wasted = wasted_terms(terms, value, prepared.language)
+        # What is excluded already still shows which phrases waste, but costs nothing more.
+        wasted = wasted_terms(terms, value, prepared.language).filter(~pl.col("keyword").is_in(excluded.implode()))
         waste, negatives = waste_and_negatives(wasted, protected, prepared.language)
     stated = (source.currency for source in data.sources if "ads" in source.tables and source.currency)
     return AdAccount(
@@ -52,21 +54,23 @@ def review_account(rows: pl.DataFrame, prepared: Preparation, money: Money) -> A
         waste=waste,
         negatives=negatives,
         already_first=_already_first(paid, prepared.settings.incrementality_at_first),
-        other_names=_other_names(paid),
+        other_names=_other_names(paid.filter(~pl.col("keyword").is_in(excluded.implode()))),
+        excluded=tuple(excluded),
     )
 
 
 @gives("blocked")
 @takes()
 def blocking(rows: pl.DataFrame, account: AdAccount | None) -> pl.DataFrame:
-    """Whether one of the account's new negative keywords matches the keyword."""
-    if account is None or account.negatives.is_empty():
+    """Whether the account excludes the keyword, or one of its new negative keywords would."""
+    if account is None:
         return rows.select(blocked=pl.repeat(False, pl.len()))
     patterns = [
         f" {text} " if match == result.PHRASE else f"[ {text} ]"
         for text, match in account.negatives["keyword", "match"].unique().rows()
     ]
-    return rows.select(blocked=pl.format("[ {} ]", as_typed(pl.col("keyword"))).str.contains_any(patterns))
+    matched = pl.format("[ {} ]", as_typed(pl.col("keyword"))).str.contains_any(pl.lit(patterns, pl.List(pl.String)))
+    return rows.select(blocked=matched | pl.col("keyword").is_in(account.excluded))
 
 
 def _why_unjudged(data: Data, paid: pl.DataFrame, terms: pl.DataFrame) -> str | None:

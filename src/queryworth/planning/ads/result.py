@@ -39,6 +39,8 @@ class AdAccount:
         Paid terms for which the site's own listing is first, with the cost of clicks that would have come anyway.
     other_names
         The spend on searches that seem to name another company, by name.
+    excluded
+        The terms that a negative keyword blocks already, by the report. They are in no waste, and get no advice.
     """
 
     days: int | None
@@ -52,3 +54,4 @@ class AdAccount:
     negatives: pl.DataFrame
     already_first: pl.DataFrame
     other_names: pl.DataFrame
+    excluded: tuple[str, ...] = ()

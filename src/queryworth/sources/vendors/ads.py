@@ -9,6 +9,7 @@ from queryworth.data.tables import BID_KEYWORDS
 from queryworth.sources.fields import LABEL_MARK, header_key
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
+from queryworth.sources.vendors.plain import like_plain
 from queryworth.sources.vendors.quirks import monthly_searches
 
 _TOTAL = r"(?i)^\s*(?:total|gesamt|totaal|totale|合計|总计)\s*[:：]"
@@ -26,6 +27,8 @@ _FIGURES = {
     "currency": "Currency code|Währungscode|Code de la devise|Código de moneda|Valutacode|Currency",
     "match_type": "Match type|Keyword-Option",
 }
+_ADDED = "Added/Excluded|Hinzugefügt/Ausgeschlossen|Ajoutée/Exclue|Ajouté/Exclu|Añadido/excluido|Toegevoegd/uitgesloten"
+_EXCLUDED = r"(?i)exclu|ausgeschlossen|uitgesloten"
 # Without ad spending, Keyword Planner writes 5000 for "1K to 10K".
 _BANDS = [0, *(5 * 10**power for power in range(1, 9))]
 
@@ -56,6 +59,16 @@ def _cost_from_cpc(part: Part) -> None:
 def _bare_keywords(part: Part) -> None:
     part.set(keyword=pl.col("keyword").str.strip_chars('[]"').str.replace_all(r"(^| )\+", "$1"))
     part.note("These are the keywords bid on, not what people typed. The search terms report is better.")
+
+
+def _excluded_terms(part: Part) -> None:
+    """A term is added as a keyword, excluded by a negative one, both or neither."""
+    if part.has("added"):
+        part.set(excluded=pl.col("added").str.contains(_EXCLUDED))
+
+
+def _without_negatives(part: Part) -> None:
+    part.drop("a negative keyword", pl.col("kind").str.contains("(?i)negative"))
 
 
 def _organic_side(part: Part) -> None:
@@ -159,9 +172,9 @@ FORMATS = (
         "Google Ads API search terms",
         tables=("ads",),
         signature=(_API_TERM, _API_SIGN),
-        columns={"keyword": _API_TERM, **_API_FIGURES},
+        columns={"keyword": _API_TERM, "campaign": "campaign.name", "added": "search_term_view.status", **_API_FIGURES},
         needs=("clicks",),
-        quirks=(_from_micros, _cost_from_cpc),
+        quirks=(_from_micros, _cost_from_cpc, _excluded_terms),
     ),
     Format(
         "Google Ads API keywords",
@@ -175,8 +188,8 @@ FORMATS = (
     _microsoft(
         "Microsoft Ads search terms",
         signature=(_MICROSOFT_TERM, "Spend", _MICROSOFT_SIGN),
-        columns={"keyword": _MICROSOFT_TERM, **_MICROSOFT_FIGURES},
-        quirks=(_microsoft_total, _cost_from_cpc),
+        columns={"keyword": _MICROSOFT_TERM, "added": _ADDED, **_MICROSOFT_FIGURES},
+        quirks=(_microsoft_total, _cost_from_cpc, _excluded_terms),
     ),
     _microsoft(
         "Microsoft Ads keywords",
@@ -188,9 +201,9 @@ FORMATS = (
         "Google Ads search terms",
         tables=("ads",),
         signature=(_TERM, _ONLY_IN_ADS),
-        columns={"keyword": _TERM, "campaign": "Campaign|Kampagne|Campagne|Campaña", **_FIGURES},
+        columns={"keyword": _TERM, "campaign": "Campaign|Kampagne|Campagne|Campaña", "added": _ADDED, **_FIGURES},
         needs=("clicks",),
-        quirks=(_total_rows, _cost_from_cpc),
+        quirks=(_total_rows, _cost_from_cpc, _excluded_terms),
     ),
     Format(
         BID_KEYWORDS,
@@ -200,4 +213,5 @@ FORMATS = (
         quirks=(_total_rows, _cost_from_cpc, _bare_keywords),
         stands_in=("ads",),
     ),
+    like_plain("Google Ads Editor keywords", ("Keyword", "Criterion Type"), _without_negatives, kind="Criterion Type"),
 )

@@ -25,7 +25,9 @@ def index_stem(header: str) -> str:
 
 def _indexable_only(part: Part) -> None:
     if part.has("status_code"):
-        part.drop("a redirect or an error", pl.col("status_code").fill_null(0) != 200)
+        # With no code it was not fetched, unless it has a title.
+        unfetched = pl.col("title").is_null() if part.has("title") else pl.lit(True)
+        part.drop("a redirect or an error", (pl.col("status_code") != 200).fill_null(unfetched))
     if part.has("unindexed_for"):
         part.drop("not indexable", pl.col("unindexed_for").str.strip_chars() != "")
     if part.has("indexability"):

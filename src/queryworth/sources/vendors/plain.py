@@ -68,7 +68,8 @@ def _incidental(fields: Set[str]) -> Set[str]:
     of_links = fields >= _ENDS and not fields & {"keyword", "url"}
     # The conversions of a page with a cost are those of its ads.
     outcomes = {"sessions", "revenue"} if "keyword" in fields else set(OUTCOMES) if "cost" in fields else set()
-    return outcomes | (set() if of_pages else _PAGE_TEXTS) | (set() if of_links else {*_ENDS, "anchor"})
+    of_ads = set() if fields >= {"keyword", "cost"} else {"excluded"}
+    return outcomes | of_ads | (set() if of_pages else _PAGE_TEXTS) | (set() if of_links else {*_ENDS, "anchor"})
 
 
 def is_table(fields: Set[str]) -> bool:

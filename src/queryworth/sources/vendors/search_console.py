@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from queryworth.remedies import Remedy
 from queryworth.sources.formats import Format
 from queryworth.sources.part import Part
 from queryworth.sources.vendors.quirks import not_set
@@ -15,6 +16,8 @@ _FIGURES = {"clicks": "Clicks", "impressions": "Impressions", "position": "Posit
 _COLUMNS = {**_FIGURES, "rate": "CTR"}
 # The period's name comes first and varies, so a comparison's headers are known by their ends.
 _COMPARED = {name: rf"(.*(?:\d|period|year).*?)[ _]{header}" for name, header in _FIGURES.items()}
+# In place of a figure's header, where a comparison's two periods have the same headers and were moved about.
+UNORDERED = "Figure of either period"
 DESKTOP, MOBILE = "Desktop", "Mobile"
 # No value tells which device a word means. One that is not here keeps its own name.
 _DEVICES = {
@@ -105,6 +108,11 @@ BULK = Format(
 )
 
 FORMATS = (
+    Format(
+        "a Search Console comparison whose columns were moved, so that nothing tells which period is the later",
+        signature=(UNORDERED,),
+        refusal=Remedy("export it again, and keep its columns in their order"),
+    ),
     BULK,
     COMPARISON,
     QUERIES,

@@ -13,9 +13,10 @@ import polars as pl
 
 from queryworth.sources import parameters
 from queryworth.sources.countries import is_country
+from queryworth.sources.header_words import names_a_price
 from queryworth.sources.part import Part
 from queryworth.sources.samples import Sample, as_count, as_decimal, is_date, is_number, is_url, is_words, mostly
-from queryworth.sources.vendors.search_console import BREAKDOWN, device_name
+from queryworth.sources.vendors.search_console import BREAKDOWN, UNORDERED, device_name
 
 # The periods that Search Console offers all differ in their number, which therefore tells the unit.
 _UNITS = {24: "hours", 7: "days", 28: "days", 3: "months", 6: "months", 12: "months", 16: "months"}
@@ -37,7 +38,9 @@ def figures_in_english(sample: Sample) -> dict[int, str]:
     numeric = [column for column in sample.named if _is_figure(sample, column)]
     if not (periods := _periods(sample, numeric)) or not (subjects := _subjects(sample, numeric)):
         return {}
-    labels = _labels(sample, periods, min(subjects)) if len(periods) == 2 else [""]
+    if not (labels := _labels(sample, periods, min(subjects)) if len(periods) == 2 else [""]):
+        are_twins = {sample.header[at] for at in periods[0]} == {sample.header[at] for at in periods[1]}
+        return subjects | {min(periods[0]): UNORDERED} if are_twins else {}
     english = subjects | {
         column: f"{label} {name}".strip()
         for label, figures in zip(labels, periods, strict=False)
@@ -45,7 +48,7 @@ def figures_in_english(sample: Sample) -> dict[int, str]:
     }
     if [english[column] for column in sorted(english)] == list(_BING):
         return {column: _BING[name] for column, name in english.items()}
-    return english if labels else {}
+    return english
 
 
 def filters_in_english(sample: Sample) -> dict[int, str]:
@@ -78,7 +81,10 @@ def _length(said: str) -> str | None:
 
 
 def _is_figure(sample: Sample, column: int) -> bool:
-    return sample.holds(column, is_number) and not sample.holds(column, is_date)
+    """In a short sheet one spoilt cell is a large share, and must still be reported and not cost its column."""
+    are_numbers = [is_number(cell) for cell in sample.cells(column)]
+    is_spoilt = column != sample.named[0] and any(are_numbers) and are_numbers.count(False) == 1
+    return (mostly(are_numbers) or is_spoilt) and not sample.holds(column, is_date)
 
 
 def _subjects(sample: Sample, figures: list[int]) -> dict[int, str]:
@@ -170,7 +176,9 @@ def _unrated(sample: Sample, columns: list[int]) -> list[dict[int, str]]:
 
 def _may_be_positions(sample: Sample, column: int, shown: int) -> bool:
     """Whatever was shown has a position of 1 or more, where an ad that nobody clicked has a cost of 0."""
-    cells = [row[column] for row in sample.rows if row[column] and as_count(row[shown])]
+    if names_a_price(sample.header[column]):
+        return False
+    cells = [row[column] for row in sample.rows if is_number(row[column]) and as_count(row[shown])]
     return all("%" not in cell and 1 <= (as_decimal(cell) or 0) <= parameters.DEEPEST_AVERAGE for cell in cells)
 
 

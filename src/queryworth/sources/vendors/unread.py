@@ -19,7 +19,7 @@ _OWN_SIGNATURES = """
     mape mape_by_volume; elpd largest_pareto_k; variable sample_mean sample_sd; quartile share_of_searches;
     first_page_searches linear_share; estimate std_error low high; variable relevance_mean authority_mean;
     titles score std_dev; breadth keyword relevance; extrapolated expected_rank; relevance_x_specificity;
-    clicks_low clicks_high; group clicks expected; group clicks_a_month"""
+    clicks_low clicks_high; group clicks expected; group clicks_a_month; title matters verdict"""
 # Those whose headers are so common that they must be all there is.
 _OWN_HEADERS = """
     clicks observed predicted; clicks share; organic sponsored share; of with correlation;
@@ -38,6 +38,12 @@ FORMATS = (
     Format("a search log", signature=("keyword|query", "sponsored_clicks|sponsored_shown"), refusal=_USE_SEGMENTS),
     Format("a search log", signature=("user_query|AnonID",), refusal=_USE_SEGMENTS),
     Format("a site-search report", signature=("Search term", "Event count"), refusal=_USE_SEGMENTS),
+    Format(
+        "a report of negative keywords",
+        signature=("Negative keyword", "Match type|Keyword or list"),
+        never_with="Keyword|Search term",
+        refusal=Remedy("give the search terms report, with its Added/Excluded column"),
+    ),
 )
 
 # After Google Ads' paid and organic report, which has this column too.
