@@ -8,6 +8,7 @@ import pytest
 from xlsxwriter import Workbook
 
 import queryworth as qw
+from queryworth.cli.app import run
 from queryworth.report.folder import replace_files
 
 OWN = "queryworth's own output"
@@ -91,3 +92,24 @@ def test_half_of_a_pull_is_not_read(tmp_path, save):
     save({"kind": "pull results", "files": {}}, "results/.queryworth-x/.queryworth.json")
     with pytest.raises(qw.InputError, match="cut short"):
         qw.read(tmp_path)
+
+
+@pytest.mark.parametrize("how", ["folder", "named", "copied without its manifest", "zipped"])
+def test_a_whole_plan_among_the_inputs_is_one_line_of_inspect(tmp_path, save, capsys, how):
+    ads = {"keyword": [f"oak desk {n}" for n in range(40)] + [f"desk {n} repair" for n in range(20)]}
+    ads |= {"clicks": [100] * 60, "cost": [100] * 60, "conversions": [4] * 40 + [0] * 20}
+    data = qw.Data(keywords={"keyword": ["oak desk", "elm chair"], "volume": [900, 400]}, ads=ads)
+    qw.write(qw.plan(data, settings=qw.Settings(agency="Acme Search")), folder := tmp_path / "plan")
+    files = [file for file in folder.rglob("[!.]*") if file.is_file()]
+    assert {"briefs.html", "client.html", "negative-keywords.csv"} < {file.name for file in files}
+    assert any(file.suffix == ".md" for file in files)
+    if how != "folder":
+        (folder / ".queryworth.json").unlink()
+    given = {"named": files, "zipped": [shutil.make_archive(tmp_path / "sent", "zip", folder)]}.get(how, [folder])
+    given = [*given, save(IDEAS, "Ideas.csv")]
+    assert_only_ideas(qw.read(*given), len(files))
+    assert run(["inspect", *map(str, given)]) == 0
+    assert " ".join(capsys.readouterr().out.split()).count(OWN) == 1
+    if how == "folder":
+        save("keyword,organic_clicks\noak,1\nash,0\n", "plan/log.csv")
+        assert qw.count_searches(folder).cells["searches"].sum() == 2

@@ -13,8 +13,8 @@ def inspect(reading: Reading, *, table: str | None = None) -> None:
     Parameters
     ----------
     table
-        Print this table as CSV instead: keywords, results, rankings, other_rankings, traffic, ads, pages, domains,
-        totals or seasons.
+        Print this table as CSV instead: keywords, results, rankings, other_rankings, traffic, ads, page_traffic,
+        pages, links, domains, totals or seasons.
     """
     from queryworth.data.tables import require_table
     from queryworth.report.csv_text import csv_bytes

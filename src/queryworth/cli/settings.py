@@ -26,10 +26,8 @@ def settings(file: Path = SETTINGS_FILE, /) -> None:
 
 def chosen_settings(file: Path | None, brand: list[str] | None, **options: Any) -> "Settings":
     """Those of the file named, or else of this folder's. Options override them, and brand terms add to them."""
-    from msgspec.structs import asdict
-
     from queryworth.report.terminal import say
-    from queryworth.settings import Settings, read_settings
+    from queryworth.settings import Settings, read_settings, with_values
 
     kept = Settings()
     if file or SETTINGS_FILE.exists():
@@ -37,4 +35,4 @@ def chosen_settings(file: Path | None, brand: list[str] | None, **options: Any) 
         kept = read_settings(file or SETTINGS_FILE)
     given = {name: value for name, value in options.items() if value is not None}
     given["brand"] = (*kept.brand, *(brand or ()))
-    return Settings(**asdict(kept) | given)
+    return with_values(kept, given)

@@ -7,7 +7,7 @@ import polars as pl
 from queryworth.data.history import Period, Traffic, latest_period, traffic_by_period
 from queryworth.data.owner import own_part
 from queryworth.data.pagerank import internal_pagerank
-from queryworth.data.tables import SCHEMAS, Data, Source
+from queryworth.data.tables import OWN_OUTPUT, SCHEMAS, Data, Source
 from queryworth.prose import counted, shown
 from queryworth.remedies import Remedy, Wording
 from queryworth.report.figures import number, percent, spelled
@@ -17,10 +17,14 @@ from queryworth.report.wording import in_command
 
 
 def show_inspection(data: Data) -> None:
-    for source in data.sources:
+    own = [source for source in data.sources if source.format == OWN_OUTPUT]
+    for source in (source for source in data.sources if source.format != OWN_OUTPUT):
         say(f"{source.file}: {source.format}", "bold")
         for line in account(source, in_command):
             say(f"  {line}")
+    if own:
+        say(f"{own[0].file}{f' and {len(own) - 1:,} more' * (len(own) > 1)}: {OWN_OUTPUT}", "bold")
+        say("  Skipped. Save any sheet or table of your own as another file.")
     filled = [(name, rows) for name in SCHEMAS if (rows := data.table(name)).height]
     if filled:
         summary = [{"table": name, "rows": rows.height, "known": _known(rows)} for name, rows in filled]
