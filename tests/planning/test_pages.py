@@ -73,7 +73,7 @@ def test_only_near_duplicates_are_merged(title, action):
         keywords=table(LISTED, (names[0], 900), (names[1], 300)),
     )
     assert page(result, url("care"))["action"] == action
-    assert result.views.competing["other_url"].to_list() == [url("other")] * 2
+    assert result.views.competing["other_url", "keywords"].rows() == [(url("other"), 2)]
 
 
 @given(
