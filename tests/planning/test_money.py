@@ -196,7 +196,7 @@ def test_without_values_only_the_priced_clicks_are_costed_as_ads():
     socks = keyword(result, "wool socks")["gain"]
     assert (result.total.ad_value, result.total.priced_gain) == pytest.approx((2 * socks, socks))
     assert page(result, "New page: gas stoves")["ad_value"] is None
-    assert f"the {socks / result.total.gain:.0%} of the extra clicks whose price is known" in " ".join(answer(result))
+    assert f"the {socks / result.total.gain:.0%} whose price is known" in " ".join(answer(result))
     assert result.payback.returns == "ad costs"
     assert money_summary(plan({"fee": 100}, keywords=listed.drop("cpc"))) == []
 

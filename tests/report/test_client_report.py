@@ -12,9 +12,10 @@ from report.viewing import pages_of, too_wide
 
 import queryworth as qw
 from queryworth.checks import Check
+from queryworth.report.brief_words import worded_briefs
 from queryworth.report.client_report import client_page
 from queryworth.report.client_sureness import sureness
-from queryworth.report.client_words import about
+from queryworth.report.figures import about
 
 LOGO = (
     b'<svg xmlns="http://www.w3.org/2000/svg" width="900" height="90" onload="alert(1)"><script>alert(2)</script></svg>'
@@ -30,8 +31,12 @@ def with_settings(result, **values):
     return dataclasses.replace(result, settings=replace(result.settings, **values))
 
 
+def edition(result):
+    return client_page(result, worded_briefs(result))
+
+
 def text_of(result):
-    body = client_page(result).decode().partition("<main>")[2].partition("<footer>")[0]
+    body = edition(result).decode().partition("<main>")[2].partition("<footer>")[0]
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
 
 
@@ -40,7 +45,7 @@ def opened(page, tmp_path):
     def open_page(**values):
         logo = "data:image/svg+xml;base64," + base64.b64encode(LOGO).decode()
         (file := tmp_path / "client.html").write_bytes(
-            client_page(with_settings(awkward_plan(), agency=AGENCY, logo=logo, **values))
+            edition(with_settings(awkward_plan(), agency=AGENCY, logo=logo, **values))
         )
         page.goto(file.as_uri())
         return page
@@ -83,7 +88,7 @@ def test_a_stored_plan_shows_its_logo_when_the_file_is_gone(tmp_path):
     files = qw.write(plan({"logo": str(logo)}, keywords=table("keyword volume", ("wool socks", 900))), tmp_path / "out")
     logo.unlink()
     assert not any(b"private-folder" in file.read_bytes() for file in files)
-    again = client_page(qw.load(tmp_path / "out"))
+    again = edition(qw.load(tmp_path / "out"))
     assert again == (tmp_path / "out" / "client.html").read_bytes() and base64.b64encode(LOGO) in again
 
 
@@ -132,6 +137,14 @@ def test_what_is_assumed_guessed_or_unseen_is_said(unlisted):
     assert f"For {guessed} pages" in said["Which page is meant"]
     # The headline leaves out the roughest part.
     assert f"could bring about {about(total.gain)} more clicks" in text_of(unlisted)
+
+
+def test_a_pages_figures_are_the_same_in_the_summary_the_schedule_and_its_brief(unlisted):
+    first, text = unlisted.pages.filter("chosen").row(0, named=True), text_of(unlisted)
+    gain, hidden = about(first["gain"]), about(first["hidden_gain"])
+    summary, _, rest = text.partition("The work, in order")
+    assert f"+{gain} +{hidden} " in summary and f" {gain} {hidden} 2 " in rest
+    assert f"about {gain} more clicks a month" in rest and f"roughly {hidden} from unlisted" in rest
 
 
 def test_a_failed_test_of_the_forecasts_is_not_kept_from_the_client(unlisted):

@@ -1,6 +1,8 @@
 """A report names the files that it was made from, and none of the user's folders."""
 
+import re
 from datetime import date, timedelta
+from zipfile import ZipFile
 
 import polars as pl
 import pytest
@@ -35,3 +37,13 @@ def test_a_report_names_its_files(command, files, exports, tmp_path):
     report = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert f"Made from {files}<" in report and "private" not in report
     assert ", ".join(qw.load("out").files) == files
+
+
+def test_a_plan_names_its_files_once_and_a_zip_for_all_that_is_in_it(tmp_path):
+    with ZipFile(packed := tmp_path / "March.zip", "w") as archive:
+        archive.writestr("volumes.csv", "keyword,volume\ntea,100\n")
+        archive.writestr("ranks.csv", "keyword,position,url\ntea,8,https://shop.example/tea\n")
+    qw.write(qw.plan(qw.read(packed)), tmp_path / "out")
+    assert re.findall("Made from[^<]*", (tmp_path / "out" / "report.html").read_text("utf-8")) == [
+        "Made from March.zip"
+    ]

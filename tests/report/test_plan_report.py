@@ -11,8 +11,8 @@ from report.awkward import HOSTILE, TYPED, awkward_plan
 from report.viewing import pages_of, too_wide
 
 import queryworth as qw
+from queryworth.report.figures import roughly
 from queryworth.report.plan_report import plan_page
-from queryworth.report.plan_summary import roughly
 from queryworth.report.plan_terminal import show_plan
 from queryworth.report.plan_workbook import plan_workbook
 
@@ -191,7 +191,7 @@ def test_a_saved_plan_opens_whole(written):
         ({"keywords": table("keyword", ("wool socks",))}, {}, "best chances of ranking"),
         ({"keywords": table("keyword volume", ("acme", 10))}, {"brand": ["acme"]}, "no page where work"),
         ({"traffic": traffic()}, {"budget_hours": 2}, "No page fits"),
-        ({"ads": table("keyword impressions clicks cost", ("wool socks", 900, 30, 20))}, {}, "per export period"),
+        ({"ads": table("keyword impressions clicks cost", ("wool socks", 900, 30, 20))}, {}, "in the export's period"),
     ],
 )
 def test_a_thin_plan_says_what_it_can(tmp_path, tables, settings, headline):

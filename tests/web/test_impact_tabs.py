@@ -1,3 +1,5 @@
+import json
+
 import polars as pl
 from evaluation.daily_pages import guides, simulate
 from playwright.sync_api import expect
@@ -26,7 +28,13 @@ def test_one_button_keeps_what_a_review_measured(tab, planned):
     add(tab, upload("Queries.csv", queries(more=1.3)))
     tab.get_by_label("Days").fill("28")
     press(tab, "Run the review")
-    expect(report(tab)).to_contain_text("plan-1")
+    expect(report(tab)).to_contain_text("the plan “Plan 1”")
     press(tab, "Keep in the assumptions")
     kept, suggested = qw.read_settings(planned / "queryworth.toml"), qw.load(planned / "review-1").suggested_settings
     assert suggested and all(getattr(kept, name) == value for name, value in suggested.items())
+
+    # A review with nothing to suggest offers nothing to keep.
+    file = planned / "review-1" / "run.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"suggested": {}}))
+    go(tab, "Review")
+    expect(tab.get_by_role("button", name="Keep in the assumptions")).to_have_count(0)

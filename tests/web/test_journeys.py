@@ -105,8 +105,9 @@ def test_a_log_of_events_with_sponsored_marks_and_a_bad_row_is_fitted(tab, serve
     expect(tab.get_by_label("timestamp").locator("option")).to_contain_text(["Automatic: time", "ignore"])
     follow(tab, tab.get_by_role("link", name="Back", exact=True))
     tab.get_by_label("Bad rows").select_option("set aside")
+    tab.get_by_label("Overlaps").select_option("keep")
     press(tab, "Find the segments")
-    expect(tab.locator(".made-with")).to_contain_text("Sponsored when: event_attributes.slot=paid")
+    expect(tab.locator(".made-with")).to_contain_text("event_attributes.slot=paid; Bad rows: set aside; Overlaps: keep")
     fit = qw.load(served.root / tab.url.split("/")[-2] / "segments-1")
     assert fit.keywords["searches", "organic_clicks", "sponsored_clicks"].sum().row(0) == (
         600,

@@ -1,5 +1,6 @@
 """Each chosen page's brief in words, for the reports, the workbook and the Markdown files alike."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,12 +13,14 @@ from queryworth.planning.result import LIKELY, Plan
 from queryworth.prose import counted, quoted
 from queryworth.report import client_words
 from queryworth.report.client_jobs import Job, jobs_of
+from queryworth.report.figures import about
 from queryworth.report.links import link
-from queryworth.report.plan_tables import readable
+from queryworth.report.plan_tables import HOME, readable
 
 Row = dict[str, Any]
 
 _KEYWORDS_SHOWN = 8
+_HOME = "the home page"
 _HTML = "The site's own pages, saved or pulled,"
 
 
@@ -78,7 +81,8 @@ class _Words:
         self._subtopics = plan.subtopics.rows_by_key("page", named=True)
         self._links = plan.links.rows_by_key("target", named=True)
         named = pl.concat([plan.links["source"], plan.briefs["nearest"].drop_nulls()]).unique()
-        self._paths = dict(zip(named, readable(plan.site, named.to_frame("url"))["url"], strict=True))
+        paths = readable(plan.site, named.to_frame("url"))["url"].replace(HOME, _HOME)
+        self._paths = dict(zip(named, paths, strict=True))
         self._has_rivals = plan.briefs["rival"].count() > 0
         self._has_links = plan.briefs["links_in"].count() > 0
 
@@ -99,7 +103,7 @@ class _Words:
         return Brief(number, job, self._outlook(page), self._aim(page), filled, list(self._wanted(page)))
 
     def _outlook(self, page: Row) -> str:
-        about, gain, hidden = client_words.about, page["gain"] or 0, page["hidden_gain"] or 0
+        gain, hidden = page["gain"] or 0, page["hidden_gain"] or 0
         told = []
         if gain >= 0.5:
             likely = f"{about(page['gain_low'])} to {about(page['gain_high'])}"
@@ -110,23 +114,25 @@ class _Words:
         return " · ".join([hours, *told])
 
     def _demand(self, searches: float | None, position: float | None, keywords: int = 1) -> str:
-        count = "" if searches is None else f"{counted(max(round(searches), searches > 0), 'search')} {self._per}"
-        like = f"with {counted(keywords - 1, 'other')} like it" * (keywords > 1)
-        return "; ".join(filter(None, [f"{count} {like}".strip(), f"position {position:.0f}" if position else ""]))
+        count = "" if searches is None else self._size(searches)
+        like = f"{'counting' if count else 'and'} {counted(keywords - 1, 'similar keyword')}" * (keywords > 1)
+        return "; ".join(
+            filter(None, [", ".join(filter(None, [count, like])), f"position {position:.0f}" if position else ""])
+        )
 
     def _aim(self, page: Row) -> str:
         if page["target"] is None:
             return ""
         target = next(row for row in self._keywords[page["page"]] if row["keyword"] == page["target"])
         demand = self._demand(target["searches"], target["position_now"])
-        guess = " No file ties the search to this page, but it is the likeliest." * (page["page_basis"] == LIKELY)
+        guess = " This is the likeliest page for it, so confirm that first." * (page["page_basis"] == LIKELY)
         first = " The title is the work; the rest is worth doing if there is time." * (page["action"] == RETITLE)
         return f"Aim at “{page['target']}”{demand and f' ({demand})'}.{guess}{first}"
 
     def _finding(self, page: Row) -> Part | None:
         """What must be settled before the work."""
         if page["target"] is None:
-            told = "Our data does not list them. Filter Search Console by this page, and answer the largest in full."
+            told = "Filter Search Console by this page, then see that its title and text answer the largest."
             return Part("First", [Item("Find its searches.", told, is_task=True)])
         if page["action"] == MERGE and page["merge_from"]:
             told = "Move what is worth keeping to this page, and redirect it here."
@@ -141,12 +147,14 @@ class _Words:
 
     def _shortened(self, likeliest: str) -> str:
         told = readable(self._plan.site, pl.DataFrame({"reason": [f"Likeliest: {likeliest}"]}))["reason"].item()
-        return str(told).removeprefix("Likeliest: ")
+        return re.sub(r"(?<!\S)/(?= \()", _HOME, str(told).removeprefix("Likeliest: "))
 
     def _title(self, page: Row) -> Part | None:
         now, title, heading = page["title"], page["proposed_title"], page["proposed_heading"]
         if title is None:
             return Part("Title", [Item("Check it.", page["title_reason"], is_task=True)] * bool(page["title_reason"]))
+        if title == now and page["target"] is None:
+            return None
         if title == now:
             return Part("Title", [Item("Now:", now)], page["title_reason"])
         items = [Item("Now:", now)] * bool(now) + [Item("Change to:" if now else "Title:", title, is_task=True)]
@@ -182,7 +190,8 @@ class _Words:
             return Part("What it should also answer", items)
         if page["has_text"]:
             return Part("What to add", items)
-        return Part("What it should also answer", items, "We have not seen the page's text, so it may do so already.")
+        # Its text was not read, so it may answer them already.
+        return Part("Check that it answers", items)
 
     def _linking(self, page: Row) -> Part:
         items = [
@@ -208,16 +217,19 @@ class _Words:
         named = {page["target"], *(topic["phrase"] for topic in self._subtopics.get(page["page"], ()))}
         others = [row for row in self._keywords.get(page["page"], ()) if row["keyword"] not in named]
         told = [
-            row["keyword"] + (f" ({row['searches']:,.0f})" if row["searches"] else "")
-            for row in others[:_KEYWORDS_SHOWN]
+            row["keyword"] + (f" ({self._size(row['searches'], named=at == 0)})" if row["searches"] else "")
+            for at, row in enumerate(others[:_KEYWORDS_SHOWN])
         ]
         more = f"; and {len(others) - len(told):,} more" * (len(others) > len(told))
-        sized = f"In brackets, searches {self._per}." * any(row["searches"] for row in others[:1])
-        return Part("Other keywords", [Item("", f"{'; '.join(told)}{more}. {sized}".strip())] * bool(told))
+        return Part("Other keywords", [Item("", f"{'; '.join(told)}{more}.")] * bool(told))
+
+    def _size(self, searches: float, *, named: bool = True) -> str:
+        whole = max(round(searches), searches > 0)
+        return f"{counted(whole, 'search')} {self._per}" if named else f"{whole:,}"
 
     def _wanted(self, page: Row) -> Iterator[str]:
         if (page["url"] is None and page["action"] != CREATE) or page["target"] is None or page["page_basis"] == LIKELY:
-            yield "Search Console's data by query and page would say which page serves each search."
+            yield "Search Console's whole data by query and page would say which page serves each search."
         if page["action"] != CREATE and page["title"] is None:
             yield f"{_HTML} would give a title, the subtopics that the text lacks, and links to add."
         elif not (page["has_text"] or page["action"] == CREATE) or not self._has_links:

@@ -8,7 +8,7 @@ from queryworth.planning.actions import CREATE
 from queryworth.planning.result import LIKELY, Plan
 from queryworth.report import client_words
 from queryworth.report.links import link
-from queryworth.report.plan_tables import readable
+from queryworth.report.plan_tables import HOME, readable
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Job:
 
 def jobs_of(plan: Plan) -> list[Job]:
     chosen = plan.pages.filter("chosen")
-    paths = readable(plan.site, chosen.select("url"))["url"].replace("/ (home page)", "The home page")
+    paths = readable(plan.site, chosen.select("url"))["url"].replace(HOME, "The home page")
     # A page with no address has the name that the user gave it, or else a description that ends in its keyword.
     described = pl.col("page").str.ends_with(": " + pl.col("target"))
     kind = pl.when(pl.col("action") == CREATE).then(pl.lit("A new page")).otherwise(pl.lit("The page"))

@@ -30,6 +30,7 @@ def client_page(plan: Plan, briefs: list[Brief]) -> bytes:
         jobs=jobs,
         briefs=briefs,
         ads=ads_summary(plan),
+        about=figures.about,
         chance=figures.chance,
         sureness=sureness(plan),
         first=jobs[:_FIRST_PAGES],

@@ -5,7 +5,8 @@ import polars as pl
 from queryworth.planning.actions import CREATE
 from queryworth.planning.result import LIKELY, Plan
 from queryworth.prose import counted
-from queryworth.report.client_words import about, clicks, per, range_ends
+from queryworth.report.client_words import clicks, per, range_ends
+from queryworth.report.figures import about
 
 # Fewer days than these may be unusual ones.
 _FEW_DAYS = 28

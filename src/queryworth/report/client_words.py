@@ -3,7 +3,8 @@
 from queryworth.planning.actions import CHECK, CREATE, IMPROVE, MERGE, RETITLE
 from queryworth.planning.result import Plan
 from queryworth.prose import counted
-from queryworth.report.plan_summary import hours, period, roughly
+from queryworth.report.figures import about
+from queryworth.report.plan_summary import hours, period, will
 
 # Each action's name, and what it means.
 WORK = {
@@ -16,19 +17,13 @@ WORK = {
 
 
 def per(plan: Plan) -> str:
+    """As `Unit.per`, for a reader who knows of no export. `scope` says what a period is."""
     return "a month" if plan.unit.name == "month" else "per period"
 
 
 def scope(plan: Plan) -> str:
     unit = "" if plan.unit.name == "month" else "Figures are per period: the time that the search data covers"
-    return " · ".join(filter(None, [f"{counted(plan.keywords.height, 'search')} studied", period(plan), unit]))
-
-
-def about(value: float | None) -> str:
-    """In whole clicks, with a true minus sign."""
-    if value is not None and 0 < value < 0.5:
-        return "<1"
-    return roughly(value if value is None else round(value)).replace("-", "−")
+    return " · ".join(filter(None, [f"{counted(plan.keywords.height, 'keyword')} studied", period(plan), unit]))
 
 
 def range_ends(plan: Plan) -> list[str]:
@@ -50,8 +45,7 @@ def headline(plan: Plan) -> str:
         return f"Work on {pages} could bring roughly {clicks(total.hidden_gain or 0, 'more')} {per(plan)}."
     if total.gain is None:
         return f"The best chances of ranking higher are on {pages}."
-    verb = "should" if total.basis == "fitted" else "could"
-    return f"Work on {pages} {verb} bring about {clicks(total.gain, 'more')} {per(plan)}."
+    return f"Work on {pages} {will(plan)} bring about {clicks(total.gain, 'more')} {per(plan)}."
 
 
 def opening(plan: Plan) -> list[str]:
@@ -63,13 +57,13 @@ def opening(plan: Plan) -> list[str]:
         return [*said, "The figure is rough, as the data does not say which searches bring these pages most visits."]
     if total.gain is None:
         return ["The data does not say how often these searches are made, so we cannot put a number on the visits."]
+    if (total.hidden_gain or 0) >= 1:
+        said.insert(0, f"Searches that Google does not list could add roughly {about(total.hidden_gain)} more.")
     if total.clicks_now and total.clicks_now >= 1:
         now = f"{'about' if total.clicks_basis == 'measured' else 'an estimated'} {clicks(total.clicks_now)}"
         said.append(f"The searches that we aim at bring {now} {per(plan)} today.")
     elif total.clicks_now is not None and total.clicks_basis == "measured":
         said.append("The searches that we aim at bring almost none today.")
-    if (total.hidden_gain or 0) >= 1:
-        said.append(f"Searches that Google does not list could add roughly {about(total.hidden_gain)} more.")
     return said
 
 
@@ -108,7 +102,9 @@ def beyond(plan: Plan) -> str | None:
         return None
     effort = counted(round(plan.everything.hours - plan.total.hours), "hour")
     further = f"{counted(more, 'further page')} could add about {clicks(gain)} {per(plan)}"
-    return f"Beyond this plan, {further}, for {effort} of work."
+    hidden = (plan.everything.hidden_gain or 0) - (plan.total.hidden_gain or 0)
+    unlisted = f", and roughly {about(hidden)} from unlisted searches" * (hidden >= 1)
+    return f"Beyond this plan, {further}{unlisted}, for {effort} of work."
 
 
 def _only_hidden(plan: Plan) -> bool:

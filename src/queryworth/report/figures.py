@@ -20,6 +20,27 @@ def number(value: float | None, decimals: int | None = None) -> str:
     return f"{value:z,.{decimals}f}"
 
 
+def roughly(value: float | None, figures: int = 2) -> str:
+    """To two significant figures: a forecast has no more."""
+    return number(value if value is None else float(f"{value:.{figures}g}"))
+
+
+def about(value: float | None) -> str:
+    """Roughly and in whole units, with a true minus sign, for a reader who is no analyst."""
+    if value is not None and 0 < value < 0.5:
+        return "<1"
+    return roughly(value if value is None else round(value)).replace("-", "−")
+
+
+def amount(value: float, currency: str | None) -> str:
+    """Money that is known exactly. Hundredths are shown only where they matter."""
+    return f"{number(value, 0 if value >= 100 or value == round(value) else 2)} {currency or ''}".strip()
+
+
+def change(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{share:+z,.0%}"
+
+
 def signed(value: float | None) -> str:
     return UNKNOWN if value is None else "+" * (value > 0) + number(value)
 
@@ -78,6 +99,11 @@ def spelled(frame: pl.DataFrame, columns: Mapping[str, Spelling] | None = None) 
     cells = [map(cache(spell), column.to_list()) for column, (_, spell) in zip(shown, spellings, strict=True)]
     rows = list(map(list, zip(*cells, strict=True)))
     return Table([header for header, _ in spellings], [kind.is_numeric() for kind in shown.dtypes], rows)
+
+
+def known(frame: pl.DataFrame, columns: Mapping[str, Spelling]) -> Table:
+    """Those of the columns that hold anything."""
+    return spelled(frame, {name: spelling for name, spelling in columns.items() if frame[name].count()})
 
 
 def right_aligned(frame: pl.DataFrame, columns: Mapping[str, Spelling]) -> Table:

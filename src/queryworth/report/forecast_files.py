@@ -7,7 +7,7 @@ import polars as pl
 from queryworth.forecasting.result import Forecast
 from queryworth.report.charts import ACCENT
 from queryworth.report.csv_text import csv_bytes
-from queryworth.report.figures import Spelling, Table, fixed, number, right_aligned
+from queryworth.report.figures import Spelling, Table, right_aligned, roughly
 from queryworth.report.forecast_chart import over_time
 from queryworth.report.html import render
 from queryworth.report.saved import Output
@@ -24,7 +24,7 @@ _PARTS = {
 
 def _clicks(clicks: float) -> str:
     """To three figures, which is already more than a forecast knows."""
-    return number(float(f"{clicks:.3g}"))
+    return roughly(clicks, 3)
 
 
 def _likely(low: float, high: float) -> str:
@@ -62,9 +62,9 @@ def _months(forecast: Forecast, parts: bool = True) -> Table:
     columns: dict[str, Spelling] = {"month": forecast.unit.capitalize()}
     if site["start"].count():
         columns["start"] = ("From", lambda day: f"{day.day} {day:%b %Y}")
-    columns |= {"clicks": ("Clicks", fixed(0)), "range": "Likely range"}
+    columns |= {"clicks": ("Clicks", _clicks), "range": "Likely range"}
     # A sum is 0 both where a part is unknown and where there is none of it.
-    columns |= {name: (header, fixed(0)) for name, header in _PARTS.items() if parts and site[name].sum()}
+    columns |= {name: (header, _clicks) for name, header in _PARTS.items() if parts and site[name].sum()}
     return right_aligned(site, columns)
 
 
@@ -72,7 +72,7 @@ def _largest(rows: pl.DataFrame, key: str, header: str, forecast: Forecast) -> T
     months = forecast.site.height
     rows = _with_range(rows.head(_ROWS_SHOWN * months))
     shown = rows.gather_every(months).select(key, "clicks_now")
-    columns: dict[str, Spelling] = {key: header, "clicks_now": "Now"}
+    columns: dict[str, Spelling] = {key: header, "clicks_now": ("Now", _clicks)}
     for month in dict.fromkeys([1, months]):
         then = rows.filter(month=month)
         shown = shown.hstack(then.select(pl.col("clicks", "range").name.suffix(str(month))))

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from queryworth.report import figures
+from queryworth.report.sources import as_given
 from queryworth.report.wording import in_report
 
 
@@ -21,8 +22,15 @@ def environment() -> Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     spellers = {"number": figures.number, "percent": figures.percent, "text": figures.text, "exact": figures.exact}
-    templates.filters.update(spellers)
-    templates.globals.update(spellers, fixed=figures.fixed, spelled=figures.spelled, in_report=in_report)
+    templates.filters.update(spellers, as_given=as_given)
+    templates.globals.update(
+        spellers,
+        fixed=figures.fixed,
+        spelled=figures.spelled,
+        known=figures.known,
+        roughly=figures.roughly,
+        in_report=in_report,
+    )
     # A call, so that reports of other kinds do not load the planner.
     templates.globals["plan_money"] = partial(import_module, "queryworth.report.plan_money")
     return templates

@@ -8,7 +8,7 @@ from queryworth.evaluation.impact.parameters import LONGEST_WAIT
 from queryworth.evaluation.impact.result import Impact
 from queryworth.prose import counted
 from queryworth.report.csv_text import csv_bytes
-from queryworth.report.figures import UNKNOWN, Spelling, Table, number, percent, signed, spelled
+from queryworth.report.figures import Spelling, Table, change, number, percent, signed, spelled
 from queryworth.report.html import render
 from queryworth.report.impact_charts import actual_and_expected
 from queryworth.report.plan_tables import readable
@@ -19,14 +19,10 @@ _GROUPS_DRAWN, _ROWS_SHOWN = 30, 10
 _Group = dict[str, Any]
 
 
-def _change(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share:+z,.0%}"
-
-
 _GROUPS: dict[str, Spelling] = {
     "group": "Group",
     "verdict": "Verdict",
-    "lift": ("Lift", _change),
+    "lift": ("Lift", change),
     "interval": "90% interval",
     "clicks": "Clicks",
     "expected": "Expected",
@@ -47,14 +43,14 @@ def headline(impact: Impact) -> str:
 def _interval(group: _Group) -> str | None:
     if group["lift_low"] is None:
         return None
-    top = "or more" if group["lift_high"] is None else f"to {_change(group['lift_high'])}"
-    return f"{_change(group['lift_low'])} {top}"
+    top = "or more" if group["lift_high"] is None else f"to {change(group['lift_high'])}"
+    return f"{change(group['lift_low'])} {top}"
 
 
 def _answer(group: _Group) -> str:
     verdict = group["verdict"].capitalize()
     if group["lift"] is not None:
-        return f"{verdict}: a lift of {_change(group['lift'])} (90% interval {_interval(group)})."
+        return f"{verdict}: a lift of {change(group['lift'])} (90% interval {_interval(group)})."
     if group["clicks"] is None:
         return f"{verdict}: there is nothing to compare{' yet' * bool(group['wait_days'])}."
     if group["expected"] is None:

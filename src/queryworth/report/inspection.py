@@ -39,7 +39,8 @@ def _section(title: str, lines: list[str]) -> None:
 
 def account(source: Source, wording: Wording) -> Iterator[str]:
     if source.rows:
-        yield counted(source.rows, "row") + (f", into {', '.join(source.tables)}" if source.tables else "")
+        into = f", into {', '.join(source.tables)}" if source.tables and not source.engine else ""
+        yield counted(source.rows, "row") + into
     if source.rows and source.engine:
         yield f"Used for {use}." if (use := used_for(source)) else "Not used."
     for reason, rows in source.dropped.items():
@@ -80,8 +81,8 @@ def _traffic_lines(traffic: Traffic) -> Iterator[str]:
     for name, period in (("Latest", traffic.latest), ("Previous", traffic.previous)):
         if period and period.keywords.height:
             clicks = period.keywords["clicks"]
-            total = number(float(clicks.sum()), 0) if clicks.count() else "unknown"
-            yield f"{name} period ({_when(period)}): {total} clicks from {counted(period.keywords.height, 'query')}"
+            total = counted(float(clicks.sum()), "click") if clicks.count() else "unknown clicks"
+            yield f"{name} period ({_when(period)}): {total} from {counted(period.keywords.height, 'query')}"
     if traffic.coverage is not None:
         yield f"The queries cover {percent(traffic.coverage)} of the site's {number(traffic.site_clicks, 0)} clicks."
 

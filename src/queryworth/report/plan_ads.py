@@ -8,7 +8,7 @@ from queryworth.planning.parameters import Waste
 from queryworth.planning.result import Plan
 from queryworth.prose import counted, joined, shown
 from queryworth.report.csv_text import csv_bytes
-from queryworth.report.figures import number, percent
+from queryworth.report.figures import amount, number, percent
 from queryworth.sources.formulas import guarded
 
 NEGATIVES_FILE = "negative-keywords.csv"
@@ -20,9 +20,9 @@ def ads_summary(plan: Plan) -> list[str]:
     account, advice = plan.ad_account, plan.views.ads
     sentences = _account(account) if account else []
     if (cut := advice.filter(advice=CUT)["keyword"]).len():
-        sentences.append(f"Bid less on {_quoted(cut)}, where clicks seem to cost more than they bring.")
+        sentences.append(f"Bid less on {_first_few(cut)}, where clicks seem to cost more than they bring.")
     if (tried := advice.filter(advice=TRY)["keyword"]).len():
-        sentences.append(f"The best searches to try ads on are {_quoted(tried, counting=False)}.")
+        sentences.append(f"The best searches to try ads on are {_first_few(tried, counting=False)}.")
     return sentences
 
 
@@ -37,7 +37,7 @@ def analyst_notes(plan: Plan) -> list[str]:
         notes.append("A conversion rate and a value per conversion would give each keyword a break-even CPC.")
     elif money.conversion_value is not None and money.conversion_rate is not None:
         notes.append(
-            f"A conversion is worth {_amount(money.conversion_value, money.currency)}, and "
+            f"A conversion is worth {amount(money.conversion_value, money.currency)}, and "
             f"{percent(money.conversion_rate)} of clicks convert. The break-even CPC counts only the ad clicks that "
             "the organic listing would not have got."
         )
@@ -60,29 +60,29 @@ def negatives_file(plan: Plan) -> dict[str, bytes]:
 
 def _account(account: AdAccount) -> list[str]:
     over = f"Over {counted(account.days, 'day')}" if account.days else "In the period of the ads report"
-    paid = "" if account.cost is None else f" for {_amount(account.cost, account.currency)}"
+    paid = "" if account.cost is None else f" for {amount(account.cost, account.currency)}"
     sentences = [f"{over}, the listed searches brought {counted(account.clicks, 'ad click')}{paid}.", *_waste(account)]
     if account.idle_campaigns:
         sentences.append(
-            f"No conversion was recorded in {_quoted(pl.Series(account.idle_campaigns))}, though the spend should have "
-            "brought several. Check the tracking there before calling it waste."
+            f"No conversion was recorded in {_first_few(pl.Series(account.idle_campaigns))}, though the spend should "
+            "have brought several. Check the tracking there before calling it waste."
         )
     cost = pl.col("ad_cost")
     spent, own, anyway = account.already_first.select(
         cost.sum(), own=cost.filter("brand").sum(), anyway=pl.sum("cost_anyway")
     ).row(0)
     if spent:
-        whose = ", all of it" if own == spent else f", {_amount(own, account.currency)} of it"
+        whose = ", all of it" if own == spent else f", {amount(own, account.currency)} of it"
         sentences.append(
-            f"{_amount(spent, account.currency)} went on searches for which the site is already first"
+            f"{amount(spent, account.currency)} went on searches for which the site is already first"
             f"{f'{whose} on its own name' if own else ''}. This plan assumes that {percent(anyway / spent)} "
             "of those visitors would have come anyway, which a pause of a few weeks would test."
         )
     if (names := account.other_names).height:
-        on_names = _amount(float(names["ad_cost"].sum()), account.currency)
+        on_names = amount(float(names["ad_cost"].sum()), account.currency)
         sentences.append(
             f"{on_names} went on searches that seem to name other companies, "
-            f"such as {_quoted(names['name'], counting=False)}. Check that this is intended."
+            f"such as {_first_few(names['name'], counting=False)}. Check that this is intended."
         )
     return sentences
 
@@ -102,8 +102,8 @@ def _waste(account: AdAccount) -> list[str]:
     cost, got, usual = account.waste.select(pl.sum("ad_cost", "ad_conversions", "usual_conversions")).row(0)
     brought = "no conversion" if not got else "1 conversion" if got == 1 else f"{number(got)} conversions"
     sentences = [
-        f"{_amount(cost, account.currency)} of that ({percent(cost / account.cost)}) is very likely wasted, on "
-        f"searches with {_quoted(account.waste['phrase'])}. They brought {brought}, "
+        f"{amount(cost, account.currency)} of that ({percent(cost / account.cost)}) is very likely wasted, on "
+        f"searches with {_first_few(account.waste['phrase'])}. They brought {brought}, "
         f"where that spend usually brings {number(usual, 0)}."
     ]
     if negatives := account.negatives.n_unique(["keyword", "match"]):
@@ -126,12 +126,8 @@ def _importing(negatives: pl.DataFrame) -> list[str]:
     return notes
 
 
-def _amount(amount: float, currency: str | None) -> str:
-    return f"{number(amount, 0 if amount >= 10 else 2)} {currency or ''}".strip()
-
-
-def _quoted(texts: pl.Series, counting: bool = True) -> str:
-    """The first few, and how many more there are."""
+def _first_few(texts: pl.Series, counting: bool = True) -> str:
+    """In quotation marks, and with `counting` how many more there are."""
     names = [f"“{shown(text, _NAME_LETTERS)}”" for text in texts.head(_NAMED)]
     if counting and len(texts) > _NAMED:
         names.append(f"{len(texts) - _NAMED:,} more")

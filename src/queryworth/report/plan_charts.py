@@ -5,7 +5,6 @@ import polars as pl
 from queryworth.planning.result import Plan
 from queryworth.report.charts import ACCENT, CONTRAST, MUTED, QUIET, ROW_HEIGHT, amount, category, colours, layer, svg
 from queryworth.report.forecast_chart import over_time
-from queryworth.report.plan_summary import per
 
 _ODDS_SHOWN, _LAST_POSITION = 10, 20
 
@@ -23,7 +22,7 @@ def path_chart(plan: Plan) -> str:
     paths = {"With the work": (ACCENT, worked)}
     if plan.months["baseline"].count():
         paths = {"Doing nothing": (MUTED, plan.months.select("month", clicks=base, **ends)), **paths}
-    return over_time(plan.past, paths, plan.months["date"][0], f"Clicks {per(plan)}")
+    return over_time(plan.past, paths, plan.months["date"][0], f"Clicks {plan.unit.per}")
 
 
 def gain_chart(plan: Plan, title: str) -> str:

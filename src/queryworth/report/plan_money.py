@@ -8,8 +8,9 @@ from queryworth.planning.result import CONVERSIONS, ONE_RATE, REVENUE, Payback, 
 from queryworth.planning.topics import share_at
 from queryworth.prose import counted
 from queryworth.report import figures
-from queryworth.report.figures import number, percent
-from queryworth.report.plan_summary import per, roughly, worth
+from queryworth.report.client_words import per
+from queryworth.report.figures import about, amount, known, number, percent, roughly
+from queryworth.report.plan_summary import worth
 from queryworth.report.plan_tables import Kind, readable
 
 _WHOSE = {OF_PAGE: "this page", OF_SECTION: "its section", OF_SITE: "the whole site"}
@@ -33,8 +34,8 @@ def money_summary(plan: Plan) -> list[str]:
     return [*worth(plan), *_payback(plan)] if plan.total.pages else []
 
 
-def _exactly(plan: Plan, amount: float) -> str:
-    return f"{number(amount, 0 if amount >= 100 or amount == round(amount) else 2)} {plan.money.currency or ''}".strip()
+def _exactly(plan: Plan, value: float) -> str:
+    return amount(value, plan.money.currency)
 
 
 def _payback(plan: Plan) -> list[str]:
@@ -48,11 +49,12 @@ def _payback(plan: Plan) -> list[str]:
     else:
         verdict = f"should cover that by month {middle}" if middle else f"is not expected to cover that {within}"
         outcome = f"The extra {found.returns} {verdict}."
-    quickest = f"until month {high}" if high else f"more than {found.months} months"
     slowest = f"it takes until month {low}" if low else f"it takes more than {found.months} months"
     if found.cases["monthly"][0] <= 0:
         slowest = "the work brings nothing, or a loss"
-    cases = f"In the high case it takes {quickest}. In the low case {slowest}."
+    cases = f"If things go well it takes until month {high}, and if they go badly {slowest}."
+    if not high:
+        cases = "That holds even if things go well."
     sentences = [_cost(plan, found), outcome, cases]
     if found.returns == SALES:
         sentences.append("Revenue is not profit, so the work takes longer than this to pay for itself.")
@@ -96,14 +98,14 @@ def payback_table(plan: Plan) -> figures.Table | None:
         return None
     returns = _RETURNS[found.returns]
     # From the figure as shown, so that a reader's own subtraction agrees.
-    net = (pl.col("first_year").round_sig_figs(2) - found.cost).round()
+    net = (pl.col("first_year").round().round_sig_figs(2) - found.cost).round()
     cases = found.cases.with_columns(pl.col("case").str.to_titlecase(), net=net)
     columns: dict[str, figures.Spelling] = {
         "case": "Case",
         "month": ("Cost covered by", lambda month: f"month {month}" if month else f"not in {found.months} months"),
-        "monthly": (_in_currency(plan, f"{returns} a month"), roughly),
-        "first_year": ("In the first year", roughly),
-        "net": ("Less the cost", number),
+        "monthly": (_in_currency(plan, f"{returns} a month"), about),
+        "first_year": ("In the first year", about),
+        "net": ("First year, less the cost", lambda net: number(net).replace("-", "−")),
     }
     return figures.spelled(cases, columns)
 
@@ -122,16 +124,16 @@ def pages_table(plan: Plan) -> figures.Table | None:
         "page": "Page",
         "earned": (_in_currency(plan, f"Extra revenue {per(plan)}"), roughly),
         "hours": "Hours",
-        "revenue_per_hour": ("For each hour", roughly),
-        "clicks": ("Extra clicks", roughly),
+        "revenue_per_hour": ("For each hour of work", roughly),
+        "clicks": ("Extra clicks" + ", with unlisted" * bool(pages["hidden_gain"].count()), about),
         "click_value": ("Value of a click", _price),
-        "value_from": "Mostly that of",
+        "value_from": "Valued mostly by",
     }
-    return figures.spelled(pages, {name: column for name, column in columns.items() if pages[name].count()})
+    return known(pages, columns)
 
 
-def _price(amount: float | None) -> str:
-    return "under 0.01" if amount and 0 < amount < 0.005 else number(amount, 2)
+def _price(value: float | None) -> str:
+    return "under 0.01" if value and 0 < value < 0.005 else number(value, 2)
 
 
 def _share(share: float | None) -> str:
@@ -156,14 +158,14 @@ def topics_table(plan: Plan) -> figures.Table | None:
     rows = plan.topics
     columns: dict[str, figures.Spelling] = {
         "topic": "Topic",
-        "searches": (f"Searches {per(plan)}", roughly),
+        "searches": (f"Searches {per(plan)}", about),
         "keywords": "Keywords",
         "share": ("This site's share", _share),
-        "gain": ("Extra clicks", roughly),
+        "gain": ("Extra clicks", about),
         "revenue": (_in_currency(plan, "Extra revenue"), roughly),
         "examples": "Largest searches" if rows["searches"].count() else "For example",
     }
-    return figures.spelled(rows, {name: column for name, column in columns.items() if rows[name].count()})
+    return known(rows, columns)
 
 
 def rivals_table(plan: Plan) -> figures.Table | None:
@@ -179,17 +181,15 @@ def rivals_table(plan: Plan) -> figures.Table | None:
 
 def topics_note(plan: Plan) -> str:
     topics = plan.topics
-    notes = [
-        f"The {counted(int(topics['keywords'].sum()), 'keyword')} that the site could gain from, each counted once."
-    ]
+    notes = [f"These are the {counted(int(topics['keywords'].sum()), 'keyword')} that the site could gain from."]
     if topics["share"].count():
         notes.append(
-            "A share is the part of the first page's clicks that a site's positions usually bring: first place for "
-            f"every search would be {percent(share_at(pl.Series([1.0]))[0])}. "
-            "A position that the files do not show counts for nothing."
+            "A site's share is the part of a topic's clicks that its positions usually win. Coming first for every "
+            f"search would win {percent(share_at(pl.Series([1.0]))[0])}. An unknown position counts as none."
         )
     if not topics["searches"].count():
         notes.append("Searches are not known, so all keywords weigh the same.")
     if topics["gain"].count():
-        notes.append(f"Extra clicks are those of the plan's pages and listed keywords, {per(plan)}.")
+        unlisted = ", without the searches that Google does not list" * bool(plan.total.hidden_gain)
+        notes.append(f"Extra clicks are {per(plan)}, from the plan's pages{unlisted}.")
     return " ".join(notes)

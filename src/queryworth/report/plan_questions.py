@@ -4,7 +4,7 @@ from typing import Any
 
 from queryworth.planning.result import Plan
 from queryworth.prose import counted
-from queryworth.report import plan_summary
+from queryworth.report.figures import roughly
 
 HOW_TO_ANSWER = "Paste the line of each answer anywhere in the settings file, queryworth.toml, and plan again."
 
@@ -24,8 +24,8 @@ def _choices(row: dict[str, Any]) -> list[tuple[str, str]]:
 def _stake(plan: Plan, row: dict[str, Any]) -> str:
     if row["gain"] is None:
         return f"{'In the plan' if row['in_plan'] else 'Left out for now'}; the gain is unknown."
-    rough = plan_summary.roughly(row["gain"])
-    clicks = f"{rough} {'click' if rough == '1' else 'clicks'} {plan_summary.per(plan)}"
+    rough = roughly(row["gain"])
+    clicks = f"{rough} {'click' if rough == '1' else 'clicks'} {plan.unit.per}"
     return f"In the plan, for about {clicks}." if row["in_plan"] else f"Left out for now; could gain about {clicks}."
 
 

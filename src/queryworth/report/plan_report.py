@@ -7,7 +7,6 @@ import polars as pl
 from queryworth.keywords.eligibility import REASONS
 from queryworth.planning.parameters import Lists
 from queryworth.planning.result import Plan
-from queryworth.prose import listed
 from queryworth.report import backtest_files, plan_ads, plan_charts, plan_questions, plan_summary, plan_tables
 from queryworth.report.brief_words import Brief, files_wanted
 from queryworth.report.html import render
@@ -72,7 +71,6 @@ def plan_page(plan: Plan, briefs: list[Brief]) -> bytes:
         clicks_now=pl.coalesce("page_clicks", "clicks_now"),
         clicks_basis=pl.when(pl.col("page_clicks").is_null()).then("clicks_basis").otherwise(pl.lit("measured")),
     )
-    sources = plan_tables.sources_table(plan)
     first_pages = plan.total.pages or 10
     return render(
         "plan.html",
@@ -94,8 +92,7 @@ def plan_page(plan: Plan, briefs: list[Brief]) -> bytes:
         ads=plan_ads,
         set_aside=_set_aside(plan),
         tests=backtest_files.shown_tests(plan.accuracy),
-        sources=sources,
-        made_from=listed(sources["file"].unique(maintain_order=True), length=80),
+        sources=plan_tables.sources_table(plan),
     )
 
 

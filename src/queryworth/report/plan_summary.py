@@ -2,8 +2,8 @@
 
 from queryworth.planning.actions import ACTIONS, CHECK, CREATE, KEEP
 from queryworth.planning.result import LIKELY, Plan
-from queryworth.prose import counted
-from queryworth.report.figures import exact, number, percent
+from queryworth.prose import counted, joined
+from queryworth.report.figures import exact, number, percent, roughly
 
 BASES = {
     "measured": "read from the files",
@@ -35,18 +35,14 @@ def period(plan: Plan) -> str | None:
     return f"Clicks measured {dates}" if dates else f"Clicks measured over {unit.days} days" if unit.days else None
 
 
-def per(plan: Plan) -> str:
-    return "a month" if plan.unit.name == "month" else "per export period"
-
-
-def roughly(value: float | None) -> str:
-    """Two significant figures: a forecast has no more."""
-    return number(value if value is None else float(f"{value:.2g}"))
-
-
 def hours(plan: Plan) -> int:
     """Halves go up, as they do in the workbook."""
     return int(plan.total.hours + 0.5)
+
+
+def will(plan: Plan) -> str:
+    """A gain that rests on assumptions is put less firmly."""
+    return "should" if plan.total.basis == "fitted" else "could"
 
 
 def money(plan: Plan, amount: float | None) -> str:
@@ -60,11 +56,14 @@ def answer(plan: Plan) -> list[str]:
         if plan.everything.pages and plan.settings.budget_hours is not None:
             return ["No page fits the budget of hours."]
         if plan.everything.pages:
-            return [f"No page in these files would gain even one click {per(plan)}.", "They show too little demand."]
+            return [
+                f"No page in these files would gain even one click {plan.unit.per}.",
+                "They show too little demand.",
+            ]
         return ["These files show no page where work would bring more clicks."]
     pages = counted(total.pages, "page")
     if total.gain is None and total.hidden_gain:
-        first = f"Work on {pages} could bring roughly {roughly(total.hidden_gain)} more clicks {per(plan)}."
+        first = f"Work on {pages} could bring roughly {roughly(total.hidden_gain)} more clicks {plan.unit.per}."
         return [
             first,
             "That is assumed from their own clicks, as the export does not list their searches.",
@@ -79,7 +78,7 @@ def answer(plan: Plan) -> list[str]:
             _work(plan),
         ]
     hidden = f" from their listed keywords, and roughly {roughly(total.hidden_gain)} from searches that are not listed"
-    first = f"Work on {pages} should bring about {roughly(total.gain)} more clicks {per(plan)}"
+    first = f"Work on {pages} {will(plan)} bring about {roughly(total.gain)} more clicks {plan.unit.per}"
     first += f"{hidden * bool(total.hidden_gain)}."
     of = " for the keywords" * bool(total.hidden_gain)
     likely = f"The likely range{of} is {roughly(total.gain_low)} to {roughly(total.gain_high)}"
@@ -95,7 +94,7 @@ def answer(plan: Plan) -> list[str]:
 
 def worth(plan: Plan) -> list[str]:
     """What the extra clicks would earn, or else cost as ads; and why a conversion's value gives no revenue."""
-    total, each = plan.total, per(plan)
+    total, each = plan.total, plan.unit.per
     if total.revenue is not None:
         unlisted = f", and those from unlisted searches roughly {roughly(total.hidden_revenue)} more"
         earned = f"The extra clicks are worth about {money(plan, total.revenue)} {each}"
@@ -105,9 +104,9 @@ def worth(plan: Plan) -> list[str]:
     said = []
     if total.ad_value is not None and total.priced_gain and total.gain:
         share = total.priced_gain / (total.gain + (total.hidden_gain or 0))
-        some = f"the {percent(share) if share >= 0.01 else 'few'} of the extra clicks whose price is known"
-        clicks = "the extra clicks" if share >= 0.995 else some
-        said.append(f"Bought as ads, {clicks} would cost about {money(plan, total.ad_value)} {each}.")
+        some = f", counting only the {percent(share) if share >= 0.01 else 'few'} whose price is known"
+        cost = f"{money(plan, total.ad_value)} {each}{some * (share < 0.995)}"
+        said.append(f"Bought as ads, the extra clicks would cost about {cost}.")
     if plan.money.conversion_value is not None and plan.money.values_from is None:
         said.append("Revenue is unknown: a conversion has a value, but nothing says how many clicks convert.")
     return said
@@ -134,7 +133,7 @@ def _work(plan: Plan) -> str:
     verbs = {CHECK: "find and improve"}
     jobs = [f"{verbs.get(first, first)} {counted(pages, 'page')}"]
     jobs += [f"{verbs.get(action, action)} {count:,}" for action, count in rest]
-    listed = (", and " if CHECK in actions else " and ").join(filter(None, [", ".join(jobs[:-1]), jobs[-1]]))
+    listed = ", and ".join(filter(None, [", ".join(jobs[:-1]), jobs[-1]])) if CHECK in actions else joined(jobs)
     blind = CREATE in actions and not plan.keywords["likely_url"].count()
     doubt = " The files list none of the site's pages, so some of the new ones may exist already." * blind
     return f"The plan is to {listed}, in about {counted(hours(plan), 'hour')}.{doubt}"

@@ -11,7 +11,6 @@ from queryworth.planning.result import LIKELY, Plan
 from queryworth.planning.shortlists import shortlist
 from queryworth.prose import counted, short_names
 from queryworth.report import figures
-from queryworth.report.plan_summary import per, roughly
 from queryworth.report.sources import used_for
 from queryworth.report.wording import in_report
 from queryworth.text.escapes import unescaped
@@ -23,6 +22,7 @@ Labels = Mapping[str, tuple[str, Kind]]
 
 # Of a figure in the CSV files and the workbook. The saved plan has it exactly.
 DECIMALS = 6
+HOME = "/ (home page)"
 COLUMNS: dict[str, tuple[str, Kind]] = {
     "action": ("Action", "text"),
     "ad_clicks": ("Ad clicks", "count"),
@@ -93,6 +93,8 @@ COLUMNS: dict[str, tuple[str, Kind]] = {
     "worth": ("Worth acting on", "text"),
     "usual_conversions": ("Usual for that cost", "count"),
 }
+# Spelled as the summary and the briefs spell them, so that no two seem to disagree.
+_FORECASTS = ("gain", "hidden_gain")
 _SPELLERS: dict[Kind, Callable[[Any], str]] = {
     "text": figures.text,
     "long text": figures.text,
@@ -106,7 +108,10 @@ _SPELLERS: dict[Kind, Callable[[Any], str]] = {
 
 
 def spellings(columns: Iterable[str], labels: Labels = COLUMNS) -> dict[str, figures.Spelling]:
-    return {name: (labels[name][0], _SPELLERS[labels[name][1]]) for name in columns}
+    return {
+        name: (labels[name][0], figures.roughly if name in _FORECASTS else _SPELLERS[labels[name][1]])
+        for name in columns
+    }
 
 
 def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
@@ -116,7 +121,7 @@ def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
     # A copy's address may differ only in what is left out here.
     sentences = rows.select(pl.selectors.by_name("reason", require_all=False))
     rows = rows.with_columns(
-        *(unescaped(column.str.replace(f"^{own}", "/")).replace("/", "/ (home page)") for column in addresses),
+        *(unescaped(column.str.replace(f"^{own}", "/")).replace("/", HOME) for column in addresses),
         *(
             unescaped(column.str.replace_all(rf"(Likeliest: |%\); |nearest is |Link to it from ){own}", "$1/"))
             for column in sentences
@@ -132,7 +137,7 @@ def readable(site: str | None, rows: pl.DataFrame) -> pl.DataFrame:
 def with_range(rows: pl.DataFrame) -> pl.DataFrame:
     """The ends of the gain's range as one column."""
     ranges = [
-        None if low is None else f"{figures.number(low)} to {figures.number(high)}"
+        None if low is None else f"{figures.roughly(low)} to {figures.roughly(high)}"
         for low, high in rows["gain_low", "gain_high"].rows()
     ]
     return rows.with_columns(range=pl.Series(ranges, dtype=pl.String))
@@ -166,14 +171,14 @@ def _cut(plan: Plan, view: View, stake: pl.Expr, noun: str, outcome: str, one_pe
         rows = rows.with_columns(chosen=pl.col("page").is_in(plan.pages.filter("chosen")["page"].implode()))
     if not short.rest:
         return replace(view, rows=rows)
-    clicks = "under one click" if short.rest_clicks < 1 else f"about {roughly(short.rest_clicks)} clicks"
+    clicks = "under one click" if short.rest_clicks < 1 else f"about {figures.roughly(short.rest_clicks)} clicks"
     if short.worth.any():
         rest = f"Not shown: {counted(short.rest, f'more {noun}')}"
     else:
         rest = f"None is worth acting on alone: {counted(short.rest, noun)}"
     if short.unknown == short.rest:
         return replace(view, rows=rows, rest=f"{rest}, whose clicks are unknown.")
-    rest += f", {outcome.format(f'{clicks} {per(plan)}')}{' in all' * (short.rest > 1)}."
+    rest += f", {outcome.format(f'{clicks} {plan.unit.per}')}{' in all' * (short.rest > 1)}."
     return replace(
         view, rows=rows, rest=rest + f" That leaves out {short.unknown:,} with unknown clicks." * bool(short.unknown)
     )

@@ -87,11 +87,7 @@ def _briefs(book: Workbook, briefs: list[Brief]) -> None:
     lines = tasks_table(briefs).with_columns(
         owner=pl.lit(None, pl.String), status=pl.when("is_task").then(pl.lit(_TO_DO))
     )
-    labels: Labels = {
-        "number": ("No.", "count"),
-        "line": ("Brief", "long text"),
-        "link": COLUMNS.get("link", ("Link", "text")),
-    }
+    labels: Labels = {"number": ("No.", "count"), "line": ("Brief", "long text"), "link": ("Link", "text")}
     add_table(
         book, "Briefs", lines.drop("is_task"), labels, wrapped=("page", "part", "line"), blank=("owner", "status")
     )
@@ -109,7 +105,7 @@ def _progress(plan: Plan, cells: dict[str, str]) -> list[tuple[str, str, float]]
     open_hours = "+".join(f'SUMIF({status},"{each}",{cells["hours"]})' for each in _STATUSES[:2])
     lines = [("Pages done", f'=COUNTIF({status},"{_DONE}")', 0.0), ("Hours left", f"={open_hours}", plan.total.hours)]
     if plan.total.gain is not None:
-        label = f"Extra clicks {plan_summary.per(plan)} forecast for those done"
+        label = f"Extra clicks {plan.unit.per} forecast for those done"
         lines.append((label, f'=SUMIF({status},"{_DONE}",{cells["gain"]})', 0))
     return lines
 
@@ -137,7 +133,7 @@ def _summary(book: Workbook, sheet: Worksheet, plan: Plan, lists: list[View], pa
         row += 1
 
     paragraph(" ".join(plan_summary.answer(plan)))
-    per = plan_summary.per(plan)
+    per = plan.unit.per
     for label, value, basis in [
         ("Pages to work on", total.pages, ""),
         ("Hours", total.hours, "assumed"),

@@ -3,13 +3,14 @@
 import polars as pl
 
 from queryworth.planning.review import Review, Side
-from queryworth.prose import counted, listed
+from queryworth.prose import counted, joined, listed
 from queryworth.report.charts import ACCENT, CONTRAST, QUIET, ROW_HEIGHT, amount, category, colours, layer, svg
 from queryworth.report.csv_text import csv_bytes
-from queryworth.report.figures import UNKNOWN, Spelling, fixed, number, percent, signed, spelled
+from queryworth.report.figures import Spelling, change, fixed, number, roughly, signed, spelled
 from queryworth.report.html import render
 from queryworth.report.plan_tables import readable, with_range
 from queryworth.report.saved import Output
+from queryworth.report.sources import as_given
 from queryworth.report.terminal import say, show_checks, show_table
 
 _PAGES: dict[str, Spelling] = {
@@ -19,17 +20,17 @@ _PAGES: dict[str, Spelling] = {
     "clicks_expected": "Expected unaided",
     "clicks_actual": "Clicks after",
     "clicks_new_queries": "From new queries",
-    "gain_forecast": "Forecast gain",
+    "gain_forecast": ("Forecast gain", roughly),
     "range": "Likely range",
     "gain_actual": "Actual gain",
-    "held": "In range",
+    "held": "Against the range",
 }
 _GROUPS: dict[str, Spelling] = {
-    "worked": "Worked on",
-    "pages": "Pages",
+    "worked": ("Group", lambda worked: "Worked on" if worked else "Left alone"),
+    "pages": "Pages with known clicks",
     "clicks_before": "Clicks before",
     "clicks_actual": "Clicks after",
-    "change": ("Change", lambda change: UNKNOWN if change is None else f"{change:+z,.0%}"),
+    "change": ("Change", change),
 }
 _SUGGESTIONS: dict[str, Spelling] = {
     "setting": "Setting",
@@ -46,29 +47,40 @@ def verdict(review: Review) -> list[str]:
     sentences = _total(review) if review.outcome else _total_without_interval(review)
     # With nothing to compare with, a page in range may owe that to the season.
     if review.ranges_held is not None and (review.gain_actual_low is not None or not review.outcome):
-        held = review.pages["held"]
-        sentences.append(
-            f"Of {counted(held.count(), 'page')}, {held.sum():,} ended in a likely range that allows for chance "
-            f"({percent(review.ranges_held)}; 80% should)."
-        )
+        sentences.append(_page_by_page(review.pages))
     return sentences
 
 
+def _placed(pages: pl.DataFrame) -> pl.DataFrame:
+    """Above a range is good news and below it bad, so `held` tells them apart."""
+    side = pl.when(pl.col("gain_actual") > pl.col("gain_high")).then(pl.lit("above")).otherwise(pl.lit("below"))
+    return pages.with_columns(held=pl.when("held").then(pl.lit("within")).when(~pl.col("held")).then(side))
+
+
+def _page_by_page(pages: pl.DataFrame) -> str:
+    places = _placed(pages)["held"].to_list()
+    ended = [f"{places.count(place):,} ended {place}" for place in ("above", "within", "below") if place in places]
+    said = f"Of the {counted(len(places), 'page')} worked on, {joined(ended)} the likely range, which should hold 80%."
+    return said + f" For the other {places.count(None):,}, no gain was due yet or a figure is unknown." * (
+        None in places
+    )
+
+
 def _total(review: Review) -> list[str]:
-    forecast = f"the forecast gain of {number(review.gain_forecast)} clicks per {review.unit}"
+    forecast = f"the forecast gain, which by now was {roughly(review.gain_forecast)} clicks per {review.unit}"
     first = {
         "met": f"The plan met {forecast}.",
         "missed": f"The plan missed {forecast}.",
         "unclear": f"It is not clear whether the plan met {forecast}.",
     }[str(review.outcome)]
     first = "The plan forecast no total to meet." if review.gain_forecast is None else first
-    change = signed(review.gain_actual)
+    moved = signed(review.gain_actual)
     if review.gain_actual_low is None:
-        return [first, f"The pages worked on changed by {change}, which may be the season as much as the work."]
+        return [first, f"The pages worked on changed by {moved}, which may be the season as much as the work."]
     interval = f"90% interval {signed(review.gain_actual_low)} to {signed(review.gain_actual_high)}"
     effect = {"won": "gained", "lost": "lost"}.get(str(review.verdict))
     if effect is None:
-        return [first, f"No effect of the work can be told from chance: {change} against similar pages ({interval})."]
+        return [first, f"No effect of the work can be told from chance: {moved} against similar pages ({interval})."]
     return [
         first,
         f"The pages worked on {effect} {number(abs(review.gain_actual))} against similar pages ({interval}).",
@@ -90,7 +102,8 @@ def _compared(review: Review) -> str:
     def side(of: Side) -> str:
         period = of.period
         length = f"{period.days} days, undated" if period.days else "period unknown"
-        return f"{listed(of.files, 80) or 'tables'} ({f'{period.start} to {period.end}' if period.end else length})"
+        files = listed(as_given(of.files), 80) or "tables"
+        return f"{files} ({f'{period.start} to {period.end}' if period.end else length})"
 
     plan = f"the plan “{review.name}”" if review.name else "the plan"
     if not (review.before and review.after):
@@ -103,7 +116,7 @@ def _settings_lines(review: Review) -> str:
 
 
 def _pages(review: Review) -> pl.DataFrame:
-    return with_range(readable(review.site, review.pages))
+    return with_range(readable(review.site, _placed(review.pages)))
 
 
 def show_review(review: Review) -> None:
@@ -137,11 +150,13 @@ def _chart(best: pl.DataFrame, unit: str) -> str:
 
 def _files(review: Review) -> dict[str, bytes]:
     pages = _pages(review)
+    # With nothing to compare with, what was expected is the clicks before.
+    pages = pages.drop("clicks_expected", strict=False) if review.gain_actual_low is None else pages
     page = render(
         "review.html",
         review=review,
         verdict=verdict(review),
-        chart=_chart(pages.head(_CHART_PAGES), review.unit),
+        chart=_chart(pages.drop_nulls("gain_actual").head(_CHART_PAGES), review.unit),
         compared=_compared(review),
         lines=_settings_lines(review),
         pages=spelled(pages, {name: spelling for name, spelling in _PAGES.items() if name in pages.columns}),

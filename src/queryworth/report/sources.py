@@ -1,4 +1,7 @@
-"""What a file was used for, in words."""
+"""The files behind a result, and what each was used for, in words."""
+
+import re
+from collections.abc import Iterable
 
 from queryworth.data.tables import GOOGLE, Source
 from queryworth.prose import shown
@@ -15,6 +18,11 @@ _USES = {
     "totals": "daily totals",
     "seasons": "seasons",
 }
+
+
+def as_given(files: Iterable[str]) -> list[str]:
+    """A zip is named once, for all that is in it."""
+    return list(dict.fromkeys(re.sub(r"(?is)(?<=\.zip)/.*", "", name) for name in files))
 
 
 def used_for(source: Source) -> str | None:

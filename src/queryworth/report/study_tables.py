@@ -1,8 +1,15 @@
 """The study's tables, laid out and labelled as in the paper."""
 
-import polars as pl
-
-from queryworth.report.figures import UNKNOWN, Spelling, Table, figures_beside_labels, fixed, number, percent, spelled
+from queryworth.report.figures import (
+    UNKNOWN,
+    Spelling,
+    Table,
+    figures_beside_labels,
+    fixed,
+    known,
+    number,
+    percent,
+)
 from queryworth.study.result import Study
 from queryworth.study.system import SITE, TERMS, TIMES
 
@@ -101,11 +108,6 @@ def demand_unit(study: Study) -> str:
 
 def period(study: Study) -> str:
     return "a month" if study.monthly else "per export period"
-
-
-def known(frame: pl.DataFrame, columns: dict[str, Spelling]) -> Table:
-    """Those of the columns that hold anything."""
-    return spelled(frame, {name: spelling for name, spelling in columns.items() if frame[name].count()})
 
 
 def example_site(row: dict[str, float | None]) -> str:

@@ -128,7 +128,7 @@ KINDS = {
             "study",
             "What drives rank and clicks",
             "Nagpal and Petersen's study of titles, authority and competition, on this project's files. "
-            "It needs rankings or results pages.",
+            "It needs positions: rankings, results pages or Search Console's queries.",
             "Run the study",
             tasks.study,
             options.StudyOptions,

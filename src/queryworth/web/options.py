@@ -89,6 +89,10 @@ class SegmentOptions(Options, frozen=True):
         Literal["refuse", "set_aside"],
         _shown("Bad rows", "Those that are damaged, or hold an impossible value. Set aside, they are counted."),
     ] = "refuse"
+    overlaps: Annotated[
+        Literal["set_aside", "keep"],
+        _shown("Overlaps", "Searches that two files both hold. Set aside, they are counted once."),
+    ] = "set_aside"
     method: Annotated[Literal["auto", "paper"], _shown("Method", "With paper, the model as published.")] = "auto"
     max_sweeps: Annotated[
         Annotated[int, Meta(ge=50, le=1_000_000)] | None,

@@ -73,7 +73,7 @@ class Basis(msgspec.Struct, frozen=True, kw_only=True):
 class Run(msgspec.Struct, frozen=True, kw_only=True):
     """A finished job. `inputs` is the project's fingerprint when it began; `left_out` says why a file was.
 
-    An earlier release stored no `basis`.
+    `suggested` has the settings that a review would change. An earlier release stored neither that nor a `basis`.
     """
 
     version: Literal[1] = 1
@@ -82,6 +82,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     headline: str = ""
     left_out: dict[str, str] = {}
     basis: Basis | None = None
+    suggested: dict[str, float] = {}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Finished runs: what each wrote, and what tells it from the others."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 import queryworth as qw
 from queryworth.answers import ONLY
 from queryworth.prose import listed, shown
+from queryworth.web.forms import Field
 from queryworth.web.projects import Basis, Project, Run
 from queryworth.web.wording import LABELS
 
@@ -41,9 +42,10 @@ def download_of(output: str) -> str:
     return f"{folder}.zip" if inside else output
 
 
-def made_with(basis: Basis, labels: Mapping[str, str]) -> list[tuple[str, str]]:
-    """The label and value of each option that was given. `labels` are the job's own."""
-    return [(labels.get(name, name), _spelt(value)) for name, value in basis.options.items()]
+def made_with(basis: Basis, fields: Iterable[Field]) -> list[tuple[str, str]]:
+    """Each option that was given, with its label and value as the job's form shows them."""
+    given = ((each, basis.options[each.name]) for each in fields if each.name in basis.options)
+    return [(each.label, each.options.get(str(value)) or _spelt(value)) for each, value in given]
 
 
 def differences(runs: Mapping[str, Run], labels: Mapping[str, str]) -> dict[str, str]:

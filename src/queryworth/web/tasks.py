@@ -16,6 +16,7 @@ from queryworth.progress import Progress, stage
 from queryworth.prose import counted
 from queryworth.web.options import ForecastOptions, Options, ReviewOptions, SegmentOptions, StudyOptions, TitleOptions
 from queryworth.web.projects import Basis, Project, Run, Shelf
+from queryworth.web.rendering import run_name
 from queryworth.web.wording import on_page
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Bench:
     progress: Progress
     left_out: dict[str, str] = field(default_factory=dict)
     headline: str = ""
+    suggested: dict[str, float] = field(default_factory=dict)
 
     def read(self, shelf: Shelf = "files") -> qw.Data:
         usable = read_shelf(self.project, shelf, stage(self.progress, 0, 0.15))
@@ -68,7 +70,14 @@ def run_job(
         result = work(bench, options)
         progress("Writing the report", 0.85)
         qw.write(result, scratch / kind)
-    run = Run(finished=datetime.now(UTC), inputs=inputs, headline=bench.headline, left_out=bench.left_out, basis=basis)
+    run = Run(
+        finished=datetime.now(UTC),
+        inputs=inputs,
+        headline=bench.headline,
+        left_out=bench.left_out,
+        basis=basis,
+        suggested=bench.suggested,
+    )
     project.publish(kind, scratch / kind, run)
 
 
@@ -149,6 +158,7 @@ def segments(bench: Bench, options: SegmentOptions) -> object:
             retailers=options.retailers,
             sponsored_when=options.sponsored_when,
             bad_rows=options.bad_rows,
+            overlaps=options.overlaps,
             columns={header: meaning for meanings in stored.values() for header, meaning in meanings.items()},
             encoding=bench.project.record().encoding,
             progress=stage(bench.progress, 0, 0.15),
@@ -163,8 +173,8 @@ def review(bench: Bench, options: ReviewOptions) -> object:
     from queryworth.report.review_files import verdict
 
     earlier, worked = qw.load(bench.project.folder / str(options.plan), "plan"), options.worked or None
-    result = qw.review(earlier, bench.read("later"), worked=worked, days=options.days, name=options.plan)
-    bench.headline = verdict(result)[0]
+    result = qw.review(earlier, bench.read("later"), worked=worked, days=options.days, name=run_name(str(options.plan)))
+    bench.headline, bench.suggested = verdict(result)[0], result.suggested_settings
     return result
 
 

@@ -96,7 +96,7 @@ def delete(space: Space, project: Opened) -> Response:
 
 @dataclass(frozen=True)
 class Status:
-    """`results` has each kind's latest run by its name, the newest first, and `runs` counts them all."""
+    """`results` has each kind's latest run by its name, the plan and then the newest, and `runs` counts them all."""
 
     project: Project
     files: list[str]
@@ -117,4 +117,5 @@ def _status(space: Workspace, project: Project) -> Status:
     except InputError as error:
         return Status(project, stored, running, error=error.worded(on_page))
     latest = sorted((next(iter(each.items())) for each in runs if each), key=lambda run: run[1].finished, reverse=True)
+    latest.sort(key=lambda run: not run[0].startswith(PLAN.name))
     return Status(project, stored, running, simulated, dict(latest), sum(map(len, runs)))

@@ -62,7 +62,7 @@ def job_context(space: Workspace, project: Project, kind: Kind, run: str | None)
         "differences": differences(runs, labels),
         "shown": shown,
         "stale": shown is not None and runs[shown].inputs != inputs,
-        "made_with": made_with(basis, labels) if basis else [],
+        "made_with": made_with(basis, fields) if basis else [],
         "other_options": basis is not None and basis.options != kind.basis(project).options,
         "downloads": downloads(outputs(project, shown)) if shown else [],
     }

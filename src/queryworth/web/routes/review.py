@@ -2,10 +2,8 @@
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import Response
-from msgspec.structs import asdict
 
-import queryworth as qw
-from queryworth.errors import InputError
+from queryworth.settings import with_values
 from queryworth.web.projects import EDITING
 from queryworth.web.workspace import Opened, Space
 
@@ -14,10 +12,9 @@ router = APIRouter(prefix="/projects/{name}")
 
 @router.post("/runs/{run}/keep")
 def keep(space: Space, project: Opened, run: str) -> Response:
-    if run not in project.runs("review"):
+    reviewed = project.runs("review").get(run)
+    if not (reviewed and reviewed.suggested):
         raise HTTPException(404)
-    if not (suggested := qw.load(project.folder / run, "review").suggested_settings):
-        raise InputError("This review suggests no change to the assumptions.")
     with EDITING:
-        project.save(qw.Settings(**asdict(project.settings()) | suggested))
+        project.save(with_values(project.settings(), reviewed.suggested))
     return space.go(project, "assumptions", rest="?saved=true")
