@@ -12,7 +12,8 @@ from queryworth.report.folder import MANIFEST, replace_files
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != MANIFEST}
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name != MANIFEST)
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
 def test_our_files_are_replaced_and_the_users_stay(tmp_path):

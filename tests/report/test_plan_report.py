@@ -98,7 +98,7 @@ def test_a_phone_cuts_no_table(report):
 
 
 def test_the_report_names_its_files_and_sections_at_the_top(report, written):
-    assert set(report.locator(".files code").all_inner_texts()) <= {file.name for file in written[1].iterdir()}
+    assert all((written[1] / name).exists() for name in report.locator(".files code").all_inner_texts())
     assert "client.html" in report.locator(".files").inner_text()
     report.locator("#contents").get_by_text("What was assumed").click()
     assert report.locator(":target").inner_text() == "What was assumed"
@@ -126,10 +126,12 @@ def test_the_rest_of_a_list_never_counts_unknown_clicks_as_none():
     )
     declines = table("keyword page clicks_before clicks_now", ("boots", url("a"), 0.9, 0.2))
     result = replace(result, views=replace(result.views, competing=pairs, declines=declines))
-    shown = plan_page(result).decode()
+    shown = plan_page(result, []).decode()
     assert "3 more pairs, with about 15 clicks a month at stake in all. That leaves out 1 with unknown" in shown
     assert "None is worth acting on alone: 1 keyword, which lost under one click a month." in shown
-    assert pl.read_excel(plan_workbook(result), sheet_name="Competing pages")["Keywords shared"].to_list() == [3] * 15
+    assert (
+        pl.read_excel(plan_workbook(result, []), sheet_name="Competing pages")["Keywords shared"].to_list() == [3] * 15
+    )
 
 
 def test_a_heading_prints_on_the_page_of_its_table(report, tmp_path):
@@ -191,7 +193,11 @@ def test_a_saved_plan_opens_whole(written):
         ({"keywords": table("keyword", ("wool socks",))}, {}, "best chances of ranking"),
         ({"keywords": table("keyword volume", ("acme", 10))}, {"brand": ["acme"]}, "no page where work"),
         ({"traffic": traffic()}, {"budget_hours": 2}, "No page fits"),
-        ({"ads": table("keyword impressions clicks cost", ("wool socks", 900, 30, 20))}, {}, "in the export's period"),
+        (
+            {"ads": table("keyword impressions clicks cost", ("wool socks", 900, 30, 20))},
+            {},
+            "in the export&#39;s period",
+        ),
     ],
 )
 def test_a_thin_plan_says_what_it_can(tmp_path, tables, settings, headline):
@@ -202,5 +208,5 @@ def test_a_thin_plan_says_what_it_can(tmp_path, tables, settings, headline):
 def test_the_report_shows_an_address_in_its_letters_and_the_tables_keep_it_as_exported(tmp_path):
     escaped = url(quote("палатки"))
     qw.write(plan(traffic=traffic().with_columns(url=pl.lit(escaped))), tmp_path)
-    assert quote("палатки") not in (tmp_path / "report.html").read_text("utf-8")
+    assert quote("палатки") not in re.sub('href="[^"]*"', "", (tmp_path / "report.html").read_text("utf-8"))
     assert pl.read_csv(tmp_path / "pages.csv")["page"].to_list() == [escaped]

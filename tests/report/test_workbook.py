@@ -9,6 +9,7 @@ from report.awkward import TYPED, awkward_plan
 from report.viewing import pages_of, run
 from xlsxwriter import Workbook
 
+from queryworth.report.brief_words import worded_briefs
 from queryworth.report.links import link
 from queryworth.report.plan_workbook import plan_workbook
 from queryworth.report.sheets import add_table
@@ -16,7 +17,7 @@ from queryworth.report.sheets import add_table
 
 @pytest.fixture(scope="module")
 def workbook():
-    return plan_workbook(awkward_plan())
+    return plan_workbook(awkward_plan(), worded_briefs(awkward_plan()))
 
 
 def parts(workbook):

@@ -170,7 +170,9 @@ class _Words:
         items = [Item("What ranks:", page["kind"])] * bool(page["kind"])
         if nearest := page["nearest"]:
             at = f" Its address could be {page['proposed_address']}" if page["proposed_address"] else ""
-            items.append(Item(f"Beside {self._paths[nearest]},", f"the nearest page by name.{at}", link(nearest)))
+            items.append(
+                Item(f"Put it beside {self._paths[nearest]},", f"the nearest page by name.{at}", link(nearest))
+            )
         return Part("The page", items)
 
     def _coverage(self, page: Row) -> Part | None:

@@ -13,7 +13,7 @@ from queryworth.report.plan_money import money_summary
 
 _FIRST_PAGES = 5
 # Measured on Letter paper: the summary's lines for prose, and the letters in a line and beside a bar.
-_SUMMARY_LINES, _LINE, _HALF_LINE = 16, 95, 42
+_SUMMARY_LINES, _LINE, _HALF_LINE = 19, 95, 42
 
 
 def client_page(plan: Plan, briefs: list[Brief]) -> bytes:

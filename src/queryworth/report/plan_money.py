@@ -191,5 +191,5 @@ def topics_note(plan: Plan) -> str:
         notes.append("Searches are not known, so all keywords weigh the same.")
     if topics["gain"].count():
         unlisted = ", without the searches that Google does not list" * bool(plan.total.hidden_gain)
-        notes.append(f"Extra clicks are {per(plan)}, from the plan's pages{unlisted}.")
+        notes.append(f"The extra clicks are those that the plan's pages gain {per(plan)}{unlisted}.")
     return " ".join(notes)
