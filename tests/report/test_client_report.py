@@ -147,6 +147,13 @@ def test_a_pages_figures_are_the_same_in_the_summary_the_schedule_and_its_brief(
     assert f"about {gain} more clicks a month" in rest and f"roughly {hidden} from unlisted" in rest
 
 
+def test_a_page_that_must_be_found_has_work_to_do_once_it_is():
+    briefs = worded_briefs(plan(traffic=traffic().drop("url")))
+    finding = [brief for brief in briefs if brief.parts[0].items[0].lead == "Find the page."]
+    assert finding and all(any(item.is_task for part in each.parts[1:] for item in part.items) for each in finding)
+    assert any(each.parts[1].heading == "Then" for each in finding)
+
+
 def test_a_failed_test_of_the_forecasts_is_not_kept_from_the_client(unlisted):
     failed = dataclasses.replace(unlisted.accuracy, checks=(Check("Backtest: new keywords", "fail", "Brier 0.4"),))
     text = text_of(dataclasses.replace(unlisted, accuracy=failed))

@@ -92,7 +92,7 @@ def test_libreoffice_recalculates_the_progress_and_prints_legibly(workbook, tmp_
     )
     whole = " ".join(printed)
     assert "=1+1" in whole and not re.search("###|#NAME|#VALUE|#REF|Err:", whole)
-    assert whole.count("To do") == plan.total.pages - 1
+    assert sum(text.count("To do") for text in printed if re.search(r"Pages \d+ of \d+$", text)) == plan.total.pages - 1
     for name in ("incrementality_at_5_to_10", "conversion_rate", "conversion_value"):
         assert float(re.search(rf"{name} (\S+)", whole)[1]) == float(TYPED[name].replace(",", ""))
     # A list prints the rows that are worth acting on.

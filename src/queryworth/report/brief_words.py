@@ -88,7 +88,6 @@ class _Words:
 
     def brief(self, number: int, page: Row, job: Job) -> Brief:
         parts = [
-            self._finding(page),
             Part("What is wrong", [Item(*_named(fault, page["url"]), is_task=True) for fault in page["faults"]]),
             self._title(page),
             self._new_page(page),
@@ -98,8 +97,11 @@ class _Words:
             self._searches(page),
         ]
         filled = [part for part in parts if part and part.items]
-        if not any(item.is_task for part in filled for item in part.items):
-            filled.insert(0, _comparing(page))
+        first, has_task = self._finding(page), any(item.is_task for part in filled for item in part.items)
+        # Finding a page is not yet work on it.
+        if not has_task and page["target"] and not (first and page["action"] == MERGE):
+            filled.insert(0, _comparing(page, "Then" if first else "First"))
+        filled = [first, *filled] if first else filled
         return Brief(number, job, self._outlook(page), self._aim(page), filled, list(self._wanted(page)))
 
     def _outlook(self, page: Row) -> str:
@@ -240,10 +242,10 @@ class _Words:
             yield "Results pages for the main keywords would give the rival to beat, and the kind of page that ranks."
 
 
-def _comparing(page: Row) -> Part:
+def _comparing(page: Row, heading: str) -> Part:
     """Where the files show no task."""
     told = f"Search for “{page['target']}”, and give the page what the results above it offer and it does not."
-    return Part("First", [Item("See what is ahead.", told, is_task=True)])
+    return Part(heading, [Item("See what is ahead.", told, is_task=True)])
 
 
 def _named(fault: str, url: str | None) -> tuple[str, str]:

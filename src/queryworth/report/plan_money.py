@@ -31,14 +31,14 @@ _TOPICS: dict[str, tuple[str, Kind]] = {
 
 def money_summary(plan: Plan) -> list[str]:
     """What the extra clicks are worth, what the work costs, and when it pays. Empty where no amount is known."""
-    return [*worth(plan), *_payback(plan)] if plan.total.pages else []
+    return [*worth(plan), *payback_words(plan)] if plan.total.pages else []
 
 
 def _exactly(plan: Plan, value: float) -> str:
     return amount(value, plan.money.currency)
 
 
-def _payback(plan: Plan) -> list[str]:
+def payback_words(plan: Plan) -> list[str]:
     if (found := plan.payback) is None:
         return []
     low, middle, high = found.cases["month"]

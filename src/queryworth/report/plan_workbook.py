@@ -133,6 +133,8 @@ def _summary(book: Workbook, sheet: Worksheet, plan: Plan, lists: list[View], pa
         row += 1
 
     paragraph(" ".join(plan_summary.answer(plan)))
+    if payback := plan_money.payback_words(plan):
+        paragraph(" ".join(payback))
     per = plan.unit.per
     for label, value, basis in [
         ("Pages to work on", total.pages, ""),
@@ -142,7 +144,7 @@ def _summary(book: Workbook, sheet: Worksheet, plan: Plan, lists: list[View], pa
         ("Extra clicks, low (1 in 10 is lower)", total.gain_low, total.basis),
         ("Extra clicks, high (1 in 10 is higher)", total.gain_high, total.basis),
         (f"Further clicks from unlisted searches {per}", total.hidden_gain, "assumed"),
-        (f"Extra revenue {per} {plan.money.currency or ''}", total.revenue, "assumed"),
+        (f"Extra revenue {per}" + f" ({plan.money.currency})" * bool(plan.money.currency), total.revenue, "assumed"),
         (
             f"Extra clicks from all {plan.everything.pages:,} pages with work to do",
             plan.everything.gain,
