@@ -87,11 +87,7 @@ def _briefs(book: Workbook, briefs: list[Brief]) -> None:
     lines = tasks_table(briefs).with_columns(
         owner=pl.lit(None, pl.String), status=pl.when("is_task").then(pl.lit(_TO_DO))
     )
-    labels: Labels = {
-        "number": ("No.", "count"),
-        "line": ("Brief", "long text"),
-        "link": COLUMNS.get("link", ("Link", "text")),
-    }
+    labels: Labels = {"number": ("No.", "count"), "line": ("Brief", "long text"), "link": ("Link", "text")}
     add_table(
         book, "Briefs", lines.drop("is_task"), labels, wrapped=("page", "part", "line"), blank=("owner", "status")
     )
@@ -109,7 +105,7 @@ def _progress(plan: Plan, cells: dict[str, str]) -> list[tuple[str, str, float]]
     open_hours = "+".join(f'SUMIF({status},"{each}",{cells["hours"]})' for each in _STATUSES[:2])
     lines = [("Pages done", f'=COUNTIF({status},"{_DONE}")', 0.0), ("Hours left", f"={open_hours}", plan.total.hours)]
     if plan.total.gain is not None:
-        label = f"Extra clicks {plan_summary.per(plan)} forecast for those done"
+        label = f"Extra clicks {plan.unit.per} forecast for those done"
         lines.append((label, f'=SUMIF({status},"{_DONE}",{cells["gain"]})', 0))
     return lines
 
@@ -137,7 +133,9 @@ def _summary(book: Workbook, sheet: Worksheet, plan: Plan, lists: list[View], pa
         row += 1
 
     paragraph(" ".join(plan_summary.answer(plan)))
-    per = plan_summary.per(plan)
+    if payback := plan_money.payback_words(plan):
+        paragraph(" ".join(payback))
+    per = plan.unit.per
     for label, value, basis in [
         ("Pages to work on", total.pages, ""),
         ("Hours", total.hours, "assumed"),
@@ -146,7 +144,7 @@ def _summary(book: Workbook, sheet: Worksheet, plan: Plan, lists: list[View], pa
         ("Extra clicks, low (1 in 10 is lower)", total.gain_low, total.basis),
         ("Extra clicks, high (1 in 10 is higher)", total.gain_high, total.basis),
         (f"Further clicks from unlisted searches {per}", total.hidden_gain, "assumed"),
-        (f"Extra revenue {per} {plan.money.currency or ''}", total.revenue, "assumed"),
+        (f"Extra revenue {per}" + f" ({plan.money.currency})" * bool(plan.money.currency), total.revenue, "assumed"),
         (
             f"Extra clicks from all {plan.everything.pages:,} pages with work to do",
             plan.everything.gain,
