@@ -13,14 +13,13 @@ from queryworth.briefs.reading import Reader
 from queryworth.briefs.rivals import kind_that_ranks, rival
 from queryworth.briefs.style import HouseStyle
 from queryworth.briefs.subject import Search, Site, Subject
-from queryworth.briefs.subtopics import subtopics
+from queryworth.briefs.subtopics import strange_words, subtopics
 from queryworth.briefs.tables import BRIEFS, LINKS, SUBTOPICS
 from queryworth.columns import beside
 from queryworth.data.listings import rival_listings
 from queryworth.keywords.wording import domain_name, is_home
 from queryworth.memory import remembered
 from queryworth.preparation import Preparation
-from queryworth.text.lexicon import is_foreign
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Briefer:
         prepared, data = self._prepared, self._prepared.data
         names = [*prepared.brand_terms["term"], domain_name(prepared.site) if prepared.site else ""]
         titled = pl.concat([data.results["title"], data.rankings["title"]]).drop_nulls()
-        return _site_of(self._pages, names, titled, prepared.keywords["terms"], prepared.language)
+        return _site_of(self._pages, names, titled, prepared.keywords["terms", "url"], prepared.language)
 
     @cached_property
     def _linker(self) -> Linker:
@@ -79,11 +78,7 @@ class Briefer:
         subjects, site, linker = self._subjects(wanted, keywords), self._site, self._linker
         authorities = dict(self._pages["url", "page_authority"].iter_rows())
         linked = dict(linker.links.group_by("target").agg(pl.col("source").n_unique()).iter_rows())
-        said = pl.Series(
-            list({word for each in subjects for search in each.searches for word in search.keyword.split()}),
-            dtype=pl.String,
-        )
-        rows, topics, foreign = [], [], set(said.filter(is_foreign(said, self.language)))
+        rows, topics, strange = [], [], strange_words(subjects, site)
         for subject, proposal in zip(subjects, proposals(subjects, site), strict=True):
             row = {"page": subject.page, "heading": subject.heading, "has_text": bool(subject.text), **asdict(proposal)}
             if not listed.is_empty() and (found := rival(subject, listed, authorities.get(subject.url), site)):
@@ -94,7 +89,7 @@ class Briefer:
             elif linked and subject.url and not subject.is_home:
                 row["links_in"] = linked.get(subject.url, 0)
             rows.append(row)
-            topics += [{"page": subject.page, **asdict(subtopic)} for subtopic in subtopics(subject, site, foreign)]
+            topics += [{"page": subject.page, **asdict(subtopic)} for subtopic in subtopics(subject, site, strange)]
         links = [asdict(link) for link in linker.propose(subjects, keywords)]
         return Briefs(pl.DataFrame(rows, BRIEFS), pl.DataFrame(links, LINKS), pl.DataFrame(topics, SUBTOPICS))
 
@@ -132,11 +127,16 @@ class Briefer:
 
 
 @remembered
-def _site_of(pages: pl.DataFrame, names: list[str], titled: pl.Series, terms: pl.Series, language: str) -> Site:
-    """`names` are the site's own, `titled` the titles of results, and `terms` those of each keyword."""
+def _site_of(pages: pl.DataFrame, names: list[str], titled: pl.Series, keywords: pl.DataFrame, language: str) -> Site:
+    """`names` are the site's own, `titled` the titles of results, and `keywords` has each one's terms and url."""
     reader, prose = Reader(language), pages["text"].drop_nulls().head(Style.PAGES_READ).str.head(Wordings.LETTERS)
     titled = titled.unique(maintain_order=True).head(Style.TITLES_READ)
     style = HouseStyle(pages["title"].drop_nulls().to_list(), names, list(titled), list(prose), reader)
-    uses = terms.explode(empty_as_null=False).value_counts()
-    least = Wordings.SUBJECT_SHARE * max(len(terms), Wordings.MANY_KEYWORDS)
-    return Site(pages, reader, style, frozenset(uses.filter(pl.col("count") >= least)["terms"]))
+    uses = (
+        keywords.explode("terms", empty_as_null=False)
+        .group_by("terms")
+        .agg(pl.len(), pl.col("url").drop_nulls().n_unique())
+    )
+    of_keywords = pl.col("len") >= Wordings.SUBJECT_SHARE * max(keywords.height, Wordings.MANY_KEYWORDS)
+    of_pages = pl.col("url") >= Wordings.PAGES_SHARE * max(keywords["url"].n_unique(), Wordings.MANY_PAGES)
+    return Site(pages, reader, style, frozenset(uses.filter(of_keywords | of_pages)["terms"]))

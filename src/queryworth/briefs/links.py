@@ -162,6 +162,9 @@ class Linker:
         """With the word before or after it names another page or search, as "grinder" does in "grinder brush"."""
         site, text = self._site, spot.string
         beside = re.findall(r"[\w-]+ $", text[: spot.start()]) + re.findall(r"^ [\w-]+", text[spot.end() :])
+        # Beside another word, a lone one is only a part of some other thing.
+        if " " not in spot[0] and any(map(site.reader.terms, beside)):
+            return True
         longer = [f"{word}{spot[0]}".lower() if word.endswith(" ") else f"{spot[0]}{word}".lower() for word in beside]
         wider = [phrase for phrase in longer if site.own_terms(phrase) != site.own_terms(spot[0])]
         is_anothers = any(self._page_for.get(phrase, subject.page) != subject.page for phrase in wider)

@@ -12,6 +12,8 @@ class Wordings:
     FAR_DOWN = 30
     # Judged: a word that this share of at least so many keywords have is the subject of the whole site.
     SUBJECT_SHARE, MANY_KEYWORDS = 0.15, 100
+    # Judged: so is one in the keywords of this share of at least so many pages.
+    PAGES_SHARE, MANY_PAGES = 0.25, 24
     # Judged: a page is briefed by so many of its largest keywords, and by so many letters of its text.
     KEYWORDS, LETTERS = 200, 100_000
 

@@ -71,15 +71,13 @@ class _Judge:
         aims = [search.keyword for search in self._searches if self._may_aim_at(search, subject.title)]
         aims = sorted(aims, key=lambda aim: aim != subject.target)[: Titles.DRAFTED]
         # A title whose searched words are cut off needs only to be shorter.
-        tried = [(now, ""), *((draft, aim) for aim in aims for draft in drafts(now, aim, site, written))]
+        tried = [(now, subject.target), *((draft, aim) for aim in aims for draft in drafts(now, aim, site, written))]
         gains = dict[Title, float]()
         for draft, aim in tried:
-            # Only the target may give the page another name.
-            if (aim == subject.target or self._keeps(now.head, draft.head)) and (
-                title := self._fitted(draft, now.head)
-            ):
-                # Any gain will do if it brings in the target.
-                for_target = aim == subject.target and not site.reader.said(str(title)).lacks(aim)
+            # A lesser search may add a word to the page's name. It may not rename it, or take a clause's place.
+            for_target, extends = aim == subject.target, draft.head != now.head and self._keeps(now.head, draft.head)
+            title = self._fitted(draft, now.head) if for_target or extends else None
+            if title and self._shows(str(title), aim) and not self._shows(subject.title, aim):
                 gain = self.share(str(title)) - self.share(subject.title) - Titles.BETTER * (not for_target)
                 gains[title] = max(gain, gains.get(title, 0))
         yield from sorted((title for title, gain in gains.items() if gain > 1e-9), key=lambda title: -gains[title])
@@ -95,6 +93,9 @@ class _Judge:
     @cached_property
     def _text(self) -> Said:
         return self._site.reader.said(self.subject.text or "")
+
+    def _shows(self, title: str, search: str) -> bool:
+        return not self._site.reader.said(_shown(title)).lacks(timeless(search))
 
     def _keeps(self, head: str, text: str) -> bool:
         return not self._site.reader.said(text).lacks(head)
@@ -171,9 +172,10 @@ class _Judge:
         subject, site = self.subject, self._site
         if not (subject.url and subject.target) or subject.is_home:
             return None
-        if not (lacking := site.reader.said(unquote(subject.url)).lacks(timeless(subject.target))):
+        lacking = site.reader.said(unquote(subject.url)).lacks(timeless(subject.target))
+        if not (lacking := [word for word in lacking if site.reader.is_topic(word, site.subject)]):
             return None
-        return f"The address lacks {quoted(lacking)}, as in “{subject.target}”. See that the title and heading do not."
+        return f"The title and heading should say {quoted(lacking)}, as in “{subject.target}”. The address does not."
 
     def _why_kept(self, title: str) -> str:
         subject = self.subject

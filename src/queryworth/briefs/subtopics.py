@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass
 
+import polars as pl
+
 from queryworth.briefs.drafts import timeless
-from queryworth.briefs.parameters import Subtopics
+from queryworth.briefs.parameters import Subtopics, Wordings
 from queryworth.briefs.reading import Said
 from queryworth.briefs.subject import Search, Site, Subject
 from queryworth.keywords.intent import QUESTION
 from queryworth.keywords.wording import YEAR
+from queryworth.text import lexicon
 
 # What the page's text showed: that it lacks words, has them only apart, or has no heading for a question.
 ABSENT, APART, UNASKED, UNCHECKED, OUTLINE = "absent", "apart", "no heading", "text unknown", "new page"
@@ -27,10 +30,19 @@ class Subtopic:
     finding: str
 
 
-def subtopics(subject: Subject, site: Site, foreign: set[str]) -> list[Subtopic]:
+def strange_words(subjects: list[Subject], site: Site) -> set[str]:
+    """Their searches' words that are another language's, or a name that no page of the site has, as a rival's."""
+    searched = {word for subject in subjects for search in subject.searches for word in search.keyword.split()}
+    said, language = pl.Series(sorted(searched), dtype=pl.String), site.reader.language
+    names = said.filter(lexicon.kinds(said, language) != lexicon.PLAIN)
+    unknown = {name for name in names if not site.named(site.reader.terms(name))}
+    return unknown.union(said.filter(lexicon.is_foreign(said, language)))
+
+
+def subtopics(subject: Subject, site: Site, strange: set[str]) -> list[Subtopic]:
     """The most searched first. Where the text is unknown, they are what goes beyond the page's name.
 
-    `foreign` words are another language's, and no gap in this page.
+    A search that lacks `strange` words shows no gap in this page.
     """
     if subject.is_home:
         return []
@@ -38,8 +50,11 @@ def subtopics(subject: Subject, site: Site, foreign: set[str]) -> list[Subtopic]
     for search in subject.searches:
         if (search.position or 100) <= Subtopics.ANSWERED or site.is_apart(search, page.named, subject.url):
             continue
+        # Far down, a search is as likely to be another page's as this one's, unless the text can be checked.
+        if not (subject.text or subject.is_new) and (search.position or 0) > Wordings.FAR_DOWN:
+            continue
         words, finding = page.gap(_undated(search.keyword, page.whole))
-        if (terms := site.reader.terms(" ".join(words))) and not foreign.intersection(words):
+        if (terms := site.reader.terms(" ".join(words))) and not strange.intersection(words):
             # A narrower search goes with the larger one whose words it has, unless it asks a question of its own.
             wider = (known for known in groups if known <= terms and not _is_question(search.keyword))
             groups.setdefault(next(wider, terms), []).append((search, words, finding))
@@ -79,7 +94,7 @@ class _Page:
             return lacking, OUTLINE if self._subject.is_new else UNCHECKED
         if lacking:
             return lacking, ABSENT
-        beyond = self._name.lacks(search)
+        beyond = [word for word in self._name.lacks(search) if site.reader.is_topic(word, site.subject)]
         if _is_question(search) and all(heading.lacks(" ".join(beyond)) for heading in self._headings):
             return beyond, UNASKED
         apart = len(beyond) > 1 and all(paragraph.lacks(" ".join(beyond)) for paragraph in self._paragraphs)

@@ -34,6 +34,7 @@ def competing(clashes: pl.DataFrame, pages: pl.DataFrame, curve: ClickCurve) -> 
     url, other = (pl.col(name).replace(mains["url"], mains["main"]) for name in ("url", "other_url"))
     best = pl.min_horizontal("position_now", "other_position")
     near = clashes.filter(url != other, best <= PAGE_TWO, pl.col("other_position") <= Merging.CONTENDS)
+    near = near.filter(~_are_siblings(near, pages))
     rate = pl.Series(curve.rate(near.select(best).to_series().to_numpy()))
     near = near.with_columns(clicks_at_stake=pl.col("searches") * rate).sort(-pl.col("clicks_at_stake"), "keyword")
     pairs = near.group_by(
@@ -43,6 +44,16 @@ def competing(clashes: pl.DataFrame, pages: pl.DataFrame, curve: ClickCurve) -> 
         pl.col("keywords") >= Merging.LEAST_CONTESTED
     )
     return pairs.filter(matters).drop("one", "two").sort(-pl.col("clicks_at_stake"), -pl.col("keywords"), "keyword")
+
+
+def _are_siblings(pairs: pl.DataFrame, pages: pl.DataFrame) -> pl.Series:
+    """Addresses that are alike but for a word or two of each, as two branches' or the new and used cars' are."""
+    one, other = (
+        beside(pairs.select(url=name), pages["url", "path_terms"], "url")["path_terms"] for name in ("url", "other_url")
+    )
+    own = [first.list.set_difference(second).list.len() for first, second in ((one, other), (other, one))]
+    shared = one.list.set_intersection(other).list.len()
+    return ((own[0] > 0) & (own[1] > 0) & (shared >= own[0]) & (shared >= own[1])).fill_null(False)
 
 
 @gives("merge_from contested")

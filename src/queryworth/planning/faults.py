@@ -30,7 +30,7 @@ def with_faults(
     for page, fault in (
         *_decaying(rows, wanted, views.declines, per),
         *_duplicates(chosen, site_pages),
-        *_competing(wanted, views.competing, per),
+        *_competing(wanted, views.competing),
         *_underclicked(wanted, views.underclicked, per),
         *((page, _ORPHAN) for page in briefs.filter(links_in=0)["page"]),
     ):
@@ -76,22 +76,23 @@ def _duplicates(chosen: pl.DataFrame, site_pages: pl.DataFrame) -> Iterator[tupl
                 )
 
 
-def _competing(wanted: set[str], pairs: pl.DataFrame, per: str) -> Iterator[tuple[str, str]]:
+def _competing(wanted: set[str], pairs: pl.DataFrame) -> Iterator[tuple[str, str]]:
     """With the other page that has most at stake."""
-    turned = pairs.with_columns(url="other_url", other_url="url")
+    pairs = pairs.with_columns(leads=pl.col("position_now") <= pl.col("other_position"))
+    turned = pairs.with_columns(~pl.col("leads"), url="other_url", other_url="url")
     both = pl.concat([pairs, turned]).filter(pl.col("url").is_in(wanted))
     for (page,), rivals in both.sort(-pl.col("clicks_at_stake"), maintain_order=True).group_by("url"):
         pair = rivals.row(0, named=True)
         others = f" and {counted(pair['keywords'] - 1, 'other keyword')}" * (pair["keywords"] > 1)
-        stake = pair["clicks_at_stake"]
-        worth = f", worth about {counted(round(stake), 'click')} {per}" if stake else ""
         more = f" {counted(rivals.height - 1, 'further page')} may compete too." * (rivals.height > 1)
-        remedy = "Let one page answer that, and link to it from the other."
+        remedy = "This page ranks better, so link to it from that one."
+        if not pair["leads"]:
+            remedy = "That page ranks better, so leave that search to it, and link to it from here."
         if "?" in pair["other_url"] and "?" not in page:
             remedy = "If that is only a filtered view, give it a canonical link to the plain page."
         yield (
             page,
-            f"Competing: Google also shows {pair['other_url']} for “{pair['keyword']}”{others}{worth}. {remedy}{more}",
+            f"Competing: Google also shows {pair['other_url']} for “{pair['keyword']}”{others}. {remedy}{more}",
         )
 
 

@@ -158,7 +158,8 @@ def _advice(page: Page) -> list[str]:
 def _new_page(page: Page) -> str:
     if page["no_page_chance"] is None:
         return "The files list none of the site's pages: write one for it, unless the site has one."
-    nearest = f" The nearest is {page['likely_url']}." if page["likely_url"] and page["worth_a_look"] else ""
+    near = page["nearest"] or (page["worth_a_look"] and page["likely_url"])
+    nearest = f" The nearest is {near}." if near else ""
     unless = "" if page["pages_listed"] else ", unless the site has one that ranks for nothing"
     return f"No page in the files is a good match, so write one{unless}.{nearest}"
 

@@ -38,7 +38,7 @@ def with_tasks(
 def _told(pages: pl.DataFrame, briefs: Briefs) -> pl.DataFrame:
     phrases = briefs.subtopics.group_by("page").agg(phrases="phrase")
     sources = briefs.links.group_by(page="target").agg(sources="source")
-    for facts in (briefs.pages["page", "proposed_title", "has_text"], phrases, sources):
+    for facts in (briefs.pages["page", "proposed_title", "has_text", "nearest"], phrases, sources):
         pages = beside(pages, facts, "page")
     return pages
 
