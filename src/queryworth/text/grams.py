@@ -53,7 +53,10 @@ def token_counts(tokens: Tokens) -> sparse.csr_array:
 def gram_counts(texts: pl.Series) -> sparse.csr_array:
     """Counts of the grams of each text's words: (texts, COLUMNS)."""
     worded = word_tokens(texts)
-    return sparse.csr_array(token_counts(worded) @ word_grams(worded.vocabulary))
+    # A product sets up room for every column, which takes longer than a few thousand texts do.
+    grams, columns = used_columns(word_grams(worded.vocabulary))
+    counts = token_counts(worded) @ grams
+    return sparse.csr_array((counts.data, columns[counts.indices], counts.indptr), shape=(len(texts), COLUMNS))
 
 
 def gram_weights(texts: pl.Series) -> NDArray[np.float32]:
