@@ -2,16 +2,15 @@ import random
 
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from queryworth.briefs.placement import placement
-from queryworth.briefs.subtopics import subtopics
+from hypothesis import given, strategies as st
 
 import queryworth as qw
+from queryworth.briefs.placement import placement
 from queryworth.briefs.proposals import fits, proposals
 from queryworth.briefs.reading import Reader, Said
 from queryworth.briefs.style import HouseStyle
 from queryworth.briefs.subject import Search, Site, Subject
+from queryworth.briefs.subtopics import subtopics
 
 READER = Reader("english")
 OTHERS = ["Dome Tents | Trailkit", "GPS Watches | Trailkit", "Camping Stoves | Trailkit"]

@@ -88,6 +88,11 @@ def test_a_common_word_is_no_clipped_one():
     assert sets[0] != sets[1]
 
 
+@pytest.mark.parametrize(("language", "word"), [("english", "house"), ("norwegian", "hus"), ("serbian", "grad")])
+def test_an_everyday_word_is_known_to_be_common(language, word):
+    assert meanings(pl.Series([word, "xqzzyk"]), language).commonness.clip(max=1).tolist() == [1, 0]
+
+
 def test_accents_may_be_left_out():
     first, second = meant(["ból zębów", "bol zebow"], "polish")
     assert first == second

@@ -4,7 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from queryworth.text.grams import gram_matrix, gram_similarity, gram_weights
+from queryworth.text.grams import COLUMNS, gram_matrix, gram_similarity, gram_weights
+
+EVEN = np.ones(COLUMNS, np.float32)
 
 
 def plain_cosine(one, other):
@@ -20,15 +22,15 @@ def test_similarity_equals_the_plain_formula():
     left = ["garden hose", "gardn hoses", "a banana bandana", "lamp"]
     right = ["garden hose", "hose reel for the garden", "banana a", "quiz"]
     expected = [plain_cosine(*pair) for pair in zip(left, right, strict=True)]
-    assert gram_similarity(pl.Series(left), pl.Series(right)).to_list() == pytest.approx(expected, abs=1e-6)
+    assert gram_similarity(pl.Series(left), pl.Series(right), EVEN).to_list() == pytest.approx(expected, abs=1e-6)
 
 
 def test_unknown_is_null_and_empty_is_zero():
-    assert gram_similarity(pl.Series(["a", None, ""]), pl.Series([None, "a", ""])).to_list() == [None, None, 0]
+    assert gram_similarity(pl.Series(["a", None, ""]), pl.Series([None, "a", ""]), EVEN).to_list() == [None, None, 0]
 
 
 def test_matrices_from_separate_calls_line_up():
-    cosines = gram_matrix(pl.Series(["Café", "烤鸭"])) @ gram_matrix(pl.Series(["北京烤鸭", "cafe"])).T
+    cosines = gram_matrix(pl.Series(["Café", "烤鸭"]), EVEN) @ gram_matrix(pl.Series(["北京烤鸭", "cafe"]), EVEN).T
     assert cosines.toarray() == pytest.approx(np.array([[0, 1], [np.sqrt(3 / 7), 0]]), abs=1e-6)
 
 

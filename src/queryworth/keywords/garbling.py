@@ -22,7 +22,7 @@ _MACHINE_MADE = (
     described["volume quoted_cpc"],
     measured["impressions clicks_observed"],
     standing["url"],
-    topics["fit odd"],
+    topics["odd"],
 )
 def garbling(rows: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """`words` is the `vocabulary`. Impressions prove that a string is typed, and clicks that people type it."""

@@ -17,16 +17,18 @@ FOR_A_SITE = (
     r"(?:^| )(?:log ?in|sign ?in|my account|customer service|contact number|phone number"
     r"|opening (?:hours|times)|official (?:web)?site|anmelden|connexion|iniciar sesión|inloggen)$"
 )
+_CODES = "(?:discount|promo|voucher|coupon) codes?|gutscheincode|code promo|kortingscode"
+_CODES_OR_RIVALS = f"{_CODES}|competitors|alternatives?"
 # A shop's name, and what is asked only of a shop.
-FOR_A_SHOP = r"^(.+) (?:(?:discount|promo|voucher|coupon) codes?|gutscheincode|code promo|kortingscode)$"
-# What people ask about a company, and seldom about a kind of thing.
-ABOUT_A_COMPANY = (
-    FOR_A_SITE
-    + "|"
-    + anywhere(
-        "pricing|reviews|alternatives?|competitors|demo|free trial|(?:discount|promo) code"
-        "|erfahrungen|avis|opiniones|opinie"
-    )
+FOR_A_SHOP = rf"^(.+) (?:{_CODES})$"
+# What people ask about a company, and seldom about a kind of thing. It takes several such searches to show a name.
+ABOUT_A_COMPANY = f"{FOR_A_SITE}|" + anywhere(
+    f"{_CODES_OR_RIVALS}|pricing|reviews|demo|free trial|erfahrungen|avis|opiniones|opinie"
+)
+# All that follows a name, where one search is enough to show it. A kind of thing has "reviews" and "prices" too.
+AFTER_A_COMPANY = (
+    f"^(?:{_CODES_OR_RIVALS}|coupons?|ltd|inc|llc|gmbh|plc|careers|headquarters|website|com|trustpilot"
+    f"|returns?(?: policy)?)$|{FOR_A_SITE}"
 )
 # English, with the commonest words of German, French, Spanish, Italian and Dutch.
 QUESTION = (
@@ -51,14 +53,8 @@ LEARNING = anywhere(
 )
 # The first that matches wins.
 _RULES = [
-    (
-        "informational",
-        QUESTION,
-    ),
-    (
-        "navigational",
-        f"{FOR_A_SITE}|^www | (?:com|co uk)$",
-    ),
+    ("informational", QUESTION),
+    ("navigational", f"{FOR_A_SITE}|^www | (?:com|co uk)$"),
     ("transactional", TRANSACTING),
     ("commercial", COMPARING),
     ("informational", LEARNING),

@@ -1,7 +1,6 @@
 """Keywords as sets of meanings: terms, with every way of writing one thing made the same."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import polars as pl
@@ -10,7 +9,7 @@ from queryworth.arrays import Flags, Floats, Indices
 from queryworth.keywords.lexicon import lexicon
 from queryworth.keywords.respelling import accented, respelt, rewritten, spelt_out
 from queryworth.keywords.wording import YEAR
-from queryworth.text.languages import languages
+from queryworth.text.lexicon import frequencies
 from queryworth.text.stems import word_terms
 from queryworth.text.tokens import Tokens, encode, term_tokens, word_tokens
 
@@ -73,15 +72,6 @@ def _directions(keywords: pl.Series) -> pl.Series:
 
 def _commonness(words: pl.Series, language: str) -> dict[str, float]:
     """For each term, that of its commonest word."""
-    frequencies = _frequencies(languages()[language].code)
-    frequency = np.array([frequencies.get(word, 0.0) for word in words])
-    zipf = np.log10(np.maximum(frequency * 1e9, 10**_RAREST)) - _RAREST
+    zipf = (frequencies(words, language, "small") - _RAREST).clip(0)
     known = pl.DataFrame({"term": word_terms(words, language)[0], "zipf": zipf}).explode("term", empty_as_null=False)
     return dict(known.group_by("term").max().iter_rows())
-
-
-@cache
-def _frequencies(code: str) -> dict[str, float]:
-    import wordfreq
-
-    return wordfreq.get_frequency_dict(code, "small") if code in wordfreq.available_languages("small") else {}

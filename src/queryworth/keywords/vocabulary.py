@@ -12,6 +12,7 @@ from queryworth.keywords.parameters import PAGE_ONE, PAGE_TWO, Names
 from queryworth.keywords.topics import topics
 from queryworth.keywords.wording import wording
 from queryworth.text import lexicon
+from queryworth.text.stems import unaccented
 from queryworth.text.tokens import terms, word_tokens
 from queryworth.text.urls import path_words
 
@@ -110,7 +111,7 @@ def _places(uses: pl.DataFrame, words: pl.DataFrame, language: str) -> pl.Series
         return odd
     after_in = pl.col("before").is_in(_BEFORE_A_PLACE)
     places = list(lexicon.places())
-    listed = words["word"].filter(lexicon.unaccented(words["word"]).is_in(places))
+    listed = words["word"].filter(unaccented(words["word"]).is_in(places))
     # Towns are called Best and Deal, too.
     proper = listed.filter(lexicon.capitalised(listed, language) | listed.is_in(odd.implode()))
     pairs = uses.filter((pl.col("before") + " " + WORD).is_in(places))

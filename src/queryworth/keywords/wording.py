@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from queryworth.arrays import Floats
 from queryworth.columns import gives, takes
 from queryworth.data.sites import registered_domain
 from queryworth.data.tables import normal_keywords
@@ -59,24 +58,19 @@ def headline(title: pl.Expr) -> pl.Expr:
 
 @dataclass(frozen=True)
 class TermWeights:
-    """Rarer terms say more about a keyword: `table` has term and weight."""
+    """Rarer terms say more about a keyword: `table` has each term of the keywords, and its weight."""
 
     table: pl.DataFrame
-    unseen: float
-
-    def of(self, vocabulary: pl.Series) -> Floats:
-        known = vocabulary.to_frame("term").join(self.table, on="term", how="left", maintain_order="left")
-        return known["weight"].fill_null(self.unseen).to_numpy()
 
     def covered(self, term_lists: pl.Series, known: pl.DataFrame, owners: pl.Series | None = None) -> pl.Series:
         """The share of each list's weight that is in `known`: its column term, and per row of `owners` its owner."""
         rows = term_lists.to_frame("term").with_row_index("row").with_columns(owner=owners)
         keys = ["term"] if owners is None else ["owner", "term"]
-        flat = rows.explode("term", empty_as_null=False)
+        flat = rows.explode("term", empty_as_null=False).join(self.table, on="term", maintain_order="left")
         flat = flat.join(
             known.select(keys).unique().with_columns(held=True), on=keys, how="left", maintain_order="left"
         )
-        row, weight = flat["row"].to_numpy(), self.of(flat["term"])
+        row, weight = flat["row"].to_numpy(), flat["weight"].to_numpy()
         whole = np.bincount(row, weight, len(term_lists))
         held = np.bincount(row, weight * flat["held"].is_not_null().to_numpy(), len(term_lists))
         return pl.Series(np.divide(held, whole, out=np.zeros(len(whole)), where=whole > 0))
@@ -86,7 +80,7 @@ class TermWeights:
 def term_weights(rows: pl.DataFrame) -> TermWeights:
     size = rows.height + Topics.PRIOR_KEYWORDS
     counts = rows["terms"].explode(empty_as_null=False).rename("term").value_counts()
-    return TermWeights(counts.select("term", weight=(size / (1 + pl.col("count"))).log1p()), float(np.log1p(size / 2)))
+    return TermWeights(counts.select("term", weight=(size / (1 + pl.col("count"))).log1p()))
 
 
 def literal(keyword: str) -> str:

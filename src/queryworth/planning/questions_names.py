@@ -12,7 +12,7 @@ from queryworth.keywords.brand import names_brand
 from queryworth.keywords.demand import demand
 from queryworth.keywords.eligibility import eligibility
 from queryworth.keywords.facts import described, standing
-from queryworth.keywords.intent import FOR_A_SITE, intent
+from queryworth.keywords.intent import AFTER_A_COMPANY, intent
 from queryworth.keywords.names import naming_others
 from queryworth.keywords.parameters import PAGE_ONE, Names
 from queryworth.keywords.site_pages import fixed
@@ -24,11 +24,6 @@ from queryworth.settings import Settings
 from queryworth.text import lexicon
 
 _WORDS = pl.col("words")
-# What is asked of a company and not of a kind of thing, which has "reviews" and "prices" too.
-_OF_A_COMPANY = (
-    r"^(?:(?:discount|promo|voucher|coupon) codes?|coupons?|ltd|inc|llc|gmbh|plc|careers|headquarters|website|com"
-    rf"|trustpilot|returns?(?: policy)?|competitors|alternatives?)$|{FOR_A_SITE}"
-)
 _STAKED = wording["words"] + demand["searches"] + eligibility["set_aside"] + stakes["stake"]
 
 
@@ -127,6 +122,6 @@ def _opening_name(rows: pl.DataFrame, words: str, wants: str | None) -> str | No
             continue
         rest = opened["words"].str.strip_prefix(f"{name} ")
         labelled = name == words and any(label in (wants or "") for label in ("navigational", "branded"))
-        if labelled or (rest.str.extract(f"({_OF_A_COMPANY})") == rest).any():
+        if labelled or (rest.str.extract(f"({AFTER_A_COMPANY})") == rest).any():
             return name
     return None

@@ -35,10 +35,9 @@ class TargetEncoder:
                 .fill_null(0)
             )
             target, places = sums["target"] - sums["target_own"], sums["places"] - sums["places_own"]
-            pages = pages.with_columns(
-                (target / (places + ENCODING_PRIORS[name])).alias(f"{name}_encoding"),
-                places.log1p().alias(f"{name}_appearances"),
-            )
+            pages = pages.with_columns((target / (places + ENCODING_PRIORS[name])).alias(f"{name}_encoding"))
+            if f"{name}_appearances" in APPEARANCES:
+                pages = pages.with_columns(places.log1p().alias(f"{name}_appearances"))
         return pages
 
 

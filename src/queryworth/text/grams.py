@@ -84,10 +84,10 @@ def used_columns(matrix: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np
     return sparse.csr_array(cells, shape=(matrix.shape[0], len(columns))), columns
 
 
-def gram_matrix(texts: pl.Series, weights: NDArray[np.float32] | None = None) -> sparse.csr_array:
+def gram_matrix(texts: pl.Series, weights: NDArray[np.float32]) -> sparse.csr_array:
     """One row of length 1 per text (0 for an empty text), so that `a @ b.T` holds cosines: (texts, COLUMNS)."""
     matrix = gram_counts(texts)
-    matrix.data = np.sqrt(matrix.data) if weights is None else np.sqrt(matrix.data) * weights[matrix.indices]
+    matrix.data = np.sqrt(matrix.data) * weights[matrix.indices]
     return unit_rows(matrix)
 
 
@@ -109,7 +109,7 @@ def row_products(left: sparse.csr_array, left_rows: Indices, right: sparse.csr_a
     return np.concatenate(each(products, slices(len(left_rows), _ROWS_AT_ONCE)))
 
 
-def gram_similarity(left: pl.Series, right: pl.Series, weights: NDArray[np.float32] | None = None) -> pl.Series:
+def gram_similarity(left: pl.Series, right: pl.Series, weights: NDArray[np.float32]) -> pl.Series:
     """Row by row, the cosine of two texts' grams, from 0 to 1. Null where either text is null."""
     (lefts, left_rows), (rights, right_rows) = distinct(left), distinct(right)
     cosines = row_products(gram_matrix(lefts, weights), left_rows, gram_matrix(rights, weights), right_rows)

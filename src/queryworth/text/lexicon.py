@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 import polars as pl
@@ -17,8 +17,11 @@ import regex
 
 from queryworth.text import tokens
 from queryworth.text.languages import languages
+from queryworth.text.stems import unaccented
 
 Kind = TypeVar("Kind")
+# Of a list of frequencies. The small ones end at a Zipf value of 3, and load quickly.
+Size = Literal["small", "best"]
 
 PLAIN, PROPER, COINED = "plain", "proper", "coined"
 # Where the two libraries' codes differ from ISO 639-1.
@@ -40,11 +43,6 @@ _FOREIGN = 1.3
 _SHORTEST_PART, _LONG_WORD = 4, 9
 # Judged: smaller places are seldom searched for, and many have names that companies have too.
 _LEAST_POPULATION = 5000
-
-
-def unaccented(texts: pl.Series) -> pl.Series:
-    bare = texts.str.normalize("NFD").str.replace_all(r"(\p{Latin})\p{M}+", "$1").str.normalize("NFC")
-    return bare.str.replace_many({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "ß": "ss"})
 
 
 def slips(word: str) -> set[str]:
@@ -93,9 +91,9 @@ def travels(words: pl.Series, language: str) -> pl.Series:
     return (abroad > 0) & (frequencies(words, language) - abroad < _AT_HOME)
 
 
-def frequencies(words: pl.Series, language: str) -> pl.Series:
+def frequencies(words: pl.Series, language: str, size: Size = "best") -> pl.Series:
     """Zipf values: 3 is once in a million words, 4 ten times. A word that is not listed has 0."""
-    return _zipf(words, languages()[language].code, "best")
+    return _zipf(words, languages()[language].code, size)
 
 
 @cache
@@ -166,17 +164,17 @@ def _dictionary(code: str) -> Mapping[str, str]:
 
 
 def _abroad(words: pl.Series, code: str) -> pl.DataFrame:
-    """A column for each other widespread language. The small lists, which end at 3, are enough and load quickly."""
+    """A column for each other widespread language."""
     return pl.DataFrame({other: _zipf(words, other, "small") for other in _WIDESPREAD if other != code})
 
 
-def _zipf(words: pl.Series, code: str, size: str) -> pl.Series:
+def _zipf(words: pl.Series, code: str, size: Size) -> pl.Series:
     listed = _frequency_table(code, size).filter(pl.col("word").is_in(words.implode()))
     return words.to_frame("word").join(listed, on="word", how="left", maintain_order="left")["zipf"].fill_null(0)
 
 
 @cache
-def _frequency_table(code: str, size: str) -> pl.DataFrame:
+def _frequency_table(code: str, size: Size) -> pl.DataFrame:
     name, sizes = _FREQUENCY_CODES.get(code, code), ("large", "small") if size == "best" else (size,)
     files = (_folder("wordfreq") / "data" / f"{each}_{name}.msgpack.gz" for each in sizes)
     file = next((file for file in files if file.exists()), None)

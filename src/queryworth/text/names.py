@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 import polars as pl
 
 from queryworth.text.languages import languages
-from queryworth.text.lexicon import unaccented
+from queryworth.text.stems import unaccented
 from queryworth.text.tokens import UNSPACED, words
 
 # Korean has spaces, but writes particles onto a name.
