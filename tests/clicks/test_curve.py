@@ -161,3 +161,12 @@ def test_any_traffic_gives_finite_falling_forecasts(rows, copies, cut):
     assert forecast["click_rate"].is_between(0, 1).sum() == 2
     assert (forecast["clicks_low"] <= forecast["clicks_high"]).all()
     assert np.all(np.diff(curve.log_odds(POSITIONS)) < 0)
+
+
+def test_what_two_words_mean_only_together_is_learned():
+    well = {("free", "trial"): True, ("free", "pdf"): False, ("paid", "trial"): False, ("paid", "pdf"): True}
+    rows = [(f"{a} {b} {n}", 150 if good else 30, 1000, 3.0) for (a, b), good in well.items() for n in range(30)]
+    traffic = pl.DataFrame(rows, ["keyword", "clicks", "impressions", "position"], orient="row")
+    asked = {"keyword": [f"{a} {b} today" for a, b in well], "position": [3] * 4, "impressions": [1000] * 4}
+    rates = qw.fit_click_curve(qw.Data(traffic=traffic)).predict(asked)["click_rate"].to_numpy()
+    assert rates[[0, 3]].min() > 3 * rates[[1, 2]].max()

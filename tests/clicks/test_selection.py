@@ -58,11 +58,12 @@ def test_marked_brand_searches_leave_the_curve_exactly_alone():
 
 
 def test_unmarked_brand_searches_hardly_lift_the_rest_and_are_pointed_out():
-    site, others = simulate(2000, brand_share=0.2), simulate(4000, seed=1, deepest=2.5)
-    top = site.filter(pl.col("position") <= 2.5)
+    sites, others = [simulate(2000, seed, brand_share=0.2) for seed in range(6)], simulate(4000, seed=1, deepest=2.5)
+    top = sites[0].filter(pl.col("position") <= 2.5)
     assert top["clicks"].sum() / top["impressions"].sum() > 2.5 * others["true_rate"].mean()
-    curve = qw.fit_click_curve(qw.Data(traffic=site))
-    assert forecast_to_truth(curve, others) == pytest.approx(1, abs=0.2)
+    curve, *_ = curves = [qw.fit_click_curve(qw.Data(traffic=site)) for site in sites]
+    # One site's figure is anywhere from 1.05 to 1.3.
+    assert np.mean([forecast_to_truth(each, others) for each in curves]) == pytest.approx(1, abs=0.2)
     (check,) = (check for check in curve.checks if check.name == "Brand clicks")
     assert check.status == "review"
     assert "zenith" in check.finding

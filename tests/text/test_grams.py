@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from queryworth.text.grams import COLUMNS, gram_matrix, gram_similarity, gram_weights
+from queryworth.text.grams import COLUMNS, gram_matrix, gram_similarity, gram_weights, word_pairs
+from queryworth.text.tokens import word_tokens
 
 EVEN = np.ones(COLUMNS, np.float32)
 
@@ -38,3 +39,10 @@ def test_weights_favour_the_rare_word():
     weights = gram_weights(pl.Series([f"shop {number}" for number in range(30)] + ["kelp"]))
     rare, common = gram_similarity(pl.Series(["kelp shop"] * 2), pl.Series(["kelp", "shop"]), weights)
     assert rare > 2 * common
+
+
+def test_word_pairs_are_of_near_words_of_one_text_in_either_order():
+    texts = pl.Series(["red tent pegs", "", "tent", "tent red", "red big old tent", "pegs red"])
+    pairs = word_pairs(word_tokens(texts), reach=2)
+    assert pairs.sum(axis=1).tolist() == [3, 0, 0, 1, 5, 1]
+    assert (pairs @ pairs[[0]].T).toarray().ravel().tolist() == [3, 0, 0, 1, 0, 1]

@@ -31,6 +31,8 @@ SIZE_KNOTS, LARGEST_SIZE = (-8, -6, -4, -2, 0, 2, 4, 6, 8), 0.995
 SIZE_SD, BEND_SD, TILT_SD, LEAST_STEEPNESS = 0.2, 0.3, 0.1, 0.1
 # Judged: prior standard deviations of one gram's effect, and of the weight of the wording's score.
 GRAM_SD, WORDING_SD = 0.25, 0.4
+# Judged: two words at most so far apart count as one more gram. Words alone cannot tell "free trial" from "free pdf".
+PAIR_REACH = 4
 # Judged: wording is fitted from so many keywords, in so many folds, and in turn with the curve so many times.
 LEAST_FOR_WORDING, FOLDS, ROUNDS = 20, 5, 2
 # Judged: the prior spread between keywords, the standard deviation of its log, and its floor.

@@ -1,14 +1,15 @@
-"""What a keyword's wording says about its click rate: a ridge regression on its character n-grams."""
+"""What a keyword's wording says about its click rate: a ridge regression on its character n-grams and word pairs."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy import sparse
 
 from queryworth.arrays import Floats
-from queryworth.clicks.parameters import FOLDS, GRAM_SD
-from queryworth.text.grams import COLUMNS, token_counts, used_columns, word_grams
+from queryworth.clicks.parameters import FOLDS, GRAM_SD, PAIR_REACH
+from queryworth.text.grams import COLUMNS, token_counts, used_columns, word_grams, word_pairs
 from queryworth.text.tokens import word_tokens
 
 Singles = NDArray[np.float32]
@@ -19,29 +20,35 @@ _TOLERANCE = 1e-2
 
 @dataclass(frozen=True)
 class Wording:
-    """The effects of the grams seen, by their columns in `text.grams`."""
+    """The effects of the grams seen, by their columns in `text.grams`. Those of word pairs come COLUMNS later."""
 
     columns: NDArray[np.int32]
     effects: Singles
 
     def score(self, keywords: pl.Series) -> Floats:
         """The sum of each keyword's grams' effects."""
-        effects = np.zeros(COLUMNS)
+        effects = np.zeros(2 * COLUMNS)
         effects[self.columns] = self.effects
-        worded = word_tokens(keywords)
-        return np.asarray(token_counts(worded) @ (word_grams(worded.vocabulary) @ effects))
+        words, grams = _factors(keywords)
+        return np.asarray(words @ (grams @ effects))
 
 
 NO_WORDING = Wording(np.zeros(0, np.int32), np.zeros(0, np.float32))
+
+
+def _factors(keywords: pl.Series) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """(keywords, words) and (words, grams). A keyword's pairs are the grams of one more word, which is its own."""
+    worded, own = word_tokens(keywords), sparse.eye_array(len(keywords), dtype=np.float32, format="csr")
+    grams = sparse.block_diag([word_grams(worded.vocabulary), word_pairs(worded, PAIR_REACH)], format="csr")
+    return sparse.hstack([token_counts(worded), own], format="csr"), grams
 
 
 class WordingRidge:
     """The grams of some keywords, kept as keywords x words x grams, which is several times smaller than the product."""
 
     def __init__(self, keywords: pl.Series) -> None:
-        worded = word_tokens(keywords)
-        self._grams, self._columns = used_columns(word_grams(worded.vocabulary))
-        self._words = token_counts(worded)
+        self._words, grams = _factors(keywords)
+        self._grams, self._columns = used_columns(grams)
 
     def fit(self, target: Floats, weight: Floats, controls: Floats) -> tuple[Wording, Floats]:
         """The effects, and each keyword's score from a fit without its own fold.

@@ -3,6 +3,8 @@
 Grams are hashed to columns, so matrices from separate calls line up and nothing has to be fitted.
 """
 
+from zlib import crc32
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -11,7 +13,7 @@ from scipy import sparse
 from queryworth.arrays import Floats, Indices
 from queryworth.parallel import each, slices
 from queryworth.text.stems import unaccented
-from queryworth.text.tokens import Tokens, distinct, word_tokens
+from queryworth.text.tokens import Tokens, distinct, runs, starts_of, word_tokens
 
 COLUMNS = 1 << 20
 _SIZES = (3, 4)
@@ -39,7 +41,7 @@ def word_grams(words: pl.Series, sizes: tuple[int, ...] = _SIZES) -> sparse.csr_
         wanted = np.where(syllabic[:count], ~blanks & (size in _SYLLABIC_SIZES), size in sizes)
         wanted &= owners[:count] == owners[size - 1 :]
         rows.append(owners[:count][wanted].astype(np.int32))
-        columns.append((hashes[wanted] >> np.uint64(65 - COLUMNS.bit_length())).astype(np.int32))
+        columns.append(_columns(hashes[wanted]))
     cells = np.concatenate(rows), np.concatenate(columns)
     return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape=(len(words), COLUMNS))
 
@@ -48,6 +50,20 @@ def token_counts(tokens: Tokens) -> sparse.csr_array:
     """Counts of each text's tokens: (texts, vocabulary)."""
     cells = np.ones(len(tokens.codes), np.float32), tokens.codes.astype(np.int32), tokens.starts.astype(np.int32)
     return sparse.csr_array(cells, shape=(len(tokens.lengths), len(tokens.vocabulary)))
+
+
+def word_pairs(worded: Tokens, reach: int) -> sparse.csr_array:
+    """Counts of each text's pairs of words that are within `reach` of each other, in either order: (texts, COLUMNS)."""
+    hashes = np.array([crc32(word.encode()) for word in worded.vocabulary], np.uint64)[worded.codes]
+    partners = np.minimum(worded.places, reach)
+    later, earlier = hashes.repeat(partners), hashes[runs(np.arange(len(hashes)) - partners, partners)]
+    columns = _columns((np.minimum(earlier, later) << np.uint64(32) | np.maximum(earlier, later)) * _MIXER)
+    cells = np.ones(len(columns), np.float32), columns, starts_of(partners)[worded.starts].astype(np.int32)
+    return sparse.csr_array(cells, shape=(len(worded.lengths), COLUMNS))
+
+
+def _columns(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+    return (hashes >> np.uint64(65 - COLUMNS.bit_length())).astype(np.int32)
 
 
 def gram_counts(texts: pl.Series) -> sparse.csr_array:
