@@ -3,6 +3,8 @@
 Grams are hashed to columns, so matrices from separate calls line up and nothing has to be fitted.
 """
 
+from zlib import crc32
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -11,7 +13,7 @@ from scipy import sparse
 from queryworth.arrays import Floats, Indices
 from queryworth.parallel import each, slices
 from queryworth.text.stems import unaccented
-from queryworth.text.tokens import Tokens, distinct, word_tokens
+from queryworth.text.tokens import Tokens, distinct, runs, starts_of, word_tokens
 
 COLUMNS = 1 << 20
 _SIZES = (3, 4)
@@ -39,7 +41,7 @@ def word_grams(words: pl.Series, sizes: tuple[int, ...] = _SIZES) -> sparse.csr_
         wanted = np.where(syllabic[:count], ~blanks & (size in _SYLLABIC_SIZES), size in sizes)
         wanted &= owners[:count] == owners[size - 1 :]
         rows.append(owners[:count][wanted].astype(np.int32))
-        columns.append((hashes[wanted] >> np.uint64(65 - COLUMNS.bit_length())).astype(np.int32))
+        columns.append(_columns(hashes[wanted]))
     cells = np.concatenate(rows), np.concatenate(columns)
     return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), shape=(len(words), COLUMNS))
 
@@ -50,10 +52,27 @@ def token_counts(tokens: Tokens) -> sparse.csr_array:
     return sparse.csr_array(cells, shape=(len(tokens.lengths), len(tokens.vocabulary)))
 
 
+def word_pairs(worded: Tokens, reach: int) -> sparse.csr_array:
+    """Counts of each text's pairs of words that are within `reach` of each other, in either order: (texts, COLUMNS)."""
+    hashes = np.array([crc32(word.encode()) for word in worded.vocabulary], np.uint64)[worded.codes]
+    partners = np.minimum(worded.places, reach)
+    later, earlier = hashes.repeat(partners), hashes[runs(np.arange(len(hashes)) - partners, partners)]
+    columns = _columns((np.minimum(earlier, later) << np.uint64(32) | np.maximum(earlier, later)) * _MIXER)
+    cells = np.ones(len(columns), np.float32), columns, starts_of(partners)[worded.starts].astype(np.int32)
+    return sparse.csr_array(cells, shape=(len(worded.lengths), COLUMNS))
+
+
+def _columns(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+    return (hashes >> np.uint64(65 - COLUMNS.bit_length())).astype(np.int32)
+
+
 def gram_counts(texts: pl.Series) -> sparse.csr_array:
     """Counts of the grams of each text's words: (texts, COLUMNS)."""
     worded = word_tokens(texts)
-    return sparse.csr_array(token_counts(worded) @ word_grams(worded.vocabulary))
+    # A product sets up room for every column, which takes longer than a few thousand texts do.
+    grams, columns = used_columns(word_grams(worded.vocabulary))
+    counts = token_counts(worded) @ grams
+    return sparse.csr_array((counts.data, columns[counts.indices], counts.indptr), shape=(len(texts), COLUMNS))
 
 
 def gram_weights(texts: pl.Series) -> NDArray[np.float32]:
@@ -81,10 +100,10 @@ def used_columns(matrix: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np
     return sparse.csr_array(cells, shape=(matrix.shape[0], len(columns))), columns
 
 
-def gram_matrix(texts: pl.Series, weights: NDArray[np.float32] | None = None) -> sparse.csr_array:
+def gram_matrix(texts: pl.Series, weights: NDArray[np.float32]) -> sparse.csr_array:
     """One row of length 1 per text (0 for an empty text), so that `a @ b.T` holds cosines: (texts, COLUMNS)."""
     matrix = gram_counts(texts)
-    matrix.data = np.sqrt(matrix.data) if weights is None else np.sqrt(matrix.data) * weights[matrix.indices]
+    matrix.data = np.sqrt(matrix.data) * weights[matrix.indices]
     return unit_rows(matrix)
 
 
@@ -106,7 +125,7 @@ def row_products(left: sparse.csr_array, left_rows: Indices, right: sparse.csr_a
     return np.concatenate(each(products, slices(len(left_rows), _ROWS_AT_ONCE)))
 
 
-def gram_similarity(left: pl.Series, right: pl.Series, weights: NDArray[np.float32] | None = None) -> pl.Series:
+def gram_similarity(left: pl.Series, right: pl.Series, weights: NDArray[np.float32]) -> pl.Series:
     """Row by row, the cosine of two texts' grams, from 0 to 1. Null where either text is null."""
     (lefts, left_rows), (rights, right_rows) = distinct(left), distinct(right)
     cosines = row_products(gram_matrix(lefts, weights), left_rows, gram_matrix(rights, weights), right_rows)
