@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import fields, is_dataclass
+from datetime import date
 from functools import wraps
 from inspect import signature
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -82,5 +84,5 @@ def _same(one: Any, other: Any) -> bool:
         return len(one) == len(other) and all(map(_same, one, other))
     if is_dataclass(one):
         return all(_same(getattr(one, field.name), getattr(other, field.name)) for field in fields(one))
-    # Any other object is equal only if it says so.
-    return isinstance(equal := one == other, bool) and equal
+    # Any other object may be anything, and its own == as slow as a sparse matrix's.
+    return isinstance(one, str | int | float | date | set | frozenset | Struct) and one == other

@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+from scipy import sparse
 
 import queryworth as qw
 from queryworth.demo.site import write_site
@@ -40,3 +41,9 @@ def test_a_step_is_skipped_only_for_equal_arguments_and_only_with_a_memory():
             step(rows, lambda: None)
     step(one, print)
     assert len(calls) == 5
+
+
+def test_an_object_of_another_kind_is_the_same_only_as_itself():
+    step, matrix = remembered(lambda matrix: object()), sparse.eye_array(10**6, format="csr")
+    with Memory().in_use():
+        assert step(matrix) is step(matrix) is not step(matrix.copy())

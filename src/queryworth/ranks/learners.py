@@ -9,7 +9,6 @@ from threadpoolctl import threadpool_limits
 from queryworth.arrays import Floats
 from queryworth.parallel import each
 from queryworth.ranks import parameters
-from queryworth.ranks.trees import fit_trees
 from queryworth.stats.newton import solve_bounded
 
 # With fewer rows, growing trees is mostly Python, and threads only wait for each other.
@@ -139,4 +138,6 @@ def _ridge(examples: Examples, centre: Floats, floor: Floats) -> Floats:
 
 
 def _boosted(examples: Examples, seed: int) -> Learner:
+    from queryworth.ranks.trees import fit_trees  # scikit-learn is slow to import, and thin data does without
+
     return fit_trees(examples.features, examples.signs, examples.targets, examples.weights, seed)

@@ -44,11 +44,9 @@ RIDGE_CONSTANT, ROWS_FOR_SITE_SLOPES = 3.0, 30
 # Judged: the rows from which trees are grown, the rows for each tree, and the fewest and most trees.
 # Twice as many added about 0.002 of skill.
 ROWS_FOR_TREES, ROWS_PER_TREE, TREES = 200, 12, (30, 50)
-# Judged: the learning rate is this total over the number of trees, up to a limit.
+# Judged: the learning rate is this total over the number of trees, up to a limit. Then the trees' own shape.
 TOTAL_LEARNING, MOST_LEARNING_RATE = 8, 0.16
-# Judged: a tree's depth, the least weight of rows in a leaf, and the share of the columns that each depth may split on.
-# On three real tables, a depth of 5 took a third longer and fitted held-out rows no better.
-TREE_DEPTH, LEAST_LEAF, SHARE_TRIED = 4, 12, 0.2
+TREE_SHAPE = {"max_leaf_nodes": 14, "min_samples_leaf": 12, "max_features": 0.2}
 # Judged: a feature is binned at so many levels for a unit of its arcsinh, and so many on each side of its mean.
 LEVELS_A_UNIT, LEVELS_A_SIDE = 10, 31
 # Judged: stacking weights are shrunk toward equal as if by so many rows.
