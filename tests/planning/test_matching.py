@@ -51,7 +51,7 @@ def test_a_very_likely_page_is_named_as_a_guess(guessed):
 def test_every_output_marks_a_guess(guessed, capsys):
     show_plan(guessed)
     assert "(likely)" in capsys.readouterr().out
-    assert "/boots (likely)" in plan_page(guessed).decode()
+    assert "/boots (likely)" in plan_page(guessed, []).decode()
     compared = qw.compare_titles(qw.Data(**apart()), keyword="winter boots", titles=["Winter boots"])
     assert compared.titles["url", "page_basis"].row(0) == (url("boots"), "likely")
 

@@ -94,7 +94,7 @@ def test_two_pages_become_one_with_all_their_keywords_or_stay_two():
 def test_an_address_becomes_known_and_another_page_ends_the_doubt():
     question = asked(first_plan("address"), "address")
     row = keyword(after("address", question, question["answers"].index("/ropes")), "ropes or poles")
-    assert (row["page"], row["page_basis"], row["action"]) == (url("ropes"), "known", "improve")
+    assert (row["page"], row["page_basis"], row["action"]) == (url("ropes"), "known", "retitle")
     assert keyword(after("address", question, -1), "ropes or poles")["action"] == "improve"
 
 

@@ -41,7 +41,7 @@ def test_shares_compare_like_with_like_and_are_unknown_where_nobody_looked():
     assert rivals["boots", "other.example"] == pytest.approx(shares["tents"])
     assert rivals["boots", "rival.example"] is None
     assert [row[0] for row in rivals_table(result).rows] == ["tents", "boots"]
-    sheet = pl.read_excel(io.BytesIO(plan_workbook(result)), sheet_name="Topics")
+    sheet = pl.read_excel(io.BytesIO(plan_workbook(result, [])), sheet_name="Topics")
     assert sheet["rival.example"].to_list()[:2] == [pytest.approx(shares["tents"] / 2, rel=0.01), None]
 
 
