@@ -27,6 +27,8 @@ class Reading:
         The text encoding, such as shift_jis, of files that are not UTF-8, UTF-16 or Windows-1252.
     market
         The country to keep, such as gb, where the files cover several.
+    whole
+        Keep every day of every query. Otherwise, past about a million such rows, days are summed.
     """
 
     files: Annotated[list[Path], Parameter(name="FILE")]
@@ -34,11 +36,12 @@ class Reading:
     column: list[str] = field(default_factory=list)
     encoding: str | None = None
     market: str | None = None
+    whole: bool = False
 
     def read(self, progress: Progress = silent) -> "qw.Data":
         """The tables that the files hold."""
         columns = _by_file(column_meanings(self.column))
-        return qw.read(*self.files, columns=columns, encoding=self.encoding, market=self.market, progress=progress)
+        return qw.read(*self.files, columns=columns, encoding=self.encoding, market=self.market, whole=self.whole, progress=progress)
 
 
 def column_meanings(options: list[str]) -> dict[str, str]:

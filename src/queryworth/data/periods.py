@@ -13,6 +13,9 @@ from queryworth.data.parameters import LEAST_DAYS, MOST_DAYS
 from queryworth.data.spans import EARLIER, days_in, days_named
 from queryworth.errors import InputError
 
+# The period of days that were seen to be unfinished before the days around them were summed.
+UNFINISHED = "unfinished"
+
 
 class Slot(NamedTuple):
     """One day or period of the rows. Slots are numbered from 0 for the latest."""
@@ -131,6 +134,8 @@ def count_unfinished(slots: list[Slot], last_day: date | None) -> int:
     latest = slots[0] if slots else None
     if not (latest and latest.start and latest.end and latest.days) or len(slots) < 2:
         return 0
+    if latest.label == UNFINISHED:
+        return sum(slot.label == UNFINISHED for slot in slots[:-1])
     if latest.days == 1:
         weekdays = (
             [slot for slot in slots[at:] if _weekday(slot) == _weekday(slots[at])]

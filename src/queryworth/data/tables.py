@@ -17,7 +17,7 @@ AUTHORITIES = ("page_authority", "domain_authority")
 _AUTHORITY = dict.fromkeys(AUTHORITIES, _NUMBER)
 _SEEN = {"clicks": _NUMBER, "impressions": _NUMBER}
 _MEASURED = {"start": _DATE, "end": _DATE, **_SEEN, "position": _NUMBER, "site": _TEXT}
-TRAFFIC_TABLES = ("traffic", "page_traffic", "totals")
+TRAFFIC_TABLES = ("traffic", "page_traffic", "summed_page_traffic", "totals")
 
 SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "keywords": {
@@ -48,6 +48,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "traffic": {"keyword": _TEXT, "url": _TEXT, "period": _TEXT, **_MEASURED, "top_impressions": _NUMBER},
     "ads": {"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER, "start": _DATE, "end": _DATE},
     "page_traffic": {"url": _TEXT, **_MEASURED},
+    "summed_page_traffic": {"url": _TEXT, **_MEASURED},
     "pages": {
         **{"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
         **dict.fromkeys(["heading", "subheadings", "description", "text", "language"], _TEXT),
@@ -192,6 +193,8 @@ class Data:
     keywords, results, rankings, other_rankings, traffic, ads, page_traffic, pages, links, domains, totals, seasons
         Each a Polars or pandas frame, or a mapping of columns, as in the manual's reference of input tables. Rows are
         kept in order and never joined. Missing columns become null, and others are left out.
+    summed_page_traffic
+        Where `read` summed the days of `traffic`, and no file has pages' own figures: each page's queries by day.
     sources
         The files that the rows came from. `read` fills it.
 
@@ -211,6 +214,7 @@ class Data:
     traffic: pl.DataFrame
     ads: pl.DataFrame
     page_traffic: pl.DataFrame
+    summed_page_traffic: pl.DataFrame
     pages: pl.DataFrame
     links: pl.DataFrame
     domains: pl.DataFrame

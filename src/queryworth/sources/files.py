@@ -17,7 +17,7 @@ from queryworth.sources.own_output import digest, listed_digests, require_whole_
 _DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _DATA_SUFFIXES.update(_PAGE_SUFFIXES)
-ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+ZIP, GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
@@ -110,7 +110,7 @@ class _Unpacker:
     files: int = 0
 
     def unpack(self, file: File, depth: int) -> Iterator[File]:
-        if file.content is None or not file.content.startswith((ZIP, _GZIP)):
+        if file.content is None or not file.content.startswith((ZIP, GZIP)):
             yield file
             return
         try:

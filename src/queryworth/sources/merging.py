@@ -13,7 +13,7 @@ from queryworth.data.tables import SCHEMAS
 from queryworth.frames import known_sum
 from queryworth.sources.part import Part
 from queryworth.sources.stack import Stack, first_known, first_with_key, sharing, united_features
-from queryworth.sources.traffic import daily_totals, page_traffic, query_traffic
+from queryworth.sources.traffic import daily_totals, page_traffic, query_traffic, summed_pages
 from queryworth.sources.vocabulary import feature_names, renamed
 
 
@@ -126,6 +126,7 @@ _JOINS: dict[str, Callable[[Stack], pl.DataFrame]] = {
     "keywords": _keywords,
     "results": _results,
     "traffic": query_traffic,
+    "summed_page_traffic": summed_pages,
     "ads": _ads,
     "pages": lambda stack: stack.collapse(["url"]),
     "links": lambda stack: stack.collapse(["source", "target", "anchor"]).drop_nulls(["source", "target"]),

@@ -37,8 +37,8 @@ class Span(NamedTuple):
     def holds(self) -> pl.Expr:
         return (pl.col("start") == self.start) & (pl.col("end") == self.end)
 
-    def holds_day(self) -> pl.Expr:
-        return (pl.col("start") == pl.col("end")) & pl.col("start").is_between(*self)
+    def touches(self) -> pl.Expr:
+        return (pl.col("start") <= self.end) & (pl.col("end") >= self.start)
 
     def meets(self, other: "Span") -> bool:
         return self.start <= other.end and other.start <= self.end
@@ -50,12 +50,14 @@ class Span(NamedTuple):
 def settle_periods(stack: Stack, key: Sequence[str]) -> None:
     """`key` names what the rows are about. Rows that give way may still say which page a keyword has."""
     slots = stack.rows.select("site", "scope", "export", "file", "period", "start", "end").unique(maintain_order=True)
-    if slots["export"].n_unique() == 1 and not (slots["start"] < slots["end"]).any():
+    slots = slots.with_columns(by_day=_by_day(stack))
+    if slots["export"].n_unique() == 1 and not (stack.summed_files or (slots["start"] < slots["end"]).any()):
         return
     for (site, scope), own in slots.group_by("site", "scope", maintain_order=True):
         here = pl.col("site").eq_missing(pl.lit(site, pl.String)) & (pl.col("scope") == scope)
         if own["end"].count():
             stack.give_way("is not stated, where another export's is", here & pl.col("end").is_null())
+            _drop_days_also_summed(stack, here, own)
             _drop_overlaps(stack, here, own.drop_nulls("end"))
         else:
             _drop_other_undated(stack, here, own)
@@ -67,10 +69,33 @@ def settle_periods(stack: Stack, key: Sequence[str]) -> None:
             _require_one_to_lead(stack, key)
 
 
+def _by_day(stack: Stack) -> pl.Expr:
+    """Whether a row is a day's. Days that were summed as they were read still vie as days."""
+    return (pl.col("start") == pl.col("end")) | pl.col("file").is_in(stack.summed_files)
+
+
+def _drop_days_also_summed(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:
+    """A single day cannot be set beside a sum of days, to see what it adds."""
+    is_summed = pl.col("file").is_in(stack.summed_files)
+    summed = slots.filter(is_summed, pl.col("start") < pl.col("end"))
+    covered = pl.col("start").is_in(_days_of(summed).implode()) & _by_day(stack) & ~is_summed
+    shards = slots.filter(covered, pl.col("export").is_in(summed["export"].implode()))
+    for file in shards["file"].head(1):
+        problem = f"{stack.parts[file].label} has days of a large export, and cannot be summed with its other files."
+        raise InputError(problem, Remedy("unpack it, or save it as CSV or Parquet"), _LEAVE_OUT)
+    if slots.filter(covered).height:
+        stack.give_way("a larger export has too", here & covered)
+
+
+def _days_of(slots: pl.DataFrame) -> pl.Series:
+    return slots.select(day=pl.date_ranges("start", "end"))["day"].explode().drop_nulls().unique()
+
+
 def _drop_overlaps(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:
     """The latest period of one to three months is best; then the latest. The last days vie as one period."""
-    spans = {Span(*span) for span in slots["start", "end"].rows()}
-    days, last = {span.start for span in spans if span.days == 1}, max(span.end for span in spans)
+    spans = {Span(*span) for span in slots.filter(~pl.col("by_day"))["start", "end"].rows()}
+    days, last = set(_days_of(slots.filter("by_day"))), max(slots["end"])
+    by_day, whole_period = here & _by_day(stack), here & ~_by_day(stack)
 
     def preference(span: Span) -> tuple[object, ...]:
         recent = (last - span.end).days <= LEAST_DAYS
@@ -84,18 +109,19 @@ def _drop_overlaps(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:
         is_covered = span.days >= LEAST_DAYS and covered >= (1 - _SHIFT / 2) * span.days
         if not (is_covered or (covered and run and run.meets(span) and preference(run) > preference(span))):
             return False
-        daily, whole = (stack.rows.filter(here, rows)["clicks"].sum() for rows in (span.holds_day(), span.holds()))
+        parts = by_day & span.touches(), whole_period & span.holds()
+        daily, whole = (stack.rows.filter(rows)["clicks"].sum() for rows in parts)
         return float(daily) / covered >= _SOME_QUERIES * float(whole) / span.days
 
     kept: list[Span] = []
-    for span in sorted((span for span in spans if span.days > 1), key=preference, reverse=True):
+    for span in sorted(spans, key=preference, reverse=True):
         covered = sum(span.start <= day <= span.end for day in days)
         if any(map(span.meets, kept)) or yields_to_days(span, covered):
-            stack.give_way("overlaps another", here & span.holds())
+            stack.give_way("overlaps another", whole_period & span.holds())
         else:
             kept.append(span)
             if covered:
-                stack.give_way("is also given whole", here & span.holds_day())
+                stack.give_way("is also given whole", by_day & span.touches())
 
 
 def _drop_other_undated(stack: Stack, here: pl.Expr, slots: pl.DataFrame) -> None:

@@ -37,6 +37,8 @@ class Part:
     top_rows_only: bool = False
     # A service's answer that it has nothing is no fault of the file.
     may_be_empty: bool = False
+    # Its rows by query are sums of days, which it had one by one.
+    is_summed: bool = False
     period: str | None = None
     span: tuple[date, date] | None = None
     updated: date | None = None

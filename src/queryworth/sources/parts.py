@@ -1,14 +1,14 @@
 """From paths to parsed parts: one for each file or sheet, a saved site, or many small files of one kind."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from queryworth.errors import InputError
 from queryworth.progress import Progress
 from queryworth.prose import counted, shown
 from queryworth.remedies import Remedy
 from queryworth.sources.cells import parse_cells
-from queryworth.sources.files import File, find_files, open_file
+from queryworth.sources.files import File, open_file
 from queryworth.sources.opening import NOT_READ, Opener, was_read
 from queryworth.sources.part import Part
 from queryworth.sources.responses import Flattened, Response, as_part
@@ -19,13 +19,15 @@ from queryworth.sources.vendors.unread import OWN_OUTPUT, USE_REVIEW
 _LISTED_APART = 20
 
 
-def read_parts(paths: Sequence[str | os.PathLike[str]], opener: Opener, progress: Progress) -> Iterator[Part]:
-    found = find_files(paths)
-    parts: list[Part] = []
+def read_parts(
+    found: Sequence[tuple[Path, Path]], opener: Opener, progress: Progress, summed: Sequence[Part] = ()
+) -> Iterator[Part]:
+    """`found` is as `find_files` gives it. The `summed` parts, read already, may tell a saved site's address."""
+    parts = list(summed)
     responses: dict[tuple[str, Response], list[Flattened]] = {}
     site_files = SiteFiles()
     for number, (path, given) in enumerate(found):
-        progress(f"Reading {shown(path.name)}", 0.8 * number / len(found))
+        progress(f"Reading {shown(path.name)}", number / len(found))
         opened = []
         for file in open_file(path, named=path == given):
             for item in _opened(file, opener):

@@ -1,11 +1,17 @@
 """`read`: files, folders and zips in, `Data` out."""
 
 import os
+from collections.abc import Sequence
+from typing import Any
 
 from queryworth.data.tables import Data
 from queryworth.errors import InputError
-from queryworth.progress import Progress, silent
+from queryworth.progress import Progress, silent, stage
 from queryworth.prose import short_names
+from queryworth.sources.daily.reduction import reduce_daily
+from queryworth.sources.engines.engine import is_spark_frame
+from queryworth.sources.files import find_files
+from queryworth.sources.part import Part
 from queryworth.sources.exports import date_rows, gather_exports, name_sites
 from queryworth.sources.layout import lay_out
 from queryworth.sources.meanings import Columns, Meanings
@@ -19,10 +25,11 @@ from queryworth.sources.units import keep_one_authority_vendor, keep_one_currenc
 
 
 def read(
-    *paths: str | os.PathLike[str],
+    *paths: str | os.PathLike[str] | Any,
     columns: Columns | None = None,
     encoding: str | None = None,
     market: str | None = None,
+    whole: bool = False,
     progress: Progress = silent,
 ) -> Data:
     """Read exports and plain tables, each recognised by its headers.
@@ -30,7 +37,7 @@ def read(
     Parameters
     ----------
     *paths
-        Files, folders and zips.
+        Files, folders and zips; or Spark frames of traffic by query and day, which are summed where they lie.
     columns
         What headers of your own mean, as in {"Term": "keyword"}; or in one file alone, as in
         {"ideas.csv": {"Term": "keyword"}}.
@@ -38,6 +45,8 @@ def read(
         For text that is not UTF-8, UTF-16 or Windows-1252, such as "shift_jis".
     market
         The country to keep, such as "gb", where the files cover several.
+    whole
+        Keep every day of every query. Otherwise, past about a million such rows, days are summed as the files stream.
     progress
         Called with each step's name and the share of the work that is done.
 
@@ -57,9 +66,9 @@ def read(
     [('wool socks', 880.0)]
     """
     opener = Opener(meanings := Meanings(columns or {}), encoding)
-    parts = list(read_parts(paths, opener, progress))
+    parts = _parts(paths, opener, market, whole, stage(progress, 0, 0.8))
     if meanings.force_unseen():
-        parts = list(read_parts(paths, opener, progress))
+        parts = _parts(paths, opener, market, whole, stage(progress, 0, 0.8))
     require_readable(", ".join(map(str, paths[:3])), parts)
     meanings.require_seen()
     labels = short_names({part.name for part in parts if was_read(part)})
@@ -83,3 +92,13 @@ def read(
         raise InputError("\n".join(map(why_empty, parts[:5])), *unread_remedies(parts[:5]))
     progress("Joining the files", 1.0)
     return Data.from_conforming(tables, tuple(part.source() for part in parts))
+
+
+def _parts(given: Sequence[Any], opener: Opener, market: str | None, whole: bool, progress: Progress) -> list[Part]:
+    frames, paths = ([each for each in given if is_spark_frame(each) == wanted] for wanted in (True, False))
+    if frames and whole:
+        raise InputError("A Spark frame is always summed. To read its rows whole, save them as Parquet.")
+    found = find_files(paths) if paths or not frames else []
+    summed, taken = reduce_daily([] if whole else [path for path, _ in found], frames, opener, market, progress)
+    others = [each for each in found if each[0] not in taken]
+    return list(read_parts(others, opener, stage(progress, 1, 1) if summed else progress, summed))

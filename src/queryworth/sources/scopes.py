@@ -25,6 +25,7 @@ _ROWS_TO_SHOW_A_CUT = 200
 # Judged: the same days are of different traffic if their clicks differ by this share, and by so many.
 _DIFFERENT_SHARE, _DIFFERENT_CLICKS = 0.1, 10
 _WHAT = {"traffic": "queries", "page_traffic": "pages' figures", "totals": "daily totals"}
+_WHAT["summed_page_traffic"] = _WHAT["traffic"]
 
 
 def choose_scopes(exports: list[Export], market: str | None) -> None:
@@ -133,7 +134,10 @@ def _within(narrow: str, wide: str) -> bool:
 
 def _span(export: Export, table: str) -> tuple[date, date]:
     first, last = ("date", "date") if table == "totals" else ("start", "end")
-    span: tuple[date, date] = export.rows(table).select(first=pl.min(first), last=pl.max(last)).row(0)
+    dated = (rows for part in export.parts if first in (rows := part.tables.get(table, pl.DataFrame())).columns)
+    spans = [rows.select(first=pl.min(first), last=pl.max(last)) for rows in dated]
+    none = pl.DataFrame(schema={"first": pl.Date, "last": pl.Date})
+    span: tuple[date, date] = pl.concat([none, *spans]).select(pl.min("first"), pl.max("last")).row(0)
     return span
 
 

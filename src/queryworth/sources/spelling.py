@@ -12,7 +12,7 @@ from queryworth.text.escapes import unescaped
 from queryworth.text.urls import page_key, path, untracked
 
 # The site's own tables know best how its pages are spelt.
-_TRUSTED = ("pages", "traffic", "page_traffic")
+_TRUSTED = ("pages", "traffic", "page_traffic", "summed_page_traffic")
 _WITHOUT_PAGES = ("keywords", "domains", "totals", "ads", "seasons")
 # An address whose key needs no more than its scheme, www. and closing slash taken off.
 _USUAL = r"^https?://[a-z0-9.-]+(?:/[^?#%/ ]+)*/?$"

@@ -57,6 +57,10 @@ class Stack:
         """Files add up by country or device only if all of them are split that way."""
         return [name for name in SLICES if not self.rows[name].has_nulls()]
 
+    @property
+    def summed_files(self) -> list[int]:
+        return [number for number, part in enumerate(self.parts) if part.is_summed]
+
     def give_way(self, reason: str, unwanted: pl.Expr) -> None:
         """`drop`, for rows of a period that does not count. `reason` is said of the period."""
         if (rows := self.rows.filter(unwanted)).height:

@@ -21,19 +21,25 @@ _ROWS_TO_SHOW_A_COPY = 5
 
 def query_traffic(stack: Stack) -> pl.DataFrame:
     rows = _counted_once(stack, ["keyword", "url"])
-    if rows["url"].count() and (slices := [name for name in ("scope", *SLICES) if rows[name].n_unique() > 1]):
+    uncounted = rows["url"].count() and rows["top_impressions"].has_nulls()
+    if uncounted and (slices := [name for name in ("scope", *SLICES) if rows[name].n_unique() > 1]):
         # One country's page and another's are never shown for the same search, which only these rows can tell.
-        stack.rows = rows.with_columns(top_impressions=top_impressions(rows, ["site", "keyword", *_WHEN, *slices]))
+        counted = top_impressions(rows, ["site", "keyword", *_WHEN, *slices])
+        stack.rows = rows.with_columns(pl.col("top_impressions").fill_null(counted))
     rows = stack.collapse(["site", "keyword", "url", *_WHEN], [*added_up(), known_sum("top_impressions")])
     return _with_lent_pages(rows, stack.lenders)
 
 
 def page_traffic(stack: Stack) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The dated rows, and each page's figures in its site's present."""
-    _counted_once(stack, ["url"])
-    rows = stack.collapse(["site", "url", *_WHEN], added_up())
+    rows = summed_pages(stack)
     present = [present_pages(own).keywords for own in rows.partition_by("site")]
     return rows.drop_nulls("end"), conform("pages", pl.concat(present) if present else None)
+
+
+def summed_pages(stack: Stack) -> pl.DataFrame:
+    _counted_once(stack, ["url"])
+    return stack.collapse(["site", "url", *_WHEN], added_up())
 
 
 def daily_totals(stack: Stack) -> pl.DataFrame:
@@ -64,6 +70,8 @@ def _drop_pasted(stack: Stack, key: Sequence[str]) -> None:
     bulk = pl.col("file").is_in([number for number, part in enumerate(stack.parts) if part.format is BULK])
     if stack.rows.filter(bulk)["file"].n_unique() > 1:
         _drop_repeated_days(stack, bulk, [*same, *figures])
+    # Summed rows were checked as they streamed.
+    bulk |= pl.col("file").is_in(stack.summed_files)
     if stack.rows.select(bulk.all()).item() or not sharing(keyed := first_with_key(stack.rows, ["file", *same])).any():
         return
     equal, shown = first_with_key(stack.rows, ["file", *same, *figures]), pl.coalesce("impressions", "clicks")
@@ -85,12 +93,17 @@ def _drop_pasted(stack: Stack, key: Sequence[str]) -> None:
 
 def _drop_repeated_days(stack: Stack, bulk: pl.Expr, columns: list[str]) -> None:
     hashed = stack.rows.select("export", "file", "start", content=stack.rows.select(columns).hash_rows()).filter(bulk)
-    days = hashed.group_by("export", "file", "start").agg(pl.len(), pl.col("content").sum()).sort("file")
-    days = days.with_columns(whole=pl.col("content").sum().over("file"))
+    days = hashed.group_by("export", "file", "start").agg(pl.len(), pl.col("content").sum())
+    repeats = repeated_days(days).select(pl.struct("file", "start")).to_series()
+    stack.drop("also in another file", pl.struct("file", "start").is_in(repeats.implode()))
+
+
+def repeated_days(days: pl.DataFrame) -> pl.DataFrame:
+    """Of each export's files' days (`start`), with their `len` and hashed `content`: those that are copies."""
+    days = days.sort("file").with_columns(whole=pl.col("content").sum().over("file"))
     copied_file = pl.col("file") > pl.col("file").min().over("export", "whole")
     copied_day = ~pl.struct("export", "start", "content").is_first_distinct() & (pl.col("len") >= _ROWS_TO_SHOW_A_COPY)
-    repeats = days.filter(copied_file | copied_day).select(pl.struct("file", "start")).to_series()
-    stack.drop("also in another file", pl.struct("file", "start").is_in(repeats.implode()))
+    return days.filter(copied_file | copied_day)
 
 
 def _with_lent_pages(rows: pl.DataFrame, lenders: list[pl.DataFrame]) -> pl.DataFrame:
@@ -107,13 +120,20 @@ def _with_lent_pages(rows: pl.DataFrame, lenders: list[pl.DataFrame]) -> pl.Data
 
 def fold_sections(part: Part) -> None:
     """Links to a page's sections (/page#sizes) are shown with it, so only the most shown counts its impressions."""
-    for name in part.tables.keys() & {"traffic", "page_traffic"}:
+    for name in part.tables.keys() & {"traffic", "page_traffic", "summed_page_traffic"}:
         rows = part.tables[name]
         if {"url", "impressions"} <= set(rows.columns) and rows["url"].str.contains("#", literal=True).any():
-            same = [name for name in ("keyword", *_WHEN, *SLICES) if name in rows.columns]
-            rows = rows.with_columns(
-                page=pl.col("url").str.replace("#.*", ""), shown=pl.sum("impressions").over(*same, "url")
-            )
-            main = pl.col("url").sort_by("shown", "url", descending=[True, False]).first().over(*same, "page")
-            counted = pl.when(pl.col("url").eq_missing(main)).then("impressions").otherwise(0.0)
-            part.tables[name] = rows.with_columns(counted).drop("page", "shown")
+            counts = pl.selectors.by_name("impressions", "top_impressions", require_all=False)
+            folded = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(_lesser_sections(rows).implode())
+            part.tables[name] = rows.with_columns(pl.when(~folded).then(counts).otherwise(0.0))
+
+
+def _lesser_sections(rows: pl.DataFrame) -> pl.Series:
+    """The numbers of the rows whose page has an address that was shown more."""
+    urls = rows.select(pl.col("url").unique()).with_columns(page=pl.col("url").str.replace("#.*", ""))
+    same = [name for name in ("keyword", *_WHEN, *SLICES) if name in rows.columns]
+    rows = rows.select(*same, "url", "impressions").with_row_index("number")
+    rows = rows.join(urls.filter(pl.col("page").is_duplicated()), on="url")
+    rows = rows.with_columns(shown=pl.sum("impressions").over(*same, "url"))
+    main = pl.col("url").sort_by("shown", "url", descending=[True, False]).first().over(*same, "page")
+    return rows.filter(pl.col("url") != main)["number"]

@@ -130,7 +130,10 @@ def panel_of(data: Data, kind: Kind) -> Panel | None:
     own = _panel(data, "page_traffic", pages, kind)
     if own and len(own.slots) > 1:
         return own
-    summed = _panel(data, "traffic", queries.drop_nulls("url"), kind)
+    # Where the queries' days were summed, their pages' were kept.
+    by_day = data.summed_page_traffic.drop_nulls("clicks")
+    others = queries.filter(~pl.col("start").is_in(by_day["start"].unique().implode()).fill_null(False))
+    summed = _panel(data, "traffic", pl.concat([others, by_day], how="diagonal").drop_nulls("url"), kind)
     return summed if summed and (not own or len(summed.slots) > 1) else own
 
 

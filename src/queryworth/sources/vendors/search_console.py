@@ -53,11 +53,12 @@ DEVICE_NAMES = {
 # In the name of a download, between its site and the day on which it was made.
 DOWNLOAD = "-Performance-on-Search"
 _NEEDS = ("clicks", "impressions")
+NOT_WEB, HIDDEN = "not a web search", "a query that Google hides"
 
 
 def _web_searches_only(part: Part) -> None:
     if part.has("search_type"):
-        part.drop("not a web search", pl.col("search_type").str.strip_chars().str.to_lowercase() != "web")
+        part.drop(NOT_WEB, pl.col("search_type").str.strip_chars().str.to_lowercase() != "web")
 
 
 def _bulk_export(part: Part) -> None:
@@ -68,7 +69,7 @@ def _bulk_export(part: Part) -> None:
         part.tables["totals"] = part.rows
     if part.has("date", "url"):
         part.tables["page_traffic"] = part.rows.with_columns(start="date", end="date")
-    part.drop("a query that Google hides", pl.col("keyword").is_null())
+    part.drop(HIDDEN, pl.col("keyword").is_null())
 
 
 def _not_needed(part: Part) -> None:

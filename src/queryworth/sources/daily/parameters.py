@@ -1,0 +1,17 @@
+"""The numbers that decide how daily rows are summed, each with its origin."""
+
+# Judged: up to what a spreadsheet holds, rows are read whole in a few seconds and under 1 GB.
+WHOLE_ROWS = 2**20
+# Judged: no file stores a row in fewer bytes, so files that are smaller together are not even looked at.
+LEAST_ROW_BYTES = 2
+# Judged: the present is kept by the week, the period before it by the fortnight, and the rest by four weeks.
+PRESENT_DAYS, PREVIOUS_DAYS = 7, 14
+
+# --- Pages that are shown together for one search
+# Measured on simulated sites (docs/speed.md): they are counted exactly on days that hold so many rows, or this share
+# of all rows if that is more, but no more than the last number.
+SAMPLED_ROWS, SAMPLED_SHARE, MOST_SAMPLED_ROWS = 400_000, 0.02, 2_000_000
+# Judged: a day of the present is so many times as likely to be among those, since a plan rests on it.
+PRESENT_WEIGHT = 4
+# Judged: the whole site's rate counts as so many impressions beside a query's own.
+PRIOR_IMPRESSIONS = 1

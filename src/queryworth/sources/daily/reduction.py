@@ -1,0 +1,100 @@
+"""From large tables of daily rows to parts of their sums. Only the sums are ever held.
+
+Each table is surveyed, all are given the same slots of days, and then each is summed on its engine.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from queryworth.errors import InputError
+from queryworth.progress import Progress
+from queryworth.prose import shown
+from queryworth.remedies import Remedy
+from queryworth.sources import limits
+from queryworth.sources.daily.slots import lay_slots
+from queryworth.sources.daily.sums import summed_part, take_sums
+from queryworth.sources.daily.survey import RepeatsError, Survey, UnsummableError, take_survey
+from queryworth.sources.daily.tables import SPARK_FRAME, Shard, find_shards, table_of, table_on_spark
+from queryworth.sources.engines.spark import SparkSQL
+from queryworth.sources.opening import Opener
+from queryworth.sources.part import Part
+
+
+def reduce_daily(
+    paths: Sequence[Path], frames: Sequence[Any], opener: Opener, market: str | None, progress: Progress
+) -> tuple[list[Part], set[Path]]:
+    """The parts of the Spark `frames` and of the large tables among `paths`, and the files that they stand for."""
+    tables = find_shards(paths, opener)
+    with ExitStack() as engines:
+        surveys = []
+        for number, shards in enumerate(tables):
+            progress(f"Reading {shown(shards[0].path.name)}", 0.5 * number / len(tables))
+            surveys += _surveys(shards, engines, market)
+        for frame in frames:
+            progress("Reading on Spark", 0.0)
+            spark = engines.enter_context(closing(SparkSQL(frame.sparkSession)))
+            try:
+                surveys.append(take_survey(table_on_spark(frame, spark, opener), spark, market))
+            except UnsummableError as cause:
+                raise InputError(f"{SPARK_FRAME} cannot be summed, because {cause}. Correct that.") from None
+        counting = [survey for survey in surveys if survey.named.height]
+        slots = _slots(counting) if counting else pl.DataFrame()
+        sums = []
+        for number, survey in enumerate(counting):
+            progress("Summing the days", 0.5 + 0.5 * number / len(counting))
+            sums.append(take_sums(survey, slots))
+    # Only now that the engines have given back their memory.
+    for survey in counting:
+        summed_part(survey, sums.pop(0), slots)
+    return [survey.part for survey in surveys], {shard.path for survey in surveys for shard in survey.table.shards}
+
+
+def _surveys(shards: Sequence[Shard], engines: ExitStack, market: str | None) -> Iterator[Survey]:
+    """One for the files together; or one for each, if they overlap; or none, to have them read whole."""
+    import duckdb
+
+    from queryworth.sources.engines.database import DuckDB
+
+    with ExitStack() as own:
+        database = own.enter_context(DuckDB.open())
+        try:
+            survey = take_survey(table_of(shards, database), database, market)
+        except duckdb.OutOfMemoryException:
+            raise InputError(f"{shards[0].path} needs more memory or temporary disk space than there is.") from None
+        except (duckdb.Error, UnsummableError, InputError) as error:
+            cause = error
+        else:
+            engines.push(own.pop_all())
+            yield survey
+            return
+    if isinstance(cause, RepeatsError) and len(shards) > 1:
+        for shard in shards:
+            yield from _surveys([shard], engines, market)
+    elif sum(shard.rows for shard in shards) > limits.ROWS or any(
+        shard.path.stat().st_size > limits.FILE_BYTES for shard in shards
+    ):
+        raise _too_large(shards, cause)
+
+
+def _too_large(shards: Sequence[Shard], cause: Exception) -> InputError:
+    from queryworth.sources.engines.database import complaint
+
+    names = [str(shard.path) for shard in shards]
+    if isinstance(cause, InputError):
+        return InputError(cause.problem.replace(", row 0,", ","), *cause.remedies)
+    if isinstance(cause, UnsummableError):
+        problem = f"{names[0]}{' with its shards' * (len(names) > 1)} cannot be summed, because {cause}."
+    else:
+        problem = complaint(cause, names)
+    return InputError(f"{problem} It is too large to read whole.", Remedy("correct that"), Remedy("export less at once"))
+
+
+def _slots(surveys: Sequence[Survey]) -> pl.DataFrame:
+    """Tables may overlap, or be two views of one traffic, so a day has the most impressions that any gives it."""
+    days = [survey.named.group_by("date").agg(pl.sum("impressions")) for survey in surveys]
+    spans = [own.select(first=pl.min("date"), last=pl.max("date")).row(0) for own in days]
+    return lay_slots(pl.concat(days).group_by("date").agg(pl.max("impressions")), spans)

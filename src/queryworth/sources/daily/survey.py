@@ -1,0 +1,159 @@
+"""The first pass over a table of daily rows: which days it has, which rows count, and whether they can be summed."""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from queryworth.data.sites import on_several_sites
+from queryworth.prose import listed, shown
+from queryworth.remedies import Remedy
+from queryworth.sources.countries import market_code
+from queryworth.sources.daily import queries
+from queryworth.sources.daily.tables import Table
+from queryworth.sources.dates import parse_dates
+from queryworth.sources.engines.engine import Engine
+from queryworth.sources.part import Part
+from queryworth.sources.stack import ELSEWHERE
+from queryworth.sources.texts import parse_texts
+from queryworth.sources.traffic import repeated_days
+from queryworth.sources.vendors.search_console import HIDDEN, NOT_WEB
+from queryworth.sources.vocabulary import renamed
+
+
+class UnsummableError(Exception):
+    """Its text completes "because". Such a table is read whole, if it is small enough."""
+
+
+class RepeatsError(UnsummableError):
+    """Rows of one query, page and day, which only a whole read can tell from a copy."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """`part` has the account of the rows, and `days` the sums of those that count, by file, day and `is_named`.
+
+    `alike` are the columns that have one value throughout. `countries` are the spellings of a market that was chosen.
+    """
+
+    table: Table
+    engine: Engine
+    part: Part
+    days: pl.DataFrame
+    alike: dict[str, str]
+    countries: pl.DataFrame | None
+
+    @property
+    def named(self) -> pl.DataFrame:
+        return self.days.filter("is_named")
+
+    def select(self, slots: pl.DataFrame) -> str:
+        """Make these days the ones that queries read, and give the condition on the market."""
+        kept = self.days.select("file", "day", "date").unique().join(slots, on="date")
+        self.engine.give("kept", kept.select("file", "day", "slot", "sampled", number=pl.col("date").cast(pl.Int32)))
+        return _define(self.table, self.engine, self.countries)
+
+
+def _define(table: Table, engine: Engine, countries: pl.DataFrame | None) -> str:
+    engine.define("daily", table.view)
+    if countries is not None:
+        engine.give("countries", countries)
+    return queries.in_market(countries is not None)
+
+
+def take_survey(table: Table, engine: Engine, market: str | None) -> Survey:
+    top = table.top
+    part = Part(top.name, top.format, folder=top.folder, headers=top.headers, notes=dict(top.notes), is_summed=True)
+    _define(table, engine, None)
+    alike, countries = _slices(table, engine, part, market)
+    wanted = _define(table, engine, countries)
+    days = engine.query(queries.survey(wanted)).with_columns(pl.col("len").cast(pl.Int64))
+    part.read = int(days["len"].sum())
+    _require_possible(days)
+    days = _without(part, days, "the header again", pl.col("day").cast(pl.String) == top.headers["date"])
+    days = _without(part, _understood(part, days), NOT_WEB, ~pl.col("is_web"))
+    days = _without(part, days, "no date", pl.col("date").is_null())
+    # As in a whole read, a hidden query is counted as such wherever it is from.
+    part.count(HIDDEN if table.is_bulk else "no keyword", int(days.filter(~pl.col("is_named"))["len"].sum()))
+    days = _without(part, days.filter(pl.col("is_named") | pl.col("is_wanted")), "another market", ~pl.col("is_wanted"))
+    if market and countries is not None:
+        part.market = market_code(market) if days.height else None
+        if part.dropped["another market"]:
+            part.note(f"Only the market '{shown(market_code(market))}' was kept.", Remedy("for another, name it", "market"))
+    if (sites := days["host"].drop_nulls().unique().sort()).len():
+        if on_several_sites(sites):
+            raise UnsummableError(f"it holds the traffic of several sites ({listed(sites.to_list())})")
+        alike["site"] = min(sites, key=len)
+    is_copy = pl.struct("file", "date").is_in(_copies(days, engine, wanted).implode())
+    days = _without(part, days.filter(pl.col("is_named") | ~is_copy), ELSEWHERE, is_copy)
+    survey = Survey(table, engine, part, days, alike, countries)
+    if not table.is_bulk and days.height:
+        _require_single_days(survey)
+    return survey
+
+
+def _slices(table: Table, engine: Engine, part: Part, market: str | None) -> tuple[dict[str, str], pl.DataFrame | None]:
+    if not any(map(table.top.has, ("country", "market", "device"))):
+        return {}, None
+    written = engine.query(queries.distinct("country", "device"))
+    codes = renamed(written["country"], market_code)
+    alike = {
+        "market" if column.name == "country" and table.top.has("market") else column.name: column[0]
+        for column in (codes, written["device"])
+        if column.n_unique() == 1 and column.count()
+    }
+    if table.top.has("market") and "market" not in alike:
+        raise UnsummableError("it is about several markets")
+    if market and table.top.has("country"):
+        # No country is spelt as nothing, and an engine wants at least one row.
+        spellings = ["", *written["country"].filter(codes == market_code(market)).unique()]
+        return alike, pl.DataFrame({"country": spellings})
+    if (countries := codes.n_unique()) > 1:
+        note = f"Traffic is from {countries} countries together, as in Search Console."
+        part.note(note, Remedy("to keep one, name it", "market"))
+    return alike, None
+
+
+def _require_possible(days: pl.DataFrame) -> None:
+    figures = pl.col("clicks", "impressions", "placed")
+    problems = {
+        "it has a figure that is negative or no number": (pl.col("least") < 0) | ~pl.all_horizontal(figures.is_finite()),
+        "it has clicks or impressions that are not whole, or have thousands marks": pl.col("fraction") > 0,
+        "it has a position under 1": pl.col("above_first") < 0,
+    }
+    for problem, shows in problems.items():
+        if days.select(shows.any()).item():
+            raise UnsummableError(problem)
+
+
+def _understood(part: Part, days: pl.DataFrame) -> pl.DataFrame:
+    """With the `date` of each day, and the `host` of each site."""
+    cells = replace(part, rows=days.select(pl.lit(0).alias("row"), "site", date=pl.col("day").cast(pl.String)))
+    parse_texts(cells)
+    parse_dates(cells, ["date"])
+    return days.with_columns(cells.rows["date"], host=cells.rows["site"])
+
+
+def _without(part: Part, days: pl.DataFrame, reason: str, unwanted: pl.Expr) -> pl.DataFrame:
+    unwanted = unwanted.fill_null(False)
+    part.count(reason, int(days.filter(unwanted)["len"].sum()))
+    return days.filter(~unwanted)
+
+
+def _copies(days: pl.DataFrame, engine: Engine, wanted: str) -> pl.Series:
+    """The file and date of days that another file has too. Rows are only compared where some sums are equal."""
+    figures = pl.sum("len", "clicks", "impressions")
+    sums = days.group_by("file", "day", "date").agg(figures).with_columns(export=0, start="date")
+    repeats = repeated_days(sums.with_columns(content=sums.select("start", "len", "clicks", "impressions").hash_rows()))
+    if repeats.height:
+        repeats = repeated_days(sums.join(engine.query(queries.contents(wanted)), on=["file", "day"]))
+    return repeats.select(pl.struct("file", date="start")).to_series()
+
+
+def _require_single_days(survey: Survey) -> None:
+    """Outside the bulk export, dates may stand for weeks or months, and equal rows may have been pasted twice."""
+    dates = survey.days["date"].unique().sort()
+    if dates.len() < 2 or dates.diff().dt.total_days().median() != 1:
+        raise UnsummableError("its dates do not follow each other day by day")
+    wanted = survey.select(dates.to_frame().with_columns(slot=0, sampled=False))
+    if repeats := survey.engine.query(queries.repeats(wanted)).item():
+        raise RepeatsError(f"{repeats:,} of its rows have the query, page and day of another")

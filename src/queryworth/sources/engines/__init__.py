@@ -1,0 +1,1 @@
+"""DuckDB and Spark, for tables too large to hold: search logs, and traffic by day."""
