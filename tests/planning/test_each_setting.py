@@ -109,6 +109,9 @@ EFFECTS = {
     "conversion_rate": ("shop", 0.06, lambda plan: plan.total.revenue, times(3)),
     "conversion_value": ("shop", 100, lambda plan: plan.total.revenue, times(2)),
     "currency": ("shop", "chf", lambda plan: plan.money.currency, becomes("CHF")),
+    "margin": ("shop", 0.5, of("tents care", "break_even_cpc"), times(0.5)),
+    "fee": ("shop", 900, lambda plan: plan.payback and plan.payback.cost, becomes(900)),
+    "hourly_rate": ("shop", 50, lambda plan: plan.payback and plan.payback.cost / plan.total.hours, becomes(50)),
     "rank_method": ("titles", "paper", gain, lambda before, after: after != pytest.approx(before, rel=0.02)),
     "chance_of_no_movement": ("undated", 0.6, gain, times(0.5)),
     "position_factor": ("undated", 0.5, gain, rises),
@@ -132,8 +135,8 @@ EFFECTS = {
 
 
 def test_every_setting_has_its_effect_listed():
-    # A segment fit is a file, and is tried in test_channels.
-    assert {*EFFECTS, "segments"} == set(qw.Settings.__struct_fields__)
+    # A segment fit is a file, and is tried in test_channels. The client's edition has its own tests.
+    assert {*EFFECTS, "segments", "agency", "logo", "commentary"} == set(qw.Settings.__struct_fields__)
 
 
 @pytest.mark.parametrize("name", EFFECTS)

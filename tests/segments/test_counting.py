@@ -135,15 +135,15 @@ def test_overlapping_exports_count_a_search_once(simulated):
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
-        ("007,2,1", "007,-2,1", "row 5, column 'organic_clicks': '-2'"),
-        ("007,2,1", "007,2,1.5", "row 5, column 'sponsored_clicks': '1.5' is not a count"),
-        ("007,2,1", "007,,1", "row 5, column 'organic_clicks': the value is missing"),
-        ("007,2,1", "007,two,1", "row 5, column 'organic_clicks': 'two' is not a number"),
-        ("2026-02-18 12:00:00", "soon", "row 6, column 'time': 'soon' is not a date"),
-        ("2026-02-18 12:00:00", "2026-02-31", "row 6, column 'time': '2026-02-31' is not a date"),
-        ("2026-02-18 12:00:00", "", "row 6, column 'time': the value is missing"),
-        ("2026-02-18 12:00:00", "03/02/2026", "row 6, column 'time': '03/02/2026' could have the day or the month"),
-        ("café chair,", "café, chair,", "(row|line) 6.* more.* cells"),
+        ("007,2,1", "007,-2,1", r"'organic_clicks' that is .*, '-2' \(row 5\)"),
+        ("007,2,1", "007,2,1.5", r"'sponsored_clicks' that is not a count, '1.5' \(row 5\)"),
+        ("007,2,1", "007,,1", r"no value for 'organic_clicks' \(row 5\). Write 0"),
+        ("007,2,1", "007,two,1", r"'organic_clicks' that is not a number, 'two' \(row 5\)"),
+        ("2026-02-18 12:00:00", "soon", r"'time' that is not a date, 'soon' \(row 6\)"),
+        ("2026-02-18 12:00:00", "2026-02-31", r"'time' that is not a date, '2026-02-31' \(row 6\)"),
+        ("2026-02-18 12:00:00", "", r"no value for 'time' \(row 6\)"),
+        ("2026-02-18 12:00:00", "03/02/2026", r"'time' that could have the day or the month first.*\(row 6\)"),
+        ("café chair,", "café, chair,", r"more or fewer cells than the header \(row 6\)"),
         ("organic_clicks", "clicks", "no column for organic_clicks.*columns=.*Their header.*organic_clicks"),
         ("sponsored_shown", "Organic clicks", "two columns named"),
         (CLEAN.partition("\n")[2], "", "has no searches"),
@@ -159,16 +159,16 @@ def test_bad_input_names_the_file_and_row(right, wrong, message, saved, size):
 
 def test_bad_frames_and_requests(saved):
     refused = {
-        "The frame, row 4, column 'organic_clicks'": {
+        "The frame has 1 bad row.*'organic_clicks'.*row 4": {
             "log": FRAME.with_columns(organic_clicks=pl.Series([1.0, 1, 0, 0.5, 0, 1]))
         },
-        "The frame, row 2, column 'sponsored_clicks': the value is missing": {
+        "no value for 'sponsored_clicks' .row 2": {
             "log": FRAME.with_columns(sponsored_clicks=pl.Series([0, None, 0, 1, 1, 0]))
         },
         "has no searches": {"log": FRAME.clear()},
         "Cannot open nowhere": {"log": "nowhere/*.csv"},
         "damaged": {"log": saved(b"PAR1 and no more", "cut.parquet")},
-        "cut.json.*damaged": {"log": saved(FRAME.write_ndjson()[:-9], "cut.json")},
+        "cut.json.*broken JSON record .row 6": {"log": saved(FRAME.write_ndjson()[:-9], "cut.json")},
         "no column for user": {"log": FRAME, "one_per": "user"},
         "no column named 'device'": {"log": FRAME, "search_covariates": ["device"]},
         "already one": {"log": FRAME, "search_covariates": ["weekend"]},
@@ -235,6 +235,23 @@ def test_keyword_characteristics(saved):
     assert any("price is unknown for 2 of 4" in check.finding for check in counts.checks)
 
 
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_keyword_tables_columns_are_used_or_named(as_file, saved):
+    def count(names, **options):
+        table = pl.DataFrame(dict(zip(names, (["007", "null"], [True, False], [False, True]), strict=True)))
+        return qw.count_searches(FRAME, saved(table.write_csv(), "table.csv") if as_file else table, **options)
+
+    assert count(["Query", "is_brand", "Has retailer"]).keyword_covariates == ("retailer", "brand", "length")
+    unread = count(["keyword", "Ours?", "shop"])
+    (check,) = (check for check in unread.checks if check.name == "keyword table")
+    assert check.status == "review" and "changes nothing" in check.finding and "Ours?, shop" in check.finding
+    mapped = count(["Term", "Ours?", "brand"], columns={"Term": "keyword", "Ours?": "brand", "brand": "ignore"})
+    assert mapped.keywords.filter("brand")["keyword"].to_list() == ["007"]
+    assert "keyword table" not in [check.name for check in mapped.checks]
+    with pytest.raises(qw.InputError, match="keyword table has no column named 'Theirs'"):
+        count(["keyword", "Ours?", "shop"], columns={"Theirs": "brand"})
+
+
 def test_search_covariates_of_the_users_own():
     log = FRAME.with_columns(pl.Series('on "phone"', ["yes", "no"] * 3), sponsored_shown=3).rename({"keyword": "Term"})
     counts = qw.count_searches(log, search_covariates=['on "phone"'], columns={"Term": "keyword"})
@@ -283,6 +300,31 @@ def test_a_log_of_events(saved, size):
     assert qw.count_searches(log, one_per="user").cells["searches"].sum() == 2
     with pytest.raises(qw.InputError, match="No event has the attribute"):
         qw.count_searches(log, sponsored_when="event_attributes.slot")
+
+
+@pytest.mark.parametrize("wrapping", ["none", "hits", "response"])
+def test_a_log_of_events_as_opensearch_exports_it(saved, wrapping):
+    records = [json.loads(line) for line in "".join(_events()).splitlines() if "index" not in line]
+    records = [record | {"query": '{"match_all": {}}'} if "user_query" in record else record for record in records]
+    hits = [{"_index": "ubi", "_id": str(number), "_source": record} for number, record in enumerate(records)]
+    documents = {"none": records, "hits": hits, "response": [{"took": 1, "hits": {"total": 11, "hits": hits}}]}
+    log = saved("\n".join(map(json.dumps, documents[wrapping])), "ubi.json")
+    counts = qw.count_searches(log, sponsored_when="event_attributes.object.slot=paid")
+    assert counts.cells.rows() == [
+        ("kettle", 0, True, 0, 0, 1),
+        ("kettle", 1, False, 2, 1, 1),
+        ("tent", 0, True, 0, 0, 1),
+    ]
+    assert qw.count_searches(log, one_per="user").cells["searches"].sum() == 2
+    with pytest.raises(qw.InputError, match="count_searches"):
+        qw.read(log)
+
+
+def test_a_log_of_events_flattened_to_a_table(saved):
+    queries = saved("_source.query_id,_source.query,_source.user_query\n1,{},kettle\n2,{},tent\n", "queries.csv")
+    events = saved("_source.query_id,_source.action_name\n1,click\n", "events.csv")
+    cells = qw.count_searches([queries, events]).cells
+    assert cells.select("keyword", "organic_clicks").rows() == [("kettle", 1), ("tent", 0)]
 
 
 def test_exploration_of_a_log_counted_by_hand():

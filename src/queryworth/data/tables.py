@@ -46,12 +46,16 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     },
     "other_rankings": {"site": _TEXT, "keyword": _TEXT, "position": _NUMBER, "url": _TEXT},
     "traffic": {"keyword": _TEXT, "url": _TEXT, "period": _TEXT, **_MEASURED, "top_impressions": _NUMBER},
-    "ads": {"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER, "start": _DATE, "end": _DATE},
+    "ads": {
+        **{"keyword": _TEXT, **_SEEN, "cost": _NUMBER, "conversions": _NUMBER},
+        **{"start": _DATE, "end": _DATE, "campaign": _TEXT},
+    },
     "page_traffic": {"url": _TEXT, **_MEASURED},
     "summed_page_traffic": {"url": _TEXT, **_MEASURED},
     "pages": {
         **{"url": _TEXT, "title": _TEXT, "page_authority": _NUMBER, **_SEEN, "position": _NUMBER},
         **dict.fromkeys(["heading", "subheadings", "description", "text", "language"], _TEXT),
+        **dict.fromkeys(["sessions", "conversions", "revenue"], _NUMBER),
     },
     "links": {"source": _TEXT, "target": _TEXT, "anchor": _TEXT},
     "domains": {"domain": _TEXT, "domain_authority": _NUMBER},
@@ -66,12 +70,14 @@ _PLAIN_WORD = rf"[!-&(-<>-@\[-~{PLAIN_LETTERS}]+"
 # Surely in its normal spelling already, and without the = or ' with which spreadsheets mark text.
 PLAIN_KEYWORD = f"^{_PLAIN_WORD}(?: {_PLAIN_WORD})*$"
 GOOGLE = "Google"
+# The format whose ads are keywords that were bid on, and not searches.
+BID_KEYWORDS = "Google Ads keywords"
 # The formats of the sources that were passed over.
 NOT_READ, OWN_OUTPUT = "not read", "queryworth's own output"
 _HUGE = 1e15
 _RANGES: dict[str, tuple[int, float]] = {
     **dict.fromkeys(["volume", "volume_low", "volume_high", "cpc", "cost", "conversions", *_SEEN], (0, _HUGE)),
-    "vendor_clicks": (0, _HUGE),
+    **dict.fromkeys(["vendor_clicks", "sessions"], (0, _HUGE)),
     **dict.fromkeys(["position", "previous_position"], (1, 100_000)),
     "depth": (0, 100_000),
     "difficulty": (0, 100),

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from queryworth.demo import site_exports as exports
+from queryworth.demo.site_analytics import ga4_landing_pages
 from queryworth.demo.site_catalogue import BRAND
+from queryworth.demo.site_html import saved_site
 from queryworth.demo.site_market import DOMAIN, simulate_market
 from queryworth.demo.site_traffic import daily_totals, organic_traffic, paid_traffic
 from queryworth.errors import InputError
@@ -36,8 +38,8 @@ def write_site(folder: Path, seed: int = 0, *, keywords: int | None = None) -> S
     return Site(DOMAIN, BRAND_TERMS, tuple(folder / name for name in exported))
 
 
-def site_files(seed: int = 0, *, keywords: int | None = None) -> dict[str, bytes]:
-    """Each file's name and content. Nothing is written."""
+def site_files(seed: int = 0, *, keywords: int | None = None, html: bool = False) -> dict[str, bytes]:
+    """Each file's name and content, with the site's own pages if `html`. Nothing is written."""
     if keywords is not None and not FEWEST_KEYWORDS <= keywords <= MOST_KEYWORDS:
         raise InputError(f"A simulated site has {FEWEST_KEYWORDS} to {MOST_KEYWORDS:,} keywords, not {keywords:,}.")
     rng = np.random.default_rng(seed)
@@ -51,4 +53,6 @@ def site_files(seed: int = 0, *, keywords: int | None = None) -> dict[str, bytes
         "results-pages.csv": exports.results_pages(market),
         "crawl.csv": exports.crawl(market),
         "ads-search-terms.csv": exports.ads_search_terms(paid_traffic(market.keywords, rng)),
+        "ga4-landing-pages.csv": ga4_landing_pages(market, traffic, rng),
+        **({"site.zip": saved_site(market, np.random.default_rng(seed))} if html else {}),
     }

@@ -11,12 +11,15 @@ from queryworth.columns import gives, takes
 from queryworth.data.sites import registered_domain
 from queryworth.data.tables import normal_keywords
 from queryworth.keywords.parameters import Topics
+from queryworth.text.languages import languages
 from queryworth.text.tokens import terms, words
-from queryworth.text.urls import path
+from queryworth.text.urls import ACCOUNT, path, split_site
 
 # A page outlives the year in a search for it.
 YEAR = r"\b20[0-4]\d\b"
 _TITLE_PARTS = r"\s+[|–—·•»:-]+\s+.*$"
+# The codes by which sites name their editions, where they are no language's.
+_COUNTRIES = "ae at au be br ca ch cl cn co cz dk eu gb gr hk ie il in jp kr mx my nz ph sa se sg tw ua uk us vn za"
 
 
 def spaced(texts: pl.Series) -> pl.Series:
@@ -37,12 +40,16 @@ def wording(rows: pl.DataFrame, language: str) -> pl.DataFrame:
 
 
 def domain_name(site: str) -> str:
-    """`myshop` for store.my-shop.co.uk."""
-    return re.sub(r"[\W_]", "", registered_domain(site).partition(".")[0])
+    """`myshop` for store.my-shop.co.uk, and for medium.com/@my-shop."""
+    _, folder = split_site(site)
+    name = folder.split("/")[1] if re.match(ACCOUNT, folder) else registered_domain(site).partition(".")[0]
+    return re.sub(r"[\W_]", "", name)
 
 
 def is_home(url: pl.Expr) -> pl.Expr:
-    return path(url).str.contains(r"^(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:(?:/index)?\.(?:html?|php|aspx?))?$")
+    """The site's root, or that of one language or country. /tv and /pc are pages."""
+    codes = "|".join(sorted({language.code for language in languages().values()} | set(_COUNTRIES.split())))
+    return path(url).str.contains(rf"^(?:/(?:{codes}|[a-z]{{2}}[-_][a-z]{{2}}))?(?:(?:/index)?\.(?:html?|php|aspx?))?$")
 
 
 def headline(title: pl.Expr) -> pl.Expr:
@@ -94,3 +101,8 @@ def like_any(keyword: pl.Expr, patterns: tuple[str, ...]) -> pl.Expr:
     wild = [".*".join(pl.escape_regex(part.replace(r"\*", "*")) for part in pattern) for pattern in parts]
     exact = keyword.is_in(typed.implode())
     return exact | keyword.str.contains(f"^(?:{'|'.join(wild)})$") if wild else exact
+
+
+def spelt_in(keyword: pl.Expr, patterns: tuple[str, ...]) -> pl.Expr:
+    """`like_any`, for those of the patterns that stand for one keyword."""
+    return like_any(keyword, tuple(pattern for pattern in patterns if "*" not in pattern.replace(r"\*", "")))

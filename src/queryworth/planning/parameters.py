@@ -16,8 +16,10 @@ class Work:
     NEARLY_WON = 0.15
     # Judged: page one is a long shot below this chance.
     LONG_SHOT = 0.1
-    # Judged: a title's worth in points of authority is told only within these.
-    CREDIBLE_POINTS = (2, 30)
+    # Judged, to bound the time: titles are drafted for so many pages before the work is chosen.
+    TITLES_DRAFTED = 60
+    # Judged: a reason names so many subtopics.
+    PHRASES_NAMED = 2
 
 
 class Merging:
@@ -29,6 +31,17 @@ class Merging:
     NEAR_TOP = 3
     # Judged: pages merge if their headlines share this much of their terms, and they contest this many keywords.
     NEAR_DUPLICATE, LEAST_CONTESTED = 0.75, 2
+    # Judged: a pair is told of if so many clicks are at stake, and the second page ranks this well.
+    LEAST_CLICKS, CONTENDS = 5, 30
+
+
+class Faults:
+    """What a brief says is wrong with a page."""
+
+    # Judged: it decays if it kept under this share of the clicks that the site's other pages did.
+    KEPT_SHARE = 0.75
+    # Judged: so many of its duplicates are named.
+    NAMED = 2
 
 
 class Hidden:
@@ -51,6 +64,34 @@ class Selection:
     PAGES, LEAST_CLICKS, TRIFLE = 20, 1, 0.01
     # Judged: a page with under this share of the best one's worth must bring a click for every so many hours.
     FAR_BEHIND, HOURS_A_CLICK = 0.33, 3
+    # Judged, to bound the time: pages with nothing to do give way to others so many times.
+    ROUNDS = 8
+    # Judged: quicker pages take the place of larger ones while the set keeps this share of the most that it could earn.
+    # None does with under this share of the smallest one's money.
+    KEPT_MONEY, TOO_SMALL = 0.9, 0.1
+
+
+class Values:
+    """What a click is worth."""
+
+    # Judged: before the data, pages of a section, and sections, differ as a gamma of this shape, which is by about 70%.
+    # Its logarithm has this deviation.
+    SHAPE, SHAPE_SPREAD = 2.0, 1.0
+    # Judged: a search for the brand converts this many times better. The ads' record counts as much from so many
+    # conversions.
+    BRAND_ADVANTAGE, BRAND_CONVERSIONS = 3.0, 20
+    # Judged: orders differ in size by this share of their mean.
+    ORDER_SPREAD = 0.7
+    # Judged: where at most this share of the pages earn, one that does has one order.
+    SELDOM = 0.25
+    # Judged: revenue under this share of what the conversions are said to be worth is not what the site lives on.
+    STRAY_REVENUE = 0.1
+    # Judged: a value is called the page's own when its record has this weight in it.
+    MOSTLY_OWN = 0.5
+    # Judged: with fewer conversions than this, chance alone moves the site's value by a fifth.
+    FEW_CONVERSIONS = 25
+    # Judged: payback is looked for over at least this many months, and returns are summed over the first so many.
+    HORIZON, FIRST_YEAR = 24, 12
 
 
 class Twins:
@@ -82,6 +123,46 @@ class Channels:
     LEAST_CLICKS, GOOD_ODDS, LEAST_SEARCHES = 0.5, 0.1, 10
 
 
+class Buying:
+    """Which keywords to advertise on."""
+
+    # Judged: beside a search that says "buy", one that is likely a buyer's counts this much, and one that may be, this.
+    LIKELY, PERHAPS = 0.4, 0.1
+    # Judged: a thing for which the site is not on the first two pages, in any wording, counts this much.
+    UNRANKED = 0.2
+    # Judged: from this many keywords, a word that only one of them has is a sign of junk.
+    MANY_KEYWORDS = 200
+    # Judged: each kind of advice lists so many keywords, and none to try with under this share of the best one's worth.
+    LISTED, TRIFLE = 50, 0.01
+    # Judged: one conversion may be luck, so a term to keep has this many.
+    PROVEN = 2
+
+
+class Waste:
+    """Which of an account's spend is wasted. benchmarks/accuracy_waste.py measures the false alarms and the power."""
+
+    # Judged: waste brings under this share of the usual conversions for its cost, and is told from this chance.
+    SHARE, SURE = 1 / 3, 0.9
+    # Judged: with fewer conversions than this, the usual rate is too unsure, and only huge losses could show.
+    LEAST_CONVERSIONS = 30
+    # Judged: a phrase has at most so many words, and at least so many terms, which should bring so many conversions.
+    LONGEST, LEAST_TERMS, LEAST_EXPECTED = 3, 2, 2
+    # Judged: a term's conversions count up to this many times the usual, and this many more.
+    STAR_TIMES, STAR_MORE = 4, 2
+    # Judged: the deviations of terms' and of phrases' log rates that an account may have, each as likely.
+    TERM_SPREADS, PHRASE_SPREADS = (0.3, 0.45, 0.6, 0.75, 0.9, 1.1, 1.3), (0.2, 0.3, 0.45, 0.6, 0.8)
+    # Judged: junk converts at under this share of the usual. How many terms or phrases may be junk, with the chances.
+    JUNK, JUNK_SHARES = 0.2, {0.003: 0.25, 0.01: 0.25, 0.03: 0.25, 0.1: 0.15, 0.2: 0.1}
+    # Judged: a phrase that cannot be blocked has at most so many of its terms blocked, since campaigns have a limit.
+    MOST_EXACT = 200
+    # Judged: a campaign with no conversion where so many were due may not be tracked.
+    IDLE_CAMPAIGN = 5
+    # Judged: under this share of the account's cost is not worth a row, and a row shows so many of its terms.
+    TRIFLE, EXAMPLES = 0.005, 3
+    # Judged: another company's name is pointed out from this many clicks.
+    NAME_CLICKS = 2
+
+
 class Lists:
     """What the short lists and the checks point out."""
 
@@ -97,6 +178,8 @@ class Lists:
     LOWER_FACTOR, LOWER_PLACES = 1.25, 0.5
     # Judged: keywords should hold this share of the site's clicks.
     FAIR_COVERAGE = 0.5
+    # Judged: a row is worth acting on with this many clicks at stake, and a reader acts on no more rows than these.
+    LEAST_STAKE, MOST_ROWS = 1, 12
 
 
 class Months:
@@ -139,3 +222,31 @@ class Asking:
     # Judged, to bound the time: the subjects of a kind that are tried, the off-topic keywords that are grouped, and
     # the pages that are compared.
     TRIED, GROUPED, COMPARED = 40, 2_000, 300
+
+
+class Themes:
+    """The summary by topic. The judgements were made on seven real sites' keywords."""
+
+    # Judged: there are so many topics at most, each with so many keywords and this share of the whole at least.
+    MOST, LEAST_KEYWORDS, LEAST_SHARE = 10, 3, 0.015
+    # Judged: a topic counts as its size to this power, and each search for topics leaves out those over a share.
+    EVENNESS, LARGEST = 0.6, (0.35, 0.25)
+    # Judged: a word is no name by itself if this share of its uses are beside one of so many others.
+    BOUND, PARTNERS = 0.9, 2
+    # Judged: a name takes in the word that follows it this often.
+    FOLLOWED = 0.75
+    # Judged: what the topics leave of a common word is listed from this share, for so many words.
+    GENERAL, MOST_GENERAL = 0.05, 2
+    # Judged: a page is about the topic that has more than this share of it.
+    MOST_OF_PAGE = 0.5
+    # Judged, to bound the time: the keywords and phrases from which topics are chosen, and the rounds of swaps.
+    KEYWORDS, PHRASES, ROUNDS = 3_000, 150, 2
+    # Judged: so many rivals are shown, in the topics where this share of the searches has known rivals.
+    RIVALS, COMPARED = 5, 0.25
+
+
+class Typing:
+    """A page that the user typed, and the plan does not know."""
+
+    # Judged: so many others are offered, down to this ratio of difflib's, which is about one slip in five letters.
+    OFFERED, LEAST_ALIKE = 3, 0.8

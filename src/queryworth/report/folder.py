@@ -9,7 +9,7 @@ from pathlib import Path
 from queryworth.errors import InputError
 from queryworth.remedies import Remedy
 from queryworth.report import replaced
-from queryworth.report.swap import recover, swap
+from queryworth.report.swap import is_inside, recover, swap
 from queryworth.sources.own_output import MANIFEST, digest
 
 
@@ -72,7 +72,7 @@ def _our_files(folder: Path, kind: str) -> dict[str, list[str]]:
         held, files = manifest["kind"], dict(manifest["files"])
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder / MANIFEST} is damaged.", Remedy("empty the folder")) from error
-    present = {name: digests for name, digests in files.items() if Path(name).name == name and (folder / name).exists()}
+    present = {name: digests for name, digests in files.items() if is_inside(name) and (folder / name).exists()}
     if present and held != kind:
         raise InputError(f"{folder} holds the output of '{held}', which '{kind}' would replace.", Remedy("move it"))
     return present

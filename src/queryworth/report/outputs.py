@@ -28,11 +28,11 @@ _FURTHER_FILES = {
         marginal-effects.csv comparison.csv claims.csv rows.csv""",
     "segments": """keywords.csv segments.csv parameters.csv mix-by-popularity.csv popularity-effects.csv
         click-distribution.csv errors.csv comparison.csv log-clicks.csv log-dual-clicks.csv log-statistics.csv
-        log-sponsored-quartiles.csv log-correlations.csv draws.json""",
+        log-sponsored-quartiles.csv log-correlations.csv draws.json draws.npz""",
     "backtest": "scores.csv",
     "forecast": "site.csv pages.csv keywords.csv past.csv",
-    "titles": "titles.csv rivals.csv",
-    "plan": "plan.xlsx keywords.csv pages.csv",
+    "titles": "titles.csv rivals.csv verdicts.csv",
+    "plan": "briefs.html client.html plan.xlsx keywords.csv pages.csv negative-keywords.csv",
     "review": "pages.csv",
     "impact": "groups.csv rows.csv timeline.csv",
     "design": "changes.csv",
@@ -58,7 +58,7 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
     --------
     >>> plan = qw.plan(qw.Data(keywords={"keyword": ["wool socks"], "volume": [880]}))
     >>> [file.name for file in qw.write(plan, "socks")]
-    ['report.html', 'plan.xlsx', 'keywords.csv', 'pages.csv', 'plan.json']
+    ['report.html', 'client.html', 'plan.xlsx', 'keywords.csv', 'pages.csv', 'plan.json']
     """
     if type(result).__name__ not in KINDS:
         raise InputError(f"A {type(result).__name__} cannot be written. These can: {', '.join(KINDS)}.")

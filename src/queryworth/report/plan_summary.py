@@ -3,7 +3,7 @@
 from queryworth.planning.actions import ACTIONS, CHECK, CREATE, KEEP
 from queryworth.planning.result import LIKELY, Plan
 from queryworth.prose import counted
-from queryworth.report.figures import number
+from queryworth.report.figures import exact, number, percent
 
 BASES = {
     "measured": "read from the files",
@@ -23,12 +23,16 @@ def title(plan: Plan) -> str:
 
 
 def scope(plan: Plan) -> str:
+    parts = [counted(plan.keywords.height, "keyword"), period(plan), f"Figures per {plan.unit.name}"]
+    return " · ".join(filter(None, parts))
+
+
+def period(plan: Plan) -> str | None:
     unit = plan.unit
     dates = (
         f"{unit.start.day} {unit.start:%B %Y} to {unit.end.day} {unit.end:%B %Y}" if unit.start and unit.end else None
     )
-    period = f"Clicks measured {dates}" if dates else f"Clicks measured over {unit.days} days" if unit.days else None
-    return " · ".join(filter(None, [counted(plan.keywords.height, "keyword"), period, f"Figures per {unit.name}"]))
+    return f"Clicks measured {dates}" if dates else f"Clicks measured over {unit.days} days" if unit.days else None
 
 
 def per(plan: Plan) -> str:
@@ -38,6 +42,11 @@ def per(plan: Plan) -> str:
 def roughly(value: float | None) -> str:
     """Two significant figures: a forecast has no more."""
     return number(value if value is None else float(f"{value:.2g}"))
+
+
+def hours(plan: Plan) -> int:
+    """Halves go up, as they do in the workbook."""
+    return int(plan.total.hours + 0.5)
 
 
 def money(plan: Plan, amount: float | None) -> str:
@@ -59,6 +68,7 @@ def answer(plan: Plan) -> list[str]:
         return [
             first,
             "That is assumed from their own clicks, as the export does not list their searches.",
+            *worth(plan),
             _work(plan),
         ]
     if total.gain is None:
@@ -80,8 +90,27 @@ def answer(plan: Plan) -> list[str]:
     )
     today = f", on top of {now} that their keywords bring now." if (total.clicks_now or 0) >= 1 else "."
     loss = ["Work can lose clicks."] * ((total.gain_low or 0) < 0)
-    worth = [f"That is worth about {money(plan, total.revenue)} {per(plan)}."] if total.revenue is not None else []
-    return [first, likely + today, *worth, *loss, *_swing(plan), _work(plan), _footing(plan)]
+    return [first, likely + today, *worth(plan), *loss, *_swing(plan), _work(plan), _footing(plan)]
+
+
+def worth(plan: Plan) -> list[str]:
+    """What the extra clicks would earn, or else cost as ads; and why a conversion's value gives no revenue."""
+    total, each = plan.total, per(plan)
+    if total.revenue is not None:
+        unlisted = f", and those from unlisted searches roughly {roughly(total.hidden_revenue)} more"
+        earned = f"The extra clicks are worth about {money(plan, total.revenue)} {each}"
+        return [f"{earned}{unlisted * bool(total.hidden_revenue)}."]
+    if total.hidden_revenue is not None:
+        return [f"The extra clicks are worth roughly {money(plan, total.hidden_revenue)} {each}."]
+    said = []
+    if total.ad_value is not None and total.priced_gain and total.gain:
+        share = total.priced_gain / (total.gain + (total.hidden_gain or 0))
+        some = f"the {percent(share) if share >= 0.01 else 'few'} of the extra clicks whose price is known"
+        clicks = "the extra clicks" if share >= 0.995 else some
+        said.append(f"Bought as ads, {clicks} would cost about {money(plan, total.ad_value)} {each}.")
+    if plan.money.conversion_value is not None and plan.money.values_from is None:
+        said.append("Revenue is unknown: a conversion has a value, but nothing says how many clicks convert.")
+    return said
 
 
 def _swing(plan: Plan) -> list[str]:
@@ -89,11 +118,11 @@ def _swing(plan: Plan) -> list[str]:
         return []
     swing = plan.swings.row(0, named=True)
     cases = [
-        f"at {swing[end]:.3g} the gain is {roughly(swing[f'gain_if_{end}'])}"
+        f"at {exact(swing[end])} the gain is {roughly(swing[f'gain_if_{end}'])}"
         for end in ("less", "more")
         if swing[end] != swing["value"]
     ]
-    assumption = f"{_ASSUMPTIONS[swing['setting']]}, assumed to be {swing['value']:.3g}"
+    assumption = f"{_ASSUMPTIONS[swing['setting']]}, assumed to be {exact(swing['value'])}"
     return [f"The forecast rests most on {assumption}: {', and '.join(cases)}."]
 
 
@@ -108,7 +137,7 @@ def _work(plan: Plan) -> str:
     listed = (", and " if CHECK in actions else " and ").join(filter(None, [", ".join(jobs[:-1]), jobs[-1]]))
     blind = CREATE in actions and not plan.keywords["likely_url"].count()
     doubt = " The files list none of the site's pages, so some of the new ones may exist already." * blind
-    return f"The plan is to {listed}, in about {counted(round(plan.total.hours), 'hour')}.{doubt}"
+    return f"The plan is to {listed}, in about {counted(hours(plan), 'hour')}.{doubt}"
 
 
 def page_notes(plan: Plan) -> list[str]:

@@ -3,11 +3,11 @@
 import polars as pl
 
 from queryworth.data.periods import with_one_period
-from queryworth.data.sites import on_several_sites, sites_of
+from queryworth.data.sites import account_of, on_several_sites, sites_of
 from queryworth.data.tables import SCHEMAS
 from queryworth.errors import InputError
 from queryworth.prose import listed
-from queryworth.sources.fields import AUTHORITIES
+from queryworth.sources.fields import AUTHORITIES, OUTCOMES
 from queryworth.sources.numbers import volume_for_range
 from queryworth.sources.part import Part
 from queryworth.text.urls import host
@@ -48,7 +48,7 @@ def _tables_allowed(part: Part) -> tuple[str, ...]:
 def _site_tables(part: Part, fields: set[str]) -> dict[str, bool]:
     scored = part.has("url", "page_authority")
     # Addresses on several sites are rivals', so they give scores but are not the site's pages.
-    described = bool(fields & _FIGURES) or (part.has("title") and not scored)
+    described = bool(fields & {*_FIGURES, *OUTCOMES}) or (part.has("title") and not scored)
     own = part.has("url") and (described or not on_several_sites(part.rows["url"]))
     about_sites = bool(fields & {"url", "domain"})
     return {
@@ -99,8 +99,8 @@ def _keywords(part: Part) -> pl.DataFrame:
     if part.has("month", "volume"):
         last_year = pl.col("month") > pl.col("month").max().dt.offset_by("-1y")
         return rows.with_columns(pl.col("volume").filter(last_year).mean().over("keyword"))
-    if part.format.repeats_by == "site":
-        return rows.filter(pl.col("site") == pl.col("site").first()).unique("row", maintain_order=True)
+    if part.format.repeats_by in part.format.needs:
+        return rows.unique("row", maintain_order=True, keep="first")
     return rows
 
 
@@ -121,7 +121,8 @@ def _with_site(rows: pl.DataFrame) -> pl.DataFrame:
     if "site" in rows.columns and not rows["site"].has_nulls():
         return rows
     unknown = pl.repeat(None, rows.height, dtype=pl.String, eager=True)
-    site = rows.get_column("site", default=unknown).fill_null(sites_of(rows.get_column("url", default=unknown)))
+    urls = rows.get_column("url", default=unknown)
+    site = rows.get_column("site", default=unknown).fill_null(account_of(urls) or sites_of(urls))
     if site.has_nulls() and (named := site.drop_nulls().unique()).len() == 1:
         site = site.fill_null(named[0])
     return rows.with_columns(site=site)
@@ -131,7 +132,9 @@ def _results(part: Part) -> pl.DataFrame:
     _keep_latest_date(part, "keyword")
     if (fractional := part.rows["position"] % 1 > 0).any():
         part.refuse("position", fractional, "is no place on a results page. For a site's averages, add a site column.")
-    is_organic = pl.col("position").is_not_null() & pl.col("url").is_not_null()
+    is_organic = pl.col("position").is_not_null() & pl.any_horizontal(
+        pl.col(name).is_not_null() for name in ("url", "title") if part.has(name)
+    )
     organic = part.rows.filter(is_organic)
     part.count("not an organic result (its keyword is kept)", part.rows.height - organic.height)
     part.tables.setdefault("keywords", part.rows.filter(~is_organic))

@@ -6,11 +6,22 @@ from dataclasses import dataclass
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
-from queryworth.sources.fields import header_key
+from queryworth.sources.fields import FLAGS, IGNORE, header_key
 from queryworth.sources.formats import Format, Match, match_header
 from queryworth.sources.grids import Grid
 
-_KEYWORD = "keyword|query|user_query|search_term|search_query"
+# Beside `user_query`, OpenSearch's `query` is the request that was made of it.
+_KEYWORD = "keyword|user_query|query|search_term|search_query"
+# An export of an index has each record inside `_source`. These are its fields in User Behavior Insights.
+SOURCE = "_source"
+_IN_SOURCE = {
+    "user_query": "keyword",
+    "query_id": "query_id",
+    "client_id": "user",
+    "timestamp": "time",
+    "action_name": "action",
+    "event_attributes": "event",
+}
 LOG = Format(
     "a search log",
     columns={
@@ -29,7 +40,17 @@ LOG = Format(
         "event": "event_attributes",
     },
 )
-KEYWORD_TABLE = Format("a keyword table", columns={"keyword": _KEYWORD, "brand": "brand", "retailer": "retailer"})
+_FLAG = "{0}|is_{0}|has_{0}|contains_{0}|{0}_flag|is_{0}_keyword|is_{0}_term|is_{0}_query"
+KEYWORD_TABLE = Format(
+    "a keyword table",
+    columns={
+        "keyword": _KEYWORD,
+        "brand": _FLAG.format("brand") + "|branded|is_branded",
+        "retailer": _FLAG.format("retailer"),
+    },
+)
+# What `columns=` may map a header to.
+MEANINGS = (*LOG.columns, *FLAGS, IGNORE)
 
 
 @dataclass(frozen=True)
@@ -42,16 +63,27 @@ class Wanted:
     def match(self, header: Sequence[str]) -> Match:
         """A meaning given for a path such as `event_attributes.ad` matches the column that holds it."""
         meanings = {header_key(given): field for given, field in self.meanings.items()}
+        # Flattened to a table, a record's fields keep their path.
+        flat = {header_key(f"{SOURCE}.{key}"): field for key, field in _IN_SOURCE.items() if self.format is LOG}
+        meanings = {key: field for key, field in flat.items() if field not in meanings.values()} | meanings
         found = match_header(header, [self.format], meanings)
         columns = dict(found.columns) if found else {}
         for given, field in self.meanings.items():
-            if field not in columns and (holder := given.partition(".")[0]) in header:
+            if field not in (*columns, IGNORE) and (holder := given.partition(".")[0]) in header:
                 columns[field] = header.index(holder)
+        if SOURCE in header and self.format is LOG and "organic_clicks" not in {*columns, *self.meanings.values()}:
+            ignored = {key.removeprefix(f"{SOURCE}.") for key, field in self.meanings.items() if field == IGNORE}
+            inside = {key: field for key, field in (_IN_SOURCE | dict(self.meanings)).items() if key not in ignored}
+            fields = [field for field in inside.values() if field != IGNORE]
+            columns = dict.fromkeys(fields, header.index(SOURCE)) | columns
         return Match(self.format, tuple(header), columns)
 
     def path_within(self, field: str, header: str) -> list[str]:
         """The keys that lead from a matched column to the field's value, if it is nested."""
-        paths = (given.split(".") for given, meant in self.meanings.items() if meant == field)
+        paths = [given.split(".") for given, meant in self.meanings.items() if meant == field]
+        if header == SOURCE:
+            usual = [[key] for key, meant in _IN_SOURCE.items() if meant == field]
+            paths = [path if path[0] == SOURCE else [SOURCE, *path] for path in paths or usual]
         return next((path[1:] for path in paths if path[0] == header), [])
 
 
