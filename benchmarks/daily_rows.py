@@ -43,24 +43,28 @@ def days_of(queries: int, searches_a_day: int, days: int = 480) -> Iterator[pl.D
         shown = np.where(is_second, beside[at], shown[at])
         place = 1 + usual[query] * np.exp(trend[query] * age / 480 + rng.normal(0, 0.15, len(at))) + 4 * is_second
         keywords = texts.gather(query)
-        yield pl.DataFrame(
-            {
-                "url": urls.gather(np.where(is_second | swapped[at], other[query], own[query])),
-                "query": keywords,
-                "is_anonymized_query": keywords.is_null(),
-                "country": pl.Series(list(COUNTRIES)).gather(country[at]),
-                "search_type": pl.Series(["WEB", "IMAGE"]).gather((rng.random(len(at)) < 0.05).astype(int)),
-                "device": pl.Series(list(DEVICES)).gather(device[at]),
-                "impressions": shown,
-                "clicks": rng.binomial(shown, 0.35 / place**1.1),
-                "sum_position": np.round(shown * (place - 1)).astype(int),
-            }
-        ).select(
-            pl.lit(day).alias("data_date"),
-            pl.lit("sc-domain:tea.example").alias("site_url"),
-            pl.all(),
-            *(pl.lit(False).alias(flag) for flag in FLAGS),
-        ).sample(fraction=1, shuffle=True, seed=age)
+        yield (
+            pl.DataFrame(
+                {
+                    "url": urls.gather(np.where(is_second | swapped[at], other[query], own[query])),
+                    "query": keywords,
+                    "is_anonymized_query": keywords.is_null(),
+                    "country": pl.Series(list(COUNTRIES)).gather(country[at]),
+                    "search_type": pl.Series(["WEB", "IMAGE"]).gather((rng.random(len(at)) < 0.05).astype(int)),
+                    "device": pl.Series(list(DEVICES)).gather(device[at]),
+                    "impressions": shown,
+                    "clicks": rng.binomial(shown, 0.35 / place**1.1),
+                    "sum_position": np.round(shown * (place - 1)).astype(int),
+                }
+            )
+            .select(
+                pl.lit(day).alias("data_date"),
+                pl.lit("sc-domain:tea.example").alias("site_url"),
+                pl.all(),
+                *(pl.lit(False).alias(flag) for flag in FLAGS),
+            )
+            .sample(fraction=1, shuffle=True, seed=age)
+        )
 
 
 def as_api_rows(bulk: pl.DataFrame, *by: str) -> pl.DataFrame:

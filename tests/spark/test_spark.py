@@ -12,12 +12,14 @@ from pathlib import Path
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from simulated_bulk import api_rows, bulk_rows
 
 import queryworth as qw
 from queryworth.cli.app import run
 from queryworth.demo.log import simulate_log
 from queryworth.segments.log import spark_session as sessions
 from queryworth.segments.log.spark_files import read_log
+from queryworth.sources.daily import parameters as daily
 
 sql = pytest.importorskip("pyspark.sql", reason="make test-spark runs these")
 
@@ -249,3 +251,36 @@ def test_the_command_on_a_master_of_its_own(searches, tmp_path):
         qw.load(tmp_path / "out").keywords.select(expected.columns), expected, check_row_order=False, check_dtypes=False
     )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["log.parquet", "out"]
+
+
+@pytest.mark.parametrize("kind", ["classic", "connect"])
+def test_daily_rows_are_summed_as_on_duckdb(kind, request, tmp_path, monkeypatch):
+    """In shards of which one is a copy, for one market, with only some days sampled."""
+    session, rows = request.getfixturevalue(kind), bulk_rows(120)
+    monkeypatch.setattr(daily, "WHOLE_ROWS", 100)
+    monkeypatch.setattr(daily, "SAMPLED_ROWS", 500)
+    for name, shard in {"a": rows.head(4000), "b": rows.slice(4000), "c": rows.head(4000)}.items():
+        shard.write_parquet(tmp_path / f"{name}.parquet")
+    api = api_rows(rows).rename({"query": "Search `term`"})
+    api.write_csv(csv := tmp_path / "api.txt")
+    cases = [
+        (session.read.parquet(str(tmp_path / "*.parquet")), tmp_path / "*.parquet", {"market": "gb"}),
+        (session.read.csv(str(csv), header=True), csv, {}),
+    ]
+    for frame, path, options in cases:
+        on_spark, on_duckdb = qw.read(frame, **options), qw.read(path, **options)
+        assert on_spark.traffic.height > 500
+        for table in ("traffic", "page_traffic", "summed_page_traffic", "totals"):
+            assert_frame_equal(on_spark.table(table), on_duckdb.table(table), rel_tol=1e-9)
+        assert on_spark.sources[0].dropped == on_duckdb.sources[0].dropped
+    assert not session.catalog.listTables()
+
+
+def test_a_frame_of_daily_rows_from_no_file_and_one_of_another_kind(classic):
+    rows = api_rows(bulk_rows(40))
+    frame = classic.createDataFrame(rows.to_arrow())
+    assert qw.read(frame).traffic["clicks"].sum() == rows["clicks"].sum()
+    with pytest.raises(qw.InputError, match="not traffic by query and day"):
+        qw.read(frame.drop("date"))
+    with pytest.raises(qw.InputError, match="query, page and day of another"):
+        qw.read(frame.union(frame))

@@ -41,7 +41,14 @@ class Reading:
     def read(self, progress: Progress = silent) -> "qw.Data":
         """The tables that the files hold."""
         columns = _by_file(column_meanings(self.column))
-        return qw.read(*self.files, columns=columns, encoding=self.encoding, market=self.market, whole=self.whole, progress=progress)
+        return qw.read(
+            *self.files,
+            columns=columns,
+            encoding=self.encoding,
+            market=self.market,
+            whole=self.whole,
+            progress=progress,
+        )
 
 
 def column_meanings(options: list[str]) -> dict[str, str]:

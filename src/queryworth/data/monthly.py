@@ -98,7 +98,7 @@ def by_month(
     ahead = count_unfinished(slots, last_day)
     unfinished, slots = Stretch(tuple(slots[:ahead])), slots[ahead:]
     end = slots[0].end if slots[0].start else None
-    periods = (_of_dates(slots, end) if end else _of_labels(slots, days))[: parameters.MOST_PERIODS][::-1]
+    periods = (dated_periods(slots, end) if end else _of_labels(slots, days))[: parameters.MOST_PERIODS][::-1]
 
     column = {slot: at for at, period in enumerate(periods) for slot in period.slots}
     rows = searches_of(rows.filter(pl.col("slot").is_in(list(column))))
@@ -137,7 +137,7 @@ def _dated(slot: Slot) -> Slot:
     return slot._replace(start=month[0], end=month[1]) if month else slot
 
 
-def _of_dates(slots: list[Slot], end: date) -> list[_Period]:
+def dated_periods(slots: list[Slot], end: date) -> list[_Period]:
     """The latest first. Short slots are gathered into four weeks, with the quiet days between them."""
     periods: list[_Period] = []
     for slot in slots:

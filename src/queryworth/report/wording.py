@@ -28,7 +28,13 @@ def in_command(remedy: Remedy) -> str:
         return f"{remedy.action} with `queryworth {COMMANDS[option]}`"
     if isinstance(example, dict):
         example = "=".join(*example.items())
-    value = "" if example is None else f" {example}" if re.fullmatch(r"[\w.-]+", str(example)) else f' "{example}"'
+    value = (
+        ""
+        if example is None or example is True
+        else f" {example}"
+        if re.fullmatch(r"[\w.-]+", str(example))
+        else f' "{example}"'
+    )
     return f"{remedy.action} with --{FLAGS.get(option, option).replace('_', '-')}{value}"
 
 

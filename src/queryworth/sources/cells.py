@@ -25,13 +25,8 @@ _COPYRIGHT = r"^\s*(?:©|@|\(c\))\s*20\d\d\b.*(?i:corporation|reserved)"
 
 def parse_cells(part: Part) -> None:
     """Leave in `part.rows` one row per thing that the file describes, with each field in its type."""
-    part.read += part.rows.height
     part.currency, part.authority_vendor = part.format.currency, part.format.authority_vendor
-    part.rows = part.rows.select(_as_text_or_number(part, column) for column in part.rows)
-    _blank_errors(part)
-    _drop_non_rows(part)
-    _note_short_rows(part)
-    parse_numbers(part)
+    _parse_numbers(part)
     _drop_sum_row(part)
     part.top_rows_only |= part.rows.height in part.format.caps
     if part.format.repeats_by in part.format.needs:
@@ -45,6 +40,21 @@ def parse_cells(part: Part) -> None:
         quirk(part)
     if key := next(filter(part.has, _KEYS), None):
         part.drop(_KEYS[key], pl.col(key).is_null())
+
+
+def parse_figures(part: Part) -> None:
+    """The numbers alone, for rows that are summed before their texts are understood."""
+    _parse_numbers(part)
+    _check_ranges(part)
+
+
+def _parse_numbers(part: Part) -> None:
+    part.read += part.rows.height
+    part.rows = part.rows.select(_as_text_or_number(part, column) for column in part.rows)
+    _blank_errors(part)
+    _drop_non_rows(part)
+    _note_short_rows(part)
+    parse_numbers(part)
 
 
 def one_row_per_label(rows: pl.DataFrame, by: str) -> pl.DataFrame:

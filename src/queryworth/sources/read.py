@@ -10,14 +10,14 @@ from queryworth.progress import Progress, silent, stage
 from queryworth.prose import short_names
 from queryworth.sources.daily.reduction import reduce_daily
 from queryworth.sources.engines.engine import is_spark_frame
-from queryworth.sources.files import find_files
-from queryworth.sources.part import Part
 from queryworth.sources.exports import date_rows, gather_exports, name_sites
+from queryworth.sources.files import find_files
 from queryworth.sources.landings import join_landings
 from queryworth.sources.layout import lay_out
 from queryworth.sources.meanings import Columns, Meanings
 from queryworth.sources.merging import merge
 from queryworth.sources.opening import Opener, was_read
+from queryworth.sources.part import Part
 from queryworth.sources.parts import read_parts, require_readable, unread_remedies, why_empty
 from queryworth.sources.scopes import choose_scopes
 from queryworth.sources.spelling import unify_urls

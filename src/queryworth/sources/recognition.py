@@ -246,6 +246,10 @@ def _by_shape(sample: Sample, meanings: Mapping[str, str]) -> Match | None:
     return None
 
 
+def likely_types(columns: Mapping[str, int]) -> dict[int, pl.DataType]:
+    return {number: _LIKELY_TYPES.get(field_of(column), pl.String()) for column, number in columns.items()}
+
+
 def _body(name: str, header: _Header) -> pl.DataFrame:
     match = header.match
     read_as = match.english or match.header
@@ -255,8 +259,7 @@ def _body(name: str, header: _Header) -> pl.DataFrame:
     twins = {number: twin for number, twin in twins.items() if number not in match.columns.values()}
     # "Traffic (%)" is no second "Traffic".
     twins = {at: twin for at, twin in twins.items() if ("%" in match.header[at]) == ("%" in match.header[twin])}
-    types = {number: _LIKELY_TYPES.get(field_of(column), pl.String()) for column, number in match.columns.items()}
-    match = match if twins else replace(match, types=types)
+    match = match if twins else replace(match, types=likely_types(match.columns))
     cells = header.grid.body(header.row, match, sorted({*match.columns.values(), *twins} or {0}))
     for number, twin in twins.items():
         if not cells[str(number)].equals(cells[str(twin)]):

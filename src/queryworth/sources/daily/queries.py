@@ -48,11 +48,10 @@ def hashed_texts(name: str) -> str:
 
 
 def survey(wanted: str) -> str:
-    """Each file's days, by what decides whether a row counts. The last three figures show impossible numbers."""
+    """Each file's days, by what decides whether a row counts. The last two figures show impossible numbers."""
     return f"""
         SELECT file, day, site, is_web, is_named, {wanted} AS is_wanted, count(*) AS len, {_SUMS},
             min(least(clicks, impressions)) AS least,
-            max(abs(clicks - floor(clicks)) + abs(impressions - floor(impressions))) AS fraction,
             min(placed - weight) AS above_first
         FROM daily GROUP BY ALL
     """
@@ -74,7 +73,9 @@ def repeats(wanted: str) -> str:
 
 
 def by_slot(wanted: str, most: int) -> str:
-    return f"SELECT {_PAIR}, slot, {_SUMS} FROM {_KEPT} WHERE is_web AND is_named AND {wanted} GROUP BY ALL LIMIT {most}"
+    return (
+        f"SELECT {_PAIR}, slot, {_SUMS} FROM {_KEPT} WHERE is_web AND is_named AND {wanted} GROUP BY ALL LIMIT {most}"
+    )
 
 
 def pages_by_day(wanted: str, most: int, *, with_hidden: bool) -> str:

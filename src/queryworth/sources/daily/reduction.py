@@ -4,7 +4,7 @@ Each table is surveyed, all are given the same slots of days, and then each is s
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from queryworth.sources.daily.sums import summed_part, take_sums
 from queryworth.sources.daily.survey import RepeatsError, Survey, UnsummableError, take_survey
 from queryworth.sources.daily.tables import SPARK_FRAME, Shard, find_shards, table_of, table_on_spark
 from queryworth.sources.engines.spark import SparkSQL
+from queryworth.sources.files import damaged
 from queryworth.sources.opening import Opener
 from queryworth.sources.part import Part
 
@@ -31,9 +32,11 @@ def reduce_daily(
     tables = find_shards(paths, opener)
     with ExitStack() as engines:
         surveys = []
+        if tables:
+            engines.enter_context(_explained([shard for shards in tables for shard in shards]))
         for number, shards in enumerate(tables):
             progress(f"Reading {shown(shards[0].path.name)}", 0.5 * number / len(tables))
-            surveys += _surveys(shards, engines, market)
+            surveys += _surveys(shards, engines, opener.encoding, market)
         for frame in frames:
             progress("Reading on Spark", 0.0)
             spark = engines.enter_context(closing(SparkSQL(frame.sparkSession)))
@@ -53,44 +56,49 @@ def reduce_daily(
     return [survey.part for survey in surveys], {shard.path for survey in surveys for shard in survey.table.shards}
 
 
-def _surveys(shards: Sequence[Shard], engines: ExitStack, market: str | None) -> Iterator[Survey]:
+def _surveys(shards: Sequence[Shard], engines: ExitStack, encoding: str | None, market: str | None) -> list[Survey]:
     """One for the files together; or one for each, if they overlap; or none, to have them read whole."""
     import duckdb
 
     from queryworth.sources.engines.database import DuckDB
 
+    name = f"{shards[0].path}{' with its shards' * (len(shards) > 1)}"
     with ExitStack() as own:
         database = own.enter_context(DuckDB.open())
         try:
-            survey = take_survey(table_of(shards, database), database, market)
-        except duckdb.OutOfMemoryException:
-            raise InputError(f"{shards[0].path} needs more memory or temporary disk space than there is.") from None
-        except (duckdb.Error, UnsummableError, InputError) as error:
+            survey = take_survey(table_of(shards, database, encoding), database, market)
+        except UnsummableError as error:
             cause = error
+        except duckdb.ConversionException:
+            cause = UnsummableError("it has figures that are text, and not plain numbers")
         else:
             engines.push(own.pop_all())
-            yield survey
-            return
+            return [survey]
     if isinstance(cause, RepeatsError) and len(shards) > 1:
-        for shard in shards:
-            yield from _surveys([shard], engines, market)
-    elif sum(shard.rows for shard in shards) > limits.ROWS or any(
-        shard.path.stat().st_size > limits.FILE_BYTES for shard in shards
-    ):
-        raise _too_large(shards, cause)
+        return [survey for shard in shards for survey in _surveys([shard], engines, encoding, market)]
+    rows, size = sum(shard.rows for shard in shards), max(shard.path.stat().st_size for shard in shards)
+    if rows > limits.ROWS or size > limits.FILE_BYTES:
+        problem = f"{name} is too large to read whole, and cannot be summed because {cause}."
+        raise InputError(problem, Remedy("correct that"), Remedy("export less at once"))
+    return []
 
 
-def _too_large(shards: Sequence[Shard], cause: Exception) -> InputError:
-    from queryworth.sources.engines.database import complaint
+@contextmanager
+def _explained(shards: Sequence[Shard]) -> Iterator[None]:
+    """DuckDB meets damage in whichever query first reads it, and names the file."""
+    import duckdb
 
-    names = [str(shard.path) for shard in shards]
-    if isinstance(cause, InputError):
-        return InputError(cause.problem.replace(", row 0,", ","), *cause.remedies)
-    if isinstance(cause, UnsummableError):
-        problem = f"{names[0]}{' with its shards' * (len(names) > 1)} cannot be summed, because {cause}."
-    else:
-        problem = complaint(cause, names)
-    return InputError(f"{problem} It is too large to read whole.", Remedy("correct that"), Remedy("export less at once"))
+    try:
+        yield
+    except (duckdb.Error, OSError, pl.exceptions.ComputeError) as error:
+        said = str(error)
+        if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in said:
+            problem = f"Summing {shards[0].path} needs more memory or temporary disk space than there is."
+            raise InputError(problem, Remedy("set TMPDIR to a larger disk"), Remedy("export less at once")) from None
+        named = [str(shard.path) for shard in shards if str(shard.path.absolute()) in said]
+        raise damaged(
+            max(named, key=len, default=f"{shards[0].path}{' or another file' * (len(shards) > 1)}")
+        ) from None
 
 
 def _slots(surveys: Sequence[Survey]) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from queryworth.data.monthly import dated_periods
 from queryworth.data.parameters import FRESH_DAYS, LEAST_DAYS, LONGEST_QUIET_SPELL
 from queryworth.data.periods import UNFINISHED, Slot, Stretch, count_unfinished, next_period
 from queryworth.sources.daily.parameters import PRESENT_DAYS, PRESENT_WEIGHT, PREVIOUS_DAYS
@@ -39,15 +40,17 @@ def lay_slots(shown: pl.DataFrame, spans: Iterable[tuple[date, date]]) -> pl.Dat
         # A sliver would cost as many rows as a week.
         cuts.update(cut for cut in within if cut < max(ends) and min(abs(cut - end) for end in ends) > FRESH_DAYS)
         cuts.add(month := after(month, LEAST_DAYS))
+    # A forecast's months are the same, unless days are missing.
+    cuts.update(period.slots[-1] + 1 for period in dated_periods(days[unfinished:], days[unfinished].end or date.max))
     edges = [edge for first, last in spans for edge in (first, last + timedelta(1))]
     for at, (later, earlier) in enumerate(pairwise(shown["date"]), 1):
         if (later - earlier).days - 1 > LONGEST_QUIET_SPELL or any(earlier < edge <= later for edge in edges):
             cuts.add(at)
-    at = pl.int_range(pl.len())
+    number = pl.int_range(pl.len())
     slots = shown.select(
         "date",
-        slot=at.is_in(cuts).cum_sum().cast(pl.Int32),
-        period=pl.when(at < unfinished).then(pl.lit(UNFINISHED)),
-        turn=((at + 1) * _GOLDEN % 1) * pl.when(at < past).then(1).otherwise(PRESENT_WEIGHT),
+        slot=number.is_in(cuts).cum_sum().cast(pl.Int32),
+        period=pl.when(number < unfinished).then(pl.lit(UNFINISHED)),
+        turn=((number + 1) * _GOLDEN % 1) * pl.when(number < past).then(1).otherwise(PRESENT_WEIGHT),
     )
     return slots.with_columns(start=pl.min("date").over("slot"), end=pl.max("date").over("slot"))

@@ -69,7 +69,7 @@ def take_sums(survey: Survey, slots: pl.DataFrame) -> Sums:
 def _with_sampled(slots: pl.DataFrame, survey: Survey) -> pl.DataFrame:
     """Days with no named query are in no slot, but count for their pages."""
     sizes = survey.days.group_by("date").agg(pl.col("len").filter("is_named").sum())
-    share = parameters.SAMPLED_SHARE * sizes["len"].sum()
+    share = parameters.SAMPLED_SHARE * int(sizes["len"].sum())
     most = min(max(parameters.SAMPLED_ROWS, share), parameters.MOST_SAMPLED_ROWS)
     days = sizes.join(slots, on="date", how="left").sort("turn", "date")
     return days.with_columns(sampled=pl.col("len").cum_sum() <= most)

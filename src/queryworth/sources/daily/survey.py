@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from queryworth.data.sites import on_several_sites
+from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
 from queryworth.sources.countries import market_code
@@ -67,9 +68,8 @@ def take_survey(table: Table, engine: Engine, market: str | None) -> Survey:
     alike, countries = _slices(table, engine, part, market)
     wanted = _define(table, engine, countries)
     days = engine.query(queries.survey(wanted)).with_columns(pl.col("len").cast(pl.Int64))
-    part.read = int(days["len"].sum())
+    part.read, part.dropped = int(days["len"].sum()) + top.dropped.total(), top.dropped.copy()
     _require_possible(days)
-    days = _without(part, days, "the header again", pl.col("day").cast(pl.String) == top.headers["date"])
     days = _without(part, _understood(part, days), NOT_WEB, ~pl.col("is_web"))
     days = _without(part, days, "no date", pl.col("date").is_null())
     # As in a whole read, a hidden query is counted as such wherever it is from.
@@ -78,7 +78,9 @@ def take_survey(table: Table, engine: Engine, market: str | None) -> Survey:
     if market and countries is not None:
         part.market = market_code(market) if days.height else None
         if part.dropped["another market"]:
-            part.note(f"Only the market '{shown(market_code(market))}' was kept.", Remedy("for another, name it", "market"))
+            part.note(
+                f"Only the market '{shown(market_code(market))}' was kept.", Remedy("for another, name it", "market")
+            )
     if (sites := days["host"].drop_nulls().unique().sort()).len():
         if on_several_sites(sites):
             raise UnsummableError(f"it holds the traffic of several sites ({listed(sites.to_list())})")
@@ -116,8 +118,8 @@ def _slices(table: Table, engine: Engine, part: Part, market: str | None) -> tup
 def _require_possible(days: pl.DataFrame) -> None:
     figures = pl.col("clicks", "impressions", "placed")
     problems = {
-        "it has a figure that is negative or no number": (pl.col("least") < 0) | ~pl.all_horizontal(figures.is_finite()),
-        "it has clicks or impressions that are not whole, or have thousands marks": pl.col("fraction") > 0,
+        "it has a figure that is negative or no number": (pl.col("least") < 0)
+        | ~pl.all_horizontal(figures.is_finite()),
         "it has a position under 1": pl.col("above_first") < 0,
     }
     for problem, shows in problems.items():
@@ -129,7 +131,11 @@ def _understood(part: Part, days: pl.DataFrame) -> pl.DataFrame:
     """With the `date` of each day, and the `host` of each site."""
     cells = replace(part, rows=days.select(pl.lit(0).alias("row"), "site", date=pl.col("day").cast(pl.String)))
     parse_texts(cells)
-    parse_dates(cells, ["date"])
+    try:
+        parse_dates(cells, ["date"])
+    except InputError as error:
+        # Which row it was is no longer known.
+        raise InputError(error.problem.replace(", row 0,", ","), *error.remedies) from None
     return days.with_columns(cells.rows["date"], host=cells.rows["site"])
 
 

@@ -3,18 +3,22 @@
 import csv
 import io
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
 from queryworth.errors import InputError
+from queryworth.parallel import each
 from queryworth.sources.cells import parse_cells
 from queryworth.sources.daily import parameters
 from queryworth.sources.daily.queries import NUMBERS, TEXTS, daily_view
+from queryworth.sources.daily.text import Layout, parse_blocks
 from queryworth.sources.engines.engine import INSTALL_SPARK
 from queryworth.sources.files import GZIP, File
 from queryworth.sources.grids import PARQUET, NamedGrid
@@ -35,14 +39,6 @@ _TOP_BYTES, _TOP_ROWS = 2**16, 60
 _UNREADABLE = (OSError, EOFError, zlib.error, csv.Error, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
-class Layout(NamedTuple):
-    """How a file is written. Parquet has no `separator`."""
-
-    header: tuple[str, ...]
-    separator: str = ""
-    is_packed: bool = False
-
-
 @dataclass(frozen=True, eq=False)
 class Shard:
     """A file, with about so many `rows`. `top` is the first rows of this or a like file, as they would be read."""
@@ -55,7 +51,10 @@ class Shard:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows that add up: the shards of one export, or a Spark frame. `view` defines them as `daily`."""
+    """Rows that add up: the shards of one export, or a Spark frame. `view` defines them as `daily`.
+
+    `top` has the first rows, and the account of any that were left out of the view.
+    """
 
     top: Part
     view: str
@@ -134,6 +133,7 @@ def _if_daily(part: Part) -> Part | None:
     if not part.has(*_NEEDED) or part.format.tables not in (None, ("traffic",)):
         return None
     parse_cells(part)
+    part.dropped.clear()
     fields = set(part.rows.columns)
     return part if fields <= _SUMMABLE and not fields >= {"market", "country"} else None
 
@@ -146,48 +146,38 @@ def _site(top: Part, start: _Start) -> str:
     return "".join(cells[top.headers["url"]].split("/")[2:3]) if top.has("url") else ""
 
 
-def _headers(top: Part) -> dict[str, str]:
-    """By the field that the queries know."""
-    headers = {name: header for name, header in top.headers.items() if top.has(name) or name == "market"}
-    if top.has("position_sum"):
-        headers.pop("position", None)
-    return {"country" if name == "market" else name: header for name, header in headers.items()}
+def _fields(top: Part) -> dict[str, str]:
+    """For each column that the queries read, the field that its header was taken for."""
+    return {"country" if name == "market" else name: name for name in top.headers if top.has(name) or name == "market"}
 
 
-def table_of(shards: Sequence[Shard], database: "DuckDB") -> Table:
-    """Text is parsed once, into a scratch file, since the queries pass over it several times."""
-    from queryworth.sources.engines.database import identifier, literal, scan_of
+def table_of(shards: Sequence[Shard], database: "DuckDB", encoding: str | None) -> Table:
+    """Text is parsed once, into scratch files, since the queries pass over it several times."""
+    from queryworth.sources.engines.database import identifier, scan_of
 
-    alike: dict[tuple[Layout, Part], list[Shard]] = {}
-    for shard in shards:
-        alike.setdefault((shard.layout, shard.top), []).append(shard)
-    sources, before = [], 0
-    for (layout, top), own in alike.items():
-        paths, headers = [shard.path for shard in own], _headers(top)
-        if layout.separator:
-            columns = {str(number): "VARCHAR" for number in range(len(layout.header))}
-            options = f", auto_detect = false, header = true, delim = {literal(layout.separator)}, columns = {columns}"
-            options += f""", quote = '"', escape = '"', compression = '{"gzip" if layout.is_packed else "none"}'"""
-            scan = scan_of("read_csv", paths, options)
-            cells = {name: identifier(str(layout.header.index(header))) for name, header in headers.items()}
-            # Files that were joined say their header again.
-            cells |= {
-                name: f"CAST(nullif({cells[name]}, {literal(headers[name])}) AS DOUBLE)" for name in NUMBERS if name in cells
-            }
-        else:
-            scan = scan_of("read_parquet", paths, ", union_by_name = true")
-            cells = {name: identifier(header) for name, header in headers.items()}
-        cells["file"] = f"CAST(file_index + {before} AS INTEGER)"
-        sql = f"SELECT {', '.join(f'{cell} AS {identifier(name)}' for name, cell in sorted(cells.items()))} FROM {scan}"
-        if layout.separator:
-            parsed = literal(database.scratch_file())
-            database.connection.execute(f"COPY ({sql}) TO {parsed} (FORMAT parquet, COMPRESSION lz4, PRESERVE_ORDER false)")
-            sql = f"FROM read_parquet({parsed})"
-        sources.append(f"({sql})")
-        before += len(own)
     first, more = shards[0], f" and {len(shards) - 1:,} more" * (len(shards) > 1)
     top = replace(first.top, name=f"{first.path}{more}", folder=str(first.path.absolute().parent))
-    columns = {name: identifier(name) for name in ("file", *_headers(top))}
+    fields, parsed = _fields(top), list[Path]()
+
+    def parse(number: int) -> Part:
+        def keep(rows: pl.DataFrame) -> None:
+            parsed.append(path := database.scratch_file())
+            rows.select(**fields, file=pl.lit(number)).write_parquet(path, compression="lz4", statistics=False)
+
+        return parse_blocks(shards[number].path, shards[number].layout, shards[number].top, encoding, keep)
+
+    shards = sorted(shards, key=lambda shard: not shard.layout.separator)
+    accounts = each(parse, [number for number, shard in enumerate(shards) if shard.layout.separator])
+    top.dropped = sum((account.dropped for account in accounts), Counter())
+    top.notes = top.notes | {note: remedies for account in accounts for note, remedies in account.notes.items()}
+    names = [identifier(name) for name in (*fields, "file")]
+    sources = [f"SELECT {', '.join(names)} FROM {scan_of('read_parquet', parsed, '')}"] if parsed else []
+    for _, alike in groupby(list(enumerate(shards))[len(accounts) :], lambda numbered: numbered[1].top):
+        numbers, own = zip(*alike, strict=True)
+        cells = [*(identifier(own[0].top.headers[field]) for field in fields.values()), f"file_index + {numbers[0]}"]
+        scan = scan_of("read_parquet", [shard.path for shard in own], ", union_by_name = true")
+        sources.append(f"SELECT {', '.join(map(' AS '.join, zip(cells, names, strict=True)))} FROM {scan}")
+    columns = {name: identifier(name) for name in fields} | {"file": "CAST(file AS INTEGER)"}
     return Table(top, daily_view(f"({' UNION ALL '.join(sources)}) AS files", columns), shards)
 
 
@@ -205,6 +195,6 @@ def table_on_spark(frame: Any, spark: "SparkSQL", opener: Opener) -> Table:
         )
     # By position, since headers may hold dots or differ only in case.
     numbered = frame.toDF(*(f"c{number}" for number in range(head.width)))
-    columns = {name: f"c{head.columns.index(header)}" for name, header in _headers(top).items()}
+    columns = {name: f"c{head.columns.index(top.headers[field])}" for name, field in _fields(top).items()}
     numbered = numbered.selectExpr("*", f"{'input_file_name()' if frame.inputFiles() else '0'} AS shard")
     return Table(top, daily_view(spark.view(numbered), columns | {"file": "shard"}))

@@ -29,7 +29,9 @@ def top_shares(sums: pl.DataFrame, sample: pl.DataFrame) -> pl.Series:
         .group_by(_CELL)
         .agg(seen=_SHOWN.sum(), covered=_SHOWN.sum() - pl.sum("top"))
     )
-    cells = cells.join(seen, on=_CELL, how="left").with_columns(pl.col("most", "seen", "covered").fill_nan(0).fill_null(0))
+    cells = cells.join(seen, on=_CELL, how="left").with_columns(
+        pl.col("most", "seen", "covered").fill_nan(0).fill_null(0)
+    )
     covered, coverable = pl.col("covered"), pl.col("seen") * pl.col("most")
     usual = (covered.sum() / coverable.sum()).fill_nan(1).clip(0, 1)
     rate = (covered.sum().over("keyword") + PRIOR_IMPRESSIONS * usual) / (

@@ -1,7 +1,6 @@
 """A DuckDB connection that works in bounded memory, reaches no network and leaves nothing behind."""
 
 import glob
-import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -70,19 +69,6 @@ class DuckDB:
         """A frame as a Parquet file: DuckDB would need pyarrow to read it in place."""
         rows.lazy().sink_parquet(path := self.scratch_file(), compression="lz4")
         return path
-
-
-def complaint(error: Exception, names: Sequence[str]) -> str:
-    """Where and why DuckDB could not read one of these files. Its own message quotes the row."""
-    said = str(error)
-    name = max((known for known in names if known in said), key=len, default=names[0] + " or a shard" * (len(names) > 1))
-    line = re.search(r"(?i)CSV Error on Line:? (\d+)", said)
-    where = f"{name}, line {line[1]}," if line else name
-    if "nvalid unicode" in said:
-        return f"{where} is not UTF-8."
-    if isinstance(error, duckdb.ConversionException):
-        return f"{where} has a figure that is not a plain number, such as 1234.5."
-    return f"{where} is damaged, cut short, or has more or fewer cells than the header."
 
 
 def scan_of(reader: str, paths: Sequence[Path], options: str) -> str:
