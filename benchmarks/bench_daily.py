@@ -22,7 +22,7 @@ from queryworth.data.history import traffic_by_period
 DAYS, DAYS_IN_A_SHARD = 480, 5
 # Queries, and searches a day, that give about 10 million rows of the bulk export, or 4 million of the API's.
 SMALL = 30_000, 32_000
-LARGE = 100_000, 430_000
+LARGE = 100_000, 520_000
 # As in the benchmarks of counting, imports are not timed.
 TIMED = """
 import sys, time, duckdb, queryworth as qw
@@ -98,14 +98,13 @@ def agreement(folder: Path) -> None:
         table.write_parquet(path := folder / "rows.parquet")
         readings = [qw.read(path, whole=whole) for whole in (False, True)]
         ours, theirs = (traffic_by_period(data).latest.keywords for data in readings)
-        both = ours.join(theirs, on="keyword", how="full")
-        print(
-            f"{name}, {table.height:,} rows; queries whose clicks differ: {both['clicks'].ne_missing(both['clicks_right']).sum()}"
-        )
+        both = ours.join(theirs, on="keyword", how="full", maintain_order="right")
+        differing = both["clicks"].ne_missing(both["clicks_right"]).sum()
+        print(f"{name}, {table.height:,} rows; queries whose clicks differ: {differing}")
         for figure in ("impressions", "position"):
             error = (both[figure] / both[f"{figure}_right"] - 1).abs().head(1000)
             print(
-                f"  {figure} of the 1,000 most clicked: off by {error.mean():.2%} on average, and at most {error.max():.1%}"
+                f"  {figure} of the 1,000 most clicked: mean error {error.mean():.2%}, largest {error.max():.1%}"
             )
         plan, whole_plan = (qw.plan(data).pages for data in readings)
         gains = [pages["gain"].sum() for pages in (plan, whole_plan)]

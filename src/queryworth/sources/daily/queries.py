@@ -12,6 +12,7 @@ NUMBERS = ("clicks", "impressions", "position", "position_sum")
 
 _SUMS = "sum(clicks) AS clicks, sum(impressions) AS impressions, sum(placed) AS placed, sum(weight) AS weight"
 _KEPT = "daily JOIN kept USING (file, day)"
+SLICES = "SELECT site, country, device FROM daily GROUP BY ALL"
 _PAIR = "xxhash64(keyword) AS keyword, xxhash64(url) AS url"
 
 
@@ -39,18 +40,14 @@ def in_market(is_chosen: bool) -> str:
     return "(country IS NULL OR country IN (SELECT country FROM countries))" if is_chosen else "true"
 
 
-def distinct(*names: str) -> str:
-    return f"SELECT {', '.join(names)} FROM daily GROUP BY ALL"
-
-
 def hashed_texts(name: str) -> str:
-    return f"SELECT xxhash64(text) AS hashed, text FROM (SELECT {name} AS text FROM daily GROUP BY ALL) AS texts"
+    return f"SELECT xxhash64({name}) AS hashed, first({name}) AS text FROM daily GROUP BY ALL"
 
 
 def survey(wanted: str) -> str:
     """Each file's days, by what decides whether a row counts. The last two figures show impossible numbers."""
     return f"""
-        SELECT file, day, site, is_web, is_named, {wanted} AS is_wanted, count(*) AS len, {_SUMS},
+        SELECT file, day, is_web, is_named, {wanted} AS is_wanted, count(*) AS len, {_SUMS},
             min(least(clicks, impressions)) AS least,
             min(placed - weight) AS above_first
         FROM daily GROUP BY ALL

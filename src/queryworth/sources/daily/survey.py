@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from queryworth.data.sites import on_several_sites
+from queryworth.data.sites import on_several_sites, sites_of
 from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
@@ -70,7 +70,7 @@ def take_survey(table: Table, engine: Engine, market: str | None) -> Survey:
     days = engine.query(queries.survey(wanted)).with_columns(pl.col("len").cast(pl.Int64))
     part.read, part.dropped = int(days["len"].sum()) + top.dropped.total(), top.dropped.copy()
     _require_possible(days)
-    days = _without(part, _understood(part, days), NOT_WEB, ~pl.col("is_web"))
+    days = _without(part, _dated(part, days), NOT_WEB, ~pl.col("is_web"))
     days = _without(part, days, "no date", pl.col("date").is_null())
     # As in a whole read, a hidden query is counted as such wherever it is from.
     part.count(HIDDEN if table.is_bulk else "no keyword", int(days.filter(~pl.col("is_named"))["len"].sum()))
@@ -81,10 +81,6 @@ def take_survey(table: Table, engine: Engine, market: str | None) -> Survey:
             part.note(
                 f"Only the market '{shown(market_code(market))}' was kept.", Remedy("for another, name it", "market")
             )
-    if (sites := days["host"].drop_nulls().unique().sort()).len():
-        if on_several_sites(sites):
-            raise UnsummableError(f"it holds the traffic of several sites ({listed(sites.to_list())})")
-        alike["site"] = min(sites, key=len)
     is_copy = pl.struct("file", "date").is_in(_copies(days, engine, wanted).implode())
     days = _without(part, days.filter(pl.col("is_named") | ~is_copy), ELSEWHERE, is_copy)
     survey = Survey(table, engine, part, days, alike, countries)
@@ -94,15 +90,21 @@ def take_survey(table: Table, engine: Engine, market: str | None) -> Survey:
 
 
 def _slices(table: Table, engine: Engine, part: Part, market: str | None) -> tuple[dict[str, str], pl.DataFrame | None]:
-    if not any(map(table.top.has, ("country", "market", "device"))):
+    if not any(map(table.top.has, ("site", "country", "market", "device"))):
         return {}, None
-    written = engine.query(queries.distinct("country", "device"))
+    cells = replace(part, rows=engine.query(queries.SLICES))
+    parse_texts(cells)
+    written = cells.rows
     codes = renamed(written["country"], market_code)
     alike = {
         "market" if column.name == "country" and table.top.has("market") else column.name: column[0]
         for column in (codes, written["device"])
         if column.n_unique() == 1 and column.count()
     }
+    if (sites := written["site"].drop_nulls().unique().sort()).len():
+        if on_several_sites(sites):
+            raise UnsummableError(f"it holds the traffic of several sites ({listed(sites.to_list())})")
+        alike["site"] = sites_of(sites)[0]
     if table.top.has("market") and "market" not in alike:
         raise UnsummableError("it is about several markets")
     if market and table.top.has("country"):
@@ -127,16 +129,14 @@ def _require_possible(days: pl.DataFrame) -> None:
             raise UnsummableError(problem)
 
 
-def _understood(part: Part, days: pl.DataFrame) -> pl.DataFrame:
-    """With the `date` of each day, and the `host` of each site."""
-    cells = replace(part, rows=days.select(pl.lit(0).alias("row"), "site", date=pl.col("day").cast(pl.String)))
-    parse_texts(cells)
+def _dated(part: Part, days: pl.DataFrame) -> pl.DataFrame:
+    cells = replace(part, rows=days.select(row=pl.lit(0), date=pl.col("day").cast(pl.String)))
     try:
         parse_dates(cells, ["date"])
     except InputError as error:
         # Which row it was is no longer known.
         raise InputError(error.problem.replace(", row 0,", ","), *error.remedies) from None
-    return days.with_columns(cells.rows["date"], host=cells.rows["site"])
+    return days.with_columns(cells.rows["date"])
 
 
 def _without(part: Part, days: pl.DataFrame, reason: str, unwanted: pl.Expr) -> pl.DataFrame:
