@@ -103,9 +103,7 @@ def agreement(folder: Path) -> None:
         print(f"{name}, {table.height:,} rows; queries whose clicks differ: {differing}")
         for figure in ("impressions", "position"):
             error = (both[figure] / both[f"{figure}_right"] - 1).abs().head(1000)
-            print(
-                f"  {figure} of the 1,000 most clicked: mean error {error.mean():.2%}, largest {error.max():.1%}"
-            )
+            print(f"  {figure} of the 1,000 most clicked: mean error {error.mean():.2%}, largest {error.max():.1%}")
         plan, whole_plan = (qw.plan(data).pages for data in readings)
         gains = [pages["gain"].sum() for pages in (plan, whole_plan)]
         shared = len(set(plan["url"].head(50)) & set(whole_plan["url"].head(50)))

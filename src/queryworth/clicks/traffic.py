@@ -4,6 +4,7 @@ import polars as pl
 
 from queryworth.clicks.generic import generic_position, generic_rate
 from queryworth.clicks.parameters import STRAY_ROWS, STRAY_SHARE, TIE_EVIDENCE
+from queryworth.data.periods import UNFINISHED
 
 
 def usable(traffic: pl.DataFrame) -> pl.DataFrame:
@@ -19,7 +20,7 @@ def by_keyword(traffic: pl.DataFrame) -> pl.DataFrame:
     """
     weighed = traffic.with_columns(expected=pl.col("impressions") * generic_rate(traffic["position"].to_numpy()))
     sums = weighed.group_by("keyword").agg(
-        pl.col("clicks", "impressions", "expected").sum(), periods=pl.col("period").n_unique()
+        pl.col("clicks", "impressions", "expected").sum(), periods=pl.col("period").replace(UNFINISHED, None).n_unique()
     )
     position = generic_position((sums["expected"] / sums["impressions"]).to_numpy())
     size = pl.col("impressions") / pl.col("periods")

@@ -22,8 +22,8 @@ from queryworth.segments.evidence import MOST_CLICKS
 from queryworth.segments.log.bad_rows import BadRows
 from queryworth.segments.log.cell_query import cell_query
 from queryworth.segments.log.cleaning import clean_cells
-from queryworth.segments.log.database import open_database
-from queryworth.segments.log.engine import Engine, is_spark_frame
+from queryworth.segments.log.database import Database
+from queryworth.segments.log.engine import LogEngine
 from queryworth.segments.log.files import Table, is_paths, name_of, open_tables, reading, without_ragged_rows
 from queryworth.segments.log.keywords import is_among, read_keyword_table, sample_of, varying
 from queryworth.segments.log.overlaps import REPEATED, Overlaps
@@ -31,6 +31,7 @@ from queryworth.segments.log.request import Request, require_columns_seen
 from queryworth.segments.log.searches import Log, create_log, without_overlaps
 from queryworth.segments.log.summing import summed_cells
 from queryworth.segments.settings import require_choice
+from queryworth.sources.engines.engine import is_spark_frame
 from queryworth.sources.fields import FLAGS
 
 Order = Literal["keywords_first", "users_first"]
@@ -127,9 +128,9 @@ def count_searches(
     brands, retailers = _names(brands), _names(retailers)
 
     progress("Counting searches", 0.0)
-    with open_database() as database, ExitStack() as opened:
+    with Database.open() as database, ExitStack() as opened:
         known = read_keyword_table(keywords, request, encoding, database)
-        engine: Engine
+        engine: LogEngine
         if is_spark_frame(log):
             from queryworth.segments.log.spark import Spark
 
@@ -203,7 +204,7 @@ def _names(given: Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
 
 
-def _sample_first(size: int | None, seed: int, engine: Engine) -> pl.Series | None:
+def _sample_first(size: int | None, seed: int, engine: LogEngine) -> pl.Series | None:
     """Sample the keywords, and give the engine every spelling of them as the view `sampled`."""
     if size is None:
         return None
@@ -214,7 +215,7 @@ def _sample_first(size: int | None, seed: int, engine: Engine) -> pl.Series | No
     return sampled
 
 
-def _count(log: Log, request: Request, keywords_first: bool, seed: int, engine: Engine) -> pl.DataFrame:
+def _count(log: Log, request: Request, keywords_first: bool, seed: int, engine: LogEngine) -> pl.DataFrame:
     by_user = bool(request.one_per)
     if by_user and "searches" in log.values:
         raise InputError("One search per user cannot be chosen from a log that is already aggregated. Count them all.")

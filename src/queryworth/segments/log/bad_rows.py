@@ -11,10 +11,11 @@ from queryworth.errors import InputError
 from queryworth.prose import counted, shown
 from queryworth.remedies import Remedy
 from queryworth.segments.log.damage import row_numbers
-from queryworth.segments.log.database import Database, literal
+from queryworth.segments.log.database import Database
 from queryworth.segments.log.files import Table, name_of
 from queryworth.segments.log.searches import IS_QUERY, columns_of, is_events, time_field
 from queryworth.segments.log.values import Fault
+from queryworth.sources.engines.database import literal
 from queryworth.sources.fields import IGNORE
 
 BadRows = Literal["refuse", "set_aside"]

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import polars as pl
 
-from queryworth.segments.log.database import Database, literal, scan_of
+from queryworth.segments.log.database import Database
+from queryworth.sources.engines.database import literal, scan_of
 
 # With more, it is the file that is wrong and not some of its rows.
 MOST_DAMAGED = 1_000_000

@@ -1,30 +1,13 @@
-"""What counting asks of DuckDB or Spark. The SQL that it gives them means the same on both."""
+"""What counting asks of DuckDB or Spark, beyond queries."""
 
-import sys
-from typing import Any, Protocol
+from typing import Protocol
 
-import polars as pl
+from queryworth.sources.engines.engine import Engine
 
-INSTALL_SPARK = "Counting on Spark needs PySpark 4. Install it with: pip install 'queryworth[spark]'"
 # With more ids that recur, every row is grouped by id.
 MOST_RECURRING = 2_000_000
 
 
-class Engine(Protocol):
-    def query(self, sql: str) -> pl.DataFrame: ...
-
-    def define(self, name: str, sql: str, *, costly: bool = False) -> None:
-        """Name a query for later ones to read. The engine may keep the rows of one that is `costly`."""
-
-    def give(self, name: str, rows: pl.DataFrame) -> None:
-        """Name a small frame for later queries to read."""
-
+class LogEngine(Engine, Protocol):
     def may_repeat(self) -> str | None:
         """A condition that holds for at least every row of `log` whose search_id recurs, or None if none does."""
-
-
-def is_spark_frame(source: Any) -> bool:
-    """Classic or Spark Connect. Nobody can have one without having imported PySpark."""
-    return "pyspark" in sys.modules and any(
-        kind.__name__ == "DataFrame" and kind.__module__.startswith("pyspark.sql") for kind in type(source).__mro__
-    )

@@ -22,10 +22,11 @@ import polars as pl
 from queryworth.errors import InputError
 from queryworth.frames import as_frame
 from queryworth.segments.log.damage import Text, broken_records, ragged_rows, whole_records
-from queryworth.segments.log.database import Database, identifier, literal, scan_of
+from queryworth.segments.log.database import Database
 from queryworth.segments.log.headers import Wanted, find_header
 from queryworth.sources.decoding import GIVE_ENCODING, decode
 from queryworth.sources.delimited import TextGrid, text_grids
+from queryworth.sources.engines.database import identifier, literal, scan_of
 from queryworth.sources.files import ZIP, File, UnusableError, damaged, find_files, open_file
 from queryworth.sources.grids import PARQUET, Grid, sheet_grids
 from queryworth.sources.json_text import is_json, unwrapped_hits

@@ -13,10 +13,11 @@ from queryworth.errors import InputError
 from queryworth.prose import listed, shown
 from queryworth.remedies import Remedy
 from queryworth.segments.characteristics import keyword_frame, keyword_rows
-from queryworth.segments.log.database import Database, identifier
+from queryworth.segments.log.database import Database
 from queryworth.segments.log.files import open_tables, reading
 from queryworth.segments.log.headers import Wanted, missing_column
 from queryworth.segments.log.request import Request
+from queryworth.sources.engines.database import identifier
 from queryworth.sources.fields import FLAGS, header_key
 
 _FILL_IN = "Give it for every keyword in the keyword table: an empty cell is unknown, not false."

@@ -9,7 +9,7 @@ from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.remedies import Remedy
 from queryworth.segments.log.database import Database
-from queryworth.segments.log.engine import Engine
+from queryworth.segments.log.engine import LogEngine
 from queryworth.segments.log.files import Table, laid_out_alike
 from queryworth.segments.log.headers import missing_column
 from queryworth.segments.log.overlaps import REPEATED, define_once, find_overlaps, overlap_check
@@ -50,7 +50,7 @@ def is_events(table: Table) -> bool:
 
 
 def create_log(
-    tables: list[Table], own: tuple[str, ...], sponsored_as: str | None, by_user: bool, engine: Engine
+    tables: list[Table], own: tuple[str, ...], sponsored_as: str | None, by_user: bool, engine: LogEngine
 ) -> Log:
     """`own` are the user's search covariates. `sponsored_as` is the value that marks a sponsored event."""
     found = {field for table in tables for field in columns_of(table)}
@@ -156,7 +156,7 @@ def _union(tables: list[Table], fields: list[str]) -> str:
 
 
 def _count_events(
-    rows: str, carried: list[str], sponsored_as: str | None, engine: Engine
+    rows: str, carried: list[str], sponsored_as: str | None, engine: LogEngine
 ) -> tuple[list[str], Counter[str]]:
     """Join each query to its clicks, keeping those with none. Returns the columns of counts, and what was left out."""
     marked = "false"

@@ -1,18 +1,16 @@
 """Counts a Spark frame where it lies. Only the results of queries come back."""
 
-from dataclasses import dataclass, field
 from typing import Any
-from uuid import uuid4
-
-import polars as pl
 
 from queryworth.checks import Check
 from queryworth.errors import InputError
 from queryworth.prose import shown
-from queryworth.segments.log.engine import INSTALL_SPARK, MOST_RECURRING
+from queryworth.segments.log.engine import MOST_RECURRING
 from queryworth.segments.log.files import Table
 from queryworth.segments.log.headers import Wanted
 from queryworth.segments.log.searches import INSTANT, time_field
+from queryworth.sources.engines.engine import INSTALL_SPARK
+from queryworth.sources.engines.spark import SparkSQL
 
 NAME = "The Spark frame"
 # As DuckDB names them. Any other type is read as text.
@@ -22,24 +20,8 @@ _SHORT_HASH = f"pmod(xxhash64(search_id), {2**32})"
 _UTC = ("UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z", "+00:00")
 
 
-@dataclass(frozen=True)
-class Spark:
-    """An `Engine`. It changes no setting of the user's session, and its names hide none of their tables."""
-
-    session: Any
-    _views: list[str] = field(default_factory=list)
-    _named: dict[str, str] = field(default_factory=dict)
-
-    def query(self, sql: str) -> pl.DataFrame:
-        named = ", ".join(f"{name} AS ({definition})" for name, definition in self._named.items())
-        return pl.DataFrame(self.session.sql(f"WITH {named} {sql}").toArrow()).rechunk()
-
-    def define(self, name: str, sql: str, *, costly: bool = False) -> None:
-        self._named[name] = sql
-
-    def give(self, name: str, rows: pl.DataFrame) -> None:
-        frame = self.session.createDataFrame(rows.to_arrow())
-        self.define(name, f"SELECT /*+ BROADCAST(given) */ * FROM {self._view(frame)} AS given")
+class Spark(SparkSQL):
+    """A `LogEngine`."""
 
     def may_repeat(self) -> str | None:
         """Shuffling the ids alone is far cheaper than shuffling whole searches."""
@@ -77,7 +59,7 @@ class Spark:
         chosen = numbered.selectExpr(*columns)
         kinds = {name: _TYPES.get(kind, "VARCHAR") for name, kind in chosen.dtypes}
         headers = {name: header[number] for name, number in found.items()}
-        return Table(NAME, None, self._view(chosen), "", header, headers, {name: f"`{name}`" for name in found}, kinds)
+        return Table(NAME, None, self.view(chosen), "", header, headers, {name: f"`{name}`" for name in found}, kinds)
 
     def zone_checks(self, table: Table) -> list[Check]:
         """Spark shows a timestamp in the session's zone, which may put it on another day than the one counted."""
@@ -86,15 +68,6 @@ class Spark:
             return []
         finding = f"Weekends were counted in UTC, and the Spark session shows times in {zone}."
         return [Check("time zone", "review", finding, "For the session's weekends, cast the column to timestamp_ntz.")]
-
-    def close(self) -> None:
-        for view in self._views:
-            self.session.catalog.dropTempView(view)
-
-    def _view(self, frame: Any) -> str:
-        frame.createTempView(name := f"queryworth_{uuid4().hex}")
-        self._views.append(name)
-        return name
 
 
 def _plain(column: str, kind: str, name: str, keys: list[str]) -> str:

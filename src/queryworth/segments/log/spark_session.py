@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from queryworth.errors import InputError
-from queryworth.segments.log.engine import INSTALL_SPARK
+from queryworth.sources.engines.engine import INSTALL_SPARK
 
 _ADDRESS = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|yarn|(sc|spark|k8s)://.+"
 _CLASSIC = {
