@@ -9,6 +9,7 @@ from report.awkward import TYPED, awkward_plan
 from report.viewing import pages_of, run
 from xlsxwriter import Workbook
 
+from queryworth.report.brief_words import worded_briefs
 from queryworth.report.links import link
 from queryworth.report.plan_workbook import plan_workbook
 from queryworth.report.sheets import add_table
@@ -16,7 +17,7 @@ from queryworth.report.sheets import add_table
 
 @pytest.fixture(scope="module")
 def workbook():
-    return plan_workbook(awkward_plan())
+    return plan_workbook(awkward_plan(), worded_briefs(awkward_plan()))
 
 
 def parts(workbook):
@@ -91,7 +92,7 @@ def test_libreoffice_recalculates_the_progress_and_prints_legibly(workbook, tmp_
     )
     whole = " ".join(printed)
     assert "=1+1" in whole and not re.search("###|#NAME|#VALUE|#REF|Err:", whole)
-    assert whole.count("To do") == plan.total.pages - 1
+    assert sum(text.count("To do") for text in printed if re.search(r"Pages \d+ of \d+$", text)) == plan.total.pages - 1
     for name in ("incrementality_at_5_to_10", "conversion_rate", "conversion_value"):
         assert float(re.search(rf"{name} (\S+)", whole)[1]) == float(TYPED[name].replace(",", ""))
     # A list prints the rows that are worth acting on.
