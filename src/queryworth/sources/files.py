@@ -18,8 +18,8 @@ from queryworth.sources.own_output import digest, is_marked, listed_digests, req
 _DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".parquet", ".json", ".jsonl", ".ndjson", ".zip", ".gz", ""}
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _DATA_SUFFIXES.update(_PAGE_SUFFIXES, (".xlsx", ".xlsm", ".ods", ".npz"))
-_GZIP = b"\x1f\x8b"
-_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+GZIP = b"\x1f\x8b"
+DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
 class UnusableError(InputError):
@@ -115,7 +115,7 @@ class _Unpacker:
     files: int = 0
 
     def unpack(self, file: File, depth: int) -> Iterator[File]:
-        if not (file.content and file.content.startswith((ZIP, _GZIP))) or file.is_output or other_kind(file.content):
+        if not (file.content and file.content.startswith((ZIP, GZIP))) or file.is_output or other_kind(file.content):
             yield file
             return
         try:
@@ -126,7 +126,7 @@ class _Unpacker:
                 else:
                     limits.require_within(self.name, depth + 1, limits.ARCHIVE_DEPTH, "archives inside one another")
                     yield from self.unpack(inner, depth + 1)
-        except _DAMAGED:
+        except DAMAGED:
             raise damaged(file.name) from None
 
     def _gunzip(self, file: File) -> Iterator[File]:
