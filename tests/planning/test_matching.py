@@ -44,7 +44,7 @@ def test_a_very_likely_page_is_named_as_a_guess(guessed):
     row = keyword(guessed, "winter boots")
     assert (row["page"], row["page_basis"], row["likely_url"]) == (url("boots"), "likely", url("boots"))
     assert 0.7 < row["url_chance"] < 1 and row["no_page_chance"] == 0
-    assert "is a guess" in page(guessed, url("boots"))["reason"]
+    assert "No file ties the search to this page" in page(guessed, url("boots"))["reason"]
     assert set(guessed.views.quick_wins.filter(page=url("boots"))["page_basis"]) == {"likely"}
 
 
