@@ -110,4 +110,4 @@ def test_a_site_that_is_not_known_is_not_told_that_it_is_weak():
 
 def test_a_position_that_reads_as_ten_is_on_page_one():
     result = plan(traffic=table("keyword url impressions position clicks", ("boots", url("boots"), 9000, 10.3, 90)))
-    assert "Ranks 10 " in result.pages["reason"][0] and "to page one" not in result.pages["reason"][0]
+    assert "Ranks 10 " in result.pages["reason"][0] and "the results above it" in result.pages["reason"][0]
