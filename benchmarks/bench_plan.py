@@ -34,28 +34,24 @@ def lone_exports(folder):
         "queries": queries.rename({"keyword": "Top queries"}),
         "rankings": tables["rankings"].join(tables["keywords"], on="keyword", maintain_order="left"),
     }
-    imports = quickest("-c", "import polars, sklearn, altair").seconds
-    print(f"Importing polars, scikit-learn and altair: {imports:.1f} s. Target: within 2x")
     for name, rows in exports.items():
         rows.write_csv(file := folder / f"{name}.csv")
         cost = quickest("-m", "queryworth", "plan", file, "--out", folder / "plan")
-        print(
-            f"  1,000 {name}: {cost.seconds:.1f} s, {cost.seconds / imports:.2f}x, {cost.gigabytes:.2f} GB", flush=True
-        )
+        print(f"1,000 {name}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU, {cost.gigabytes:.2f} GB", flush=True)
 
 
 def shapes_and_growth(folder, large):
     costs = {}
     print(f"{large // 10:,} keywords with {large // 10 * markets.DEPTH:,} results, whole command")
     for name, shape in markets.SHAPES.items():
-        costs[name] = cost = interfaces.command("plan", markets.write(folder / name, large // 10, shape))
+        costs[name] = cost = interfaces.command(interfaces.PLAN, markets.write(folder / name, large // 10, shape))
         ratio = cost.seconds / costs["German"].seconds
         print(f"  {name:12} {cost.seconds:6.1f} s, {ratio:.2f}x the first, {cost.gigabytes:.2f} GB", flush=True)
     print(f"{large:,} German keywords. Targets: the command at most 12x that of a tenth, and under 4 GB")
     market = markets.write(folder / "large", large)
-    interfaces.web_page("files", market)
+    interfaces.web_page(interfaces.FILES, market)
     for way, run in interfaces.WAYS.items():
-        cost = run("plan", market)
+        cost = run(interfaces.PLAN, market)
         ratio = cost.seconds / costs["German"].seconds
         print(f"  {way:12} {cost.seconds:6.1f} s, {ratio:.2f}x, {cost.gigabytes:.2f} GB", flush=True)
 
