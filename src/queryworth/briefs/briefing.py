@@ -84,9 +84,11 @@ class Briefer:
             dtype=pl.String,
         )
         rows, topics, foreign = [], [], set(said.filter(is_foreign(said, self.language)))
+        by_page = beside(listed, keywords["keyword", "page"], "keyword").partition_by("page", as_dict=True)
         for subject, proposal in zip(subjects, proposals(subjects, site), strict=True):
             row = {"page": subject.page, "heading": subject.heading, "has_text": bool(subject.text), **asdict(proposal)}
-            if not listed.is_empty() and (found := rival(subject, listed, authorities.get(subject.url), site)):
+            its_own = by_page.get((subject.page,))
+            if its_own is not None and (found := rival(subject, its_own, authorities.get(subject.url), site)):
                 row |= asdict(found)
             if subject.is_new and subject.target:
                 row["kind"] = kind_that_ranks(subject.target, listed) if listed.height else None

@@ -64,6 +64,16 @@ class Linker:
         facts = self._site.pages.join(linked, on="url", how="left").select("url", "language", "clicks", "linked")
         return facts.rows_by_key("url", named=True, unique=True)
 
+    @cached_property
+    def _linking(self) -> dict[str, pl.Series]:
+        """The pages that link to each."""
+        return _listed_by(self.links, "target", "source")
+
+    @cached_property
+    def _taken(self) -> dict[str, pl.Series]:
+        """The anchors of each page's links."""
+        return _listed_by(self.links.drop_nulls("anchor"), "source", "anchor")
+
     def propose(self, subjects: list[Subject], keywords: pl.DataFrame) -> list[Link]:
         """The earlier pages have the first choice. `keywords` has every keyword's page."""
         wanted = [subject for subject in subjects if subject.is_new or (subject.url and not subject.is_home)]
@@ -121,7 +131,7 @@ class Linker:
 
     def _best(self, subject: Subject, anchors: list[str], found: dict[str, list[int]]) -> Iterator[Link]:
         """From the pages that say most about it, weighed by their clicks and the links to them."""
-        linking = set(self.links.filter(target=subject.url or "")["source"]) | {subject.url}
+        linking = {*self._linking.get(subject.url or "", ()), subject.url}
         tongue = _tongue(self._sources.get(subject.url or "", {}).get("language"))
         places: defaultdict[str, list[_Place]] = defaultdict(list)
         for anchor in anchors:
@@ -143,7 +153,7 @@ class Linker:
 
         wanted = Links.TO_A_PAGE
         for source in sorted(places, key=promise, reverse=True):
-            taken = [anchor.lower() for anchor in self.links.filter(source=source)["anchor"].drop_nulls()]
+            taken = [anchor.lower() for anchor in self._taken.get(source, ())]
             free = [
                 place for place in places[source] if place.paragraph not in self._used and not _is_linked(place, taken)
             ]
@@ -166,6 +176,10 @@ class Linker:
         wider = [phrase for phrase in longer if site.own_terms(phrase) != site.own_terms(spot[0])]
         is_anothers = any(self._page_for.get(phrase, subject.page) != subject.page for phrase in wider)
         return is_anothers or any(site.named(site.own_terms(phrase)) - {subject.url} for phrase in wider)
+
+
+def _listed_by(rows: pl.DataFrame, key: str, listed: str) -> dict[str, pl.Series]:
+    return dict(zip(*rows.group_by(key).agg(listed), strict=True))
 
 
 def _runs(words: list[str]) -> Iterator[list[str]]:

@@ -1,6 +1,7 @@
 """Which words of a search a text says, however each spells them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -51,7 +52,7 @@ class Reader:
 
     def learn(self, texts: Iterable[str | None]) -> None:
         """Many texts at once are far quicker than each when it is met."""
-        new = list({word for text in texts for word in (text or "").lower().split()} - self._terms.keys())
+        new = list({word for text in texts for word in (text or "").lower().split()}.difference(self._terms))
         if not new:
             return
         worded = encode(words(pl.Series(new)))
@@ -94,6 +95,7 @@ class Said:
         self._text, self._reader = text, reader
         self.terms = reader.terms(text)
         self._has: dict[str, bool] = {}
+        self._slips: dict[tuple[str, int], set[str]] = {}
 
     @cached_property
     def _spellings(self) -> set[str]:
@@ -102,10 +104,13 @@ class Said:
         return {*parts, *(one + other for one, other in pairwise(parts))}
 
     @cached_property
-    def _slips(self) -> set[str]:
-        forms = {*self.terms, *_SIGNS.split(self._text.lower())}
-        long = (term for term in forms if len(term) >= Wordings.SHORTEST_SLIP and term.isalpha())
-        return {term[0] + slip for term in long for slip in slips(term[1:])}
+    def _long_forms(self) -> dict[tuple[str, int], list[str]]:
+        """The words and terms that are long enough for a slip, by their first letter and their length."""
+        found = defaultdict(list)
+        for form in {*self.terms, *_SIGNS.split(self._text.lower())}:
+            if len(form) >= Wordings.SHORTEST_SLIP and form.isalpha():
+                found[form[0], len(form)].append(form)
+        return dict(found)
 
     def lacks(self, search: str) -> list[str]:
         """The telling words of `search` that it does not say, in their order."""
@@ -139,5 +144,13 @@ class Said:
         return term.isalpha() and any(len(short) >= shortest and long.startswith(short) for short, long in ends)
 
     def _is_slip(self, term: str) -> bool:
-        is_long = len(term) >= Wordings.SHORTEST_SLIP and term.isalpha()
-        return is_long and any(term[0] + slip in self._slips for slip in slips(term[1:]))
+        """A slip keeps the first letter, and changes the length by one at most."""
+        if len(term) < Wordings.SHORTEST_SLIP or not term.isalpha():
+            return False
+        own, lengths = slips(term[1:]), range(len(term) - 1, len(term) + 2)
+        return any(not own.isdisjoint(self._slips_of((term[0], length))) for length in lengths)
+
+    def _slips_of(self, shape: tuple[str, int]) -> set[str]:
+        if shape not in self._slips:
+            self._slips[shape] = {slip for form in self._long_forms.get(shape, ()) for slip in slips(form[1:])}
+        return self._slips[shape]

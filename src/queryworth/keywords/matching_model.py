@@ -76,10 +76,12 @@ def pose(keywords: pl.DataFrame, pages: pl.DataFrame, language: str) -> Problem:
     # Among pages that say the same, the better known come first, and those in the usual language.
     spoken = tell_languages(keywords["keyword"], pages, language, wording)
     favour = 1 - Matching.FAVOUR * (np.log(standing) / np.log(pages.height + 1) + (spoken.pages > 0))
-    holds = wording.said + wording.share_of_slug + wording.share_of_headline + (wording.outlined + wording.written) / 2
+    # The text is added last and the sum scaled in place, since text can put a word on most of a site's pages.
+    holds = 2 * (wording.said + wording.share_of_slug + wording.share_of_headline) + wording.outlined + wording.written
+    holds.data *= (favour / 2)[holds.indices]
     loose = scaled(wording.asked, np.where(known < 0, 1.0, 0.0))
     loose.eliminate_zeros()
-    worded = nearest(loose, scaled(holds, columns=favour), Matching.BY_WORDS)
+    worded = nearest(loose, holds, Matching.BY_WORDS)
 
     vectors = unit_rows(wording.asked)
     neighbours = nearest(vectors, sparse.csr_array(vectors.T), Matching.NEIGHBOURS + 1)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from queryworth.arrays import Floats, Indices
 from queryworth.keywords.parameters import Matching
 from queryworth.parallel import each, slices
 
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 4096, 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +62,10 @@ def rows_of(matrix: sparse.csr_array) -> Indices:
 def cells(matrix: sparse.csr_array, rows: Indices, columns: Indices) -> Floats:
     if not len(rows) or not matrix.nnz:
         return np.zeros(len(rows))
-    matrix.sum_duplicates()  # which sorts each row, so that it is searched and not scanned
-    return np.asarray(matrix[rows, columns], np.float64)
+    # SciPy scans a whole row for each cell, unless rows are sorted and it is asked for over a tenth as many as are filled.
+    matrix.sum_duplicates()
+    more = 0, max(matrix.nnz // 10 + 1 - len(rows), 0)
+    return np.asarray(matrix[np.pad(rows, more), np.pad(columns, more)], np.float64)[: len(rows)]
 
 
 def largest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
@@ -71,12 +74,19 @@ def largest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
     if lengths.max(initial=0) <= count:
         return matrix
     # One whole number holds the row, the size and the column, which sorts several times as fast as three keys.
-    rows, column_bits = rows_of(matrix), matrix.shape[1].bit_length()
+    column_bits = matrix.shape[1].bit_length()
     size_bits = min(20, 62 - column_bits - matrix.shape[0].bit_length())
     step = max(float(matrix.data.max()), 1e-12) / (2**size_bits - 1)
-    short = 2**size_bits - 1 - np.rint(matrix.data / step).astype(np.int64)
-    keys = np.sort((rows << size_bits | short) << column_bits | matrix.indices)
-    keys = keys[np.arange(len(keys)) - matrix.indptr[rows] < count]
+
+    def kept(first: int, last: int) -> Indices:
+        part, rows = slice(*matrix.indptr[[first, last]]), np.repeat(np.arange(first, last), lengths[first:last])
+        short = 2**size_bits - 1 - np.rint(matrix.data[part] / step).astype(np.int64)
+        keys = np.sort((rows << size_bits | short) << column_bits | matrix.indices[part])
+        return np.asarray(keys[np.arange(part.start, part.stop) - matrix.indptr[rows] < count])
+
+    # A few rows at a time stay in the processor's cache.
+    cuts = np.searchsorted(matrix.indptr, np.arange(0, matrix.nnz, _CELLS_AT_ONCE))
+    keys = np.concatenate([kept(first, last) for first, last in pairwise([*cuts, matrix.shape[0]])])
     sizes = (2**size_bits - 1 - (keys >> column_bits & 2**size_bits - 1)) * step
     starts = np.concatenate([[0], np.cumsum(np.minimum(lengths, count))])
     return sparse.csr_array((sizes, keys & 2**column_bits - 1, starts), shape=matrix.shape)

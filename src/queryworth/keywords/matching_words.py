@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from queryworth.arrays import Floats, Indices
+from queryworth.arrays import Flags, Floats, Indices
 from queryworth.keywords.matching_pairs import Pairs, cells, nearest, rows_of, scaled, shares, with_values
 from queryworth.keywords.parameters import Matching
 from queryworth.keywords.wording import YEAR, headline, is_home
@@ -44,6 +45,10 @@ class Wording:
     written: sparse.csr_array
     page_numbers: Floats
 
+    @cached_property
+    def has_text(self) -> Flags:
+        return np.bincount(self.written.indices, minlength=self.written.shape[1]) > 0
+
 
 def compare_words(keywords: pl.Series, pages: pl.DataFrame, language: str) -> Wording:
     texts = _page_texts(pages)
@@ -59,7 +64,8 @@ def compare_words(keywords: pl.Series, pages: pl.DataFrame, language: str) -> Wo
 
     def found(field: sparse.csr_array) -> sparse.csr_array:
         matrix = sparse.csr_array(alike @ field.T)
-        return with_values(matrix, np.minimum(matrix.data, 1))
+        np.minimum(matrix.data, 1, out=matrix.data)
+        return matrix
 
     # A word tells pages apart as far as few of them have it, and few keywords.
     rarity = _rarity(said.sum(axis=0), pages.height)
@@ -124,7 +130,7 @@ def _evidence(wording: Wording, rows: slice, pairs: Pairs) -> Evidence:
     unasked = wording.page_numbers[pairs.page] > shared
     yield "other_number", np.where(unasked & (numbers > shared), 1.0, 0.0)
     yield "unasked_number", np.where(unasked, 1.0, 0.0)
-    has_text = np.bincount(wording.written.indices, minlength=pairs.shape[1])[pairs.page] > 0
+    has_text = wording.has_text[pairs.page]
     for label, field in {"in_subheadings": wording.outlined, "in_text": wording.written}.items():
         # A page whose text is unknown is taken to be like the keyword's other pages, and not to be empty.
         value = total(weight * cells(field, word, page))
