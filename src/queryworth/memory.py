@@ -1,6 +1,6 @@
 """Skips work whose inputs have not changed, for a process that plans the same files again and again."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,15 +17,12 @@ from msgspec import Struct
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-# No step is taken more often than this in one plan.
-_CALLS_KEPT = 4
-
 
 class Memory:
     """The latest calls of each `remembered` function, with their results."""
 
     def __init__(self) -> None:
-        self.calls: defaultdict[object, deque[tuple[Any, Any]]] = defaultdict(lambda: deque(maxlen=_CALLS_KEPT))
+        self.calls: dict[object, deque[tuple[Any, Any]]] = {}
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -39,10 +36,11 @@ class Memory:
 _MEMORY = ContextVar[Memory | None]("memory", default=None)
 
 
-def remembered(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def remembered(work: Callable[Arguments, Result], kept: int = 4) -> Callable[Arguments, Result]:
     """For a function whose result follows from its arguments alone, `progress` aside, and is never changed.
 
-    Arguments are compared in full, so no list of what a step depends on can go out of date.
+    Arguments are compared in full, so no list of what a step depends on can go out of date. The latest `kept`
+    calls are kept, which must be no fewer than one plan makes, or each is forgotten just before it is needed.
     """
 
     @wraps(work)
@@ -52,7 +50,7 @@ def remembered(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         given = {
             name: value for name, value in signature(work).bind(*args, **kwargs).arguments.items() if name != "progress"
         }
-        calls = memory.calls[work]
+        calls = memory.calls.setdefault(work, deque(maxlen=kept))
         at = next((at for at, (earlier, _) in enumerate(calls) if _same(earlier, given)), None)
         result: Result = work(*args, **kwargs) if at is None else calls[at][1]
         if at is not None:

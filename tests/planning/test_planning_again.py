@@ -27,6 +27,15 @@ def test_planning_again_gives_a_whole_plans_result_without_fitting_again(planned
     assert OUTPUT.encode(again) == OUTPUT.encode(whole) != OUTPUT.encode(first) == OUTPUT.encode(back)
 
 
+def test_no_chart_is_drawn_again_for_the_same_plan(planned_once, monkeypatch, tmp_path):
+    _, memory, first = planned_once
+    with memory.in_use():
+        qw.write(first, tmp_path / "first")
+        monkeypatch.setattr("vl_convert.vegalite_to_svg", None)
+        qw.write(first, tmp_path / "again")
+    assert (tmp_path / "again/report.html").read_text("utf-8").count("data:image/svg+xml") > 4
+
+
 def test_a_step_is_skipped_only_for_equal_arguments_and_only_with_a_memory():
     calls = []
 

@@ -5,6 +5,7 @@ They are plain dictionaries, since importing Altair takes longer than drawing al
 
 import base64
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -21,6 +22,8 @@ PALETTE = [ACCENT, CONTRAST, "#3b5ba9", "#b0407e", "#8a7a12", "#5d6877", "#5aa9d
 WIDTH, HEIGHT = 420, 220
 # The height of a chart that has a row for each category.
 ROW_HEIGHT = {"step": 24}
+# A plan draws about a dozen, most of which the next plan draws again.
+_CHARTS_KEPT = 32
 
 _LABELS = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 13, "titleFontSize": 13, "titleFontWeight": 400}
 _THEME = {
@@ -57,7 +60,7 @@ def layer(rows: pl.DataFrame, mark: str | Spec, **encoding: Spec) -> Spec:
     return {"data": {"values": rows.select(sorted(fields)).to_dicts()}, "mark": mark, "encoding": encoding}
 
 
-@remembered
+@partial(remembered, kept=_CHARTS_KEPT)
 def svg(*layers: Spec, **size: int | Spec) -> str:
     """The layers, the last on top, as a data URL for the `figure` macro. As an image, nothing in it can run."""
     spec = {"layer": list(layers), "config": _THEME, **size}

@@ -76,10 +76,10 @@ def add_table(
 def _width(column: pl.Series, label: str, kind: Kind, wraps: bool, blank: bool) -> float:
     if column.dtype.is_numeric():
         # A figure that does not fit is shown as ###.
-        extremes = (column.unique() if kind == "exact" else column.top_k(1).append(column.bottom_k(1))).drop_nulls()
+        extremes: set[Any] = set(column) if kind == "exact" else {column.min(), column.max()}
         longest = (
             max(
-                (len(exact(value) if kind == "exact" else number(value, 2 * (kind == "money"))) for value in extremes),
+                (len(exact(value) if kind == "exact" else number(value, 2 * (kind == "money"))) for value in extremes - {None}),
                 default=0,
             )
             + 2
