@@ -1,6 +1,6 @@
 """How the jobs on a whole site grow, in CPU seconds, from a usual size to ten times that. Target: at most 12 times.
 
-Usage: bench_growth.py [PAGES]. The site is simulated. A plan chooses a tenth of its pages.
+Usage: bench_growth.py [PAGES [JOB...]]. The site is simulated. A plan chooses a tenth of its pages.
 """
 
 import sys
@@ -24,7 +24,7 @@ def stages(job, folder, *, warm_up):
     return {name: float(seconds) for name, seconds in map(str.split, printed.splitlines())}
 
 
-def main(usual=200):
+def main(usual=200, *only):
     sizes = int(usual), 10 * int(usual)
     with tempfile.TemporaryDirectory() as scratch:
         other = sites.write(Path(scratch, "other"), 20, seed=1)
@@ -32,6 +32,8 @@ def main(usual=200):
         print(f"{'Pages':32}", *(f"{size:7,}" for size in sizes))
         for jobs in ([FILES] * 2, [IMPACT] * 2, [FORECAST] * 2, [plan_of(size // 10) for size in sizes]):
             name = jobs[0].tab
+            if only and name not in only:
+                continue
             runs = [(job, folder / name) for job, folder in zip(jobs, folders, strict=True)]
             small, large = (stages(*run, warm_up=other / name) for run in runs)
             for stage in small:

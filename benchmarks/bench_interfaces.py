@@ -26,7 +26,10 @@ def main(usual=1_000):
         for job in (FILES, PLAN, TITLES, BACKTEST, REVIEW, STUDY, SEGMENTS):
             for way, run in interfaces.WAYS.items():
                 small, large = (run(job, folder) for folder in folders)
-                costs = (f"{cost.seconds:7.1f} s {cost.cpu_seconds:5.1f} CPU {cost.gigabytes:5.2f} GB" for cost in (small, large))
+                costs = (
+                    f"{cost.seconds:7.1f} s {cost.cpu_seconds:5.1f} CPU {cost.gigabytes:5.2f} GB"
+                    for cost in (small, large)
+                )
                 print(f"{job.tab:9} {way:9}", *costs, f"{large.seconds / small.seconds:6.1f}x", flush=True)
 
 

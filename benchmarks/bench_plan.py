@@ -37,7 +37,9 @@ def lone_exports(folder):
     for name, rows in exports.items():
         rows.write_csv(file := folder / f"{name}.csv")
         cost = quickest("-m", "queryworth", "plan", file, "--out", folder / "plan")
-        print(f"1,000 {name}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU, {cost.gigabytes:.2f} GB", flush=True)
+        print(
+            f"1,000 {name}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU, {cost.gigabytes:.2f} GB", flush=True
+        )
 
 
 def shapes_and_growth(folder, large):

@@ -14,7 +14,6 @@ import page
 from markets import SITE
 
 
-
 @dataclass(frozen=True)
 class Job:
     """`script` is Python and `command` the arguments. On the page, `settings` are saved and `form` sent to `tab`."""
@@ -33,11 +32,20 @@ def plan_of(pages: int) -> Job:
 
 FILES = Job("files", "qw.read('exports')", "inspect exports")
 PLAN = Job("plan", f"qw.plan(qw.read('exports'), '{SITE}')", f"plan exports --site {SITE} --out plan")
-TITLES = Job("titles", f"qw.compare_titles(qw.read('exports'), site='{SITE}')", f"titles exports --site {SITE} --out titles")
+TITLES = Job(
+    "titles", f"qw.compare_titles(qw.read('exports'), site='{SITE}')", f"titles exports --site {SITE} --out titles"
+)
 FORECAST = Job("forecast", "qw.forecast(qw.read('exports'))", "forecast exports --out forecast")
 BACKTEST = Job("backtest", "qw.backtest(qw.read('exports'))", "backtest exports --out backtest")
-REVIEW = Job("review", "qw.review(qw.load('plan'), qw.read('later.csv'))", "review plan later.csv --out review", {"plan": "plan-1"})
-IMPACT = Job("impact", "qw.impact(qw.read('exports'), 'changes.csv')", "impact exports --changes changes.csv --out impact")
+REVIEW = Job(
+    "review",
+    "qw.review(qw.load('plan'), qw.read('later.csv'))",
+    "review plan later.csv --out review",
+    {"plan": "plan-1"},
+)
+IMPACT = Job(
+    "impact", "qw.impact(qw.read('exports'), 'changes.csv')", "impact exports --changes changes.csv --out impact"
+)
 STUDY = Job("study", f"qw.fit_study(qw.read('exports'), ['{SITE}'])", f"study exports --site {SITE} --out study")
 # The number of sweeps is fixed, so that chance in converging is not taken for speed.
 SEGMENTS = Job(

@@ -77,7 +77,9 @@ def _months(rankings: pl.DataFrame, rng: np.random.Generator) -> pl.DataFrame:
 
 
 def _days(urls: pl.Series, rng: np.random.Generator) -> pl.DataFrame:
-    return _history(urls.to_frame(), pl.date_range(FIRST, FIRST + timedelta(DAYS - 1), eager=True).to_frame("date"), 100, rng)
+    return _history(
+        urls.to_frame(), pl.date_range(FIRST, FIRST + timedelta(DAYS - 1), eager=True).to_frame("date"), 100, rng
+    )
 
 
 def _history(rows: pl.DataFrame, periods: pl.DataFrame, usual: float, rng: np.random.Generator) -> pl.DataFrame:

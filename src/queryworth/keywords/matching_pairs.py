@@ -62,7 +62,7 @@ def rows_of(matrix: sparse.csr_array) -> Indices:
 def cells(matrix: sparse.csr_array, rows: Indices, columns: Indices) -> Floats:
     if not len(rows) or not matrix.nnz:
         return np.zeros(len(rows))
-    # SciPy scans a whole row for each cell, unless rows are sorted and it is asked for over a tenth as many as are filled.
+    # SciPy scans a row for each cell, unless rows are sorted and over a tenth as many are asked for as are filled.
     matrix.sum_duplicates()
     more = 0, max(matrix.nnz // 10 + 1 - len(rows), 0)
     return np.asarray(matrix[np.pad(rows, more), np.pad(columns, more)], np.float64)[: len(rows)]

@@ -79,7 +79,10 @@ def _width(column: pl.Series, label: str, kind: Kind, wraps: bool, blank: bool) 
         extremes: set[Any] = set(column) if kind == "exact" else {column.min(), column.max()}
         longest = (
             max(
-                (len(exact(value) if kind == "exact" else number(value, 2 * (kind == "money"))) for value in extremes - {None}),
+                (
+                    len(exact(value) if kind == "exact" else number(value, 2 * (kind == "money")))
+                    for value in extremes - {None}
+                ),
                 default=0,
             )
             + 2

@@ -3,8 +3,9 @@
 Loops over so few segments are too short for the compiler to vectorise. With this type a formula is written once, as
 for one segment, and computed for all. LLVM maps it to whatever vector instructions the processor has.
 
-The best plain numba measured makes a sweep 1.5 to 1.9 times as slow (docs/speed.md). The price is an upper bound on
-numba's version.
+The best plain numba measured (numba 0.68, four segments, the loop over covariate patterns auto-vectorised) made a sweep
+take 1.5 to 1.9 times the CPU time, on logs of 120 and of 5,000 keywords. The price is an upper bound on numba's
+version.
 """
 
 # A primitive is a signature and a docstring: its code is the argument of its decorator.
