@@ -58,7 +58,7 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
     --------
     >>> plan = qw.plan(qw.Data(keywords={"keyword": ["wool socks"], "volume": [880]}))
     >>> [file.name for file in qw.write(plan, "socks")]
-    ['report.html', 'client.html', 'plan.xlsx', 'keywords.csv', 'pages.csv', 'plan.json']
+    ['report.html', 'client.html', 'plan.xlsx', 'keywords.csv', 'pages.csv', 'briefs.html', '01-wool-socks.md', 'plan.json']
     """
     if type(result).__name__ not in KINDS:
         raise InputError(f"A {type(result).__name__} cannot be written. These can: {', '.join(KINDS)}.")
