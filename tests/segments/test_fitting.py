@@ -8,15 +8,17 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 import pytest
+from arviz_stats.base import array_stats
 from polars.testing import assert_frame_equal
 from scipy import stats
+from scipy.special import logsumexp
 
 import queryworth as qw
 from queryworth.cli.app import run
 from queryworth.demo.log import simulate_log
 from queryworth.report import segments_charts
-from queryworth.segments.comparison import leave_one_out
 from queryworth.segments.design import arrange
+from queryworth.segments.leave_one_out import leave_one_out
 from queryworth.segments.strata import sample_by_volume
 
 BRIEF = qw.Sampling(chains=2, warmup=80, max_sweeps=60)
@@ -147,6 +149,20 @@ def test_comparison_finds_the_simulated_number(counts):
     comparison = qw.compare_segments(counts, range(1, 4), sampling=replace(BRIEF, max_sweeps=150))
     assert (comparison.chosen, comparison.criterion) == (2, "leave-one-out")
     assert comparison.table["lmd"][1] > comparison.table["lmd"][0]
+
+
+@pytest.mark.parametrize("draws", [100, 440])
+def test_leave_one_out_equals_arviz(draws):
+    rng = np.random.default_rng(0)
+    each = -rng.gamma(2, np.linspace(0.6, 3, 50)[:, None], (50, draws))
+    log_weights, pareto_k = array_stats.psislw(each)
+    np.testing.assert_allclose(leave_one_out(each), [logsumexp(log_weights + each, axis=1), pareto_k], rtol=1e-9)
+
+
+def test_leave_one_out_distrusts_a_chain_that_stood_still():
+    density, pareto_k = leave_one_out(np.repeat([[-9.0, -1.0], [-2.0, -2.0]], 50, axis=1))
+    np.testing.assert_allclose(density, [-np.log((np.exp(9) + np.exp(1)) / 2), -2])
+    np.testing.assert_array_equal(pareto_k, [np.inf, np.nan])
 
 
 def test_leave_one_out_equals_the_conjugate_answer():

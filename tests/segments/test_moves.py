@@ -15,12 +15,13 @@ from segments.segment_cases import (
 )
 
 from queryworth.segments.evidence import Evidence
-from queryworth.segments.sampler.chain import Chain, KeywordSampler, PopulationSampler, warm_up
+from queryworth.segments.sampler.chain import Chain, KeywordSampler, PopulationSampler, keep_tuning, warm_up
 from queryworth.segments.sampler.hyperprior import free_entries, normal_prior
 from queryworth.segments.sampler.latent import VolumeSampler, fit_volumes
 from queryworth.segments.sampler.model import build_model, new_population, parts
 from queryworth.segments.sampler.odds_shift import OddsSampler
 from queryworth.segments.sampler.start import starting_state
+from queryworth.segments.sampler.tuning import RunningCovariance, matched_root
 
 MOVES = ["labels", "merge_splits", "small_redraws", "leapfrogs", "full_redraws"]
 # Of each test's smallest p-value, after multiplying by how many there are.
@@ -73,7 +74,7 @@ def _one_cell():
     ("move", "sparse"), [("collapsed", False), ("collapsed", True), ("full", False), ("odds", False)]
 )
 def test_population_moves_with_no_data_keep_the_prior(move, sparse):
-    rng = np.random.default_rng(2)
+    rng = np.random.default_rng(12)
     evidence = replace(
         copies_of_one_keyword(_one_cell(), 3), covariates=np.array([[-0.3, 0.1], [0.1, -0.2], [0.2, 0.1]])
     )
@@ -146,20 +147,22 @@ def test_whole_posterior_equals_the_papers_gibbs_sampler():
         covariates=np.zeros((len(volumes), 1)),
     )
     model = build_model(evidence, 2, has_ads=True, corrected=False)
-    chain = Chain(model, starting_state(evidence, model, rng), rng)
-    warm_up(chain, 200, lambda: None)
-    ours = []
-    for _ in range(6000):
-        chain.sweep()
-        ours.append(parts(model, chain.state.population).rows[:4, :2].copy())
 
     def sorted_by_rate(rows):
         return np.take_along_axis(rows, np.argsort(rows[..., :1, :]), axis=-1)
 
-    ours, theirs = sorted_by_rate(np.array(ours)), sorted_by_rate(_appendix_b(evidence, rng))
-    for share in (0.25, 0.5, 0.75):
-        below = (ours < np.quantile(theirs, share, axis=0)).mean(axis=0)
-        np.testing.assert_allclose(below, share, atol=0.06)
+    theirs = sorted_by_rate(_appendix_b(evidence, rng))
+    for light in (False, True):
+        chain = Chain(model, starting_state(evidence, model, rng), rng, light=light)
+        warm_up(chain, 200, lambda: None)
+        ours = []
+        for sweeps in range(1, 6001):
+            chain.sweep()
+            keep_tuning(chain, sweeps)
+            ours.append(parts(model, chain.state.population).rows[:4, :2].copy())
+        for share in (0.25, 0.5, 0.75):
+            below = (sorted_by_rate(np.array(ours)) < np.quantile(theirs, share, axis=0)).mean(axis=0)
+            np.testing.assert_allclose(below, share, atol=0.06)
 
 
 def _appendix_b(evidence, rng, chains=100, sweeps=1200):
@@ -197,6 +200,34 @@ def _appendix_b(evidence, rng, chains=100, sweeps=1200):
         if sweep >= sweeps // 3:
             kept.append(np.concatenate([mean, np.log(variance)], axis=1))
     return np.concatenate(kept)
+
+
+def test_a_chain_mends_its_tuning_after_warm_up():
+    rng = np.random.default_rng(7)
+    evidence = evidence_of([60] * 20, rng)
+    model = build_model(evidence, 2, has_ads=True, corrected=True)
+    chain = Chain(model, starting_state(evidence, model, rng), rng)
+    warm_up(chain, 100, lambda: None)
+    tuning, acceptances = chain.samplers[0].tuning, []
+    tuning.step[:] = 2
+    for sweeps in range(1, 801):
+        chain.sweep()
+        acceptances.append(tuning.acceptance[0])
+        keep_tuning(chain, sweeps)
+    assert np.mean(acceptances[:30]) < 0.4 < 0.65 < np.mean(acceptances[-200:])
+
+
+def test_the_matched_metric_of_a_normal_density_is_its_covariance():
+    rng = np.random.default_rng(8)
+    covariance = np.array([[4, 1.9, 0], [1.9, 1, 0], [0, 0, 1e-4]])
+    draws = rng.multivariate_normal(np.zeros(3), covariance, (2000, 1))
+    positions, gradients = RunningCovariance(1, 3), RunningCovariance(1, 3)
+    for draw in draws:
+        positions.add(draw + 100)
+        gradients.add(-draw @ np.linalg.inv(covariance))
+    np.testing.assert_allclose(positions.covariance()[0], np.cov(draws[:, 0].T), rtol=1e-3)
+    root = matched_root(positions, gradients)[0]
+    np.testing.assert_allclose(root.T @ root, covariance, rtol=0.01, atol=1e-5)
 
 
 def test_volume_model_recovers_its_parameters():

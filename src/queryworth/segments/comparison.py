@@ -16,6 +16,7 @@ from queryworth.segments.counts import SearchCounts
 from queryworth.segments.draws import diagnose
 from queryworth.segments.evidence import MOST_SEGMENTS, Evidence
 from queryworth.segments.keyword_table import BATCH_CELLS, BATCH_KEYWORDS
+from queryworth.segments.leave_one_out import leave_one_out
 from queryworth.segments.outcomes import click_chances, mix_of
 from queryworth.segments.problem import Problem, pose, require_counts
 from queryworth.segments.result import SegmentComparison
@@ -24,11 +25,9 @@ from queryworth.segments.sampler.scoring import log_likelihoods
 from queryworth.segments.settings import Method, Popularity, Sampling, Specification
 
 # Predictions settle long before the segments' own parameters do, so each candidate gets a short run.
-CHAINS, WARMUP, SWEEPS = 2, 300, 400
+CHAINS, WARMUP, SWEEPS = 2, 80, 190
 BAD_PARETO_K, BAD_SEARCHES_ALLOWED = 0.7, 0.01
 HELD_OUT = 0.2
-# Where no log weight is further than this above their mean, there is no tail to smooth.
-MILD_LOG_WEIGHT = 1.5
 MAE_DRAWS = slice(None, None, 8)  # a mean over all searches needs few
 UNSETTLED_R_HAT = 1.1
 
@@ -98,7 +97,7 @@ def compare(
         for index, candidate in enumerate(candidates):
             title = f"Trying {counted(candidate.segments, 'segment')}"
             part = stage(progress, index / len(candidates), (index + 1) / len(candidates), title)
-            posterior = sample_posterior(fitted, candidate, short, lambda draws: 0.0, part, problem.latent)
+            posterior = sample_posterior(fitted, candidate, short, lambda draws: 0.0, part, problem.latent, light=True)
             pointwise, measures = _score(fitted, held_out, candidate, posterior)
             if not held_out and measures["bad_pareto_share"] > BAD_SEARCHES_ALLOWED:
                 return None
@@ -135,17 +134,6 @@ def _score(fitted: Evidence, held_out: Evidence | None, candidate: Specification
         "mae": _mean_absolute_error(fitted, posterior),
         "r_hat": diagnose(totals.reshape(1, chains, -1))[1][0],
     }
-
-
-def leave_one_out(each: Floats) -> tuple[Floats, Floats]:
-    """From (cells, draws) of log likelihoods: each cell's PSIS-LOO density, and its Pareto k, or NaN if not needed."""
-    from arviz_stats.base import array_stats
-
-    log_weights, pareto_k = -each, np.full(len(each), np.nan)
-    heavy_tailed = each.mean(axis=1) - each.min(axis=1) > MILD_LOG_WEIGHT
-    if heavy_tailed.any():
-        log_weights[heavy_tailed], pareto_k[heavy_tailed] = array_stats.psislw(each[heavy_tailed])
-    return logsumexp(log_weights + each, axis=1) - logsumexp(log_weights, axis=1), pareto_k
 
 
 def _log_mean_exp(values: Floats) -> Floats:

@@ -1,6 +1,7 @@
-"""One Markov chain: its sweep, and its warm-up."""
+"""One Markov chain: its sweep, and its tuning."""
 
 from collections.abc import Callable
+from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator
@@ -18,14 +19,18 @@ from queryworth.segments.sampler.prior import new_labelling
 from queryworth.segments.sampler.tuning import (
     RunningCovariance,
     adapt_step,
-    inverse_curvature,
-    matched_covariance,
+    curvature_root,
+    matched_root,
     new_tuning,
-    set_covariance,
+    set_metric,
 )
 
 # Warm-up's windows, as shares of it. Each but the last ends with new metrics.
 WINDOWS = (0.05, 0.1, 0.2, 0.5, 0.15)
+UNSETTLED_WINDOWS = 3  # whose draws say nothing of later ones
+# After warm-up, steps adapt ever more gently, and metrics are renewed each time that the run has doubled.
+ADAPTED_BEFORE, FIRST_RENEWAL = 50, 256
+ADAPT_EVERY = 5  # odd, so that it meets both turns of a light chain
 KEYWORD_ACCEPTANCE, POPULATION_ACCEPTANCE = 0.75, 0.8
 FULL_LEAPFROGS, COLLAPSED_LEAPFROGS = 3, 4
 HESSIAN_EVERY = 40
@@ -47,9 +52,9 @@ class KeywordSampler:
         free[SHARE] &= model.segments > 1
         self._free = free.ravel()
         self.tuning = new_tuning(len(state.components), free.size, step=0.3)
-        variance = 1 / (model.cells.keywords["searches"][self._dense] / model.segments + 4)
-        set_covariance(self.tuning, self._dense, self._free, variance[:, None, None] * np.eye(free.sum()))
-        self._open_window()
+        deviation = (model.cells.keywords["searches"][self._dense] / model.segments + 4) ** -0.5
+        set_metric(self.tuning, self._dense, self._free, deviation[:, None, None] * np.eye(free.sum()))
+        self.forget()
 
     def sweep(self) -> None:
         update_keywords(self.model, self.state, self.schedule, self.tuning, self.workspace, self.rng)
@@ -66,10 +71,9 @@ class KeywordSampler:
         self._gradients.add(self.tuning.gradient[block])
 
     def close_window(self) -> None:
-        set_covariance(self.tuning, self._dense, self._free, matched_covariance(self._positions, self._gradients))
-        self._open_window()
+        set_metric(self.tuning, self._dense, self._free, matched_root(self._positions, self._gradients))
 
-    def _open_window(self) -> None:
+    def forget(self) -> None:
         self._positions = RunningCovariance(len(self._dense), int(self._free.sum()))
         self._gradients = RunningCovariance(len(self._dense), int(self._free.sum()))
 
@@ -88,33 +92,34 @@ class PopulationSampler:
         self.free = free_entries(model, full=full)
         self.tuning = new_tuning(1, len(centre), step=0.3)
         self._path = new_trajectory(len(centre))
+        self._moved = False
         self._hessians: list[Floats] = []
-        self._update(0)
-        self._hessians.append(self._hessian())
         self.close_window()
 
     def sweep(self) -> None:
-        self._update(FULL_LEAPFROGS if self.target.full else COLLAPSED_LEAPFROGS)
+        self._moved = self._update(FULL_LEAPFROGS if self.target.full else COLLAPSED_LEAPFROGS)
 
     def adapt(self, sweeps_in_window: int) -> None:
         adapt_step(self.tuning, POPULATION_ACCEPTANCE, sweeps_in_window)
-        self._update(0)
+        # The scores are those of the trajectory's end, which is a draw only if it was accepted.
+        if not self._moved:
+            self._update(0)
         self._information += (self.target.scores**2 - self._information) * 2 / (self._adapted + 2)
         if self._adapted % HESSIAN_EVERY == 0 or not self._hessians:
             self.target.weights[:] = 1 / (1 + self._information)
-            self._update(0)
             self._hessians.append(self._hessian())
         self._adapted += 1
 
     def close_window(self) -> None:
-        hessian = np.mean(self._hessians, axis=0)
+        hessian = np.mean(self._hessians or [self._hessian()], axis=0)
         self._hessians = []
-        set_covariance(self.tuning, np.zeros(1, np.intp), self.free, inverse_curvature(hessian))
+        set_metric(self.tuning, np.zeros(1, np.intp), self.free, curvature_root(hessian))
 
-    def _update(self, leapfrogs: int) -> None:
-        update_population(self.target, self.state, self.tuning, leapfrogs, self._path, self.rng)
+    def _update(self, leapfrogs: int) -> bool:
+        return update_population(self.target, self.state, self.tuning, leapfrogs, self._path, self.rng)
 
     def _hessian(self) -> Floats:
+        self._update(0)
         epsilon = 1e-5
         increments = np.vstack([np.zeros(len(self.free)), epsilon * np.eye(len(self.free))[self.free]])
         gradients = np.zeros_like(increments)
@@ -124,32 +129,42 @@ class PopulationSampler:
         return hessian
 
 
-class Chain:
-    """Alternates between the population and the keywords. After a sweep, the state is one draw of everything."""
+Sampler = KeywordSampler | PopulationSampler | OddsSampler
 
-    def __init__(self, model: Model, state: State, rng: Generator) -> None:
+
+class Chain:
+    """Alternates between the population and the keywords. After a sweep, the state is one draw of everything.
+
+    A light chain is for predictions, which rest on the keywords far more than on the population. Its sweeps take the
+    population's two updates in turn, and shift no odds.
+    """
+
+    def __init__(self, model: Model, state: State, rng: Generator, *, light: bool = False) -> None:
         self.state = state
-        keywords = KeywordSampler(model, state, rng)
+        self.keywords = keywords = KeywordSampler(model, state, rng)
+        full, collapsed = PopulationSampler(keywords, full=True), PopulationSampler(keywords, full=False)
         # In this order, because a full update needs the labels that a collapsed one leaves out of date.
-        self.samplers: list[PopulationSampler | KeywordSampler | OddsSampler] = [
-            PopulationSampler(keywords, full=True),
-            PopulationSampler(keywords, full=False),
-            keywords,
-        ]
-        if model.has_ads and model.segments > 1:
+        self.samplers: list[Sampler] = [full, collapsed, keywords]
+        if model.has_ads and model.segments > 1 and not light:
             self.samplers.append(OddsSampler(model, state, keywords.workspace.searches, rng))
+        turns: list[list[Sampler]] = [[full, keywords], [collapsed, keywords]] if light else [self.samplers]
+        self._turns, self._swept = cycle(turns), turns[0]
 
     def sweep(self) -> None:
-        for sampler in self.samplers:
+        self._swept = next(self._turns)
+        for sampler in self._swept:
             sampler.sweep()
 
     def adapt(self, sweeps_in_window: int) -> None:
-        for sampler in self.samplers:
+        for sampler in self._swept:
             sampler.adapt(sweeps_in_window)
 
     def close_window(self) -> None:
         for sampler in self.samplers:
             sampler.close_window()
+
+    def forget(self) -> None:
+        self.keywords.forget()
 
 
 def warm_up(sampler: Chain | KeywordSampler, sweeps: int, after_sweep: Callable[[], None]) -> None:
@@ -160,3 +175,17 @@ def warm_up(sampler: Chain | KeywordSampler, sweeps: int, after_sweep: Callable[
             after_sweep()
         if number < len(WINDOWS):
             sampler.close_window()
+        if number <= UNSETTLED_WINDOWS:
+            sampler.forget()
+
+
+def keep_tuning(chain: Chain, sweeps: int) -> None:
+    """Call after each sweep past warm-up, with their number.
+
+    Overlapping segments trade places and widths long after warm-up, and a chain tuned to the old ones rejects most of
+    its population's moves. The adaptation diminishes, which keeps the posterior as the chain's limit.
+    """
+    if sweeps % ADAPT_EVERY == 0:
+        chain.adapt(ADAPTED_BEFORE + sweeps // ADAPT_EVERY)
+    if sweeps >= FIRST_RENEWAL and sweeps.bit_count() == 1:
+        chain.close_window()

@@ -46,7 +46,7 @@ def schedule_for(searches: Floats) -> Records:
     size = np.minimum(searches / 1000, 16)
     schedule = np.zeros(len(searches), [*_MOVES, ("tolerance", "f8")])
     schedule["merge_splits"] = np.ceil(30 * size**0.5)
-    schedule["leapfrogs"] = np.ceil(6 * size**0.25)
+    schedule["leapfrogs"] = np.minimum(np.ceil(10 * size**0.4), 20)
     schedule["small_redraws"] = np.ceil(10 * size**0.25)
     schedule["full_redraws"] = 2
     # Changing the overdispersion of two components costs about searches * change^2 / 4.

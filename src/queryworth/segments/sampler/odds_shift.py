@@ -77,16 +77,37 @@ def _log_likelihood(model: Model, state: State, searches: Searches) -> float:
     return log_lik
 
 
+@inlined
+def _choose(steps: Floats, rng: Generator) -> int:
+    """A step, with a chance in proportion to its length."""
+    reach = 0.0
+    for step in steps:
+        reach += step
+    mark = reach * rng.random()
+    for index in range(len(steps) - 1):
+        mark -= steps[index]
+        if mark < 0:
+            return index
+    return len(steps) - 1
+
+
 @kernel
-def shift_odds(model: Model, state: State, new: State, searches: Searches, tries: Floats, rng: Generator) -> None:
-    """Each row of `tries` is a segment, a shift and a stretch; its last entry is set to whether it was accepted."""
+def shift_odds(
+    model: Model, state: State, new: State, searches: Searches, steps: Floats, surplus: Floats, rng: Generator
+) -> None:
+    """`steps` has each segment's shift and stretch. `surplus` is set to their acceptances beyond those wanted."""
     set_factors(model, state.population, searches)
     log_lik = _log_likelihood(model, state, searches)
-    for row in range(len(tries)):
-        log_ratio = _propose(model, state, new, int(tries[row, 0]), tries[row, 1 + SHIFT], tries[row, 1 + STRETCH])
+    for index in range(len(surplus)):
+        surplus[index] = 0.0
+    for _ in range(TRIES):
+        tried = _choose(steps, rng)
+        size, kind = steps[tried] * rng.standard_normal(), tried % 2
+        log_ratio = _propose(model, state, new, tried // 2, size * (kind == SHIFT), size * (kind == STRETCH))
         new_log_lik = _log_likelihood(model, new, searches)
-        tries[row, -1] = accepts(log_ratio + new_log_lik - log_lik, rng)
-        if tries[row, -1]:
+        accepted = accepts(log_ratio + new_log_lik - log_lik, rng)
+        surplus[tried] += accepted - ACCEPTANCE
+        if accepted:
             log_lik = new_log_lik
             copy_to(state.population, new.population)
             for number in range(len(state.components)):
@@ -94,25 +115,18 @@ def shift_odds(model: Model, state: State, new: State, searches: Searches, tries
 
 
 class OddsSampler:
-    """Learns a step for each segment and kind in warm-up, and spends its tries where the steps are long."""
+    """Learns a step for each segment and kind, and spends its tries where the steps are long."""
 
     def __init__(self, model: Model, state: State, searches: Searches, rng: Generator) -> None:
         self.model, self.state, self.searches, self.rng = model, state, searches, rng
         self._new = State(state.population.copy(), state.components.copy())
-        self.steps = np.full(2 * model.segments, 0.1)
-        self._tries, self._tried = np.zeros((TRIES, 4)), np.zeros(TRIES, np.intp)
+        self.steps, self._surplus = np.full(2 * model.segments, 0.1), np.zeros(2 * model.segments)
 
     def sweep(self) -> None:
-        reach = self.steps.cumsum()
-        self._tried = reach.searchsorted(reach[-1] * self.rng.random(TRIES))
-        self._tries[:] = 0
-        self._tries[:, 0] = self._tried // 2
-        self._tries[np.arange(TRIES), 1 + self._tried % 2] = self.steps[self._tried] * self.rng.standard_normal(TRIES)
-        shift_odds(self.model, self.state, self._new, self.searches, self._tries, self.rng)
+        shift_odds(self.model, self.state, self._new, self.searches, self.steps, self._surplus, self.rng)
 
     def adapt(self, sweeps_in_window: int) -> None:
-        factors = np.exp((self._tries[:, -1] - ACCEPTANCE) / (sweeps_in_window + 10) ** 0.5)
-        np.multiply.at(self.steps, self._tried, factors)
+        self.steps *= np.exp(self._surplus / (sweeps_in_window + 10) ** 0.5)
 
     def close_window(self) -> None:
         """The steps carry over."""

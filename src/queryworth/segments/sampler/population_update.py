@@ -177,10 +177,15 @@ def population_density(target: Target, population: Floats, gradient: Floats, wit
 @kernel
 def update_population(
     target: Target, state: State, tuning: Tuning, leapfrogs: int, path: Trajectory, rng: Generator
-) -> None:
-    """After a collapsed update, components are out of the segments' order until the keywords' next update."""
+) -> bool:
+    """Says whether the trajectory was accepted.
+
+    After a collapsed update, components are out of the segments' order until the keywords' next update.
+    """
     _set_coordinates(target, state, rng)
     copy_to(path.position, state.population)
-    if hamiltonian_step(population_density, target, path, tuning, 0, leapfrogs, target.model.width, rng):
+    accepted = hamiltonian_step(population_density, target, path, tuning, 0, leapfrogs, target.model.width, rng)
+    if accepted:
         copy_to(state.population, path.position)
         _set_components(target, state)
+    return accepted

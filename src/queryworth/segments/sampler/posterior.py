@@ -13,7 +13,7 @@ from queryworth.arrays import Floats, Indices
 from queryworth.progress import Progress
 from queryworth.segments.draws import Draws
 from queryworth.segments.evidence import Evidence
-from queryworth.segments.sampler.chain import Chain, warm_up
+from queryworth.segments.sampler.chain import Chain, keep_tuning, warm_up
 from queryworth.segments.sampler.latent import Volumes, VolumeSampler
 from queryworth.segments.sampler.model import Model, Row, build_model, new_population, parts
 from queryworth.segments.sampler.start import starting_state
@@ -67,18 +67,19 @@ class _Run:
         self.parameters, self.states = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
         self.warmed = self.sweeps = 0
 
-    def warm_up(self, sweeps: int, check_cancelled: CancelCheck) -> None:
+    def warm_up(self, sweeps: int, light: bool, check_cancelled: CancelCheck) -> None:
         def after_sweep() -> None:
             self.warmed += 1
             self._finish_sweep(check_cancelled)
 
-        self.chain = Chain(self.model, self.state, self.rng)
+        self.chain = Chain(self.model, self.state, self.rng, light=light)
         warm_up(self.chain, sweeps, after_sweep)
 
     def run_to(self, sweeps: int, check_cancelled: CancelCheck) -> None:
         while self.sweeps < sweeps:
             self.chain.sweep()
             self.sweeps += 1
+            keep_tuning(self.chain, self.sweeps)
             self._finish_sweep(check_cancelled)
             self.parameters.offer(self.sweeps, self._parameters)
             self.states.offer(self.sweeps, self._everything)
@@ -93,9 +94,7 @@ class _Run:
         return np.append(self.state.population, volume)
 
     def _everything(self) -> tuple[Floats, NDArray[np.float32]]:
-        population = self.state.population.copy()
-        order = _sort_segments(self.model, population)
-        return population, self.state.components[..., order].astype(np.float32)
+        return self.state.population.copy(), self.state.components[..., : self.model.segments].astype(np.float32)
 
 
 def sample_posterior(
@@ -105,7 +104,10 @@ def sample_posterior(
     convergence: Convergence,
     progress: Progress,
     latent: Latent = None,
+    *,
+    light: bool = False,
 ) -> Posterior:
+    """`light` is as for `Chain`."""
     model = model_of(evidence, specification)
     rngs = np.random.default_rng([specification.seed, specification.segments]).spawn(sampling.chains)
     runs = [_Run(evidence, model, sampling.chains, rng, latent) for rng in rngs]
@@ -123,7 +125,7 @@ def sample_posterior(
         sweeps = sum(run.sweeps for run in runs) // len(runs)
         progress(f"Sampling: {sweeps:,} sweeps", 0.1 + 0.9 * min(max(nearness, sweeps / sampling.max_sweeps), 1))
 
-    in_parallel([partial(run.warm_up, warmup) for run in runs], report_warm_up)
+    in_parallel([partial(run.warm_up, warmup, light) for run in runs], report_warm_up)
     while True:
         in_parallel([partial(run.run_to, wanted) for run in runs], report_sampling)
         draws = as_draws(model, np.array([run.parameters.kept for run in runs]))
@@ -132,8 +134,11 @@ def sample_posterior(
             break
         nearness = max(nearness, latest)
         wanted = min(int(wanted * (2 if latest < 0.3 else ROUND_GROWTH)), sampling.max_sweeps)
-    populations, components = zip(*(draw for run in runs for draw in run.states.kept), strict=True)
-    return Posterior(draws, wanted, model, np.array(populations), np.array(components))
+    kept = [draw for run in runs for draw in run.states.kept]
+    populations = np.array([population for population, _ in kept])
+    orders = _sort_segments(model, populations)
+    components = np.array([own[..., order] for (_, own), order in zip(kept, orders, strict=True)])
+    return Posterior(draws, wanted, model, populations, components)
 
 
 def model_of(evidence: Evidence, specification: Specification) -> Model:

@@ -51,5 +51,5 @@ def log_likelihoods(
         set_chances(model, population, padded, searches)
         chances[draw] = searches.chances[:cells]
     unclicked = (evidence.organic + evidence.sponsored == 0) * parts(model, populations).log_zero_factor
-    each: Floats = np.log(chances) + unclicked - gammaln(evidence.organic + 1) - gammaln(evidence.sponsored + 1)
+    each: Floats = np.log(chances) + unclicked - (gammaln(evidence.organic + 1) + gammaln(evidence.sponsored + 1))
     return each.T
