@@ -152,17 +152,16 @@ def test_whole_posterior_equals_the_papers_gibbs_sampler():
         return np.take_along_axis(rows, np.argsort(rows[..., :1, :]), axis=-1)
 
     theirs = sorted_by_rate(_appendix_b(evidence, rng))
-    for light in (False, True):
-        chain = Chain(model, starting_state(evidence, model, rng), rng, light=light)
-        warm_up(chain, 200, lambda: None)
-        ours = []
-        for sweeps in range(1, 6001):
-            chain.sweep()
-            keep_tuning(chain, sweeps)
-            ours.append(parts(model, chain.state.population).rows[:4, :2].copy())
-        for share in (0.25, 0.5, 0.75):
-            below = (sorted_by_rate(np.array(ours)) < np.quantile(theirs, share, axis=0)).mean(axis=0)
-            np.testing.assert_allclose(below, share, atol=0.06)
+    chain = Chain(model, starting_state(evidence, model, rng), rng)
+    warm_up(chain, 200, lambda: None)
+    ours = []
+    for sweeps in range(1, 6001):
+        chain.sweep()
+        keep_tuning(chain, sweeps)
+        ours.append(parts(model, chain.state.population).rows[:4, :2].copy())
+    for share in (0.25, 0.5, 0.75):
+        below = (sorted_by_rate(np.array(ours)) < np.quantile(theirs, share, axis=0)).mean(axis=0)
+        np.testing.assert_allclose(below, share, atol=0.06)
 
 
 def _appendix_b(evidence, rng, chains=100, sweeps=1200):

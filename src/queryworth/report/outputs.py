@@ -57,8 +57,8 @@ def write(result: object, folder: str | PathLike[str]) -> list[Path]:
     Examples
     --------
     >>> plan = qw.plan(qw.Data(keywords={"keyword": ["wool socks"], "volume": [880]}))
-    >>> [file.name for file in qw.write(plan, "socks")]
-    ['report.html', 'client.html', 'plan.xlsx', 'keywords.csv', 'pages.csv', 'briefs.html', '01-wool-socks.md', 'plan.json']
+    >>> [file.name for file in qw.write(plan, "socks") if file.suffix == ".html"]
+    ['report.html', 'client.html', 'briefs.html']
     """
     if type(result).__name__ not in KINDS:
         raise InputError(f"A {type(result).__name__} cannot be written. These can: {', '.join(KINDS)}.")

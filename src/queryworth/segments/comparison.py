@@ -25,7 +25,7 @@ from queryworth.segments.sampler.scoring import log_likelihoods
 from queryworth.segments.settings import Method, Popularity, Sampling, Specification
 
 # Predictions settle long before the segments' own parameters do, so each candidate gets a short run.
-CHAINS, WARMUP, SWEEPS = 2, 80, 190
+CHAINS, WARMUP, SWEEPS = 2, 300, 400
 BAD_PARETO_K, BAD_SEARCHES_ALLOWED = 0.7, 0.01
 HELD_OUT = 0.2
 MAE_DRAWS = slice(None, None, 8)  # a mean over all searches needs few
@@ -97,7 +97,7 @@ def compare(
         for index, candidate in enumerate(candidates):
             title = f"Trying {counted(candidate.segments, 'segment')}"
             part = stage(progress, index / len(candidates), (index + 1) / len(candidates), title)
-            posterior = sample_posterior(fitted, candidate, short, lambda draws: 0.0, part, problem.latent, light=True)
+            posterior = sample_posterior(fitted, candidate, short, lambda draws: 0.0, part, problem.latent)
             pointwise, measures = _score(fitted, held_out, candidate, posterior)
             if not held_out and measures["bad_pareto_share"] > BAD_SEARCHES_ALLOWED:
                 return None

@@ -1,7 +1,6 @@
 """One Markov chain: its sweep, and its tuning."""
 
 from collections.abc import Callable
-from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator
@@ -30,7 +29,7 @@ WINDOWS = (0.05, 0.1, 0.2, 0.5, 0.15)
 UNSETTLED_WINDOWS = 3  # whose draws say nothing of later ones
 # After warm-up, steps adapt ever more gently, and metrics are renewed each time that the run has doubled.
 ADAPTED_BEFORE, FIRST_RENEWAL = 50, 256
-ADAPT_EVERY = 5  # odd, so that it meets both turns of a light chain
+ADAPT_EVERY = 5
 KEYWORD_ACCEPTANCE, POPULATION_ACCEPTANCE = 0.75, 0.8
 FULL_LEAPFROGS, COLLAPSED_LEAPFROGS = 3, 4
 HESSIAN_EVERY = 40
@@ -133,30 +132,23 @@ Sampler = KeywordSampler | PopulationSampler | OddsSampler
 
 
 class Chain:
-    """Alternates between the population and the keywords. After a sweep, the state is one draw of everything.
+    """Alternates between the population and the keywords. After a sweep, the state is one draw of everything."""
 
-    A light chain is for predictions, which rest on the keywords far more than on the population. Its sweeps take the
-    population's two updates in turn, and shift no odds.
-    """
-
-    def __init__(self, model: Model, state: State, rng: Generator, *, light: bool = False) -> None:
+    def __init__(self, model: Model, state: State, rng: Generator) -> None:
         self.state = state
         self.keywords = keywords = KeywordSampler(model, state, rng)
         full, collapsed = PopulationSampler(keywords, full=True), PopulationSampler(keywords, full=False)
         # In this order, because a full update needs the labels that a collapsed one leaves out of date.
         self.samplers: list[Sampler] = [full, collapsed, keywords]
-        if model.has_ads and model.segments > 1 and not light:
+        if model.has_ads and model.segments > 1:
             self.samplers.append(OddsSampler(model, state, keywords.workspace.searches, rng))
-        turns: list[list[Sampler]] = [[full, keywords], [collapsed, keywords]] if light else [self.samplers]
-        self._turns, self._swept = cycle(turns), turns[0]
 
     def sweep(self) -> None:
-        self._swept = next(self._turns)
-        for sampler in self._swept:
+        for sampler in self.samplers:
             sampler.sweep()
 
     def adapt(self, sweeps_in_window: int) -> None:
-        for sampler in self._swept:
+        for sampler in self.samplers:
             sampler.adapt(sweeps_in_window)
 
     def close_window(self) -> None:

@@ -67,12 +67,12 @@ class _Run:
         self.parameters, self.states = _Thinned(POPULATION_DRAWS // chains + 1), _Thinned(KEYWORD_DRAWS // chains + 1)
         self.warmed = self.sweeps = 0
 
-    def warm_up(self, sweeps: int, light: bool, check_cancelled: CancelCheck) -> None:
+    def warm_up(self, sweeps: int, check_cancelled: CancelCheck) -> None:
         def after_sweep() -> None:
             self.warmed += 1
             self._finish_sweep(check_cancelled)
 
-        self.chain = Chain(self.model, self.state, self.rng, light=light)
+        self.chain = Chain(self.model, self.state, self.rng)
         warm_up(self.chain, sweeps, after_sweep)
 
     def run_to(self, sweeps: int, check_cancelled: CancelCheck) -> None:
@@ -104,10 +104,7 @@ def sample_posterior(
     convergence: Convergence,
     progress: Progress,
     latent: Latent = None,
-    *,
-    light: bool = False,
 ) -> Posterior:
-    """`light` is as for `Chain`."""
     model = model_of(evidence, specification)
     rngs = np.random.default_rng([specification.seed, specification.segments]).spawn(sampling.chains)
     runs = [_Run(evidence, model, sampling.chains, rng, latent) for rng in rngs]
@@ -125,7 +122,7 @@ def sample_posterior(
         sweeps = sum(run.sweeps for run in runs) // len(runs)
         progress(f"Sampling: {sweeps:,} sweeps", 0.1 + 0.9 * min(max(nearness, sweeps / sampling.max_sweeps), 1))
 
-    in_parallel([partial(run.warm_up, warmup, light) for run in runs], report_warm_up)
+    in_parallel([partial(run.warm_up, warmup) for run in runs], report_warm_up)
     while True:
         in_parallel([partial(run.run_to, wanted) for run in runs], report_sampling)
         draws = as_draws(model, np.array([run.parameters.kept for run in runs]))
