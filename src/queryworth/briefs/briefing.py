@@ -16,7 +16,6 @@ from queryworth.briefs.subject import Search, Site, Subject
 from queryworth.briefs.subtopics import strange_words, subtopics
 from queryworth.briefs.tables import BRIEFS, LINKS, SUBTOPICS
 from queryworth.columns import beside
-from queryworth.data.listings import rival_listings
 from queryworth.keywords.wording import domain_name, is_home
 from queryworth.memory import remembered
 from queryworth.preparation import Preparation
@@ -47,10 +46,10 @@ class Briefs:
 
 
 class Briefer:
-    """For the site whose `pages` are those of `site_pages`."""
+    """For the site whose `pages` are those of `site_pages`, and whose `rivals` those of `rival_listings`."""
 
-    def __init__(self, pages: pl.DataFrame, prepared: Preparation) -> None:
-        self._pages, self._prepared = pages, prepared
+    def __init__(self, pages: pl.DataFrame, rivals: pl.DataFrame, prepared: Preparation) -> None:
+        self._pages, self._rivals, self._prepared = pages, rivals, prepared
         self.language, self.knows_links = prepared.language, not prepared.data.links.is_empty()
 
     @cached_property
@@ -77,7 +76,6 @@ class Briefer:
         listed = self._listed(keywords.join(wanted, on="page", how="semi"))
         subjects, site, linker = self._subjects(wanted, keywords), self._site, self._linker
         authorities = dict(self._pages["url", "page_authority"].iter_rows())
-        linked = dict(linker.links.group_by("target").agg(pl.col("source").n_unique()).iter_rows())
         rows, topics, strange = [], [], strange_words(subjects, site)
         by_page = beside(listed, keywords["keyword", "page"], "keyword").partition_by("page", as_dict=True)
         for subject, proposal in zip(subjects, proposals(subjects, site), strict=True):
@@ -88,8 +86,8 @@ class Briefer:
             if subject.is_new and subject.target:
                 row["kind"] = kind_that_ranks(subject.target, listed) if listed.height else None
                 row["nearest"], row["proposed_address"] = placement(subject.target, site)
-            elif linked and subject.url and not subject.is_home:
-                row["links_in"] = linked.get(subject.url, 0)
+            elif self.knows_links and subject.url and not subject.is_home:
+                row["links_in"] = len(linker.linking.get(subject.url, ()))
             rows.append(row)
             topics += [{"page": subject.page, **asdict(subtopic)} for subtopic in subtopics(subject, site, strange)]
         links = [asdict(link) for link in linker.propose(subjects, keywords)]
@@ -97,9 +95,7 @@ class Briefer:
 
     def _listed(self, keywords: pl.DataFrame) -> pl.DataFrame:
         data = self._prepared.data
-        listed = rival_listings(data, self._prepared.site).join(
-            keywords, on="keyword", how="semi", maintain_order="left"
-        )
+        listed = self._rivals.join(keywords, on="keyword", how="semi", maintain_order="left")
         known = (
             table.join(listed, on="url", how="semi")["url", "page_authority"] for table in (data.results, data.rankings)
         )

@@ -46,12 +46,12 @@ class Linker:
         self._page_for: dict[str, str] = {}
         mains = pages.select(key=page_key(pl.col("url")), main="main").unique("key", keep="first")
         ends = links.select(pl.col("source", "target").pipe(page_key), "anchor")
-        self.links = ends.with_columns(pl.col("source", "target").replace(mains["key"], mains["main"]))
+        self._links = ends.with_columns(pl.col("source", "target").replace(mains["key"], mains["main"]))
 
     @cached_property
     def _paragraphs(self) -> pl.DataFrame:
         """Running text of the pages whose links are known, without what is repeated from page to page."""
-        pages = self._site.pages.drop_nulls("text").filter(pl.col("url").is_in(self.links["source"].implode()))
+        pages = self._site.pages.drop_nulls("text").filter(pl.col("url").is_in(self._links["source"].implode()))
         paragraph = pl.col("paragraph")
         parts = pages.select("url", "heading", "subheadings", paragraph=pl.col("text").str.split("\n"))
         parts = parts.explode("paragraph", empty_as_null=False).filter(paragraph.str.len_bytes() >= Links.LEAST_LETTERS)
@@ -60,19 +60,17 @@ class Linker:
 
     @cached_property
     def _sources(self) -> dict[str, dict[str, Any]]:
-        linked = self.links.group_by(url="target").agg(linked=pl.col("source").n_unique())
-        facts = self._site.pages.join(linked, on="url", how="left").select("url", "language", "clicks", "linked")
-        return facts.rows_by_key("url", named=True, unique=True)
+        return self._site.pages["url", "language", "clicks"].rows_by_key("url", named=True, unique=True)
 
     @cached_property
-    def _linking(self) -> dict[str, pl.Series]:
+    def linking(self) -> dict[str, pl.Series]:
         """The pages that link to each."""
-        return _listed_by(self.links, "target", "source")
+        return _listed_by(self._links.unique(["source", "target"]), "target", "source")
 
     @cached_property
     def _taken(self) -> dict[str, pl.Series]:
         """The anchors of each page's links."""
-        return _listed_by(self.links.drop_nulls("anchor"), "source", "anchor")
+        return _listed_by(self._links.drop_nulls("anchor"), "source", "anchor")
 
     def propose(self, subjects: list[Subject], keywords: pl.DataFrame) -> list[Link]:
         """The earlier pages have the first choice. `keywords` has every keyword's page."""
@@ -131,7 +129,7 @@ class Linker:
 
     def _best(self, subject: Subject, anchors: list[str], found: dict[str, list[int]]) -> Iterator[Link]:
         """From the pages that say most about it, weighed by their clicks and the links to them."""
-        linking = {*self._linking.get(subject.url or "", ()), subject.url}
+        linking = {*self.linking.get(subject.url or "", ()), subject.url}
         tongue = _tongue(self._sources.get(subject.url or "", {}).get("language"))
         places: defaultdict[str, list[_Place]] = defaultdict(list)
         for anchor in anchors:
@@ -146,7 +144,7 @@ class Linker:
 
         def promise(source: str) -> tuple[tuple[bool, bool], float]:
             facts, mentions = self._sources[source], len({place.paragraph for place in places[source]})
-            strength = math.log(2 + (facts["clicks"] or 0)) + math.log(2 + (facts["linked"] or 0))
+            strength = math.log(2 + (facts["clicks"] or 0)) + math.log(2 + len(self.linking.get(source, ())))
             return max(
                 ((place.words > 1, place.is_sentence) for place in places[source]), default=(False, False)
             ), strength * math.log1p(mentions)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cached_property
 from urllib.parse import unquote
 
 import numpy as np
@@ -11,7 +10,6 @@ import polars as pl
 
 from queryworth.briefs.drafts import drafts, shortened, timeless
 from queryworth.briefs.parameters import Titles
-from queryworth.briefs.reading import Said
 from queryworth.briefs.style import Title, is_cut
 from queryworth.briefs.subject import Proposal, Search, Site, Subject
 from queryworth.prose import quoted
@@ -88,11 +86,7 @@ class _Judge:
         lacking = site.reader.said(title).lacks(search.keyword)
         if not lacking or site.is_apart(search, title, subject.url):
             return False
-        return search.keyword == subject.target or not self._text.lacks(" ".join(lacking))
-
-    @cached_property
-    def _text(self) -> Said:
-        return self._site.reader.said(self.subject.text or "")
+        return search.keyword == subject.target or not site.reader.said(subject.text or "").lacks(" ".join(lacking))
 
     def _shows(self, title: str, search: str) -> bool:
         return not self._site.reader.said(_shown(title)).lacks(timeless(search))

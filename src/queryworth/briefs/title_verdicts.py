@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from queryworth.prose import counted, shown
+from queryworth.prose import counted, quoted, shown
 from queryworth.text.blend import WEIGHTS
 from queryworth.text.width import WIDEST_TITLE
 
@@ -71,7 +71,7 @@ def _alone(title: Row, per: str) -> tuple[bool, str]:
     said = f"{_named(title)} scores {score:.2f}"
     better = {"relevance": good, "clicks": None if gain is None else title["clicks"] + gain}
     matters, size = _gap(better, title, per)
-    lacks = f", and lacks {_words(_lacked(title))}" if title["missing_terms"] else ""
+    lacks = f", and lacks {quoted(_lacked(title))}" if title["missing_terms"] else ""
     if good - score < _TIE:
         sentences = [f"{said}, which is no less than most titles here{lacks}"]
     else:
@@ -106,7 +106,7 @@ def _why(best: Row, other: Row) -> str:
         return "the other repeats its words"
     # A missing word lowers every part of the score, and is the plainest way to say so.
     if gained and (leads["coverage"] > 0 or best["topic"] > other["topic"]):
-        return f"it has {_words(gained)}, which the other lacks"
+        return f"it has {quoted(gained)}, which the other lacks"
     return _STRENGTHS[max(leads, key=leads.__getitem__)]
 
 
@@ -127,11 +127,6 @@ def _named(title: Row) -> str:
 
 def _lacked(title: Row) -> list[str]:
     return [word for word in title["missing_terms"].split(", ") if word]
-
-
-def _words(words: list[str]) -> str:
-    quoted = [f"“{word}”" for word in words]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 
 def _prose(sentences: list[str]) -> str:

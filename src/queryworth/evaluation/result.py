@@ -6,6 +6,7 @@ from html import escape
 import polars as pl
 
 from queryworth.checks import Check
+from queryworth.prose import joined
 
 # The tests, and the forecasters that they set side by side.
 NEW_PAGES, AMONG_RIVALS, TRACKED_PAGES = "new pages", "among rivals", "tracked pages"
@@ -67,14 +68,14 @@ class Backtest:
             said = [f"In the one test that the files allow, the forecasts {_OUTCOMES[status]} for {_SUBJECTS[test]}."]
         else:
             said += [
-                f"They {_OUTCOMES[status]} for {_both(tests[status])}."
+                f"They {_OUTCOMES[status]} for {joined(tests[status])}."
                 for status in ("fail", "review")
                 if tests[status]
             ]
         if any(check.name.endswith(RANGES) for check in self.checks):
             said.append("Some of their 80% ranges held more or less often than they should.")
         if self.untested:
-            said.append(f"{_both(list(self.untested)).capitalize()} went untested.")
+            said.append(f"{joined(list(self.untested)).capitalize()} went untested.")
         return " ".join(said)
 
     def __repr__(self) -> str:
@@ -86,7 +87,3 @@ class Backtest:
     def _repr_html_(self) -> str:
         lines = [self.summary, *(check.finding for check in self.checks)]
         return "".join(f"<p>{escape(line)}</p>" for line in lines) + self.scores._repr_html_()
-
-
-def _both(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -29,11 +29,15 @@ from queryworth.settings import Settings
 
 @dataclass(frozen=True)
 class Candidates:
-    """`rows` has every keyword; those with a `group` are opportunities. `own` is every listing of the site's."""
+    """`rows` has every keyword; those with a `group` are opportunities.
+
+    `own` is every listing of the site's, and `rivals` the other sites' on page one.
+    """
 
     rows: pl.DataFrame
     pages: pl.DataFrame
     own: pl.DataFrame
+    rivals: pl.DataFrame
 
 
 def gather_candidates(
@@ -58,4 +62,4 @@ def gather_candidates(
     grouped = placed(rows)
     if (whole := spelt_out(grouped, settings.groups)) != settings.groups:
         grouped = placed(fixed(rows.drop(fixed.gives), whole, pages["url"]))
-    return Candidates(phrasing(grouped, pages, sized=grouped["searches"].count() > 0), pages, own)
+    return Candidates(phrasing(grouped, pages, sized=grouped["searches"].count() > 0), pages, own, rivals)

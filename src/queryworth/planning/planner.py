@@ -96,7 +96,7 @@ def plan(
     if settings.segments and segments is None:
         raise InputError("The settings name a segment fit. Pass it too, as segments=qw.load(settings.segments).")
     candidates = prepared.candidates()
-    briefer = Briefer(candidates.pages, prepared)
+    briefer = Briefer(candidates.pages, candidates.rivals, prepared)
     clashes = clashes_of(candidates.rows, candidates.own, prepared.traffic.by_page)
     rows = merging(serving(candidates.rows, candidates.pages, pl.col("group_url")), clashes, candidates.pages)
 
@@ -127,7 +127,7 @@ def plan(
     pages, draws, briefs = page_table(rows, gains.page_draws, own, briefer, unit, settings)
     chosen, has_work = pages["chosen"].to_numpy(), (pages["action"] != KEEP).to_numpy()
     path = timeline(rows, pages.filter(chosen), draws[chosen], prepared)
-    topics, topic_rivals = topic_tables(rows, pages.filter(chosen), data, prepared.site)
+    topics, topic_rivals = topic_tables(rows, pages.filter(chosen), data, candidates.rivals)
     lists = Views(
         quick_wins=with_page_basis(rows, views.quick_wins(rows)),
         underclicked=with_page_basis(rows, views.underclicked(rows, curve)),

@@ -4,7 +4,6 @@ import polars as pl
 
 from queryworth.clicks.generic import generic_rate
 from queryworth.columns import beside, takes
-from queryworth.data.listings import rival_listings
 from queryworth.data.tables import Data
 from queryworth.frames import known_sum
 from queryworth.keywords.demand import demand
@@ -24,16 +23,15 @@ _WEIGHT = pl.col("weight")
     naming["page"] + outcomes["clicks_now gain"] + prices["revenue"],
 )
 def topic_tables(
-    rows: pl.DataFrame, chosen: pl.DataFrame, data: Data, site: str | None
+    rows: pl.DataFrame, chosen: pl.DataFrame, data: Data, listed: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row for each topic, the most searched first; and the leading rivals' shares (topic, rival, share).
 
     A share is of page one's clicks, at generic rates, so that it means the same for the site and for its rivals.
     In a topic with rivals, all shares are of the searches `compared`: those for which the files show any rival.
+    `listed` has the rivals' places on page one.
     """
-    rivals = (
-        rival_listings(data, site).drop_nulls("site").unique(["keyword", "site"], keep="first", maintain_order=True)
-    )
+    rivals = listed.drop_nulls("site").unique(["keyword", "site"], keep="first", maintain_order=True)
     rows = rows.drop_nulls("theme").sort(-pl.col("searches"), "keyword", nulls_last=True)
     looked_up = pl.concat(
         [rivals["keyword"], data.rankings.filter(pl.col("site").is_in(rivals["site"].implode()))["keyword"]]
